@@ -1,0 +1,134 @@
+import type { Resource } from '../../shared/contracts/trace';
+import type { HostKind, ResolvedHost } from '../../shared/study/hosts/kinds';
+import type { Command } from '../../shared/study/study';
+import type { Store } from '../store/store';
+
+/** Plain JSON, and all that is needed to create a host, find it again after a crash, or destroy it. */
+export interface HostRequest<Kind extends HostKind = HostKind> {
+  /** Valid for DNS, stable across retries, and never used for another host. */
+  readonly name: string;
+  /** The same for all hosts of one deployment, and valid for DNS. */
+  readonly deployment: string;
+  readonly studyId: string;
+  /** For tags: after this, whoever finds the resource may take it for leaked. */
+  readonly expiresAtMs: number;
+  readonly spec: ResolvedHost<Kind>;
+  /** What a snapshot covers beside the working directory. */
+  readonly snapshotPaths: readonly string[];
+}
+
+/** What the worker lends to every kind of host. */
+export interface HostContext {
+  /** SONDE_HOME, absolute. */
+  readonly home: string;
+  readonly store: Store;
+  /** The worker's environment, which also holds the secrets. */
+  readonly environment: Readonly<Record<string, string | undefined>>;
+}
+
+/** One kind of host. It keeps nothing in memory that it could not find again from the request. */
+export interface HostProvider<Kind extends HostKind = HostKind> {
+  /** Its hosts can be reached only from the worker's own machine. */
+  readonly isTiedToWorker: boolean;
+  /** Idempotent: it finds by name what an earlier try made. After an abort it returns only once it has stopped. */
+  create(request: HostRequest<Kind>, source: Source, signal: AbortSignal): Promise<Host>;
+  /** The host that `create` made, perhaps in another process. Throws HostLost when it is gone. */
+  open(request: HostRequest<Kind>): Promise<Host>;
+  /** Ends its processes and removes its files. Idempotent, and right after a `create` that never finished. */
+  destroy(request: HostRequest<Kind>): Promise<void>;
+  /** Lets go of connections. Hosts stay as they are. */
+  close(): Promise<void>;
+}
+
+export interface SourceFile {
+  /** Relative, with forward slashes and no `..`. */
+  readonly path: string;
+  readonly isExecutable: boolean;
+  readonly content: Uint8Array;
+}
+
+/** The study's own files. */
+export interface Source {
+  /** The study file's folder, when it is on this worker's machine. A local host then uses it in place. */
+  readonly folder?: string;
+  files(): Promise<readonly SourceFile[]>;
+}
+
+/** A command, and every process that it starts. */
+export interface Job {
+  /** Letters, digits, `.`, `_` and `-`. Using an id again leaves the earlier processes as part of the job. */
+  readonly id: string;
+  readonly command: Command;
+  /** The host adds SONDE_SOURCE, SONDE_HOST and SONDE_ADDRESS, and empty files SONDE_OUTPUT and SONDE_METRICS. */
+  readonly env: Readonly<Record<string, string>>;
+}
+
+export interface RunOptions {
+  /** On abort the job's processes are ended, and then `run` rejects. */
+  readonly signal?: AbortSignal;
+  readonly timeoutMs?: number;
+  readonly onOutput?: (stream: 'stdout' | 'stderr', text: string) => void;
+}
+
+export interface JobResult {
+  /** `timeout` when it passed `timeoutMs`, and all its processes were ended. */
+  readonly ending: 'exited' | 'timeout' | 'out-of-memory';
+  /** 128 + n when signal n ended it. */
+  readonly exitStatus: number;
+  /** Timed on the host, around the job's own process. */
+  readonly wallSeconds: number;
+  /** What it wrote to SONDE_OUTPUT and to SONDE_METRICS. */
+  readonly outputs: string;
+  readonly metrics: string;
+}
+
+export interface ServiceState {
+  /** True while its own process runs; also after that exited with 0, while anything that it started runs. */
+  readonly isRunning: boolean;
+  readonly exitStatus?: number;
+  readonly isOutOfMemory?: boolean;
+}
+
+/** A total that only rises (CPU seconds, bytes), or a level (memory). */
+export interface Counter {
+  /** The name of the column that it becomes; for a total, that of its rate: `disk_read_mb_s`. */
+  readonly name: string;
+  readonly resource: Resource;
+  readonly kind: 'total' | 'level';
+  readonly value: number;
+  readonly isMachineWide: boolean;
+}
+
+/** Where one replica runs. Any method throws HostLost when the host is gone for good. */
+export interface Host {
+  /** Where the deployment's other hosts reach it. */
+  readonly address: string;
+
+  /** Adds files to SONDE_SOURCE. `create` has already sent the study's own. */
+  sendFiles(files: readonly SourceFile[]): Promise<void>;
+  /** Runs in the working directory until the job's own process exits. What that left running lives on. */
+  run(job: Job, options?: RunOptions): Promise<JobResult>;
+  /** Starts a job that outlives this call, the connection and the worker. */
+  startService(job: Job): Promise<void>;
+  serviceState(jobId: string): Promise<ServiceState>;
+  /** The end of a service's stdout and stderr, and what it wrote to SONDE_OUTPUT. */
+  serviceOutput(jobId: string): Promise<{ readonly log: string; readonly outputs: string }>;
+  /** Ends every process of the job, orphans of a dead worker included, and returns once they are gone. */
+  stop(jobId: string): Promise<void>;
+
+  freePorts(count: number): Promise<number[]>;
+  /** Whether the port accepts a connection, as seen from the host. */
+  isListening(port: number): Promise<boolean>;
+  /** Whether a GET from the host gets a 2xx or 3xx answer. */
+  answersHttp(url: string): Promise<boolean>;
+
+  /** True only once `snapshot` has finished. */
+  hasSnapshot(id: string): Promise<boolean>;
+  /** Pauses the host's processes meanwhile. It may discard earlier snapshots, since steps run in order. */
+  snapshot(id: string): Promise<void>;
+  /** Gives back contents, modes, links and deletions. Safe to repeat after a crash part-way. */
+  restore(id: string): Promise<void>;
+
+  /** A counter that cannot be had is left out. */
+  readCounters(): Promise<Counter[]>;
+}

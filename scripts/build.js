@@ -1,0 +1,118 @@
+// Installs and builds whatever is out of date, so that every npm script works in a fresh clone.
+// It is plain JavaScript because it runs before the compiler is installed.
+const { execFileSync } = require('node:child_process');
+const { createHash } = require('node:crypto');
+const fs = require('node:fs');
+const path = require('node:path');
+
+process.chdir(path.join(__dirname, '..'));
+
+const SOURCE_FOLDERS = ['shared', 'workflows', 'activities', 'workers', 'client', 'cli', 'bench'];
+const KERNEL_FOLDER = 'shared/numerics/assembly';
+const PAGE_ENTRY = 'shared/report/page/main.ts';
+
+/** @param {string[]} places */
+function filesIn(places) {
+  return places
+    .filter((place) => fs.existsSync(place))
+    .flatMap((place) =>
+      fs.statSync(place).isFile() ? [place] : filesIn(fs.readdirSync(place).map((name) => path.join(place, name))),
+    );
+}
+
+/** @param {string} file @param {string} text */
+function write(file, text) {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, text);
+}
+
+/**
+ * Runs `make` unless its output exists and its inputs are the same as last time.
+ * @param {string} name @param {string[]} inputs @param {string} output @param {() => unknown} make
+ */
+async function step(name, inputs, output, make) {
+  const hash = createHash('sha256');
+  for (const file of filesIn([__filename, 'package-lock.json', ...inputs]))
+    hash.update(file).update(fs.readFileSync(file));
+  const digest = hash.digest('hex');
+  const stamp = `dist/.build/${name}.stamp`;
+  if (fs.existsSync(output) && fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === digest) return;
+  console.error(`Building: ${name}`);
+  await make();
+  write(stamp, digest);
+}
+
+function install() {
+  const installed = fs.statSync('node_modules/.package-lock.json', { throwIfNoEntry: false });
+  const isCurrent = installed && installed.mtimeMs >= fs.statSync('package-lock.json').mtimeMs;
+  // npm runs `prepare` only after it has installed.
+  if (isCurrent || (installed && process.env.npm_lifecycle_event === 'prepare')) return;
+  execFileSync('npm', ['ci', '--include=dev', '--ignore-scripts'], { stdio: ['ignore', 2, 2] });
+}
+
+/** Each kernel becomes a module that holds its bytes, since shared/ reads no files. @param {string} source @param {string} output */
+async function compileKernel(source, output) {
+  const { default: compiler } = await import('assemblyscript/asc');
+  const flags = ['-O3', '--enable', 'simd', '--runtime', 'stub', '--noAssert', '--use', 'abort='];
+  const { error } = await compiler.main([source, '--outFile', 'kernel.wasm', ...flags], {
+    stderr: process.stderr,
+    writeFile: (_name, bytes) =>
+      write(output, `export const wasmBase64: string = '${Buffer.from(bytes).toString('base64')}';\n`),
+  });
+  if (error) throw error;
+}
+
+/** @param {string} output */
+function bundlePage(output) {
+  const { outputFiles } = require('esbuild').buildSync({
+    entryPoints: [PAGE_ENTRY],
+    bundle: true,
+    minify: true,
+    write: false,
+  });
+  write(output, `export const pageScript: string = ${JSON.stringify(outputFiles[0].text)};\n`);
+}
+
+function compile() {
+  for (const file of filesIn(SOURCE_FOLDERS.map((folder) => `dist/${folder}`))) {
+    if (!fs.existsSync(path.relative('dist', file).replace(/\.(js|d\.ts)$/, '.ts'))) fs.rmSync(file);
+  }
+  execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '--noCheck'], { stdio: ['ignore', 2, 2] });
+  for (const bin of filesIn(['dist/cli/main.js'])) fs.chmodSync(bin, 0o755);
+}
+
+/** @param {string} output */
+async function bundleWorkflows(output) {
+  const { bundleWorkflowCode, DefaultLogger } = require('@temporalio/worker');
+  const workflowsPath = path.resolve('dist/workflows/index.js');
+  write(output, (await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('ERROR') })).code);
+}
+
+/** @param {string} output */
+function writeJsonSchema(output) {
+  const { studyJsonSchema } = require('../dist/shared/study/schema');
+  write(output, `${JSON.stringify(studyJsonSchema(), null, 2)}\n`);
+}
+
+async function build() {
+  install();
+  for (const source of filesIn([KERNEL_FOLDER]).filter((file) => path.dirname(file) === KERNEL_FOLDER)) {
+    const output = `shared/numerics/generated/${path.basename(source)}`;
+    await step(`${path.parse(source).name}-kernels`, [KERNEL_FOLDER], output, () => compileKernel(source, output));
+  }
+  const page = 'shared/report/generated/page-script.ts';
+  const pageInputs = filesIn(['shared']).filter((file) => file !== page);
+  if (fs.existsSync(PAGE_ENTRY)) await step('page', pageInputs, page, () => bundlePage(page));
+  await step('sources', [...SOURCE_FOLDERS, 'tsconfig.json'], 'dist/shared', compile);
+  const bundle = 'dist/workflow-bundle.js';
+  if (fs.existsSync('workflows/index.ts'))
+    await step('workflows', ['workflows', 'shared/contracts', 'shared/study'], bundle, () => bundleWorkflows(bundle));
+  const schema = 'dist/study.schema.json';
+  if (fs.existsSync('shared/study/schema.ts'))
+    await step('schema', ['shared/study'], schema, () => writeJsonSchema(schema));
+}
+
+build().catch((error) => {
+  console.error(error.message);
+  process.exit(1);
+});

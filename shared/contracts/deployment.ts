@@ -1,0 +1,53 @@
+import type { Configuration } from '../space/dimension';
+import type { Failure, Purpose, SampleStatus } from './sample';
+
+/** A path on the worker's machine, or what a study file would hold. */
+export type StudySource = { readonly file: string } | { readonly study: unknown };
+
+/** Finds a study in the store. `storeId` lets a worker with another store say so. */
+export interface StudyKey {
+  readonly studyId: string;
+  readonly storeId: string;
+}
+
+/** What the `deployment` workflow takes when it is started alone. */
+export type DeploymentInput = StudySource & {
+  readonly configuration: Configuration;
+  /** Leaves the deployment up until the workflow is cancelled. */
+  readonly keep?: boolean;
+};
+
+/** What a study gives its child. The child records the sample under `number`. */
+export interface ChildDeploymentInput extends StudyKey {
+  readonly configuration: Configuration;
+  readonly number: number;
+  readonly round: number;
+  readonly purpose: Purpose;
+}
+
+/** Something that could not be destroyed. It stays in the ledger for `sonde cleanup`. */
+export interface Leak {
+  readonly deploymentId: string;
+  readonly resource: string;
+  readonly reason: string;
+}
+
+export interface DeploymentResult {
+  readonly status: SampleStatus;
+  readonly metrics: Readonly<Record<string, number>>;
+  /** By step, such as `worker[2].install`. */
+  readonly attempts: Readonly<Record<string, number>>;
+  readonly deployedSeconds: number;
+  readonly failure?: Failure;
+  readonly leaks: readonly Leak[];
+}
+
+export interface CleanupInput {
+  /** Only what this deployment left. By default, what any deployment that is no longer running left. */
+  readonly deploymentId?: string;
+}
+
+export interface CleanupResult {
+  readonly destroyed: readonly Omit<Leak, 'reason'>[];
+  readonly leaks: readonly Leak[];
+}

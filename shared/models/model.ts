@@ -1,0 +1,57 @@
+import type { Sample } from '../contracts/sample';
+import type { Configuration } from '../space/dimension';
+import type { Problem } from '../study/study';
+
+/** How a model did on samples that it was not fitted to. */
+export interface HeldOut {
+  /** The median absolute error, as a fraction of the measured value. */
+  readonly typicalError: number;
+  /** The mean squared error over the metric's variance. */
+  readonly nmse: number;
+  readonly points: readonly { readonly measured: number; readonly predicted: number }[];
+}
+
+export interface MetricModel {
+  /** The name of the regressor that was chosen. */
+  readonly regressor: string;
+  /** Absent when there are too few samples to hold any out. */
+  readonly heldOut?: HeldOut;
+}
+
+/** What `model.json` holds. */
+export interface Model extends Pick<Problem, 'name' | 'space' | 'metrics' | 'cost' | 'goal'> {
+  readonly format: 'sonde-model';
+  readonly version: 1;
+  readonly samples: readonly Sample[];
+  /** By metric. */
+  readonly fits: Readonly<Record<string, MetricModel>>;
+}
+
+export interface Estimate {
+  readonly value: number;
+  /** The 90% interval of what a deployment would measure. */
+  readonly low: number;
+  readonly high: number;
+}
+
+/** A smoothed estimate, as a normal distribution over the metric or over its logarithm. */
+export interface Belief extends Estimate {
+  readonly scale: 'linear' | 'log';
+  readonly mean: number;
+  /** Of the true value, on that scale. */
+  readonly deviation: number;
+  /** Of one deployment's measurement about the true value, on that scale. */
+  readonly noise: number;
+}
+
+/** Takes any values within the dimensions' ranges, listed or not. */
+export interface Predictor {
+  /** A measured configuration predicts its measured value. */
+  predict(metric: string, configurations: readonly Configuration[]): Estimate[];
+  /** Smoothed, also where a configuration was measured. Advice ranks by this. */
+  believe(metric: string, configurations: readonly Configuration[]): Belief[];
+  /** Only the `value` of `believe`, and much quicker. */
+  smoothed(metric: string, configurations: readonly Configuration[]): number[];
+  /** The chance that a deployment ends `ok`. */
+  feasibility(configurations: readonly Configuration[]): number[];
+}

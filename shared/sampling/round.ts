@@ -1,0 +1,16 @@
+import type { Choice } from '../contracts/sample';
+
+/** JSON that a sampler hands to its next round, such as a tree or a warm start. */
+export type SamplerState = unknown;
+
+/** Why there is nothing more to explore. */
+export type Exhaustion = 'space' | 'target-error';
+
+export interface Exploration {
+  /** Empty only when `exhausted` says why. */
+  readonly choices: readonly Choice[];
+  readonly exhausted?: Exhaustion;
+  readonly state: SamplerState;
+  /** Each metric's typical error, as a fraction, from the samples before this round. Absent while there are too few. */
+  readonly errors?: Readonly<Record<string, number>>;
+}

@@ -1,0 +1,166 @@
+import type { Configuration } from '../space/dimension';
+import type { SpaceDefinition } from '../space/space';
+import type { HostSpec } from './hosts/kinds';
+
+/** What sampling, modelling and advice need to know. `sonde simulate` and `sonde fit` make one from a table. */
+export interface Problem {
+  readonly name: string;
+  readonly space: SpaceDefinition;
+  /** Never empty. Every one is modelled. */
+  readonly metrics: readonly Metric[];
+  readonly budget: Budget;
+  readonly seed: number;
+  readonly sampler: SamplerSettings;
+  /** Always measured, before anything else. */
+  readonly include: readonly Configuration[];
+  /** How many deployments run at once. */
+  readonly parallel: number;
+  /** An expression over the dimensions: the cost of an hour. */
+  readonly cost?: string;
+  readonly goal?: Goal;
+}
+
+/** A study file after parsing: checked, with shorthands expanded and defaults filled in. Plain JSON. */
+export interface Study extends Problem {
+  readonly repeats: number;
+  readonly warmup: number;
+  readonly env: Readonly<Record<string, string>>;
+  /** Names of variables in the worker's environment. */
+  readonly secrets: readonly string[];
+  /** Paths inside the study file's folder that travel with the study. */
+  readonly files?: readonly string[];
+  readonly reuse: readonly string[];
+  readonly hosts: Readonly<Record<string, HostSpec>>;
+  readonly components: readonly Component[];
+  readonly telemetry: TelemetrySettings | false;
+  readonly phases: PhaseSettings | false;
+  readonly notify?: Webhook;
+}
+
+export interface Metric {
+  readonly name: string;
+  readonly better: 'lower' | 'higher';
+  readonly min?: number;
+  readonly max?: number;
+  /** Its first group is the value, in the measured step's output. */
+  readonly regex?: string;
+}
+
+export interface Budget {
+  /** A hard cap, failed and verifying deployments included. */
+  readonly deployments: number;
+  /** No deployment starts after this much time. */
+  readonly timeMs?: number;
+  /** Hourly cost times the time deployed, summed. */
+  readonly cost?: number;
+  /** Sampling stops once every metric's typical held-out error is at most this fraction. */
+  readonly targetError?: number;
+}
+
+export const SAMPLER_NAMES = ['dta', 'dta-paper', 'uniform', 'uncertainty', 'panic'] as const;
+
+export interface SamplerSettings {
+  readonly name: (typeof SAMPLER_NAMES)[number];
+  /** Deployments in each round. The sampler decides when it is not given. */
+  readonly batch?: number;
+  /** Of Equation 2. */
+  readonly weights: { readonly error: number; readonly size: number; readonly cost: number };
+}
+
+export const DEFAULT_SEED = 1;
+export const DEFAULT_SAMPLER: SamplerSettings = { name: 'dta', weights: { error: 1, size: 0.5, cost: 0 } };
+
+/** Its expressions may name dimensions, metrics and `cost`. */
+export interface Goal {
+  readonly direction: 'minimize' | 'maximize';
+  readonly objective: string;
+  readonly require: readonly string[];
+  /** Dimensions that are facts, not choices. */
+  readonly given: Configuration;
+  /** Deployments of the budget kept to confirm the answer. */
+  readonly verify: number;
+}
+
+export interface Component {
+  readonly name: string;
+  /** A key of the study's `hosts`. */
+  readonly host: string;
+  /** An expression over the dimensions. */
+  readonly replicas: string;
+  /** Paths to snapshot beside the working directory; false for no snapshots at all. */
+  readonly snapshot: readonly string[] | false;
+  readonly steps: readonly Step[];
+}
+
+/** Text runs in a shell; a list is a program and its arguments. */
+export type Command = string | readonly string[];
+
+export interface StepReference {
+  readonly component: string;
+  readonly step: string;
+}
+
+export interface OutputReference extends StepReference {
+  readonly output: string;
+}
+
+export interface Step {
+  readonly id: string;
+  readonly command: Command;
+  /** A service keeps running until teardown. */
+  readonly isService: boolean;
+  readonly ready?: Readiness;
+  /** True for exactly one step of a study, whose component has one replica. */
+  readonly measure: boolean;
+  readonly timeoutMs?: number;
+  readonly needs: readonly StepReference[];
+  /** By the name of the variable that the script sees. */
+  readonly inputs: Readonly<Record<string, OutputReference>>;
+  /** Variables that each get a free port, seen by this and the replica's later steps. */
+  readonly ports: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  readonly teardown?: Command;
+  readonly retry: { readonly attempts: number; readonly transientAttempts: number; readonly backoffMs: number };
+}
+
+/** A port is a number, or the name of a variable from `ports`. */
+export type Readiness = { readonly timeoutMs: number } & (
+  | { readonly kind: 'port'; readonly port: number | string }
+  /** `url` is a path such as `/health` when `port` is given, and otherwise a whole URL. */
+  | { readonly kind: 'http'; readonly url: string; readonly port?: number | string }
+  | { readonly kind: 'run'; readonly command: Command }
+);
+
+export interface TelemetrySettings {
+  /** It suits itself to the length of the run when not given. */
+  readonly intervalMs?: number;
+  /** Runs at each reading and prints `name=value` lines: the user's own columns. */
+  readonly run?: Command;
+  readonly prometheus?: {
+    readonly url: string;
+    /** PromQL, by the name of the column. */
+    readonly queries: Readonly<Record<string, string>>;
+    /** The name of the secret that holds a bearer token. */
+    readonly tokenSecret?: string;
+  };
+}
+
+export const PHASE_METHODS = ['crbm-hmm', 'paper', 'crbm-kmeans', 'kmeans', 'hmm'] as const;
+
+export interface PhaseSettings {
+  readonly method?: (typeof PHASE_METHODS)[number];
+  /** The number of phases. It is found when not given. */
+  readonly phases?: number;
+  readonly seed?: number;
+  readonly columns?: readonly string[];
+  readonly ignore?: readonly string[];
+  readonly history?: number;
+  readonly hidden?: number;
+  readonly epochs?: number;
+}
+
+export interface Webhook {
+  readonly url: string;
+  /** The name of the secret that signs each delivery. */
+  readonly secret?: string;
+}
