@@ -1,0 +1,52 @@
+import { isInputError } from '../contracts/input-error';
+import { checkExpression, type ValueType, vocabularyOf } from '../space/check-expression';
+import { type Dimension, levelCount, levelOf, type Value, valueAt } from '../space/dimension';
+import type { Goal, Problem } from '../study/study';
+import { suggest } from '../text/suggest';
+
+const MOST_LISTED_VALUES = 20;
+
+export interface GoalFault {
+  /** Inside the goal, as a study file writes it: `['require', 1]`. */
+  readonly path: (string | number)[];
+  readonly message: string;
+}
+
+/** Everything that is wrong with a goal: unknown names, types that do not fit, and `given` values outside the space. */
+export function checkGoal(goal: Goal, problem: Pick<Problem, 'space' | 'metrics' | 'cost'>): GoalFault[] {
+  const { dimensions } = problem.space;
+  const numbers = [...problem.metrics.map(({ name }) => name), ...(problem.cost === undefined ? [] : ['cost'])];
+  const vocabulary = vocabularyOf(dimensions, numbers);
+  const faultsOf = (source: string, type: ValueType, path: GoalFault['path']): GoalFault[] => {
+    try {
+      checkExpression(source, vocabulary, type);
+      return [];
+    } catch (error) {
+      if (!isInputError(error)) throw error;
+      const lacksCost = error.message.includes('the name "cost" is unknown');
+      return [{ path, message: lacksCost ? `"${source}" uses cost, but no hourly cost is defined.` : error.message }];
+    }
+  };
+  return [
+    ...faultsOf(goal.objective, 'number', [goal.direction]),
+    ...goal.require.flatMap((source, index) => faultsOf(source, 'condition', ['require', index])),
+    ...Object.entries(goal.given).flatMap(([name, value]) => {
+      const message = givenFault(dimensions, name, value);
+      return message === undefined ? [] : [{ path: ['given', name], message }];
+    }),
+  ];
+}
+
+function givenFault(dimensions: readonly Dimension[], name: string, value: Value): string | undefined {
+  const dimension = dimensions.find((each) => each.name === name);
+  const names = dimensions.map((each) => each.name);
+  if (!dimension) return `there is no dimension "${name}". ${suggest(name, names)}`;
+  if (levelOf(dimension, value) !== undefined) return undefined;
+  const count = levelCount(dimension);
+  const shown = (level: number): string => JSON.stringify(valueAt(dimension, level));
+  const values =
+    count <= MOST_LISTED_VALUES
+      ? Array.from({ length: count }, (_, level) => shown(level))
+      : [shown(0), shown(1), '…', shown(count - 1)];
+  return `"${name}" is never ${JSON.stringify(value)}. Its values are ${values.join(', ')}.`;
+}

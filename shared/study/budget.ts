@@ -1,0 +1,21 @@
+import type { Sample } from '../contracts/sample';
+import { sum } from '../numerics/statistics';
+import { evaluateNumber, parseExpression } from '../space/expression';
+
+const SECONDS_PER_HOUR = 3600;
+
+/** What one deployment takes from `budget.cost`: its hourly cost times the time it was deployed. */
+export function spendOf(cost: string | undefined, sample: Pick<Sample, 'configuration' | 'deployedSeconds'>): number {
+  if (cost === undefined || !sample.deployedSeconds) return 0;
+  const hourly = evaluateNumber(parseExpression(cost), sample.configuration);
+  return Number.isFinite(hourly) ? (Math.max(0, hourly) * sample.deployedSeconds) / SECONDS_PER_HOUR : 0;
+}
+
+/** The samples that count against the budget: all but the reused ones, whatever their status. */
+export function paidSamples(samples: readonly Sample[]): Sample[] {
+  return samples.filter(({ purpose }) => purpose !== 'reuse');
+}
+
+export function totalSpend(cost: string | undefined, samples: readonly Sample[]): number {
+  return sum(paidSamples(samples).map((sample) => spendOf(cost, sample)));
+}
