@@ -1,0 +1,46 @@
+import { mkdir } from 'node:fs/promises';
+import { Kysely } from 'kysely';
+import { isInputError, messageOf } from '../../shared/contracts/input-error';
+import type { Engine } from './engine';
+import { migrate } from './migrate';
+import { documentsIn, filesIn } from './owned';
+import { logsIn, tracesIn } from './recordings';
+import { leasesIn, ledgerIn } from './resources';
+import { runsIn, samplesIn } from './results';
+import { sqliteEngine } from './sqlite';
+import type { Store } from './store';
+import type { Tables } from './tables';
+
+export interface StoreLocation {
+  readonly home: string;
+  /** PostgreSQL. Without it, the store is SQLite in `home`. */
+  readonly databaseUrl?: string;
+}
+
+export async function openStore(location: StoreLocation): Promise<Store> {
+  const engine = await engineAt(location);
+  const database = new Kysely<Tables>({ dialect: engine.dialect });
+  try {
+    return {
+      id: await migrate(database, engine),
+      runs: runsIn(database),
+      samples: samplesIn(database),
+      documents: documentsIn(database),
+      files: filesIn(database),
+      logs: logsIn(database),
+      traces: tracesIn(database),
+      ledger: ledgerIn(database),
+      leases: leasesIn(database),
+      close: () => database.destroy(),
+    };
+  } catch (error) {
+    await database.destroy();
+    throw isInputError(error) ? error : new Error(`Cannot open the store at ${engine.place}: ${messageOf(error)}`);
+  }
+}
+
+async function engineAt({ home, databaseUrl }: StoreLocation): Promise<Engine> {
+  if (databaseUrl) return (require('./postgres') as typeof import('./postgres')).postgresEngine(databaseUrl);
+  await mkdir(home, { recursive: true });
+  return sqliteEngine(home);
+}

@@ -1,0 +1,61 @@
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type SqliteDatabase, SqliteDialect, sql } from 'kysely';
+import Database from 'libsql';
+import type { Engine } from './engine';
+
+/** The wait blocks the event loop, so it is short; an activity that meets a longer lock is retried. */
+const BUSY_TIMEOUT_MS = 3000;
+const WAL_ATTEMPTS = 50;
+
+export function sqliteEngine(home: string): Engine {
+  const file = path.join(home, 'store.db');
+  return {
+    dialect: new SqliteDialect({ database: () => connect(file) }),
+    place: file,
+    blobType: sql`blob`,
+    serialKeyType: sql`integer primary key autoincrement`,
+    beginExclusive: [sql`begin immediate`],
+  };
+}
+
+export function isBusy(error: unknown): boolean {
+  return /^SQLITE_BUSY/.test(String((error as { code?: unknown }).code));
+}
+
+async function connect(file: string): Promise<SqliteDatabase> {
+  const database = new Database(file);
+  database.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
+  // Two processes that switch a new file to WAL at once get "busy" without the timeout's wait.
+  for (let attempt = 1; ; attempt++) {
+    try {
+      database.exec('pragma journal_mode = wal; pragma synchronous = normal');
+      return withStatementCache(database);
+    } catch (error) {
+      if (!isBusy(error) || attempt === WAL_ATTEMPTS) throw error;
+      await sleep(20);
+    }
+  }
+}
+
+/** Kysely prepares every query anew, and libsql frees a statement only when the garbage collector gets to it. */
+function withStatementCache(database: Database.Database): SqliteDatabase {
+  const statements = new Map<string, ReturnType<SqliteDatabase['prepare']>>();
+  return {
+    close: () => void database.close(),
+    prepare(text) {
+      const statement = statements.get(text) ?? adapt(database.prepare(text));
+      statements.set(text, statement);
+      return statement;
+    },
+  };
+}
+
+function adapt(statement: Database.Statement<unknown[]>): ReturnType<SqliteDatabase['prepare']> {
+  return {
+    reader: statement.columns().length > 0,
+    all: (parameters) => statement.all(parameters),
+    run: (parameters) => statement.run(parameters),
+    iterate: (parameters) => statement.iterate(parameters),
+  };
+}
