@@ -1,0 +1,32 @@
+const MIB = 1024 * 1024;
+
+/** Set well above real use, so that a mistake is refused quickly instead of exhausting the machine. */
+export const LIMITS = {
+  studyFileBytes: MIB,
+  /** Levels of lists and maps in a study file. */
+  nesting: 32,
+  yamlAliases: 1000,
+  dimensions: 200,
+  /** The values that one dimension lists. A range is never listed, so it may have more. */
+  listedValues: 10_000,
+  /** Of one component. */
+  replicas: 1000,
+  /** Deployments of one study. */
+  budget: 100_000,
+  repeats: 1000,
+  parallel: 256,
+  /** All the `files` that travel with a study, together. */
+  studyFilesBytes: 64 * MIB,
+  modelFileBytes: 256 * MIB,
+  tableFileBytes: 64 * MIB,
+  traceFileBytes: 256 * MIB,
+  /** Of a table or a trace. In a long trace, each series is a column. */
+  columns: 10_000,
+  /** Rows times columns of one file's traces, the missing readings included. */
+  traceReadings: 100_000_000,
+} as const;
+
+/** "64 MiB". */
+export function formatBytes(bytes: number): string {
+  return bytes < MIB ? `${bytes} bytes` : `${Number((bytes / MIB).toFixed(1))} MiB`;
+}
