@@ -4,7 +4,7 @@ import type { HostContext, HostProvider } from './host';
 type ProviderLoader<Kind extends HostKind> = (context: HostContext) => Promise<HostProvider<Kind>>;
 
 /** Each kind is loaded when a study first uses it, so a worker pays only for the libraries that it needs. */
-const LOADERS: { readonly [Kind in HostKind]: ProviderLoader<Kind> } = {
+const LOADERS: { readonly [Kind in HostKind]?: ProviderLoader<Kind> } = {
   local: async (context) =>
     (require('./local/provider') as typeof import('./local/provider')).createLocalProvider(context),
 };
@@ -18,7 +18,7 @@ export function createHostProviders(context: HostContext): HostProviders {
   const loaded = new Map<HostKind, Promise<HostProvider>>();
   return {
     of(kind) {
-      const provider = loaded.get(kind) ?? (LOADERS[kind](context) as Promise<HostProvider>);
+      const provider = loaded.get(kind) ?? (LOADERS[kind]?.(context) as Promise<HostProvider>);
       loaded.set(kind, provider);
       return provider;
     },
