@@ -1,6 +1,12 @@
 import type { Sample } from '../contracts/sample';
 import type { Configuration } from '../space/dimension';
+import type { Scale } from '../space/encoding';
 import type { Problem } from '../study/study';
+import type { FeasibilityModel } from './feasibility';
+import type { RegressorName } from './regressors/kinds';
+import type { Target } from './target';
+
+export const MODEL_VERSION = 1;
 
 /** How a model did on samples that it was not fitted to. */
 export interface HeldOut {
@@ -13,7 +19,12 @@ export interface HeldOut {
 
 export interface MetricModel {
   /** The name of the regressor that was chosen. */
-  readonly regressor: string;
+  readonly regressor: RegressorName;
+  /** What that regressor learned. */
+  readonly learned: unknown;
+  readonly target: Target;
+  /** Multiplies the regressor's deviations, so that its intervals hold for samples that it was not fitted to. */
+  readonly widening: number;
   /** Absent when there are too few samples to hold any out. */
   readonly heldOut?: HeldOut;
 }
@@ -21,10 +32,14 @@ export interface MetricModel {
 /** What `model.json` holds. */
 export interface Model extends Pick<Problem, 'name' | 'space' | 'metrics' | 'cost' | 'goal'> {
   readonly format: 'sonde-model';
-  readonly version: 1;
+  readonly version: typeof MODEL_VERSION;
+  /** How the dimensions are encoded. */
+  readonly inputScale: Scale;
   readonly samples: readonly Sample[];
-  /** By metric. */
+  /** By metric. Empty when no deployment ended `ok`. */
   readonly fits: Readonly<Record<string, MetricModel>>;
+  /** Absent unless some deployments ended `ok` and some did not. */
+  readonly feasibility?: FeasibilityModel;
 }
 
 export interface Estimate {
@@ -36,7 +51,7 @@ export interface Estimate {
 
 /** A smoothed estimate, as a normal distribution over the metric or over its logarithm. */
 export interface Belief extends Estimate {
-  readonly scale: 'linear' | 'log';
+  readonly scale: Scale;
   readonly mean: number;
   /** Of the true value, on that scale. */
   readonly deviation: number;

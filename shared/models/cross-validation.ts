@@ -1,0 +1,67 @@
+import { Z_90 } from '../numerics/normal';
+import type { Random } from '../numerics/random';
+import { mean, median, quantile, variance } from '../numerics/statistics';
+import { indexesBelow, itemsAt } from '../numerics/vectors';
+import type { HeldOut } from './model';
+import { type Dataset, type Regressor, subsetOf } from './regressor';
+
+/** For each row, what a regressor said of it when it was fitted without it. */
+export interface HeldOutPredictions {
+  readonly means: readonly number[];
+  /** Of a measurement there; 1 from a regressor that cannot tell. */
+  readonly deviations: readonly number[];
+}
+
+const FOLDS = 5;
+
+/** The rows of each fold, or undefined when there are too few. Samples of one configuration stay together. */
+export function foldsOf({ rows }: Dataset, random: Random): number[][] | undefined {
+  const keys = rows.map((row) => row.join());
+  const foldOf = new Map(random.shuffle([...new Set(keys)]).map((key, index) => [key, index % FOLDS]));
+  if (foldOf.size < FOLDS) return undefined;
+  return indexesBelow(FOLDS).map((fold) => indexesBelow(rows.length).filter((row) => foldOf.get(keys[row]) === fold));
+}
+
+/** Everything is learned afresh in each fold, hyperparameters too, or the error would flatter. */
+export function crossValidate(
+  regressor: Regressor,
+  data: Dataset,
+  folds: readonly number[][],
+  random: Random,
+): HeldOutPredictions {
+  const means = data.rows.map(() => 0);
+  const deviations = data.rows.map(() => 1);
+  for (const fold of folds) {
+    const training = subsetOf(data, folds.filter((other) => other !== fold).flat());
+    const surface = regressor.load(regressor.fit(training, random), data.columns);
+    const rows = itemsAt(data.rows, fold);
+    for (const [index, value] of surface.means(rows).entries()) means[fold[index]] = value;
+    const { uncertainty } = surface;
+    uncertainty?.variances(rows).forEach((value, index) => {
+      deviations[fold[index]] = Math.sqrt(value + uncertainty.noise);
+    });
+  }
+  return { means, deviations };
+}
+
+/** What the deviations must be multiplied by for 90% intervals to cover 90% of the held-out targets. */
+export function wideningFor(targets: readonly number[], { means, deviations }: HeldOutPredictions): number {
+  const misses = targets.map((target, row) => Math.abs(target - means[row]) / deviations[row]);
+  return quantile(misses, 0.9) / Z_90;
+}
+
+export function heldOutOf(measured: readonly number[], predicted: readonly number[]): HeldOut {
+  const total = variance(measured);
+  const squaredError = mean(measured.map((value, row) => (value - predicted[row]) ** 2));
+  return {
+    typicalError: typicalErrorOf(measured, predicted),
+    nmse: measured.some((value) => value !== measured[0]) && total > 0 ? squaredError / total : 0,
+    points: measured.map((value, row) => ({ measured: value, predicted: predicted[row] })),
+  };
+}
+
+/** An error at a measured zero is taken as a fraction of the metric's mean size. */
+export function typicalErrorOf(measured: readonly number[], predicted: readonly number[]): number {
+  const meanSize = mean(measured.map(Math.abs)) || 1;
+  return median(measured.map((value, row) => Math.abs(value - predicted[row]) / (Math.abs(value) || meanSize)));
+}

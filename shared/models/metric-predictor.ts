@@ -1,0 +1,58 @@
+import { Z_90 } from '../numerics/normal';
+import { clamp } from '../numerics/statistics';
+import type { Configuration } from '../space/dimension';
+import type { Encoding, Row } from '../space/encoding';
+import type { Metric } from '../study/study';
+import type { Belief, MetricModel } from './model';
+import type { Surface } from './regressor';
+import { regressorNamed } from './regressors/kinds';
+import { rescale, restore, unscale } from './target';
+
+/** A regressor that cannot tell where it is unsure has its held-out error put down to ignorance and noise alike. */
+const EVEN_UNCERTAINTY: Surface['uncertainty'] & object = { variances: (rows) => rows.map(() => 0.5), noise: 0.5 };
+
+/** One metric's smoothed estimates, in the metric's units and within its declared bounds. */
+export class MetricPredictor {
+  private readonly surface: Surface;
+
+  constructor(
+    private readonly metric: Metric,
+    private readonly fit: MetricModel,
+    private readonly encoding: Encoding,
+  ) {
+    this.surface = regressorNamed(fit.regressor).load(fit.learned, encoding.columns);
+  }
+
+  smoothed(configurations: readonly Configuration[]): number[] {
+    return this.surface.means(this.rowsOf(configurations)).map((mean) => this.bounded(restore(this.fit.target, mean)));
+  }
+
+  believe(configurations: readonly Configuration[]): Belief[] {
+    const { target, widening } = this.fit;
+    const uncertainty = this.surface.uncertainty ?? EVEN_UNCERTAINTY;
+    const rows = this.rowsOf(configurations);
+    const variances = uncertainty.variances(rows);
+    const noise = widening * target.spread * Math.sqrt(uncertainty.noise);
+    return this.surface.means(rows).map((standardised, index) => {
+      const mean = rescale(target, standardised);
+      const deviation = widening * target.spread * Math.sqrt(variances[index]);
+      const margin = Z_90 * Math.hypot(deviation, noise);
+      const [low, value, high] = [mean - margin, mean, mean + margin].map((at) => this.bounded(unscale(target, at)));
+      return { value, low, high, scale: target.scale, mean, deviation, noise };
+    });
+  }
+
+  private rowsOf(configurations: readonly Configuration[]): Row[] {
+    return configurations.map((configuration) => this.encoding.encode(configuration));
+  }
+
+  private bounded(value: number): number {
+    const { scale, floor } = this.fit.target;
+    const wasNeverNegative = scale === 'log' || floor >= 0;
+    return clamp(
+      value,
+      this.metric.min ?? (wasNeverNegative ? 0 : -Number.MAX_VALUE),
+      this.metric.max ?? Number.MAX_VALUE,
+    );
+  }
+}

@@ -1,0 +1,65 @@
+import type { Sample } from '../contracts/sample';
+import { median, variance } from '../numerics/statistics';
+import { Encoding, type Scale } from '../space/encoding';
+import type { SpaceDefinition } from '../space/space';
+import type { Dataset } from './regressor';
+import { standardise, type Target, targetFor } from './target';
+
+/** What the samples say about one metric. */
+export interface Observations {
+  readonly values: readonly number[];
+  readonly target: Target;
+  readonly data: Dataset;
+}
+
+/** The variance of a median of normal values, over that of their mean. */
+const MEDIAN_INEFFICIENCY = Math.PI / 2;
+/** A few repeats say little about their own variance, so the study's typical one counts as this many more. */
+const POOLED_REPEATS = 4;
+
+export function encodingFor(space: SpaceDefinition, samples: readonly Sample[], scale: Scale): Encoding {
+  const seen = samples.map((sample) => sample.configuration);
+  return new Encoding(space.dimensions, seen, scale);
+}
+
+export function hasValue(sample: Sample, metric: string): boolean {
+  return sample.status === 'ok' && Number.isFinite(sample.metrics[metric]);
+}
+
+/** Undefined when no sample has a value of the metric. */
+export function observe(
+  samples: readonly Sample[],
+  metric: string,
+  encoding: Encoding,
+  scale: Scale,
+): Observations | undefined {
+  const measured = samples.filter((sample) => hasValue(sample, metric));
+  if (measured.length === 0) return undefined;
+  const values = measured.map((sample) => sample.metrics[metric]);
+  const target = targetFor(values, scale);
+  const repeats = measured.map((sample) =>
+    (Object.hasOwn(sample.repeats, metric) ? sample.repeats[metric] : [])
+      .map((value) => standardise(target, value))
+      .filter(Number.isFinite),
+  );
+  const data = {
+    columns: encoding.columns,
+    rows: measured.map((sample) => encoding.encode(sample.configuration)),
+    targets: values.map((value) => standardise(target, value)),
+    noises: noisesOfMedians(repeats),
+  };
+  return { values, target, data };
+}
+
+function noisesOfMedians(repeats: readonly (readonly number[])[]): number[] {
+  const unbiased = (values: readonly number[]): number => (variance(values) * values.length) / (values.length - 1);
+  const repeated = repeats.filter((values) => values.length > 1);
+  if (repeated.length === 0) return repeats.map(() => 0);
+  const pooled = median(repeated.map(unbiased));
+  return repeats.map((values) => {
+    if (values.length < 2) return pooled;
+    const freedom = values.length - 1;
+    const ofOne = (POOLED_REPEATS * pooled + freedom * unbiased(values)) / (POOLED_REPEATS + freedom);
+    return (ofOne * (values.length > 2 ? MEDIAN_INEFFICIENCY : 1)) / values.length;
+  });
+}

@@ -1,0 +1,108 @@
+import { mean } from '../../numerics/statistics';
+import { itemsAt } from '../../numerics/vectors';
+import type { Dataset, Regressor } from '../regressor';
+import { aNumber, listOf } from '../shape';
+import { divide, leafFor, type Split, type Tree, treeOf } from '../tree';
+
+const TREES = 24;
+const MAX_BINS = 64;
+/** With `MAX_DEPTH`, these keep a model file small however long the table. */
+const MAX_DRAWS = 20_000;
+const MAX_LEAVES = 1000;
+const MAX_DEPTH = 30;
+
+/** Breiman's random forest: trees by variance reduction, each on a bootstrap sample, with every column tried. */
+export const forest: Regressor<Tree<number>[]> = {
+  fit(data, random) {
+    const draws = Math.min(data.rows.length, MAX_DRAWS);
+    const grower = new TreeGrower(data, Math.ceil(draws / MAX_LEAVES));
+    const bootstrap = (): number[] => Array.from({ length: draws }, () => random.below(data.rows.length));
+    return Array.from({ length: TREES }, () => grower.grow(bootstrap(), MAX_DEPTH));
+  },
+  load: (trees) => ({ means: (rows) => rows.map((row) => mean(trees.map((tree) => leafFor(tree, row)))) }),
+  shape: listOf(treeOf(aNumber), 1),
+};
+
+/** A column's values in ascending groups, so that trying every split takes one pass and no sort. */
+interface Bins {
+  readonly ofRow: Int32Array;
+  readonly lows: readonly number[];
+  readonly highs: readonly number[];
+  readonly counts: Float64Array;
+  readonly sums: Float64Array;
+}
+
+class TreeGrower {
+  private readonly bins: readonly Bins[];
+
+  constructor(
+    private readonly data: Dataset,
+    private readonly minSide: number,
+  ) {
+    this.bins = data.columns.map(({ kind }, column) =>
+      binsOf(
+        data.rows.map((row) => row[column]),
+        kind === 'number' ? MAX_BINS : Number.POSITIVE_INFINITY,
+      ),
+    );
+  }
+
+  grow(members: readonly number[], depthLeft: number): Tree<number> {
+    const centre = mean(itemsAt(this.data.targets, members));
+    let best: { split: Split; gain: number } | undefined;
+    for (let column = 0; depthLeft > 0 && members.length > 1 && column < this.bins.length; column++) {
+      best = this.betterSplit(column, members, centre, best?.gain ?? 1e-12) ?? best;
+    }
+    if (!best) return { leaf: centre };
+    const [yes, no] = divide(best.split, this.data.rows, members);
+    return { split: best.split, yes: this.grow(yes, depthLeft - 1), no: this.grow(no, depthLeft - 1) };
+  }
+
+  private betterSplit(
+    column: number,
+    members: readonly number[],
+    centre: number,
+    gainToBeat: number,
+  ): { split: Split; gain: number } | undefined {
+    const { lows, highs, counts, sums } = this.tally(column, members, centre);
+    const isOrdered = this.data.columns[column].kind === 'number';
+    let [bestBin, bestGain, count, total] = [-1, gainToBeat, 0, 0];
+    for (let bin = 0; bin < counts.length; bin++) {
+      if (counts[bin] === 0) continue;
+      count = counts[bin] + (isOrdered ? count : 0);
+      total = sums[bin] + (isOrdered ? total : 0);
+      if (Math.min(count, members.length - count) < this.minSide) continue;
+      const gain = (total * total) / (count * (members.length - count));
+      if (gain > bestGain) [bestBin, bestGain] = [bin, gain];
+    }
+    if (bestBin < 0) return undefined;
+    if (!isOrdered) return { split: { column, equals: lows[bestBin] }, gain: bestGain };
+    let next = bestBin + 1;
+    while (counts[next] === 0) next++;
+    return { split: { column, atMost: (highs[bestBin] + lows[next]) / 2 }, gain: bestGain };
+  }
+
+  private tally(column: number, members: readonly number[], centre: number): Bins {
+    const { ofRow, counts, sums } = this.bins[column];
+    for (let bin = 0; bin < counts.length; bin++) counts[bin] = sums[bin] = 0;
+    for (const member of members) {
+      counts[ofRow[member]]++;
+      sums[ofRow[member]] += this.data.targets[member] - centre;
+    }
+    return this.bins[column];
+  }
+}
+
+function binsOf(values: readonly number[], maxBins: number): Bins {
+  const distinct = [...new Set(values)].sort((left, right) => left - right);
+  const width = Math.max(1, Math.ceil(distinct.length / maxBins));
+  const binOf = new Map(distinct.map((value, rank) => [value, Math.floor(rank / width)]));
+  const lows = distinct.filter((_, rank) => rank % width === 0);
+  return {
+    ofRow: Int32Array.from(values, (value) => binOf.get(value) as number),
+    lows,
+    highs: lows.map((_, bin) => distinct[Math.min((bin + 1) * width, distinct.length) - 1]),
+    counts: new Float64Array(lows.length),
+    sums: new Float64Array(lows.length),
+  };
+}

@@ -1,0 +1,19 @@
+import type { Regressor } from '../regressor';
+import { forest } from './forest';
+import { linear } from './linear';
+import { mlpCommittee } from './mlp-committee';
+import { modelTree } from './model-tree';
+
+/** By the name that a model file gives them. */
+export const REGRESSORS = {
+  linear,
+  'model-tree': modelTree,
+  'random-forest': forest,
+  'mlp-committee': mlpCommittee,
+} satisfies Record<string, Regressor>;
+
+export type RegressorName = keyof typeof REGRESSORS;
+
+export function regressorNamed(name: RegressorName): Regressor {
+  return REGRESSORS[name];
+}

@@ -1,0 +1,54 @@
+import { fitLine, type Line, lineAt } from '../../numerics/least-squares';
+import { clamp, extent } from '../../numerics/statistics';
+import { dot, indexesBelow, itemsAt } from '../../numerics/vectors';
+import { featuresOf } from '../../space/encoding';
+import { growPartition, type Partition } from '../partition';
+import type { Dataset, Regressor } from '../regressor';
+import { aNumber, objectWith } from '../shape';
+import { divide, leafFor, type Tree, treeOf } from '../tree';
+import { linear } from './linear';
+
+/** A line through few samples can be steep, so it is held near the values that they had. */
+export interface BoundedLine {
+  readonly line: Line;
+  readonly low: number;
+  readonly high: number;
+}
+
+/** As a fraction of the range of a region's values. */
+const REACH = 0.25;
+
+/** The paper's model: a fresh tree by Equation 1, with a line in each region. */
+export const modelTree: Regressor<Tree<BoundedLine>> = {
+  fit(data) {
+    const partition = growPartition({ ...data, targets: [data.targets] });
+    return fitRegions(data, partition, indexesBelow(data.rows.length)).tree;
+  },
+  load: (tree, columns) => ({
+    means: (rows) =>
+      rows.map((row) => {
+        const { line, low, high } = leafFor(tree, row);
+        return clamp(lineAt(line, featuresOf(columns, row)), low, high);
+      }),
+  }),
+  shape: treeOf(objectWith({ line: linear.shape, low: aNumber, high: aNumber })),
+};
+
+/** Keeps a split only if it lowers the leave-one-out error. */
+function fitRegions(data: Dataset, node: Partition, members: number[]): { tree: Tree<BoundedLine>; error: number } {
+  const targets = itemsAt(data.targets, members);
+  const features = members.map((member) => featuresOf(data.columns, data.rows[member]));
+  const { line, heldOutResiduals } = fitLine(features, targets);
+  const [low, high] = extent(targets);
+  const reach = REACH * (high - low);
+  const unsplit = {
+    tree: { leaf: { line, low: low - reach, high: high + reach } },
+    error: dot(heldOutResiduals, heldOutResiduals),
+  };
+  if ('leaf' in node) return unsplit;
+
+  const sides = divide(node.split, data.rows, members);
+  const [yes, no] = [fitRegions(data, node.yes, sides[0]), fitRegions(data, node.no, sides[1])];
+  const error = yes.error + no.error;
+  return error < unsplit.error ? { tree: { split: node.split, yes: yes.tree, no: no.tree }, error } : unsplit;
+}

@@ -1,0 +1,27 @@
+export function dot(left: ArrayLike<number>, right: ArrayLike<number>): number {
+  let total = 0;
+  for (let index = 0; index < left.length; index++) total += left[index] * right[index];
+  return total;
+}
+
+/** 0, 1, … up to but without `count`. */
+export function indexesBelow(count: number): number[] {
+  return Array.from({ length: count }, (_, index) => index);
+}
+
+export function itemsAt<Item>(items: ArrayLike<Item>, indexes: readonly number[]): Item[] {
+  return indexes.map((index) => items[index]);
+}
+
+/** The index of the largest value, the first of equals; -1 when none is above minus infinity. */
+export function indexOfLargest(values: ArrayLike<number>): number {
+  let best = -1;
+  let largest = Number.NEGATIVE_INFINITY;
+  for (let index = 0; index < values.length; index++) {
+    if (values[index] > largest) {
+      best = index;
+      largest = values[index];
+    }
+  }
+  return best;
+}

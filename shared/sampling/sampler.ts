@@ -1,0 +1,27 @@
+import type { Point } from '../space/box';
+import type { Problem } from '../study/study';
+import type { SamplerState } from './round';
+import type { Survey } from './survey';
+
+export interface Proposal {
+  /** Different valid points that have not been taken. Fewer than were asked for are topped up at random. */
+  readonly points: readonly Point[];
+  readonly state?: SamplerState;
+  /** Each metric's typical error, from a sampler that learns it along the way. */
+  readonly errors?: Readonly<Record<string, number>>;
+}
+
+/** One way of choosing what to deploy next. The same survey and state give the same proposal. */
+export interface Sampler {
+  /** How many deployments it would like in the next round, when the study does not say. */
+  batchSize(problem: Problem, sampleCount: number): number;
+  propose(survey: Survey, count: number, state: SamplerState | undefined): Proposal;
+}
+
+const FIRST_BATCH = 6;
+const MIN_BATCH = 3;
+
+/** Rounds grow with the study, so that their number, and the time spent choosing, grows only with its logarithm. */
+export function growingBatch(sampleCount: number, growth: number): number {
+  return Math.max(FIRST_BATCH - sampleCount, MIN_BATCH, Math.round(growth * sampleCount));
+}

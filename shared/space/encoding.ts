@@ -1,0 +1,106 @@
+import { extent } from '../numerics/statistics';
+import { type Configuration, type Dimension, levelCount, type Value, valueAt, valueIn } from './dimension';
+
+export type Scale = 'linear' | 'log';
+
+/** A configuration as numbers, one for each column. */
+export type Row = readonly number[];
+
+/** `axis` is the index of the dimension that the column comes from. */
+export type Column =
+  /** From 0 to 1. The knots are where the dimension's values fall, or a spread of places when it has many. */
+  | { readonly kind: 'number'; readonly axis: number; readonly knots: readonly number[] }
+  /** The index of a value. A `presence` column is 1 while a conditional number is active, and otherwise 0. */
+  | { readonly kind: 'category' | 'presence'; readonly axis: number; readonly count: number };
+
+interface Encoder {
+  readonly column: Column;
+  encode(value: Value | undefined): number;
+}
+
+const MAX_KNOTS = 24;
+const SPREAD_GAPS = 6;
+
+/** Turns configurations into rows. A dimension that never varies has no column. */
+export class Encoding {
+  readonly columns: readonly Column[];
+  private readonly encoders: readonly Encoder[];
+
+  /** `seen` are the sampled configurations, since reused ones may hold values that the dimensions do not list. */
+  constructor(
+    readonly dimensions: readonly Dimension[],
+    seen: readonly Configuration[],
+    scale: Scale,
+  ) {
+    this.encoders = dimensions.flatMap((dimension, axis) => {
+      const values = new Set(seen.map((configuration) => valueIn(configuration, dimension.name)));
+      if (dimension.when !== undefined) values.add(undefined);
+      if (dimension.kind === 'categories') return categoryEncoders(axis, [...dimension.values, ...values]);
+      return [
+        ...numberEncoders(axis, dimension, [...values], scale),
+        ...(values.has(undefined) ? [presence(axis)] : []),
+      ];
+    });
+    this.columns = this.encoders.map(({ column }) => column);
+  }
+
+  encode(configuration: Configuration): Row {
+    return this.encoders.map(({ column, encode }) => encode(valueIn(configuration, this.dimensions[column.axis].name)));
+  }
+
+  /** Where one level of a column's dimension falls in that column. */
+  encodeLevel(column: number, level: number): number {
+    return this.encoders[column].encode(valueAt(this.dimensions[this.columns[column].axis], level));
+  }
+}
+
+/** A row for models that take only numbers: each category becomes indicators, one alone when it has two values. */
+export function featuresOf(columns: readonly Column[], row: Row): number[] {
+  const features: number[] = [];
+  columns.forEach((column, index) => {
+    if (column.kind === 'number' || column.count === 2) features.push(row[index]);
+    else for (let level = 0; level < column.count; level++) features.push(row[index] === level ? 1 : 0);
+  });
+  return features;
+}
+
+function categoryEncoders(axis: number, values: readonly (Value | undefined)[]): Encoder[] {
+  const indexes = new Map([...new Set(values)].map((value, index) => [value, index]));
+  if (indexes.size < 2) return [];
+  return [{ column: { kind: 'category', axis, count: indexes.size }, encode: (value) => indexes.get(value) ?? 0 }];
+}
+
+function presence(axis: number): Encoder {
+  return { column: { kind: 'presence', axis, count: 2 }, encode: (value) => (value === undefined ? 0 : 1) };
+}
+
+/** An inactive number lies at 0, with the lowest value; its presence column tells the two apart. */
+function numberEncoders(axis: number, dimension: Dimension, seen: (Value | undefined)[], scale: Scale): Encoder[] {
+  const count = levelCount(dimension);
+  const hasMany = count > MAX_KNOTS;
+  const levels = hasMany ? evenFractions().map((fraction) => Math.round(fraction * (count - 1))) : Array(count).keys();
+  const listed = Array.from(levels, (level) => valueAt(dimension, level) as number);
+  const [low, high] = extent([...listed, ...seen.filter((value) => typeof value === 'number')]);
+  if (low === high) return [];
+
+  const transform = scale === 'log' ? logarithmFor(low, listed) : (value: number): number => value;
+  const origin = transform(low);
+  const span = transform(high) - origin;
+  const encode = (value: Value | undefined): number =>
+    typeof value === 'number' ? (transform(Math.max(value, low)) - origin) / span : 0;
+  const places = [0, 1, ...listed.map(encode), ...(hasMany ? evenFractions() : [])];
+  const knots = [...new Set(places)].sort((left, right) => left - right);
+  return [{ column: { kind: 'number', axis, knots }, encode }];
+}
+
+/** Resources act by ratios, so numbers are taken by their logarithm; with a zero, only if they grow as 0, 1, 10, 100 do. */
+function logarithmFor(low: number, listed: readonly number[]): (value: number) => number {
+  if (low > 0) return Math.log;
+  const growsByRatios =
+    low === 0 && listed.length > 2 && listed[(listed.length - 1) >> 1] < listed[listed.length - 1] / 4;
+  return growsByRatios ? (value) => Math.log(value + listed[1] / 2) : (value) => value;
+}
+
+function evenFractions(): number[] {
+  return Array.from({ length: SPREAD_GAPS + 1 }, (_, index) => index / SPREAD_GAPS);
+}
