@@ -15,6 +15,8 @@ export interface HostRequest<Kind extends HostKind = HostKind> {
   readonly spec: ResolvedHost<Kind>;
   /** What a snapshot covers beside the working directory. */
   readonly snapshotPaths: readonly string[];
+  /** Every host of the deployment, this one included, grouped by what they ask for. */
+  readonly fleet: readonly { readonly spec: ResolvedHost; readonly names: readonly string[] }[];
 }
 
 /** What the worker lends to every kind of host. */

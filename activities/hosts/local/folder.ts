@@ -1,0 +1,99 @@
+import { chmodSync, existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { namesIn, readRecord } from '../../snapshots/disk';
+import type { Limits } from './limits';
+import { Cgroup } from './processes/cgroup';
+import type { Marker } from './processes/process-table';
+
+/** A script that drops to another user can pass through Sonde's own folders, but not list them. */
+export const PASSABLE = 0o711;
+export const READABLE = 0o755;
+
+const JOB_PREFIX = 'job-';
+
+/** All that is known of a host. It is written before anything that it names is made. */
+export interface HostRecord {
+  /** Random, so that no other host's processes or cgroups can be taken for this one's. */
+  readonly token: string;
+  readonly bootId: string;
+  /** No process of the host started earlier than this. */
+  readonly notBefore: number;
+  readonly sourceFolder?: string;
+  readonly outsideRoots: readonly string[];
+  readonly limits: Limits;
+}
+
+export interface JobFolder {
+  readonly path: string;
+  /** Its file also lists the processes known to be the job's. */
+  readonly marker: Marker;
+  readonly cgroup?: Cgroup;
+}
+
+/** Whatever the umask. */
+export function makeFolder(path: string, mode: number): void {
+  if (mkdirSync(path, { recursive: true, mode })) chmodSync(path, mode);
+}
+
+export function recordFileIn(hostPath: string): string {
+  return join(hostPath, 'host.json');
+}
+
+/** Ids and names become file names, so they must not be able to lead anywhere else. */
+export function checkedName(name: string): string {
+  if (/^[\w.-]+$/.test(name) && !/^\.\.?$/.test(name)) return name;
+  throw new Error(`"${name}" cannot name a host or a job: use only letters, digits, ".", "_" and "-".`);
+}
+
+/** Where one local host keeps everything: SONDE_HOME/hosts/NAME. */
+export class HostFolder {
+  readonly work: string;
+  readonly source: string;
+  readonly snapshots: string;
+  readonly ports: string;
+  readonly pauseFile: string;
+  /** Exists from the end of `create` to the start of `destroy`. */
+  readonly readyFile: string;
+  /** Holds a cgroup for each job, where this machine lets us make them. */
+  readonly cgroup?: Cgroup;
+
+  constructor(
+    readonly path: string,
+    readonly record: HostRecord,
+  ) {
+    this.work = join(path, 'work');
+    this.source = join(path, 'source');
+    this.snapshots = join(path, 'snapshots');
+    this.ports = join(path, 'ports');
+    this.pauseFile = join(path, 'paused.json');
+    this.readyFile = join(path, 'ready');
+    if (record.limits.cgroup) this.cgroup = new Cgroup(record.limits.cgroup);
+  }
+
+  static at(path: string): HostFolder | undefined {
+    const record = readRecord<HostRecord>(recordFileIn(path));
+    return record && new HostFolder(path, record);
+  }
+
+  static allIn(hostsFolder: string): HostFolder[] {
+    return namesIn(hostsFolder).flatMap((name) => HostFolder.at(join(hostsFolder, name)) ?? []);
+  }
+
+  get isReady(): boolean {
+    return existsSync(this.readyFile);
+  }
+
+  job(id: string): JobFolder {
+    const name = JOB_PREFIX + checkedName(id);
+    const path = join(this.path, name);
+    // The token is in the variable's name, so that a job which itself runs Sonde keeps its marker.
+    const marker = { variable: `SONDE_JOB_${this.record.token}=${id}`, file: join(path, 'processes') };
+    return { path, marker, cgroup: this.cgroup?.child(name) };
+  }
+
+  /** Every job that has been started. */
+  jobs(): JobFolder[] {
+    const names = namesIn(this.path).filter((name) => name.startsWith(JOB_PREFIX));
+    return names.map((name) => this.job(name.slice(JOB_PREFIX.length)));
+  }
+}

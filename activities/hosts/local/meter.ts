@@ -1,0 +1,78 @@
+import { textIfPresent } from '../../snapshots/disk';
+import { BYTES_PER_MB, counter, networkCounters } from '../../telemetry/counters';
+import type { Counter } from '../host';
+import type { HostFolder } from './folder';
+import type { Membership } from './processes/membership';
+import { keyOf, type ProcessInfo, refreshed } from './processes/process-table';
+import { Tally } from './tally';
+
+/** Reads a host's counters. Totals rise from reading to reading of one meter, from no particular origin. */
+export class Meter {
+  private readonly cpuSeconds = new Tally();
+  private readonly readBytes = new Tally();
+  private readonly writtenBytes = new Tally();
+  private readonly supervisorPids = new Set<number>();
+  /** Undefined until the first reading. */
+  private tallied?: readonly ProcessInfo[];
+
+  constructor(
+    private readonly host: HostFolder,
+    private readonly membership: Membership,
+  ) {}
+
+  /**
+   * A supervisor inherits all that its job used, so it is read until the returned function is called, and once more
+   * then. That counts even a job that starts and ends between two readings.
+   */
+  watch(supervisorPid: number): () => void {
+    this.supervisorPids.add(supervisorPid);
+    return () => {
+      if (this.tallied) this.update();
+      this.supervisorPids.delete(supervisorPid);
+    };
+  }
+
+  read(): Counter[] {
+    const members = this.update();
+    const cgroupUs = this.host.cgroup?.numberIn('cpu.stat', 'usage_usec');
+    const own = [
+      ['cpu_cores', cgroupUs ?? this.cpuSeconds.total, cgroupUs === undefined ? 1 : 1e6],
+      ['memory_mb', this.memoryBytes(members), BYTES_PER_MB],
+      ['disk_read_mb_s', this.readBytes.total, BYTES_PER_MB],
+      ['disk_write_mb_s', this.writtenBytes.total, BYTES_PER_MB],
+    ] as const;
+    return [
+      ...own.flatMap(([name, amount, unit]) => (amount === undefined ? [] : [counter(name, amount / unit)])),
+      // The kernel keeps no count of a process's own traffic.
+      ...networkCounters(textIfPresent('/proc/net/dev') ?? '', true),
+    ];
+  }
+
+  /** Returns the host's live processes. */
+  private update(): ProcessInfo[] {
+    const { table } = this.membership;
+    const members = this.membership.of(this.host.jobs());
+    const keys = new Set(members.map(keyOf));
+    // A zombie is no member, but its amounts have not passed to its parent yet.
+    const zombies = refreshed(
+      table,
+      (this.tallied ?? []).filter((each) => !keys.has(keyOf(each)) && !this.supervisorPids.has(each.pid)),
+    );
+    this.tallied = [...table.some([...this.supervisorPids]), ...members, ...zombies];
+    const disks = new Map(this.tallied.map((each) => [each, table.diskOf(each.pid)]));
+    this.cpuSeconds.update(this.tallied, ({ cpuSeconds }) => cpuSeconds);
+    if (table.diskOf(process.pid)) {
+      this.readBytes.update(this.tallied, (each) => disks.get(each)?.readBytes);
+      this.writtenBytes.update(this.tallied, (each) => disks.get(each)?.writtenBytes);
+    }
+    return members;
+  }
+
+  /** Shared pages count once, as the most that any one process holds: an exact sum would stall the workload. */
+  private memoryBytes(members: readonly ProcessInfo[]): number | undefined {
+    const uses = members.flatMap(({ pid }) => this.membership.table.memoryOf(pid) ?? []);
+    if (uses.length === 0 && members.length > 0) return undefined;
+    const sharedBytes = Math.max(0, ...uses.map((use) => use.sharedBytes));
+    return uses.reduce((bytes, use) => bytes + use.privateBytes, sharedBytes);
+  }
+}

@@ -1,0 +1,71 @@
+import { randomInt } from 'node:crypto';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { get as httpGet } from 'node:http';
+import { get as httpsGet } from 'node:https';
+import { connect, createServer } from 'node:net';
+import { dirname, join } from 'node:path';
+import { errorCode, namesIn } from '../../snapshots/disk';
+import { type HostFolder, makeFolder, PASSABLE } from './folder';
+
+export const LOOPBACK = '127.0.0.1';
+
+/** Below the range that outgoing connections draw from, so that none takes a port before its service does. */
+const PORT_RANGE = [20_000, 32_768] as const;
+const MOST_TRIES = 1000;
+const PROBE_TIMEOUT_MS = 5000;
+
+/** A port that nothing listens on and no other host holds. It is this host's until that is destroyed. */
+export async function claimPort(host: HostFolder): Promise<number> {
+  makeFolder(host.ports, PASSABLE);
+  for (let tries = 0; tries < MOST_TRIES; tries++) {
+    const port = randomInt(...PORT_RANGE);
+    const claim = join(host.ports, String(port));
+    if (existsSync(claim)) continue;
+    // Claim first and look second: of two workers that want one port, at least one then sees the other.
+    writeFileSync(claim, '');
+    if (holdersOf(port, dirname(host.path)) === 1 && (await canBind(port))) return port;
+    rmSync(claim);
+  }
+  throw new Error(`No port from ${PORT_RANGE[0]} to ${PORT_RANGE[1] - 1} is free.`);
+}
+
+function holdersOf(port: number, hostsFolder: string): number {
+  return namesIn(hostsFolder).filter((name) => existsSync(join(hostsFolder, name, 'ports', String(port)))).length;
+}
+
+function canBind(port: number): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    const server = createServer((socket) => socket.destroy());
+    server.on('error', (error) => (errorCode(error) === 'EADDRINUSE' ? resolve(false) : reject(error)));
+    server.listen({ port, exclusive: true }, () => server.close(() => resolve(true)));
+  });
+}
+
+/** On either loopback address, since a server told to listen on "localhost" may choose IPv6. */
+export async function isListening(port: number): Promise<boolean> {
+  return (await accepts(LOOPBACK, port)) || accepts('::1', port);
+}
+
+function accepts(host: string, port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect({ host, port, timeout: PROBE_TIMEOUT_MS });
+    const answer = (isOpen: boolean) => (): void => {
+      socket.destroy();
+      resolve(isOpen);
+    };
+    socket.on('connect', answer(true)).on('error', answer(false)).on('timeout', answer(false));
+  });
+}
+
+/** Any certificate will do: the service is a throwaway one, and only the status of its answer is read. */
+export function answersHttp(url: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const get = /^https:/i.test(url) ? httpsGet : httpGet;
+    const options = { agent: false, rejectUnauthorized: false, signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) };
+    get(url, options, (response) => {
+      response.destroy();
+      const status = response.statusCode ?? 0;
+      resolve(status >= 200 && status < 400);
+    }).on('error', () => resolve(false));
+  });
+}

@@ -1,0 +1,78 @@
+import { rmSync } from 'node:fs';
+import { readRecord, writeRecord } from '../../../snapshots/disk';
+import type { HostFolder } from '../folder';
+import type { Membership } from './membership';
+import { pollUntil } from './poll';
+import { keyOf, type ProcessId, type ProcessInfo } from './process-table';
+import { signalAll } from './signals';
+
+/** A process deep in a system call stops only when that returns. The snapshot goes ahead without it after this. */
+const PAUSE_TIMEOUT_MS = 5000;
+
+/** Written before anything is paused, so that the next worker can undo what a killed one began. */
+interface PauseRecord {
+  readonly worker: ProcessId;
+  /** In the order in which they were stopped. Empty when the cgroup is frozen instead. */
+  readonly stopped: ProcessId[];
+}
+
+/** Holds a host's processes still. */
+export class Pause {
+  constructor(
+    private readonly host: HostFolder,
+    private readonly membership: Membership,
+  ) {}
+
+  async during(action: (paused: readonly ProcessInfo[]) => Promise<void>): Promise<void> {
+    const members = this.membership.of(this.host.jobs());
+    if (members.length === 0) return action([]);
+    const [worker] = this.membership.table.some([process.pid]);
+    const record: PauseRecord = { worker, stopped: [] };
+    try {
+      await (this.canFreeze() ? this.freeze(record) : this.stopAll(record, members));
+      await action(members);
+    } finally {
+      this.resume();
+    }
+  }
+
+  resumeIfAbandoned(): void {
+    const record = readRecord<PauseRecord>(this.host.pauseFile);
+    if (record && this.membership.survivorsOf([record.worker]).length === 0) this.resume();
+  }
+
+  resume(): void {
+    const record = readRecord<PauseRecord>(this.host.pauseFile);
+    if (!record) return;
+    if (this.canFreeze()) this.host.cgroup?.set('cgroup.freeze', 0);
+    for (const each of record.stopped.reverse()) signalAll(this.membership.survivorsOf([each]), 'SIGCONT');
+    rmSync(this.host.pauseFile, { force: true });
+  }
+
+  private canFreeze(): boolean {
+    return this.host.cgroup?.has('cgroup.freeze') ?? false;
+  }
+
+  private async freeze(record: PauseRecord): Promise<void> {
+    writeRecord(this.host.pauseFile, record);
+    this.host.cgroup?.set('cgroup.freeze', 1);
+    await pollUntil(() => this.host.cgroup?.numberIn('cgroup.events', 'frozen') === 1, PAUSE_TIMEOUT_MS);
+  }
+
+  /** Parents stop first and continue last, since a parent such as `su` that sees its child stop then stops itself. */
+  private async stopAll(record: PauseRecord, members: readonly ProcessInfo[]): Promise<void> {
+    const signalled = new Set(record.stopped.map(keyOf));
+    const running = members.filter((each) => isRunning(each) && !signalled.has(keyOf(each)));
+    if (running.length === 0) return;
+    const eldest = running.filter(({ parentPid }) => !running.some(({ pid }) => pid === parentPid));
+    record.stopped.push(...eldest);
+    writeRecord(this.host.pauseFile, record);
+    signalAll(eldest, 'SIGSTOP');
+    await pollUntil(() => !this.membership.survivorsOf(eldest).some(isRunning), PAUSE_TIMEOUT_MS);
+    await this.stopAll(record, this.membership.of(this.host.jobs()));
+  }
+}
+
+function isRunning({ state }: ProcessInfo): boolean {
+  return state === 'running';
+}

@@ -1,0 +1,68 @@
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
+import { tolerating } from '../../../snapshots/disk';
+import { MARKER_DESCRIPTOR, type ProcessInfo, type ProcessTable } from './process-table';
+
+/** USER_HZ, which is the same on every architecture that Node runs on. */
+const TICKS_PER_SECOND = 100;
+const GONE_OR_HIDDEN = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM'];
+
+/** Linux's processes, from /proc. */
+export function createProcTable(): ProcessTable {
+  const buffer = Buffer.allocUnsafe(8192);
+  // One read into one buffer costs a third of readFileSync, and telemetry does it for every process at every reading.
+  const readShort = (pid: number, name: string): string | undefined =>
+    tolerating(GONE_OR_HIDDEN, () => {
+      const descriptor = openSync(`/proc/${pid}/${name}`, 'r');
+      try {
+        return buffer.toString('latin1', 0, readSync(descriptor, buffer));
+      } finally {
+        closeSync(descriptor);
+      }
+    });
+  const some = (pids: readonly number[]): ProcessInfo[] =>
+    pids.flatMap((pid) => parseStat(pid, readShort(pid, 'stat')) ?? []);
+
+  return {
+    bootId: () => readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim(),
+    all: () => some(readdirSync('/proc').map(Number).filter(Number.isInteger)),
+    some,
+    markerOf(pid, markers) {
+      const file = tolerating(GONE_OR_HIDDEN, () => readlinkSync(`/proc/${pid}/fd/${MARKER_DESCRIPTOR}`));
+      const byFile = markers.find((marker) => marker.file === file);
+      if (byFile) return byFile;
+      const environment = `\0${readLong(pid, 'environ')}`;
+      return markers.find(({ variable }) => environment.includes(`\0${variable}\0`));
+    },
+    memoryOf(pid) {
+      const match = readShort(pid, 'status')?.match(/RssAnon:\s*(\d+) kB\nRssFile:\s*(\d+) kB\nRssShmem:\s*(\d+)/);
+      if (!match) return undefined;
+      const [anonymous, files, shared] = match.slice(1).map((kilobytes) => 1024 * Number(kilobytes));
+      return { privateBytes: anonymous, sharedBytes: files + shared };
+    },
+    diskOf(pid) {
+      const match = readShort(pid, 'io')?.match(/^read_bytes: (\d+)\nwrite_bytes: (\d+)/m);
+      return match ? { readBytes: Number(match[1]), writtenBytes: Number(match[2]) } : undefined;
+    },
+    mappedInodesOf: (pid) =>
+      [...readLong(pid, 'maps').matchAll(/^\S+ .w.s \S+ \S+ (\d+)/gm)].map(([, inode]) => Number(inode)),
+  };
+}
+
+function readLong(pid: number, name: string): string {
+  return tolerating(GONE_OR_HIDDEN, () => readFileSync(`/proc/${pid}/${name}`, 'latin1')) ?? '';
+}
+
+/** Fields are numbered as in proc(5). The second, the program's name, may hold spaces and brackets. */
+function parseStat(pid: number, text: string | undefined): ProcessInfo | undefined {
+  if (!text) return undefined;
+  const fields = text.slice(text.lastIndexOf(')') + 2).split(' ', 20);
+  const field = (number: number): number => Number(fields[number - 3]);
+  const cpuSeconds = (field(14) + field(15) + field(16) + field(17)) / TICKS_PER_SECOND;
+  return { pid, started: field(22), parentPid: field(4), state: stateOf(fields[0], field(20)), cpuSeconds };
+}
+
+/** A process whose first thread has exited shows as a zombie while its other threads run. */
+function stateOf(letter: string, threads: number): ProcessInfo['state'] {
+  if ('ZX'.includes(letter) && threads <= 1) return 'ended';
+  return 'Tt'.includes(letter) ? 'stopped' : 'running';
+}

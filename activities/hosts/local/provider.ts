@@ -1,0 +1,126 @@
+import { randomBytes } from 'node:crypto';
+import { rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { messageOf } from '../../../shared/contracts/input-error';
+import { isWithin, writeRecord } from '../../snapshots/disk';
+import { rawPath } from '../../snapshots/raw-path';
+import { Remover } from '../../snapshots/remover';
+import { checkSnapshotPaths, outsideRoots, realPathOf } from '../../snapshots/roots';
+import { HostRefused } from '../errors';
+import type { Host, HostContext, HostProvider, HostRequest, Source } from '../host';
+import { createCgroups, removeCgroups } from './enforcement';
+import { checkedName, HostFolder, type HostRecord, makeFolder, PASSABLE, READABLE, recordFileIn } from './folder';
+import { planLimits } from './limits';
+import { endAllProcesses, hostLost, openLocalHost } from './local-host';
+import { inspectMachine, type Machine } from './machine';
+import { addSourceFiles } from './source';
+
+type Request = HostRequest<'local'>;
+type Context = Pick<HostContext, 'home' | 'environment'>;
+
+/** Hosts that are folders under SONDE_HOME, and processes on the worker's own machine. */
+export function createLocalProvider(
+  context: Context,
+  machine: Machine = inspectMachine(context.environment),
+): HostProvider<'local'> {
+  return new LocalProvider(context, machine);
+}
+
+class LocalProvider implements HostProvider<'local'> {
+  readonly isTiedToWorker = true;
+  private readonly hostsFolder: string;
+  private readonly bootId: string;
+
+  constructor(
+    private readonly context: Context,
+    private readonly machine: Machine,
+  ) {
+    this.hostsFolder = realPathOf(join(context.home, 'hosts'));
+    this.bootId = machine.table.bootId();
+  }
+
+  async create(request: Request, source: Source, signal: AbortSignal): Promise<Host> {
+    signal.throwIfAborted();
+    const host = HostFolder.at(this.pathOf(request)) ?? this.register(request, source);
+    if (!host.isReady) {
+      this.refuseSharedRoots(host);
+      enforceLimits(host);
+      makeFolder(host.work, READABLE);
+      if (!host.record.sourceFolder) await addSourceFiles(host, await source.files());
+      signal.throwIfAborted();
+      writeFileSync(host.readyFile, '');
+    }
+    return this.open(request);
+  }
+
+  async open(request: Request): Promise<Host> {
+    const host = HostFolder.at(this.pathOf(request));
+    if (!host?.isReady || host.record.bootId !== this.bootId) throw hostLost(this.pathOf(request));
+    return openLocalHost(host, this.machine);
+  }
+
+  async destroy(request: Request): Promise<void> {
+    const path = this.pathOf(request);
+    const host = HostFolder.at(path);
+    if (host) rmSync(host.readyFile, { force: true });
+    // After a restart of the machine nothing is left running, and recorded ids may be those of strangers.
+    if (host?.record.bootId === this.bootId) {
+      await endAllProcesses(host, this.machine);
+      await removeCgroups(host.record.limits);
+    }
+    await new Remover().remove(rawPath(path));
+  }
+
+  async close(): Promise<void> {}
+
+  private pathOf({ name }: Request): string {
+    return join(this.hostsFolder, checkedName(name));
+  }
+
+  private register(request: Request, source: Source): HostFolder {
+    const problems = checkSnapshotPaths(request.snapshotPaths, this.context);
+    if (problems.length > 0) throw new HostRefused(problems.join('\n'));
+    const token = randomBytes(12).toString('hex');
+    const neighbours = request.spec.cpus ? this.liveHosts().map(({ record }) => record.limits) : [];
+    const record: HostRecord = {
+      token,
+      bootId: this.bootId,
+      notBefore: this.machine.table.some([process.pid])[0].started,
+      sourceFolder: source.folder,
+      outsideRoots: outsideRoots(request.snapshotPaths, this.context),
+      limits: planLimits(request.spec, `sonde-${token}`, this.machine, neighbours),
+    };
+    const path = this.pathOf(request);
+    for (const folder of [dirname(this.hostsFolder), this.hostsFolder, path]) makeFolder(folder, PASSABLE);
+    writeRecord(recordFileIn(path), record);
+    return new HostFolder(path, record);
+  }
+
+  /** The host is on record by now, so of two workers that want one path, at least one sees the other. */
+  private refuseSharedRoots(host: HostFolder): void {
+    for (const root of host.record.outsideRoots) {
+      const overlaps = (other: string): boolean => isWithin(root, other) || isWithin(other, root);
+      const rival = this.liveHosts().find(
+        ({ path, record }) => path !== host.path && record.outsideRoots.some(overlaps),
+      );
+      if (!rival) continue;
+      rmSync(recordFileIn(host.path));
+      throw new HostRefused(
+        `The snapshot path ${root} is in use by another local host, ${rival.path}, and a restore of one would undo ` +
+          'the other\'s work. Keep the files in the working directory; or, if that host is left over, run "sonde cleanup".',
+      );
+    }
+  }
+
+  private liveHosts(): HostFolder[] {
+    return HostFolder.allIn(this.hostsFolder).filter(({ record }) => record.bootId === this.bootId);
+  }
+}
+
+function enforceLimits({ record: { limits } }: HostFolder): void {
+  try {
+    createCgroups(limits);
+  } catch (error) {
+    throw new HostRefused(`This machine refused the cgroup for a local host: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import { readlinkSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import type { BorrowedModes } from './borrowed-modes';
+import { cloneOrCopy, LARGE_FILE_BYTES } from './copy';
+import { type Entry, type FileEntry, inodeOf, stampOf } from './manifest';
+import { Pacer } from './pacer';
+import { bytesOf, childNames, childOf, type RawPath, statsOf } from './raw-path';
+
+/** Timestamps advance in ticks: of up to 10 ms in the kernel, and of up to 2 s on filesystems that keep whole seconds. */
+const FINE_TICK_MS = 20;
+const COARSE_TICK_MS = 2000 + FINE_TICK_MS;
+
+type Contents = Pick<FileEntry, 'copy' | 'sizeBytes' | 'stamp'>;
+
+interface CaptureOptions {
+  readonly copiesFolder: string;
+  readonly previousFiles: readonly FileEntry[];
+  /** Inode numbers of files mapped for writing, which can change without a new timestamp. */
+  readonly mappedInodes: ReadonlySet<number>;
+  readonly modes: BorrowedModes;
+}
+
+/** One walk over the snapshotted paths, which copies the files that the previous snapshot does not already hold. */
+export class Capture {
+  private readonly previous: ReadonlyMap<string, Contents>;
+  private readonly seen = new Map<string, Contents>();
+  private readonly pacer = new Pacer();
+
+  constructor(private readonly options: CaptureOptions) {
+    this.previous = new Map(options.previousFiles.map((file) => [file.inode, file]));
+  }
+
+  async entryAt(path: RawPath, name: string): Promise<Entry | undefined> {
+    if (this.pacer.isDue) await this.pacer.rest();
+    const stats = statsOf(path);
+    if (!stats) return undefined;
+    const { mode, uid, gid, mtimeMs } = stats;
+    const inode = inodeOf(stats);
+    if (stats.isFile()) {
+      const contents = this.seen.get(inode) ?? this.unchanged(inode, stats) ?? (await this.copy(path, stats));
+      this.seen.set(inode, contents);
+      const { copy, sizeBytes, stamp } = contents;
+      return { kind: 'file', name, inode, mode, uid, gid, mtimeMs, copy, sizeBytes, stamp };
+    }
+    const attributes = { name, inode, mode, uid, gid, mtimeMs };
+    if (stats.isDirectory()) return { kind: 'folder', ...attributes, children: await this.childrenOf(path, stats) };
+    if (!stats.isSymbolicLink()) return { kind: stats.isFIFO() ? 'fifo' : 'endpoint', ...attributes };
+    return { kind: 'link', ...attributes, target: readlinkSync(bytesOf(path), 'latin1') as RawPath };
+  }
+
+  private async childrenOf(folder: RawPath, stats: Stats): Promise<Entry[]> {
+    this.options.modes.makeReadable(folder, stats);
+    const children: Entry[] = [];
+    for (const name of childNames(folder)) {
+      const child = await this.entryAt(childOf(folder, name), name);
+      if (child) children.push(child);
+    }
+    return children;
+  }
+
+  private unchanged(inode: string, stats: Stats): Contents | undefined {
+    const contents = this.previous.get(inode);
+    return contents?.stamp === stampOf(stats) ? contents : undefined;
+  }
+
+  /** A file written in the current tick could be written again with the same stamp, so that stamp proves nothing. */
+  private async copy(path: RawPath, stats: Stats): Promise<Contents> {
+    const tickEndMs = stats.ctimeMs + (stats.ctimeMs % 1000 === 0 ? COARSE_TICK_MS : FINE_TICK_MS);
+    const waitMs = tickEndMs - Date.now();
+    const isWorthWaiting = stats.size > LARGE_FILE_BYTES && waitMs > 0 && waitMs <= FINE_TICK_MS + 1;
+    if (isWorthWaiting) await setTimeout(waitMs + 2);
+    const isSettled = Date.now() > tickEndMs && !this.options.mappedInodes.has(stats.ino);
+    const copy = randomUUID();
+    this.options.modes.makeReadable(path, stats);
+    await cloneOrCopy(bytesOf(path), join(this.options.copiesFolder, copy), stats.size);
+    return { copy, sizeBytes: stats.size, stamp: isSettled ? stampOf(stats) : undefined };
+  }
+}

@@ -1,0 +1,43 @@
+import { readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** The action's result, or undefined when it fails with one of these error codes. */
+export function tolerating<Result>(codes: readonly string[], action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (codes.includes(errorCode(error) ?? '')) return undefined;
+    throw error;
+  }
+}
+
+export function unlessMissing<Result>(action: () => Result): Result | undefined {
+  return tolerating(['ENOENT', 'ENOTDIR'], action);
+}
+
+export function textIfPresent(file: string): string | undefined {
+  return unlessMissing(() => readFileSync(file, 'utf8'));
+}
+
+export function namesIn(folder: string): string[] {
+  return unlessMissing(() => readdirSync(folder)) ?? [];
+}
+
+export function readRecord<Content>(file: string): Content | undefined {
+  const text = textIfPresent(file);
+  return text === undefined ? undefined : JSON.parse(text);
+}
+
+/** A reader sees the whole record or none of it, wherever the writer is killed. */
+export function writeRecord(file: string, content: unknown): void {
+  writeFileSync(`${file}.part`, JSON.stringify(content), { mode: 0o600 });
+  renameSync(`${file}.part`, file);
+}
+
+/** True also for the folder itself. Both paths are absolute and normal. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}

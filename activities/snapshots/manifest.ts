@@ -1,0 +1,59 @@
+import type { Stats } from 'node:fs';
+import type { RawPath } from './raw-path';
+
+interface Attributes {
+  readonly name: string;
+  readonly inode: string;
+  readonly mode: number;
+  readonly uid: number;
+  readonly gid: number;
+  readonly mtimeMs: number;
+}
+
+export interface FolderEntry extends Attributes {
+  readonly kind: 'folder';
+  readonly children: readonly Entry[];
+}
+
+export interface FileEntry extends Attributes {
+  readonly kind: 'file';
+  /** The name of the copy of its contents. Hard links to one file share it. */
+  readonly copy: string;
+  readonly sizeBytes: number;
+  /** While the file has this stamp, it equals the copy. Absent when it could change without its stamp changing. */
+  readonly stamp?: string;
+}
+
+export interface LinkEntry extends Attributes {
+  readonly kind: 'link';
+  readonly target: RawPath;
+}
+
+/** An endpoint is a socket or a device: kept while it is there, but only its owner can make it again. */
+export interface SpecialEntry extends Attributes {
+  readonly kind: 'fifo' | 'endpoint';
+}
+
+export type Entry = FolderEntry | FileEntry | LinkEntry | SpecialEntry;
+
+/** One item for each snapshotted path, with no entry where nothing existed. */
+export type Manifest = readonly { readonly root: string; readonly entry?: Entry }[];
+
+export function inodeOf(stats: Stats): string {
+  return `${stats.dev}:${stats.ino}`;
+}
+
+/** It rests on the change time, which every write moves and which, unlike the modification time, nobody can set. */
+export function stampOf(stats: Stats): string {
+  return `${stats.dev}:${stats.ino}:${stats.size}:${stats.ctimeMs}`;
+}
+
+export function filesOf(manifest: Manifest): FileEntry[] {
+  const files: FileEntry[] = [];
+  const collect = (entry?: Entry): void => {
+    if (entry?.kind === 'file') files.push(entry);
+    if (entry?.kind === 'folder') entry.children.forEach(collect);
+  };
+  for (const { entry } of manifest) collect(entry);
+  return files;
+}

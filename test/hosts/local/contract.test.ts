@@ -1,0 +1,24 @@
+import type { Machine } from '../../../activities/hosts/local/machine';
+import { findShell } from '../../../activities/hosts/local/programs';
+import { describeHostContract } from '../contract';
+import { providerIn, scratchFolder } from './fixture';
+
+const SERVER = `require('http').createServer((request, response) => {
+  response.statusCode = fs.existsSync('.' + request.url) ? 200 : 404;
+  response.end();
+}).listen(process.env.PORT, '127.0.0.1')`;
+
+const MACHINES: Record<string, Partial<Machine>> = {
+  'a local host': {},
+  'a local host without cgroups or bash': { cgroups: {}, shell: findShell({ PATH: '' }) },
+};
+
+const home = scratchFolder();
+
+for (const [title, machine] of Object.entries(MACHINES)) {
+  describeHostContract(title, () => ({
+    newProvider: () => providerIn(home, machine),
+    spec: { kind: 'local' },
+    httpServer: [process.execPath, '-e', SERVER],
+  }));
+}
