@@ -8,13 +8,20 @@ import type { Warning } from './warning';
 /** The first three are the parts of the budget. `space`: every configuration was deployed. `finished`: on request. */
 export type StopReason = 'deployments' | 'cost' | 'time' | 'space' | 'target-error' | 'finished';
 
+/** How a budget is shared out, in deployments from the study's start. It is drawn up again when the budget grows. */
+export interface Schedule {
+  readonly budget: number;
+  /** From here on, exploring leans toward the goal. */
+  readonly leanFrom: number;
+  readonly verifyFrom: number;
+}
+
 /** JSON that one round hands to the next. */
 export interface RoundState {
   readonly sampler?: SamplerState;
-  /** The budget of deployments when this was planned. Exploring resumes once it has grown. */
-  readonly budget: number;
-  /** Set once exploring has ended: why, and after how many deployments. */
-  readonly explored?: { readonly reason: StopReason; readonly deployments: number };
+  readonly schedule: Schedule;
+  /** Set once exploring has ended: why, and how many deployments there may be in all, once those that verify are made. */
+  readonly explored?: { readonly reason: StopReason; readonly verifyUntil: number };
 }
 
 /** The best that has been measured so far, by the goal or else by the first metric. */

@@ -1,0 +1,35 @@
+import type { BestSoFar } from '../contracts/findings';
+import type { Sample } from '../contracts/sample';
+import type { Goal, Metric, Problem } from '../study/study';
+import { Criteria } from './criteria';
+import { mediansOf, tallySamples } from './tally';
+
+/** By measurements alone, so it takes no model. Undefined until something has met the goal. */
+export function bestSoFar(problem: Problem, samples: readonly Sample[]): BestSoFar | undefined {
+  const goal = problem.goal ?? goalOfMetric(problem.metrics[0]);
+  const criteria = new Criteria(goal, problem.cost);
+  const [best] = [...tallySamples(samples).values()]
+    .filter(({ ok, hasFailed, configuration }) => ok.length > 0 && !hasFailed && criteria.isGiven(configuration))
+    .map((tally) => ({ tally, scope: criteria.scopeOf(tally.configuration, mediansOf(tally)) }))
+    .map(({ tally, scope }) => ({ tally, scope, loss: criteria.loss(scope) }))
+    .filter(({ scope, loss }) => Number.isFinite(loss) && criteria.isMet(scope))
+    .sort((left, right) => left.loss - right.loss || right.tally.ok.length - left.tally.ok.length);
+  return (
+    best && {
+      configuration: best.tally.configuration,
+      objective: goal.objective,
+      value: criteria.objective(best.scope),
+      evidence: best.tally.wasChecked ? 'verified' : 'measured',
+    }
+  );
+}
+
+function goalOfMetric({ name, better }: Metric): Goal {
+  return {
+    direction: better === 'lower' ? 'minimize' : 'maximize',
+    objective: name,
+    require: [],
+    given: {},
+    verify: 0,
+  };
+}

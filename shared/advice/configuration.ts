@@ -1,0 +1,76 @@
+import { InputError } from '../contracts/input-error';
+import { type Configuration, type Dimension, levelCount, type Value, valueAt, valueIn } from '../space/dimension';
+import { parseExpression } from '../space/expression';
+import { suggest } from '../text/suggest';
+
+const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+
+/** `['nodes=4', 'sync=on']` as text by name. */
+export function parseAssignments(assignments: readonly string[]): Record<string, string> {
+  const values = new Map<string, string>();
+  for (const assignment of assignments) {
+    const at = assignment.indexOf('=');
+    if (at < 1) throw new InputError(`"${assignment}" is not of the form name=value.`);
+    const name = assignment.slice(0, at).trim();
+    if (values.has(name)) throw new InputError(`"${name}" is given twice. Give it once.`);
+    values.set(name, assignment.slice(at + 1));
+  }
+  return Object.fromEntries(values);
+}
+
+/** Some dimensions' values as a user gave them, perhaps as text. A number may be anywhere in its dimension's range. */
+export function readValues(dimensions: readonly Dimension[], given: Configuration): Configuration {
+  const names = dimensions.map(({ name }) => name);
+  const problems = Object.keys(given)
+    .filter((name) => !names.includes(name))
+    .map((name) => `there is no dimension "${name}". ${suggest(name, names)}`);
+  const entries = dimensions.flatMap((dimension) => {
+    const written = valueIn(given, dimension.name);
+    if (written === undefined) return [];
+    const reading = dimension.kind === 'categories' ? readCategory(dimension, written) : readNumber(dimension, written);
+    if ('problem' in reading) problems.push(reading.problem);
+    return 'value' in reading ? [[dimension.name, reading.value]] : [];
+  });
+  if (problems.length > 0) throw new InputError(problems);
+  return Object.fromEntries(entries);
+}
+
+/** A whole configuration to predict. A dimension that is inactive is dropped, and one with a single value may be left out. */
+export function readConfiguration(dimensions: readonly Dimension[], given: Configuration): Configuration {
+  const values = readValues(dimensions, given);
+  const resolve = (name: string): Value | undefined => {
+    const dimension = dimensions.find((each) => each.name === name) as Dimension;
+    if (!isActive(dimension)) return undefined;
+    return valueIn(values, name) ?? (levelCount(dimension) === 1 ? valueAt(dimension, 0) : undefined);
+  };
+  const isActive = ({ when }: Dimension): boolean =>
+    when === undefined || parseExpression(when).evaluate(resolve) === true;
+  const active = dimensions.filter(isActive);
+  const missing = active.filter(({ name }) => resolve(name) === undefined);
+  if (missing.length > 0) {
+    const example = missing.map((dimension) => `${dimension.name}=${valueAt(dimension, 0)}`).join(' ');
+    throw new InputError(
+      `no value for ${missing.map(({ name }) => `"${name}"`).join(', ')}. Add, for example: ${example}`,
+    );
+  }
+  return Object.fromEntries(active.map(({ name }) => [name, resolve(name) as Value]));
+}
+
+type Reading = { readonly value: Value } | { readonly problem: string };
+
+function readCategory({ name, values }: Dimension & { kind: 'categories' }, written: Value): Reading {
+  const value = values.includes(written) ? written : values.find((each) => String(each) === String(written));
+  if (value !== undefined) return { value };
+  return { problem: `"${name}" is never ${JSON.stringify(written)}. ${suggest(String(written), values.map(String))}` };
+}
+
+function readNumber(dimension: Dimension, written: Value): Reading {
+  const [low, high] = [0, levelCount(dimension) - 1].map((level) => valueAt(dimension, level) as number);
+  const range = low === high ? `only ${low}` : `${low} to ${high}`;
+  if (!DECIMAL.test(String(written).trim())) {
+    return { problem: `"${dimension.name}" is a number (${range}), and ${JSON.stringify(String(written))} is not.` };
+  }
+  const value = Number(written);
+  if (value >= low && value <= high) return { value };
+  return { problem: `${dimension.name}=${value} is outside what the model knows: ${range}.` };
+}

@@ -1,0 +1,94 @@
+import { sum } from '../numerics/statistics';
+import { type Configuration, valueIn } from '../space/dimension';
+import { compile, type Expression, evaluateNumber, parseExpression, type Scope } from '../space/expression';
+import type { Syntax } from '../space/syntax';
+import type { Goal } from '../study/study';
+
+export type MetricValues = Readonly<Record<string, number>>;
+
+type Shortfall = (scope: Scope) => number;
+
+/** A goal's expressions, ready to be evaluated for a configuration and its metrics, measured or supposed. */
+export class Criteria {
+  private readonly objectiveExpression: Expression;
+  private readonly requirements: readonly Expression[];
+  private readonly shortfalls: readonly Shortfall[];
+  private readonly hourlyCost?: Expression;
+
+  constructor(
+    readonly goal: Goal,
+    cost: string | undefined,
+  ) {
+    this.objectiveExpression = parseExpression(goal.objective);
+    this.requirements = goal.require.map(parseExpression);
+    this.shortfalls = this.requirements.map(({ syntax }) => shortfallOf(syntax));
+    this.hourlyCost = cost === undefined ? undefined : parseExpression(cost);
+  }
+
+  /** Whether the objective, and whether any requirement, names it. */
+  uses(name: string): { readonly inObjective: boolean; readonly inRequirements: boolean } {
+    return {
+      inObjective: this.objectiveExpression.names.includes(name),
+      inRequirements: this.requirements.some(({ names }) => names.includes(name)),
+    };
+  }
+
+  isGiven(configuration: Configuration): boolean {
+    return Object.entries(this.goal.given).every(([name, value]) => valueIn(configuration, name) === value);
+  }
+
+  costOf(configuration: Configuration): number | undefined {
+    return this.hourlyCost && evaluateNumber(this.hourlyCost, configuration);
+  }
+
+  scopeOf(configuration: Configuration, metrics: MetricValues): Scope {
+    const cost = this.costOf(configuration);
+    return (name) => {
+      if (Object.hasOwn(metrics, name)) return metrics[name];
+      return valueIn(configuration, name) ?? (name === 'cost' ? cost : undefined);
+    };
+  }
+
+  /** As in a cost, an inactive dimension counts as 0. */
+  objective(scope: Scope): number {
+    return Number(this.objectiveExpression.evaluate((name) => scope(name) ?? 0));
+  }
+
+  /** The objective, signed so that lower is better. */
+  loss(scope: Scope): number {
+    return this.goal.direction === 'minimize' ? this.objective(scope) : -this.objective(scope);
+  }
+
+  /** As with a constraint, a requirement that depends on an inactive dimension does not apply. */
+  isMet(scope: Scope): boolean {
+    return this.requirements.every((requirement) => requirement.evaluate(scope) !== false);
+  }
+
+  unmet(scope: Scope): string[] {
+    return this.requirements.filter((requirement) => requirement.evaluate(scope) === false).map(({ source }) => source);
+  }
+
+  /** How far the requirements are from being met: 0 when they are, and up to 1 more for each comparison that fails. */
+  shortfall(scope: Scope): number {
+    return sum(this.shortfalls.map((shortfall) => shortfall(scope)));
+  }
+}
+
+function shortfallOf(syntax: Syntax): Shortfall {
+  if (syntax.kind === 'and' || syntax.kind === 'or') {
+    const [left, right] = syntax.operands.map(shortfallOf);
+    return syntax.kind === 'and'
+      ? (scope) => left(scope) + right(scope)
+      : (scope) => Math.min(left(scope), right(scope));
+  }
+  const holds = compile(syntax);
+  if (syntax.kind !== 'ordering') return (scope) => (holds(scope) === false ? 1 : 0);
+  const sides = syntax.operands.map(compile);
+  return (scope) => {
+    if (holds(scope) !== false) return 0;
+    const [left, right] = sides.map((side) => Number(side(scope)));
+    // Against a limit of 0 there is no relative gap, so the absolute one orders the misses.
+    const gap = Math.abs(left - right) / (Math.min(Math.abs(left), Math.abs(right)) || 1);
+    return Number.isFinite(gap) ? Math.max(gap / (1 + gap), Number.EPSILON) : 1;
+  };
+}

@@ -1,0 +1,54 @@
+import type { Model, Predictor } from '../models/model';
+import { type Configuration, configurationKey } from '../space/dimension';
+import { Space } from '../space/space';
+import type { Metric } from '../study/study';
+import { type Search, searchSpace } from './search';
+import { type Tally, tallySamples } from './tally';
+
+/** A configuration that is less likely than this to end `ok` is left out of what is said about the space. */
+const LEAST_FEASIBILITY = 0.8;
+
+interface Ranking<Result> extends Pick<Search<Result>, 'compare' | 'parentsAmong'> {
+  /** `loss` is the smoothed metric, signed so that lower is better, and infinite where it is not expected to run. */
+  resultOf(configuration: Configuration, loss: number): Result;
+}
+
+/** A model's smoothed surface, over the part of the space that runs. */
+export class Landscape {
+  readonly space: Space;
+  readonly tallies: ReadonlyMap<string, Tally>;
+
+  constructor(
+    readonly model: Model,
+    readonly predictor: Predictor,
+  ) {
+    this.space = new Space(model.space);
+    this.tallies = tallySamples(model.samples);
+  }
+
+  /** For each configuration, whether it ran or is expected to. */
+  runs(configurations: readonly Configuration[]): boolean[] {
+    return this.predictor.feasibility(configurations).map((feasibility, index) => {
+      const tally = this.tallies.get(configurationKey(configurations[index]));
+      return !tally?.hasFailed && (Boolean(tally?.ok.length) || feasibility >= LEAST_FEASIBILITY);
+    });
+  }
+
+  search<Result>(metric: Metric, given: Configuration, { resultOf, ...ranking }: Ranking<Result>): Result[] {
+    const sign = metric.better === 'lower' ? 1 : -1;
+    return searchSpace({
+      ...ranking,
+      space: this.space,
+      given,
+      starts: [...this.tallies.values()].map(({ configuration }) => configuration),
+      evaluate: (configurations) => {
+        const runs = this.runs(configurations);
+        return this.predictor
+          .smoothed(metric.name, configurations)
+          .map((value, index) =>
+            resultOf(configurations[index], runs[index] ? sign * value : Number.POSITIVE_INFINITY),
+          );
+      },
+    });
+  }
+}

@@ -1,0 +1,56 @@
+import type { ParetoFront } from '../contracts/findings';
+import type { Model } from '../models/model';
+import { type Configuration, configurationKey } from '../space/dimension';
+import { evaluateNumber, parseExpression } from '../space/expression';
+import type { Metric } from '../study/study';
+import { evenlyChosen } from './evenly-chosen';
+import type { Landscape } from './landscape';
+
+const MOST_POINTS = 30;
+/** A dearer configuration must be better by this fraction to be on the front. */
+const LEAST_IMPROVEMENT = 0.01;
+
+interface Offer {
+  readonly configuration: Configuration;
+  readonly cost: number;
+  readonly loss: number;
+}
+
+/** The hourly cost against the metric that the goal names first, or else the study's first, under the goal's `given`. */
+export function paretoFront(landscape: Landscape): ParetoFront | undefined {
+  const { model, predictor } = landscape;
+  if (model.cost === undefined) return undefined;
+  const hourlyCost = parseExpression(model.cost);
+  const metric = tradedMetric(model);
+  const offers = landscape.search<Offer>(metric, model.goal?.given ?? {}, {
+    resultOf: (configuration, loss) => ({ configuration, loss, cost: evaluateNumber(hourlyCost, configuration) }),
+    compare: (left, right) => left.loss - right.loss || left.cost - right.cost,
+    parentsAmong: frontOf,
+  });
+  const front = evenlyChosen(frontOf(offers), MOST_POINTS);
+  const configurations = front.map(({ configuration }) => configuration);
+  const points = predictor.believe(metric.name, configurations).map(({ value, low, high }, index) => {
+    const { configuration, cost } = front[index];
+    const tally = landscape.tallies.get(configurationKey(configuration));
+    const evidence = tally?.ok.length ? (tally.wasChecked ? 'verified' : 'measured') : 'predicted';
+    return { configuration, cost, value, low, high, evidence } as const;
+  });
+  return { metric: metric.name, points };
+}
+
+function tradedMetric({ goal, metrics }: Model): Metric {
+  const names = (goal ? [goal.objective, ...goal.require] : []).flatMap((source) => parseExpression(source).names);
+  return names.flatMap((name) => metrics.filter((metric) => metric.name === name))[0] ?? metrics[0];
+}
+
+function frontOf(offers: readonly Offer[]): Offer[] {
+  const front: Offer[] = [];
+  const byCost = offers
+    .filter(({ cost, loss }) => Number.isFinite(cost) && Number.isFinite(loss))
+    .sort((left, right) => left.cost - right.cost || left.loss - right.loss);
+  for (const offer of byCost) {
+    const last = front.at(-1);
+    if (!last || offer.loss < last.loss - LEAST_IMPROVEMENT * Math.abs(last.loss)) front.push(offer);
+  }
+  return front;
+}

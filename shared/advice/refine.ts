@@ -1,0 +1,47 @@
+import type { Belief } from '../models/model';
+import { Z_90 } from '../numerics/normal';
+import { mean, median, sum, variance } from '../numerics/statistics';
+import type { Scale } from '../space/encoding';
+import { fromScale, spreadOf, toScale } from './scale';
+import { type Tally, valuesOf } from './tally';
+
+const DISCORDANT_DEVIATIONS = 3;
+
+/** How far deployments of one configuration fall apart, erring on the wide side. Undefined until one was repeated. */
+export function repeatNoise(tallies: Iterable<Tally>, metric: string, scale: Scale): number | undefined {
+  const groups = [...tallies]
+    .filter(({ ok }) => ok.length > 1)
+    .map(({ ok }) => valuesOf(ok, metric).map((value) => toScale(scale, value)));
+  const freedom = sum(groups.map((group) => group.length - 1));
+  if (freedom === 0) return undefined;
+  const pooled = Math.sqrt(sum(groups.map((group) => variance(group) * group.length)) / freedom);
+  // About the ratio of Student's 90th percentile to the normal one.
+  return pooled * (1 + 1.2 / freedom);
+}
+
+/**
+ * What to believe of a configuration that was deployed. A model's noise also holds all that it is too smooth to
+ * follow. Repeated deployments show how much of it is truly noise, and so how far to trust the `measurements` instead.
+ */
+export function refine(belief: Belief, measurements: readonly number[], knownNoise: number | undefined): Belief {
+  const scaled = measurements.map((value) => toScale(belief.scale, value));
+  const noise = Math.min(belief.noise, knownNoise ?? belief.noise);
+  const gap = median(scaled) - belief.mean;
+  if (Math.abs(gap) > DISCORDANT_DEVIATIONS * spreadOf(belief)) {
+    // One deployment against the model is a doubt. Several that agree overrule it.
+    if (scaled.length === 1) return normal(belief.scale, belief.mean, Math.abs(gap) / 2, noise);
+    const doubt = median(scaled.map((value) => Math.abs(value - median(scaled))));
+    return normal(belief.scale, median(scaled), Math.hypot(doubt, noise / Math.sqrt(scaled.length)), noise);
+  }
+  if (noise === belief.noise) return belief;
+  const modelVariance = spreadOf(belief) ** 2 - noise ** 2;
+  const trust = modelVariance / (modelVariance + noise ** 2 / scaled.length);
+  const centre = belief.mean + trust * (mean(scaled) - belief.mean);
+  return normal(belief.scale, centre, Math.sqrt(modelVariance * (1 - trust)), noise);
+}
+
+function normal(scale: Scale, centre: number, deviation: number, noise: number): Belief {
+  const reach = Z_90 * Math.hypot(deviation, noise);
+  const [low, value, high] = [centre - reach, centre, centre + reach].map((scaled) => fromScale(scale, scaled));
+  return { scale, mean: centre, deviation, noise, value, low, high };
+}

@@ -1,0 +1,40 @@
+import type { Sample } from '../contracts/sample';
+import { isVerdict } from '../models/feasibility';
+import { median } from '../numerics/statistics';
+import { type Configuration, configurationKey } from '../space/dimension';
+
+/** All the deployments of one configuration. */
+export interface Tally {
+  readonly configuration: Configuration;
+  readonly ok: readonly Sample[];
+  /** Some deployment went wrong, and the infrastructure was not at fault. */
+  readonly hasFailed: boolean;
+  /** One of `ok` was made to verify it. */
+  readonly wasChecked: boolean;
+}
+
+/** By `configurationKey`, in the order of first deployment. */
+export function tallySamples(samples: readonly Sample[]): Map<string, Tally> {
+  const tallies = new Map<string, Tally>();
+  for (const sample of samples) {
+    const key = configurationKey(sample.configuration);
+    const { ok = [], hasFailed = false, wasChecked = false } = tallies.get(key) ?? {};
+    const isOk = sample.status === 'ok';
+    tallies.set(key, {
+      configuration: sample.configuration,
+      ok: isOk ? [...ok, sample] : ok,
+      hasFailed: hasFailed || (!isOk && isVerdict(sample)),
+      wasChecked: wasChecked || (isOk && sample.purpose === 'verify'),
+    });
+  }
+  return tallies;
+}
+
+export function valuesOf(samples: readonly Sample[], metric: string): number[] {
+  return samples.map(({ metrics }) => metrics[metric]);
+}
+
+/** Each metric's median. There must be an `ok` deployment. */
+export function mediansOf({ ok }: Tally): Record<string, number> {
+  return Object.fromEntries(Object.keys(ok[0].metrics).map((metric) => [metric, median(valuesOf(ok, metric))]));
+}

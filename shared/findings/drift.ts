@@ -1,0 +1,71 @@
+import { fromScale, toScale } from '../advice/scale';
+import type { Sample } from '../contracts/sample';
+import { fitModel } from '../models/fit-model';
+import type { Model } from '../models/model';
+import { hasValue } from '../models/observations';
+import { mean, median } from '../numerics/statistics';
+import type { Problem } from '../study/study';
+import { correlation, fisherZ, type Residuals, ranksOf, residualsOf, robustSize } from './held-out';
+
+const LEAST_SAMPLES = 8;
+const LEAST_TREND_Z = 3;
+const LEAST_CHANGE = 0.02;
+
+export interface Drift {
+  /** From the first deployment to the last, as a fraction of the metric. */
+  readonly change: number;
+  /** Of this metric alone, fitted with the drift taken out. */
+  readonly steadyModel: Model;
+}
+
+/**
+ * A trend with the order of deployment that the configurations do not explain. A sampler moves on as it learns, so
+ * a trend alone proves nothing: it counts only if the model predicts clearly better without it.
+ */
+export function findDrift(problem: Problem, model: Model, metric: string): Drift | undefined {
+  const before = residualsOf(model, metric);
+  const rows = before?.samples.flatMap(({ round }, row) => (round > 0 ? [row] : [])) ?? [];
+  if (!before || rows.length < LEAST_SAMPLES) return undefined;
+  const places = new Map(model.samples.filter(({ round }) => round > 0).map((sample, place) => [sample, place]));
+  const order = rows.map((row) => places.get(before.samples[row]) as number);
+
+  // The model may have taken part of a drift for an effect, so the measurements' own trend is a candidate too.
+  const [trend] = [before.residuals, before.measured]
+    .map((values) =>
+      trendOf(
+        order,
+        rows.map((row) => values[row]),
+      ),
+    )
+    .sort((left, right) => left.scatter - right.scatter);
+  const total = trend.slope * (order[order.length - 1] - order[0]);
+  const change = before.scale === 'log' ? Math.expm1(total) : total / mean(before.measured.map(Math.abs));
+  if (Math.abs(trend.z) < LEAST_TREND_Z || Math.abs(change) < LEAST_CHANGE) return undefined;
+
+  const steady = model.samples.map((sample) =>
+    shifted(sample, metric, before, -trend.slope * (places.get(sample) ?? 0)),
+  );
+  const steadyModel = fitModel({ ...problem, metrics: problem.metrics.filter(({ name }) => name === metric) }, steady);
+  const after = residualsOf(steadyModel, metric) as Residuals;
+  const needed = Math.exp(-(LEAST_TREND_Z ** 2) / (2 * rows.length));
+  return robustSize(after.residuals) < needed * robustSize(before.residuals) ? { change, steadyModel } : undefined;
+}
+
+/** Pairs half the study apart give a slope that wild samples do not move (Theil's incomplete method). */
+function trendOf(order: readonly number[], values: readonly number[]): { slope: number; z: number; scatter: number } {
+  const half = Math.ceil(order.length / 2);
+  const slope = median(order.slice(half).map((at, row) => (values[row + half] - values[row]) / (at - order[row])));
+  const rest = values.map((value, row) => value - slope * order[row]);
+  const centre = median(rest);
+  const z = fisherZ(correlation(order, ranksOf(values)), order.length);
+  return { slope, z, scatter: robustSize(rest.map((value) => value - centre)) };
+}
+
+function shifted(sample: Sample, metric: string, { scale }: Residuals, shift: number): Sample {
+  if (!hasValue(sample, metric)) return sample;
+  return {
+    ...sample,
+    metrics: { [metric]: fromScale(scale, toScale(scale, sample.metrics[metric]) + shift) },
+    repeats: {},
+  };
+}

@@ -1,0 +1,59 @@
+import { scaleFor, toScale } from '../advice/scale';
+import type { Sample } from '../contracts/sample';
+import type { Model } from '../models/model';
+import { hasValue } from '../models/observations';
+import { clamp, deviation, mean, quantile } from '../numerics/statistics';
+import type { Scale } from '../space/encoding';
+
+/** Fisher's z that held-out predictions must reach. Noise alone passes it less than once in a hundred. */
+const LEAST_SIGNAL_Z = 2.6;
+
+/** A metric's samples, with what the model said of each when it was fitted without it. All on one scale. */
+export interface Residuals {
+  readonly scale: Scale;
+  readonly samples: readonly Sample[];
+  readonly measured: readonly number[];
+  readonly predicted: readonly number[];
+  readonly residuals: readonly number[];
+}
+
+/** Undefined when there were too few samples to hold any out. */
+export function residualsOf(model: Model, metric: string): Residuals | undefined {
+  const points = model.fits[metric].heldOut?.points;
+  if (!points) return undefined;
+  const scale = scaleFor(points.flatMap(({ measured, predicted }) => [measured, predicted]));
+  const measured = points.map((point) => toScale(scale, point.measured));
+  const predicted = points.map((point) => toScale(scale, point.predicted));
+  const samples = model.samples.filter((sample) => hasValue(sample, metric));
+  return { scale, samples, measured, predicted, residuals: measured.map((value, row) => value - predicted[row]) };
+}
+
+/** Whether the dimensions tell anything about the metric. */
+export function hasSignal({ measured, predicted }: Residuals): boolean {
+  const best = Math.max(correlation(measured, predicted), correlation(ranksOf(measured), ranksOf(predicted)));
+  return fisherZ(best, measured.length) > LEAST_SIGNAL_Z;
+}
+
+/** A standard deviation that a few wild values do not move: by the 80th percentile of the sizes, 1.28 for a normal. */
+export function robustSize(values: readonly number[]): number {
+  return quantile(values.map(Math.abs), 0.8) / 1.28;
+}
+
+/** How many standard errors a correlation among `count` pairs lies from none. */
+export function fisherZ(coefficient: number, count: number): number {
+  return Math.atanh(clamp(coefficient, -0.9999, 0.9999)) * Math.sqrt(Math.max(0, count - 3));
+}
+
+/** Pearson's, and 0 when either side is constant. */
+export function correlation(left: readonly number[], right: readonly number[]): number {
+  if ([left, right].some((values) => values.every((value) => value === values[0]))) return 0;
+  const [leftMean, rightMean] = [mean(left), mean(right)];
+  const covariance = mean(left.map((value, row) => (value - leftMean) * (right[row] - rightMean)));
+  return covariance / (deviation(left) * deviation(right));
+}
+
+/** Equal values share their mean rank. */
+export function ranksOf(values: readonly number[]): number[] {
+  const sorted = values.toSorted((left, right) => left - right);
+  return values.map((value) => (sorted.indexOf(value) + sorted.lastIndexOf(value)) / 2);
+}

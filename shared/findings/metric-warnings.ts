@@ -1,0 +1,145 @@
+import type { Landscape } from '../advice/landscape';
+import { repeatNoise } from '../advice/refine';
+import { spreadOf, toScale } from '../advice/scale';
+import { valuesOf } from '../advice/tally';
+import type { FindingWarning } from '../contracts/findings';
+import type { Sample } from '../contracts/sample';
+import { hasValue } from '../models/observations';
+import { mean, median, variance } from '../numerics/statistics';
+import { describeConfiguration } from '../space/dimension';
+import { counted, formatNumber, formatPercent } from '../text/quantities';
+import type { Drift } from './drift';
+import { residualsOf, robustSize } from './held-out';
+
+/** As fractions of the metric. */
+const HIGH_NOISE = 0.1;
+const HIGH_ERROR = 0.15;
+const NEGLIGIBLE = 0.01;
+/** The model leaves this much of the variance unexplained. */
+const HIGH_NMSE = 0.4;
+const WILD_DEVIATIONS = 4;
+const LEAST_WILD_GAP = 0.3;
+const SAMPLES_FOR_EACH_DIMENSION = 4;
+const MOST_NAMED = 3;
+
+interface Subject {
+  readonly landscape: Landscape;
+  readonly metric: string;
+  readonly drift?: Drift;
+  /** Some dimension is important. */
+  readonly hasEffects: boolean;
+}
+
+interface Measured extends Subject {
+  readonly samples: readonly Sample[];
+  /** The mean of the values' sizes. */
+  readonly size: number;
+}
+
+export function metricWarnings(subject: Subject): FindingWarning[] {
+  const samples = subject.landscape.model.samples.filter((sample) => hasValue(sample, subject.metric));
+  const values = valuesOf(samples, subject.metric);
+  if (!subject.drift && values.length > 1 && values.every((value) => value === values[0])) {
+    const message = `${subject.metric} was ${formatNumber(values[0])} in every sample. Check that it is the right figure, and that the dimensions reach the application.`;
+    return [{ kind: 'constant-metric', message }];
+  }
+  const measured = { ...subject, samples, size: mean(values.map(Math.abs)) || 1 };
+  return [drift, noise, wildSamples, smallBudget].flatMap((check) => check(measured) ?? []);
+}
+
+function drift({ metric, drift }: Measured): FindingWarning | undefined {
+  if (!drift) return undefined;
+  const change = `${drift.change > 0 ? 'rose' : 'fell'} by about ${formatPercent(Math.abs(drift.change))}`;
+  return {
+    kind: 'drift',
+    message: `${metric} ${change} from the first deployment to the last, whatever the configuration. Look for a machine that heats up, fills up or is shared. Importance and rules leave the drift out; predictions and advice do not.`,
+  };
+}
+
+function noise(measured: Measured): FindingWarning | undefined {
+  const { metric, landscape, hasEffects, size } = measured;
+  const remedy = 'Raise "repeats", add a "warmup", or measure for longer on a quieter machine.';
+  const scatter = scatterOfRepeats(measured);
+  if (scatter > HIGH_NOISE) {
+    return {
+      kind: 'noise',
+      message: `${metric} varies by about ${formatPercent(scatter)} in one configuration. ${remedy}`,
+    };
+  }
+  const residuals = residualsOf(landscape.model, metric);
+  if (hasEffects || !residuals || isThinlySampled(measured)) return undefined;
+  const unexplained = robustSize(residuals.residuals) / (residuals.scale === 'log' ? 1 : size);
+  if (unexplained < NEGLIGIBLE) return undefined;
+  return {
+    kind: 'noise',
+    message: `${metric} varies by about ${formatPercent(unexplained)}, and no dimension explains it, so its best configuration may be luck. ${remedy}`,
+  };
+}
+
+/** Within deployments or between them, whichever is more, as a fraction. */
+function scatterOfRepeats({ landscape, metric, samples, size }: Measured): number {
+  const { scale } = landscape.model.fits[metric].target;
+  const within = samples
+    .map(({ repeats }) => (Object.hasOwn(repeats, metric) ? repeats[metric] : []).map((value) => toScale(scale, value)))
+    .filter((repeats) => repeats.length > 1)
+    .map((repeats) => Math.sqrt((variance(repeats) * repeats.length) / (repeats.length - 1)));
+  const repeated = [...landscape.tallies.values()].filter(({ ok }) => ok.length > 1);
+  // One pair that disagrees is a wild sample, and no measure of noise.
+  const between =
+    repeated.length >= MOST_NAMED ? repeated.map((tally) => repeatNoise([tally], metric, scale) ?? 0) : [];
+  return (
+    Math.max(...[within, between].map((each) => (each.length > 0 ? median(each) : 0))) / (scale === 'log' ? 1 : size)
+  );
+}
+
+function wildSamples({ landscape, metric, samples, size }: Measured): FindingWarning | undefined {
+  const beliefs = landscape.predictor.believe(
+    metric,
+    samples.map(({ configuration }) => configuration),
+  );
+  const wild = samples
+    .map(({ configuration, metrics }, row) => {
+      const belief = beliefs[row];
+      const gap = Math.abs(toScale(belief.scale, metrics[metric]) - belief.mean);
+      const least = Math.max(WILD_DEVIATIONS * spreadOf(belief), LEAST_WILD_GAP * (belief.scale === 'log' ? 1 : size));
+      return { configuration, value: metrics[metric], expected: belief.value, excess: gap / least };
+    })
+    .filter(({ excess }) => excess > 1)
+    .sort((left, right) => right.excess - left.excess);
+  if (wild.length === 0) return undefined;
+  const named = wild
+    .slice(0, MOST_NAMED)
+    .map(
+      (each) =>
+        `${describeConfiguration(each.configuration)} gave ${formatNumber(each.value)}, not about ${formatNumber(each.expected)}`,
+    );
+  return {
+    kind: 'wild-samples',
+    message: `${metric} has ${counted(wild.length, 'sample')} far from what the others suggest: ${named.join('; ')}. Advice goes by the others. Check the logs, or deploy again.`,
+  };
+}
+
+function smallBudget(measured: Measured): FindingWarning | undefined {
+  const { landscape, metric, samples, hasEffects } = measured;
+  if (landscape.tallies.size >= landscape.space.size().count) return undefined;
+  const { heldOut } = landscape.model.fits[metric];
+  const isPoor = hasEffects
+    ? heldOut !== undefined && heldOut.typicalError > (heldOut.nmse > HIGH_NMSE ? HIGH_ERROR / 3 : HIGH_ERROR)
+    : !heldOut || isThinlySampled(measured);
+  if (!isPoor) return undefined;
+  const seen =
+    hasEffects && heldOut
+      ? `its typical error is ${formatPercent(heldOut.typicalError)}`
+      : 'no effect can be told from noise';
+  return {
+    kind: 'small-budget',
+    message: `With ${counted(samples.length, 'sample')} of ${metric}, ${seen}. Raise the budget ("reuse" keeps these samples), or vary fewer dimensions.`,
+  };
+}
+
+function isThinlySampled({ landscape, samples }: Measured): boolean {
+  const { space, tallies } = landscape;
+  return (
+    tallies.size < space.size().count && samples.length < SAMPLES_FOR_EACH_DIMENSION * (space.dimensions.length + 1)
+  );
+}

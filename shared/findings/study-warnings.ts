@@ -1,0 +1,59 @@
+import type { FindingWarning, Recommendation } from '../contracts/findings';
+import type { Sample } from '../contracts/sample';
+import { describeConfiguration } from '../space/dimension';
+import { counted, formatPercent } from '../text/quantities';
+
+const MOST_QUOTED_CHARACTERS = 200;
+const SAFE_CHANCE = 0.7;
+
+/** About deployments that gave no value. An infeasible one is an answer, and no cause for a warning. */
+export function deploymentWarnings(samples: readonly Sample[]): FindingWarning[] {
+  const failed = samples.filter(({ status }) => status === 'failed');
+  const timedOut = samples.filter(({ status }) => status === 'timeout');
+  const among = ({ length }: readonly Sample[]): string => `${length} of ${counted(samples.length, 'deployment')}`;
+  const warnings: FindingWarning[] = [];
+  if (!samples.some(({ status }) => status === 'ok')) {
+    warnings.push({
+      kind: 'no-model',
+      message: 'No deployment ended ok, so there is nothing to model. Try one configuration with "sonde deploy".',
+    });
+  }
+  if (failed.length > 0) {
+    const [{ configuration, failure }] = failed;
+    const cause = failure
+      ? `: ${failure.message.split('\n')[0].slice(0, MOST_QUOTED_CHARACTERS).replace(/[.:]$/, '')}`
+      : '';
+    warnings.push({
+      kind: 'failures',
+      message: `${among(failed)} failed, and gave the model no value. The first was ${describeConfiguration(configuration)}${cause}. A step that exits 78 marks a configuration as infeasible.`,
+    });
+  }
+  if (timedOut.length > 0) {
+    warnings.push({
+      kind: 'timeouts',
+      message: `${among(timedOut)} passed the timeout, so the model knows too little of the slowest configurations. Raise "timeout" to measure them.`,
+    });
+  }
+  return warnings;
+}
+
+export function goalWarnings({ goal, answer }: Recommendation): FindingWarning[] {
+  if (!answer) {
+    return [
+      {
+        kind: 'goal-unmet',
+        message:
+          'No configuration can be trusted to meet the goal. Loosen a requirement, widen the space, or raise the budget.',
+      },
+    ];
+  }
+  if (answer.chance < SAFE_CHANCE) {
+    const message = `The recommendation is close to a limit: a deployment has only a ${formatPercent(answer.chance)} chance of meeting the goal. Raise "repeats" or "goal.verify".`;
+    return [{ kind: 'unverified', message }];
+  }
+  if (answer.evidence === 'verified' || (answer.evidence === 'measured' && goal.verify === 0)) return [];
+  const seen = answer.evidence === 'predicted' ? 'has never been deployed' : 'was measured, but not verified';
+  return [
+    { kind: 'unverified', message: `The recommendation ${seen}. Try it with "sonde deploy", or raise "goal.verify".` },
+  ];
+}

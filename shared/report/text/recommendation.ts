@@ -1,0 +1,50 @@
+import type { Option, Recommendation } from '../../contracts/findings';
+import type { Estimate } from '../../models/model';
+import { describeConfiguration } from '../../space/dimension';
+import type { Goal } from '../../study/study';
+import { counted, formatNumber, formatPercent } from '../../text/quantities';
+
+/** A chance is estimated from a few dozen scenarios, so it is never called certain. */
+const SUREST_CHANCE = 0.98;
+
+export function describeEstimate({ value, low, high }: Estimate): string {
+  return `${formatNumber(value)} (90%: ${formatNumber(low)} to ${formatNumber(high)})`;
+}
+
+export function describeGoal({ direction, objective, require, given }: Goal): string {
+  const parts = [`${direction} ${objective}`];
+  if (require.length > 0) parts.push(`with ${require.join(' and ')}`);
+  if (Object.keys(given).length > 0) parts.push(`given ${describeConfiguration(given)}`);
+  return parts.join(', ');
+}
+
+/** The answer first, then how far to trust it. */
+export function recommendationLines({ goal, answer, nearest, promising }: Recommendation): string[] {
+  const lines = [`Goal: ${describeGoal(goal)}`];
+  if (answer) lines.push(...optionLines('Recommended', answer, goal));
+  else lines.push('  Nothing qualifies.', ...(nearest ? optionLines('Nearest', nearest, goal) : []));
+  if (promising) lines.push(`  Perhaps better, but unproven: ${describeOption(promising, goal)}`);
+  return lines;
+}
+
+/** On one line. */
+export function describeOption({ configuration, objective, evidence }: Option, goal: Goal): string {
+  return `${describeConfiguration(configuration)} (${goal.objective} ${formatNumber(objective)}, ${evidence})`;
+}
+
+function optionLines(title: string, option: Option, goal: Goal): string[] {
+  const { metrics, measured, cost, chance, unmet } = option;
+  const details = Object.entries(metrics).map(
+    ([name, estimate]) =>
+      `${name} ${describeEstimate(estimate)}${measured ? `, measured ${formatNumber(measured.metrics[name])}` : ''}`,
+  );
+  if (cost !== undefined && goal.objective !== 'cost') details.push(`cost ${formatNumber(cost)} an hour`);
+  const basis = measured ? counted(measured.deployments, 'deployment') : 'never deployed';
+  if (unmet.length > 0) details.push(`misses ${unmet.join(' and ')} (${basis})`);
+  else if (goal.require.length === 0 && chance > SUREST_CHANCE) details.push(basis);
+  else
+    details.push(
+      `${basis}; the chance of meeting the goal is ${chance > SUREST_CHANCE ? `over ${formatPercent(SUREST_CHANCE)}` : formatPercent(chance)}`,
+    );
+  return [`  ${title}: ${describeOption(option, goal)}`, ...details.map((detail) => `    ${detail}`)];
+}

@@ -1,0 +1,63 @@
+import { evenlyChosen } from '../../advice/evenly-chosen';
+import type { Findings, MetricFindings, ParetoFront } from '../../contracts/findings';
+import { SAMPLE_STATUSES } from '../../contracts/sample';
+import { sum } from '../../numerics/statistics';
+import { describeConfiguration } from '../../space/dimension';
+import { counted, formatNumber, formatPercent } from '../../text/quantities';
+import { describeEstimate, recommendationLines } from './recommendation';
+
+const MOST_PARETO_POINTS = 5;
+
+/** The short account of a study for a terminal, without its warnings, which belong on stderr. */
+export function summarise(findings: Findings): string {
+  const { recommendation, metrics, pareto } = findings;
+  const sections = [
+    [headline(findings)],
+    ...(recommendation ? [recommendationLines(recommendation)] : []),
+    ...Object.entries(metrics).map(([name, metric]) => metricLines(name, metric)),
+    ...(pareto && pareto.points.length > 1 ? [paretoLines(pareto)] : []),
+  ];
+  return sections.map((lines) => lines.join('\n')).join('\n\n');
+}
+
+function headline({ name, counts, reused, spaceSize, spent }: Findings): string {
+  const statuses = SAMPLE_STATUSES.filter((status) => counts[status] > 0).map(
+    (status) => `${formatNumber(counts[status])} ${status}`,
+  );
+  const own = `${counted(sum(Object.values(counts)), 'sample')}${statuses.length > 0 ? ` (${statuses.join(', ')})` : ''}`;
+  const earlier = reused > 0 ? ` and ${formatNumber(reused)} reused` : '';
+  const cost = spent === undefined ? '' : `, at a cost of ${formatNumber(spent)}`;
+  return `${name}: ${own}${earlier} in a space of ${counted(spaceSize, 'configuration')}${cost}`;
+}
+
+function metricLines(name: string, { better, accuracy, best, importance, rules }: MetricFindings): string[] {
+  const { measured, predicted, verified } = best;
+  const shares = importance
+    .filter(({ share }) => share > 0)
+    .map(({ dimension, share }) => `${dimension} ${formatPercent(share)}`);
+  const idle = importance.filter(({ share }) => share === 0).map(({ dimension }) => dimension);
+  const rows = [
+    ['Best measured', `${formatNumber(measured.value)} at ${describeConfiguration(measured.configuration)}`],
+    [
+      'Best predicted',
+      predicted && `${describeEstimate(predicted)} at ${describeConfiguration(predicted.configuration)}`,
+    ],
+    [
+      'Best verified',
+      verified && `${formatNumber(verified.value)} at ${describeConfiguration(verified.configuration)}`,
+    ],
+    ['Importance', shares.join(', ') || 'no dimension stands out from the noise'],
+    ['No effect seen', shares.length > 0 ? idle.join(', ') : undefined],
+    ...rules.map(({ text }, index) => [index === 0 ? 'Rules' : '', text]),
+  ];
+  const lines = rows.flatMap(([label = '', text]) => (text ? [`  ${label.padEnd(16)}${text}`] : []));
+  return [`${name} (${better} is better)`, `  ${accuracy}`, ...lines];
+}
+
+function paretoLines({ metric, points }: ParetoFront): string[] {
+  const lines = evenlyChosen(points, MOST_PARETO_POINTS).map(
+    ({ cost, value, configuration }) =>
+      `  ${formatNumber(cost).padEnd(8)}${formatNumber(value).padEnd(8)}${describeConfiguration(configuration)}`,
+  );
+  return [`The best ${metric} for each hourly cost`, ...lines];
+}
