@@ -1,10 +1,12 @@
-import type { Sample } from '../contracts/sample';
+import type { Failure, Sample } from '../contracts/sample';
 import { valueIn } from '../space/dimension';
 import type { Problem } from '../study/study';
 import { type CsvCell, writeCsv } from './write-csv';
 
 /** What follows the metrics in samples.csv. A table with these columns is known to be Sonde's own. */
 export const OUTCOME_COLUMNS = ['status', 'round', 'purpose', 'deployed_s', 'timeout_s', 'failure'] as const;
+
+const TRANSIENT = 'transient: ';
 
 /** The last columns hold every repeat of each metric, separated by spaces. */
 export function repeatsColumn(metric: string): string {
@@ -23,7 +25,7 @@ export function samplesCsv(problem: Pick<Problem, 'space' | 'metrics'>, samples:
     sample.purpose,
     sample.deployedSeconds,
     sample.timeoutSeconds,
-    sample.failure?.message.trim().split('\n', 1)[0] || undefined,
+    sample.failure && failureCell(sample.failure),
     ...metrics.map((name) => repeatsCell(sample, name)),
   ];
   return writeCsv([...dimensions, ...metrics, ...OUTCOME_COLUMNS, ...metrics.map(repeatsColumn)], samples.map(rowOf));
@@ -31,4 +33,12 @@ export function samplesCsv(problem: Pick<Problem, 'space' | 'metrics'>, samples:
 
 function repeatsCell({ repeats }: Sample, metric: string): CsvCell {
   return (Object.hasOwn(repeats, metric) && repeats[metric].join(' ')) || undefined;
+}
+
+function failureCell({ message, isTransient }: Failure): CsvCell {
+  return `${isTransient ? TRANSIENT : ''}${message.trim().split('\n', 1)[0]}` || undefined;
+}
+
+export function parseFailureCell(text: string): Failure {
+  return text.startsWith(TRANSIENT) ? { message: text.slice(TRANSIENT.length), isTransient: true } : { message: text };
 }

@@ -1,0 +1,57 @@
+import Papa from 'papaparse';
+
+export interface Row {
+  /** Where it starts in the file, from 1. */
+  readonly line: number;
+  readonly cells: readonly string[];
+  /** A quoted cell is not closed where it should be, so the cells cannot be trusted. */
+  readonly isMalformed?: boolean;
+}
+
+/** The delimiter of columns that are aligned with runs of spaces. */
+export const SPACES = ' ';
+
+/** A file whose first line ends in LF keeps the carriage returns in its quoted cells, so Sonde's own read back exactly. */
+export function withLineFeeds(text: string): string {
+  return /[\r\n]/.exec(text)?.[0] === '\r' ? text.replace(/\r+\n|\r/g, '\n') : text;
+}
+
+/** Visits every row that has anything in it, in order, until `visit` returns false. Rows are never kept. */
+export function eachRow(text: string, delimiter: string, visit: (row: Row) => boolean): void {
+  if (delimiter === SPACES) {
+    eachLine(text, (content, line) => content.trim() === '' || visit({ line, cells: content.trim().split(/\s+/) }));
+    return;
+  }
+  let nextLine = 1;
+  Papa.parse<string[]>(withoutSpacesBeforeQuotes(text, delimiter), {
+    delimiter,
+    newline: '\n',
+    // The fast mode would hold every line at once.
+    fastMode: false,
+    step: ({ data: cells, errors }, parser) => {
+      const line = nextLine++;
+      for (const cell of cells) if (cell.includes('\n')) nextLine += cell.split('\n').length - 1;
+      if (cells.some(isFilled) && !visit({ line, cells, isMalformed: errors.length > 0 })) parser.abort();
+    },
+  });
+}
+
+/** Visits each line, numbered from 1, until `visit` returns false. */
+export function eachLine(text: string, visit: (content: string, line: number) => unknown): void {
+  for (let start = 0, line = 1; start < text.length; line++) {
+    const found = text.indexOf('\n', start);
+    const end = found < 0 ? text.length : found;
+    if (visit(text.slice(start, end), line) === false) return;
+    start = end + 1;
+  }
+}
+
+export function isFilled(cell: string | undefined): boolean {
+  return cell !== undefined && cell.trim() !== '';
+}
+
+/** Papa Parse takes a quote as one only at the very start of a cell, and people write `a, "b, c"`. */
+function withoutSpacesBeforeQuotes(text: string, delimiter: string): string {
+  if (!text.includes(' "')) return text;
+  return text.replace(new RegExp(`("[^"]*")|(?<=^|[${delimiter}]) +(?=")`, 'gm'), '$1');
+}

@@ -1,0 +1,22 @@
+import type { ZodType } from 'zod';
+import { InputError, messageOf } from '../contracts/input-error';
+
+export function looksLikeJson(text: string): boolean {
+  return /^\s*(\{\s*["}]|\[\s*[[{\]])/.test(text);
+}
+
+/** Parses a tool's JSON export. `what` names the format in errors. */
+export function parseJson<T>(text: string, schema: ZodType<T>, fileName: string, what: string): T {
+  const result = schema.safeParse(parseSyntax(text, fileName));
+  if (result.success) return result.data;
+  const [{ path, message }] = result.error.issues;
+  throw new InputError(`${fileName} is not ${what}: at ${path.join('.') || 'the top'}: ${message}.`);
+}
+
+function parseSyntax(text: string, fileName: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`${fileName} is not valid JSON: ${messageOf(error)}. Was it cut short?`);
+  }
+}

@@ -1,0 +1,78 @@
+import type { Warning } from '../../contracts/warning';
+import { median } from '../../numerics/statistics';
+import type { Value } from '../../space/dimension';
+import { isMissing, parseNumber, parsePlainNumber } from '../cells/numbers';
+import { parseQuantity } from '../cells/units';
+import { cellText, isMarked } from '../literal-text';
+import { commonest, positionsByKey, tally } from '../tally';
+import { listed, quote } from '../wording';
+import type { TextColumn } from './layout';
+import { numbersIn, type PlaceOf } from './numbers-in-column';
+
+/** One for each row; undefined where the cell is blank. */
+export type Values = readonly (Value | undefined)[];
+
+/** Cells that a program wrote. */
+export function verbatimValues({ cells }: TextColumn): Values {
+  return cells.map((cell) => {
+    const text = cellText(cell);
+    if (isMarked(cell)) return text;
+    if (text === 'true' || text === 'false') return text === 'true';
+    return text === '' ? undefined : (parsePlainNumber(text) ?? text);
+  });
+}
+
+/** Cells that a person or a spreadsheet wrote: numbers if they can be, and otherwise categories. */
+export function typedValues(column: TextColumn, placeOf: PlaceOf, warnings: Warning[]): Values {
+  const { name, cells, mark } = column;
+  const counts = [...tally(cells.filter((cell) => !isMissing(cell.trim())))];
+  const isNumber = ([cell]: [string, number]): boolean => parseQuantity(cell.trim(), mark) !== undefined;
+  const numbers = counts.filter(isNumber);
+  const words = counts.filter((entry) => !isNumber(entry));
+  const recursNone = cells.filter((cell) => /^none$/i.test(cell.trim())).length > 1;
+  if (numbers.length > 0 && !recursNone && (words.length === 0 || areStray(words, numbers))) {
+    const { values, unit } = numbersIn(column, placeOf);
+    if (unit) warnings.push({ kind: 'unit', message: `Column ${quote(name)} is read as numbers of ${unit.symbol}.` });
+    return values;
+  }
+  if (numbers.length > words.length) {
+    const message =
+      `Column ${quote(name)} has ${listed(words.map(([word]) => quote(word.trim()))) || '"none"'} among its numbers, ` +
+      'so its values are read as unordered categories. If they are slips, correct them.';
+    warnings.push({ kind: 'mixed-column', message });
+  }
+  return categories(column, warnings);
+}
+
+/** A setting such as "auto" recurs about as often as each number does. A slip is rare, or is a spoilt number. */
+function areStray(words: readonly [string, number][], numbers: readonly [string, number][]): boolean {
+  const rowsOf = (counts: readonly [string, number][]): number => counts.reduce((sum, [, count]) => sum + count, 0);
+  if (rowsOf(words) >= rowsOf(numbers) || words.some(([word]) => isMarked(word))) return false;
+  const usual = median(numbers.map(([, count]) => count));
+  const isOdd = ([word, count]: [string, number]): boolean =>
+    count < usual / 2 || (count === 1 && (/\d/.test(word) || rowsOf(numbers) > 5));
+  return words.every(isOdd);
+}
+
+function categories({ name, cells, mark }: TextColumn, warnings: Warning[]): Values {
+  const texts = cells.map((cell) => cellText(cell).normalize('NFC'));
+  const spellings = new Map<string, string>();
+  for (const [key, rows] of positionsByKey(texts.map(spellingKey))) {
+    const variants = rows.map((row) => texts[row]);
+    spellings.set(key, commonest(variants) ?? key);
+    if (new Set(variants).size > 1 && !/^(true|false)$/.test(key)) {
+      const message = `Column ${quote(name)}: ${listed([...new Set(variants)].map(quote))} are read as one value.`;
+      warnings.push({ kind: 'spellings-merged', message });
+    }
+  }
+  return texts.map((text, row) => {
+    if (isMarked(cells[row])) return text;
+    if (/^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
+    return text === '' ? undefined : (parseNumber(text, mark) ?? spellings.get(spellingKey(text)));
+  });
+}
+
+/** Case tells flags and single letters apart (-O and -o, m and M), but not words. */
+function spellingKey(text: string): string {
+  return text.length < 2 || text.startsWith('-') ? text : text.toLowerCase();
+}

@@ -1,0 +1,53 @@
+import { looseName } from '../cells/names';
+import { parseQuantity } from '../cells/units';
+import { isFilled } from '../csv/rows';
+import { tally } from '../tally';
+import type { TextColumn } from './layout';
+
+const REMARKS = /^(notes?|comments?|remarks?|description|date|datetime|timestamp)$/;
+const COUNTERS = /^(|(run|trial|row|experiment)?(id|no|number|index)?|rep|repeat|repetition|unnamed0)$/;
+const FEWEST_ROWS_TO_JUDGE = 6;
+
+/** Remarks, dates, and the numbers of rows and runs. As dimensions they would make every repeat a new configuration. */
+export function isBookkeeping({ name, cells }: TextColumn): boolean {
+  const loose = looseName(name);
+  if (name === '' || REMARKS.test(loose)) return true;
+  if (!COUNTERS.test(loose)) return false;
+  const values = [...new Set(cells.map((cell) => cell.trim()))];
+  const countsUp = values.every((value) => /^\d+$/.test(value) && Number(value) <= values.length);
+  return countsUp || (values.length === cells.length && loose.endsWith('id'));
+}
+
+/**
+ * Numeric columns that were measured rather than set. A value that changes on nearly every row is one, if it stands
+ * after the metrics, or if the other columns already make up a grid. In a random search neither holds.
+ */
+export function otherMeasurements(columns: readonly TextColumn[], metrics: readonly TextColumn[]): TextColumn[] {
+  const others = columns.filter((column) => !metrics.includes(column));
+  const firstMetric = columns.findIndex((column) => metrics.includes(column));
+  const varying = others.filter(changesOnMostRows);
+  if (isGrid(others.filter((column) => !varying.includes(column)))) return varying.filter(hasFractions);
+  return firstMetric === 0 ? [] : varying.filter((column) => columns.indexOf(column) > firstMetric);
+
+  function hasFractions(column: TextColumn): boolean {
+    const isFraction = (cell: string): boolean =>
+      !Number.isInteger(parseQuantity(cell.trim(), column.mark)?.value ?? 0);
+    return (firstMetric > 0 && columns.indexOf(column) > firstMetric) || column.cells.some(isFraction);
+  }
+}
+
+function changesOnMostRows({ cells, mark }: TextColumn): boolean {
+  const filled = cells.filter(isFilled);
+  if (filled.length < FEWEST_ROWS_TO_JUDGE || new Set(filled).size <= 0.75 * filled.length) return false;
+  return filled.filter((cell) => parseQuantity(cell.trim(), mark)).length > 0.75 * filled.length;
+}
+
+/** Nearly every combination occurs, each as often as the next and only a few times. */
+function isGrid(columns: readonly TextColumn[]): boolean {
+  if (columns.length === 0) return false;
+  const keys = columns[0].cells.map((_, row) => JSON.stringify(columns.map(({ cells }) => cells[row].trim())));
+  const counts = [...tally(keys).values()];
+  const combinations = columns.reduce((product, { cells }) => product * new Set(cells).size, 1);
+  const isEven = counts.every((count) => count === counts[0]);
+  return counts.length >= 0.9 * combinations && isEven && counts[0] < counts.length;
+}

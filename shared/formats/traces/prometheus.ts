@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { InputError } from '../../contracts/input-error';
+import { parsePlainNumber } from '../cells/numbers';
+import { looksLikeJson, parseJson } from '../json';
+import { positionsByKey } from '../tally';
+import type { TraceFile, TraceFormat } from './format';
+import { SeriesSet } from './series';
+
+export type Labels = Readonly<Record<string, string>>;
+
+/** One series of a range query. Values are text, since JSON has no NaN. */
+export interface RangeSeries {
+  readonly metric: Labels;
+  readonly values: readonly (readonly [seconds: number, value: string])[];
+}
+
+const series = z.object({
+  metric: z.record(z.string(), z.string()),
+  values: z.array(z.tuple([z.number(), z.string()])).default([]),
+});
+const schema = z.object({
+  error: z.string().optional(),
+  data: z.object({ resultType: z.string(), result: z.array(z.unknown()) }).optional(),
+});
+
+/** A saved answer of `/api/v1/query_range`. */
+export const prometheus: TraceFormat = {
+  name: 'Prometheus JSON',
+  recognises: (head) => looksLikeJson(head) && /"(resultType|errorType|status)"\s*:/.test(head),
+  read,
+};
+
+export function parseRangeAnswer(text: string, source: string): RangeSeries[] {
+  const { error, data } = parseJson(text, schema, source, 'an answer of Prometheus');
+  if (!data) throw new InputError(`${source} holds no data${error ? `, but an error: ${error}` : ''}.`);
+  if (data.resultType !== 'matrix') {
+    throw new InputError(
+      `${source} holds a single instant (a ${data.resultType}). Ask /api/v1/query_range for a range.`,
+    );
+  }
+  const parsed = z.array(series).safeParse(data.result);
+  if (parsed.success) return parsed.data;
+  const [{ path, message }] = parsed.error.issues;
+  throw new InputError(`${source} is not an answer of Prometheus: at data.result.${path.join('.')}: ${message}.`);
+}
+
+/** Each series' base name, followed by just the labels that tell it from the others of that name. */
+export function seriesNames(all: readonly Labels[], baseOf: (labels: Labels) => string): string[] {
+  const names: string[] = [];
+  for (const [base, members] of positionsByKey(all.map(baseOf))) {
+    const keys = [...new Set(members.flatMap((at) => Object.keys(all[at])))].sort();
+    const telling = keys.filter((key) => members.some((at) => all[at][key] !== all[members[0]][key]));
+    for (const at of members) {
+      const pairs = telling.filter((key) => key in all[at]).map((key) => `${key}=${JSON.stringify(all[at][key])}`);
+      names[at] = pairs.length > 0 ? `${base}{${pairs.join(',')}}` : base;
+    }
+  }
+  return names;
+}
+
+export function addSeries(set: SeriesSet, name: string, { values }: RangeSeries): void {
+  for (const [seconds, value] of values) set.add('', name, seconds, parsePlainNumber(value) ?? Number.NaN);
+}
+
+function read(text: string, fileName: string): TraceFile {
+  const result = parseRangeAnswer(text, fileName);
+  const names = seriesNames(
+    result.map(({ metric }) => metric),
+    (labels) => labels.__name__ ?? 'value',
+  );
+  const set = new SeriesSet(fileName);
+  for (const [at, each] of result.entries()) addSeries(set, names[at], each);
+  return { traces: set.toTraces(), warnings: [] };
+}

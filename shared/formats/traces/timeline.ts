@@ -1,0 +1,75 @@
+import type { Trace } from '../../contracts/trace';
+import type { Warning } from '../../contracts/warning';
+import { counted } from '../../text/quantities';
+import { usualStep } from './series';
+
+/** Two stretches must each have this many rows within the other's time to be separate runs, and not a few stray rows. */
+const OVERLAPPING_ROWS = 5;
+
+/** Traces whose times ascend: one for each run of the clock, sorted. */
+export function inTimeOrder(trace: Trace, warnings: Warning[]): Trace[] {
+  const runs = splitAtRestarts(trace);
+  if (runs.length > 1) {
+    const message = `The clock starts again ${counted(runs.length - 1, 'time')}, so each run is a trace of its own.`;
+    warnings.push({ kind: 'restarts', message });
+  }
+  return runs.map((run) => spreadTies(sorted(run, warnings), warnings));
+}
+
+export function takeRows(trace: Trace, rows: readonly number[]): Trace {
+  const take = (values: Float64Array): Float64Array => Float64Array.from(rows, (row) => values[row]);
+  const columns = trace.columns.map((column) => ({ ...column, values: take(column.values) }));
+  return { name: trace.name, t: take(trace.t), columns };
+}
+
+function splitAtRestarts(trace: Trace): Trace[] {
+  const { t } = trace;
+  const descents = [0];
+  for (let row = 1; row < t.length; row++) if (t[row] < t[row - 1]) descents.push(row);
+  const starts = descents.filter((start, index) => {
+    if (index === 0) return true;
+    const before = t.subarray(descents[index - 1], start);
+    const after = t.subarray(start, descents[index + 1]);
+    return overlaps(before, after) && overlaps(after, before);
+  });
+  if (starts.length === 1) return [trace];
+  return starts.map((start, index) => {
+    const cut = (values: Float64Array): Float64Array => values.slice(start, starts[index + 1]);
+    return { ...trace, t: cut(t), columns: trace.columns.map((column) => ({ ...column, values: cut(column.values) })) };
+  });
+}
+
+/** Shuffled rows also ascend now and then, but never for long: hence the length that is asked for. */
+function overlaps(run: Float64Array, other: Float64Array): boolean {
+  if (run.length < 2 * OVERLAPPING_ROWS) return false;
+  return run.filter((time) => time >= other[0] && time <= other[other.length - 1]).length >= OVERLAPPING_ROWS;
+}
+
+function sorted(trace: Trace, warnings: Warning[]): Trace {
+  const { t } = trace;
+  if (t.every((time, row) => row === 0 || time >= t[row - 1])) return trace;
+  warnings.push({ kind: 'unordered-rows', message: 'The rows were not in order of time, and have been sorted.' });
+  return takeRows(
+    trace,
+    [...t.keys()].sort((left, right) => t[left] - t[right]),
+  );
+}
+
+/** A spreadsheet may save times without their seconds. Rows that share a time are then spread evenly up to the next. */
+function spreadTies(trace: Trace, warnings: Warning[]): Trace {
+  const { t } = trace;
+  const ticks = t.filter((time, row) => row === 0 || time !== t[row - 1]);
+  if (ticks.length > 0.75 * t.length) return trace;
+  const tick = usualStep(ticks) || t.length;
+  const spread = new Float64Array(t.length);
+  for (let start = 0, end = 0; start < t.length; start = end) {
+    while (t[end] === t[start]) end++;
+    const room = Math.min(tick, (t[end] ?? Number.POSITIVE_INFINITY) - t[start]);
+    for (let row = start; row < end; row++) spread[row] = t[start] + (room * (row - start)) / (end - start);
+  }
+  const message =
+    'Many rows share a time, so they were spread evenly between the ticks of the clock. ' +
+    'If they belong to different machines, name these in a column called "host".';
+  warnings.push({ kind: 'shared-times', message });
+  return { ...trace, t: spread };
+}
