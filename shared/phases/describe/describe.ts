@@ -1,0 +1,40 @@
+import type { Phase } from '../../contracts/phases';
+import { mean, sum } from '../../numerics/statistics';
+import type { Readings } from '../readings/readings';
+import type { Table } from '../series';
+import { subjectsOf } from './levels';
+import { namePhases } from './names';
+import { type Profile, profilesOf } from './profile';
+
+export interface Description {
+  readonly phases: readonly Phase[];
+  /** In the order of the phases. */
+  readonly profiles: readonly Profile[];
+  /** phases × resources, from 0 to 1. */
+  readonly demands: Table;
+}
+
+/** Turns the states that have rows into named phases. */
+export function describePhases(readings: Readings, labels: Int32Array, states: number): Description {
+  const unordered = profilesOf(readings, labels, states);
+  const subjects = subjectsOf(readings.columns, unordered);
+  const named = namePhases(subjects, unordered.length);
+  const profiles = named.map(({ index }) => unordered[index]);
+  const totalSeconds = sum(readings.rowSeconds);
+  const phases = named.map(({ index, ...naming }): Phase => {
+    const { usage, visitSeconds, successors } = unordered[index];
+    const transitions = profiles.flatMap(({ state }, next) =>
+      successors[state] > 0 ? [[named[next].name, successors[state] / sum(successors)] as const] : [],
+    );
+    return {
+      ...naming,
+      share: sum(visitSeconds) / totalSeconds,
+      visits: visitSeconds.length,
+      meanSeconds: mean(visitSeconds),
+      usage,
+      transitions: Object.fromEntries(transitions),
+    };
+  });
+  const resources = subjects.filter(({ resource }) => resource);
+  return { phases, profiles, demands: named.map(({ index }) => resources.map(({ levels }) => levels[index])) };
+}

@@ -1,0 +1,49 @@
+import type { Fingerprint, Neighbour } from '../../contracts/phases';
+import { sum } from '../../numerics/statistics';
+import type { Readings } from '../readings/readings';
+
+type Shares = Omit<Fingerprint, 'neighbours'>;
+
+const NEIGHBOURS = 3;
+/** With more traces than this, neighbours are sought only this far each way in the order of their shares. */
+const SEARCH_REACH = 2000;
+
+/** One for each trace that has rows. */
+export function fingerprintsOf(
+  { traces, rowSeconds }: Readings,
+  labels: Int32Array,
+  phaseCount: number,
+): Fingerprint[] {
+  const all = traces.flatMap(({ name, from, to }): Shares[] => {
+    const seconds = new Array<number>(phaseCount).fill(0);
+    for (let row = from; row < to; row++) seconds[labels[row]] += rowSeconds[row];
+    const total = sum(seconds);
+    return total > 0 ? [{ trace: name, shares: seconds.map((part) => part / total) }] : [];
+  });
+  const sorted = all.toSorted(
+    (left, right) => left.shares.map((share, at) => share - right.shares[at]).find(Boolean) ?? 0,
+  );
+  const places = new Map(sorted.map((entry, place) => [entry, place]));
+  return all.map((entry) => {
+    const place = places.get(entry) ?? 0;
+    return {
+      ...entry,
+      neighbours: nearest(entry, sorted.slice(Math.max(0, place - SEARCH_REACH), place + SEARCH_REACH)),
+    };
+  });
+}
+
+/** By total variation: the part of the time that would have to change phase. */
+function nearest(own: Shares, candidates: readonly Shares[]): Neighbour[] {
+  let found: Neighbour[] = [];
+  for (const other of candidates) {
+    let distance = 0;
+    for (let phase = 0; phase < own.shares.length; phase++)
+      distance += Math.abs(own.shares[phase] - other.shares[phase]) / 2;
+    if (other === own || (found.length === NEIGHBOURS && distance >= found[NEIGHBOURS - 1].distance)) continue;
+    found = [...found, { trace: other.trace, distance }]
+      .sort((left, right) => left.distance - right.distance)
+      .slice(0, NEIGHBOURS);
+  }
+  return found;
+}

@@ -1,0 +1,48 @@
+import type { Phase, PhaseFindings } from '../contracts/phases';
+import { mean, variance } from '../numerics/statistics';
+import { pairingsOf } from './describe/pairings';
+import type { PhaseModel } from './model';
+import type { Readings } from './readings/readings';
+import type { Table } from './series';
+import { learningWarnings } from './warnings';
+
+const MOST_COLUMNS = 12;
+const MOST_FINGERPRINTS = 20;
+
+export function findingsOf(
+  readings: Readings,
+  model: PhaseModel,
+  demands: Table,
+  phasesAsked: number | undefined,
+): PhaseFindings {
+  const kept = tellingColumns(model);
+  return {
+    method: model.method,
+    traceCount: readings.traces.length,
+    rowCount: readings.rowSeconds.length,
+    missingReadings: readings.missingReadings,
+    gaps: readings.gaps,
+    phases: model.phases.map((phase) => ({
+      ...phase,
+      usage: phase.usage.filter(({ column }) => kept.includes(column)),
+    })),
+    fingerprints: model.fingerprints.slice(0, MOST_FINGERPRINTS),
+    pairings: pairingsOf(model.fingerprints, demands),
+    warnings: learningWarnings(readings, model, phasesAsked),
+  };
+}
+
+/** Those that measure a resource, then the rest; within each, those that differ most from phase to phase. */
+function tellingColumns({ columns, phases }: PhaseModel): string[] {
+  return columns
+    .map(({ name, resource }) => ({ name, worth: (resource ? 1 : 0) + explainedShare(name, phases) }))
+    .sort((left, right) => right.worth - left.worth)
+    .slice(0, MOST_COLUMNS)
+    .map(({ name }) => name);
+}
+
+function explainedShare(name: string, phases: readonly Phase[]): number {
+  const usages = phases.flatMap(({ usage }) => usage.filter(({ column }) => column === name));
+  const between = variance(usages.map((usage) => usage.mean));
+  return between > 0 ? between / (between + mean(usages.map(({ deviation }) => deviation ** 2))) : 0;
+}

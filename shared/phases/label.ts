@@ -1,0 +1,34 @@
+import { InputError } from '../contracts/input-error';
+import type { Trace } from '../contracts/trace';
+import type { Warning } from '../contracts/warning';
+import { labelSeries } from './methods/labeller';
+import type { PhaseModel } from './model';
+import { encode } from './readings/encoding';
+import { type Readings, readingsOf, valuesOf } from './readings/readings';
+import { labellingWarnings } from './warnings';
+
+export interface Labelling {
+  /** For each row, an index into the model's phases. */
+  readonly labels: Int32Array;
+  readonly warnings: readonly Warning[];
+}
+
+/** Columns are matched by name. Those that the model does not know are ignored. */
+export function labelTrace(model: PhaseModel, trace: Trace): Labelling {
+  return labelReadings(model, readingsOf([trace]));
+}
+
+export function labelReadings(model: PhaseModel, readings: Readings): Labelling {
+  const { scales } = model.encoding;
+  const wanted = scales.length > 0 ? scales.map(({ column }) => column) : model.columns.map(({ name }) => name);
+  if (!wanted.some((name) => valuesOf(readings, name)?.some(Number.isFinite))) {
+    const own = readings.columns.map(({ name }) => name).join(', ') || 'none';
+    throw new InputError(
+      `${readings.traces[0].name} has no readings in any column that the model uses (${wanted.join(', ')}). Its own columns are: ${own}. Rename them, or train a model on traces like it.`,
+    );
+  }
+  return {
+    labels: labelSeries(encode(readings, model.encoding), model.labeller),
+    warnings: labellingWarnings(readings, model),
+  };
+}

@@ -1,0 +1,55 @@
+import type { Hmm } from '../hmm/hmm';
+import { Observations } from '../hmm/observations';
+import { viterbi } from '../hmm/viterbi';
+import { excerpt, piecesOf, rowCountOf, type Series, type Span } from '../series';
+import { steady } from '../steady';
+import { type Coder, featuresOf } from './features';
+
+/** What every method ends with. Clusters are an HMM too, one whose switches cost nothing. */
+export interface Labeller {
+  /** Without one, the HMM sees the readings alone. */
+  readonly coder?: Coder;
+  readonly hmm: Hmm;
+}
+
+/** Rows are labelled in batches, so that memory does not grow with the length of the traces. */
+const BATCH_ROWS = 50_000;
+const MARGIN_ROWS = 2000;
+
+interface Piece extends Span {
+  /** With the rows around it, which bear on its labels. */
+  readonly widened: Span;
+}
+
+export function labelSeries(series: Series, { coder, hmm }: Labeller): Int32Array {
+  const labels = new Int32Array(rowCountOf(series));
+  for (const batch of batchesOf(series.runs)) {
+    const features = featuresOf(
+      excerpt(
+        series,
+        batch.map(({ widened }) => widened),
+      ),
+      coder,
+    );
+    const observations = new Observations(features, hmm.statistics, hmm.logStart.length);
+    const path = viterbi(hmm, observations.logLikelihoods(hmm.coefficients), features.runs);
+    for (const [index, { from, to, widened }] of batch.entries()) {
+      const shift = features.runs[index].from - widened.from;
+      labels.set(path.subarray(from + shift, to + shift), from);
+    }
+  }
+  return steady(labels, series.runs);
+}
+
+function batchesOf(runs: readonly Span[]): Piece[][] {
+  const batches: Piece[][] = [];
+  for (const run of runs) {
+    for (const { from, to } of piecesOf(run, BATCH_ROWS)) {
+      const widened = { from: Math.max(run.from, from - MARGIN_ROWS), to: Math.min(run.to, to + MARGIN_ROWS) };
+      const open = batches.at(-1);
+      if (open && to - open[0].from <= BATCH_ROWS) open.push({ from, to, widened });
+      else batches.push([{ from, to, widened }]);
+    }
+  }
+  return batches;
+}

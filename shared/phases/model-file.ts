@@ -1,0 +1,104 @@
+import { z } from 'zod';
+import { InputError } from '../contracts/input-error';
+import { PHASE_METHODS } from '../contracts/phases';
+import { RESOURCES } from '../contracts/trace';
+import { PHASE_MODEL_FORMAT, PHASE_MODEL_VERSION, type PhaseModel } from './model';
+import { misfitOf } from './model-check';
+import { MOST_PHASES } from './settings';
+
+const number = z.number();
+const positive = number.positive();
+const count = z.int().nonnegative();
+const table = z.array(z.array(number).min(1)).min(1);
+const resource = z.enum(RESOURCES).optional();
+const crbm = z.object({ weights: table, toHidden: table, toVisible: table });
+const windowCrbm = { history: count, lead: count, noise: positive, crbm };
+
+const phase = z.object({
+  name: z.string(),
+  resource,
+  share: number,
+  visits: count,
+  meanSeconds: number,
+  usage: z.array(z.object({ column: z.string(), mean: number, deviation: number, peak: number })),
+  transitions: z.record(z.string(), number.nonnegative()),
+});
+
+const fingerprint = z.object({
+  trace: z.string(),
+  shares: z.array(number),
+  neighbours: z.array(z.object({ trace: z.string(), distance: number })),
+});
+
+const forecaster = z.object({
+  centre: number,
+  spread: positive,
+  crbm,
+  errorRanges: z.array(z.tuple([number, number])),
+});
+
+const scale = z.object({
+  column: z.string(),
+  low: number,
+  high: number,
+  knee: positive.optional(),
+  centre: number,
+  spread: positive,
+});
+
+const coder = z.discriminatedUnion('kind', [
+  z.object({ ...windowCrbm, kind: z.enum(['probabilities', 'bits']) }),
+  z.object({ ...windowCrbm, kind: z.literal('rhythm'), reach: count, projection: table }),
+]);
+
+const hmm = z.object({
+  statistics: z.enum(['linear', 'quadratic']),
+  coefficients: table,
+  logStart: z.array(number),
+  logTransition: table,
+});
+
+const schema: z.ZodType<PhaseModel> = z.object({
+  format: z.literal(PHASE_MODEL_FORMAT),
+  version: z.literal(PHASE_MODEL_VERSION),
+  method: z.enum(PHASE_METHODS),
+  phases: z.array(phase).min(1).max(MOST_PHASES),
+  fingerprints: z.array(fingerprint),
+  stepSeconds: positive,
+  visitSeconds: table,
+  columns: z.array(
+    z.object({ name: z.string(), resource, low: number, high: number, forecaster: forecaster.optional() }),
+  ),
+  encoding: z.object({ scales: z.array(scale), donors: table, projection: table.optional() }),
+  labeller: z.object({ coder: coder.optional(), hmm }),
+});
+
+const header = z.object({ format: z.literal(PHASE_MODEL_FORMAT), version: z.unknown() });
+
+export function parsePhaseModel(text: string, fileName: string): PhaseModel {
+  const value = parseJson(text, fileName);
+  const head = header.safeParse(value).data;
+  if (!head)
+    throw new InputError(`${fileName} is not a phase model. Give the phase-model.json that \`sonde phases\` writes.`);
+  if (typeof head.version === 'number' && head.version > PHASE_MODEL_VERSION) {
+    throw new InputError(
+      `${fileName} has format version ${head.version}, from a newer Sonde; this one reads up to version ${PHASE_MODEL_VERSION}. Upgrade Sonde.`,
+    );
+  }
+  const { data, error } = schema.safeParse(value);
+  const fault = data ? misfitOf(data) : error.issues[0].path.join('.');
+  if (data && fault === undefined) return data;
+  throw new InputError(
+    `${fileName} is damaged at "${fault}". Export it again, or train it again with \`sonde phases\`.`,
+  );
+}
+
+function parseJson(text: string, fileName: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new InputError(
+      `${fileName} is not valid JSON: it is damaged, or not a phase model. Give the phase-model.json that \`sonde phases\` writes.`,
+    );
+  }
+}

@@ -1,0 +1,35 @@
+import type { Fingerprint, Phase, PhaseMethod } from '../contracts/phases';
+import type { Resource } from '../contracts/trace';
+import type { Forecaster } from './forecast/forecaster';
+import type { Labeller } from './methods/labeller';
+import type { Encoding } from './readings/encoding';
+import type { Table } from './series';
+
+export const PHASE_MODEL_FORMAT = 'sonde-phase-model';
+export const PHASE_MODEL_VERSION = 1;
+
+export interface TrainedColumn {
+  readonly name: string;
+  readonly resource?: Resource;
+  /** The smallest and the largest reading in training. */
+  readonly low: number;
+  readonly high: number;
+  readonly forecaster?: Forecaster;
+}
+
+/** What phase-model.json holds: plain JSON, and all that labelling and forecasting need. */
+export interface PhaseModel {
+  readonly format: typeof PHASE_MODEL_FORMAT;
+  readonly version: typeof PHASE_MODEL_VERSION;
+  readonly method: PhaseMethod;
+  /** A label is an index into this list. */
+  readonly phases: readonly Phase[];
+  readonly fingerprints: readonly Fingerprint[];
+  /** The usual time between the rows of the training traces. */
+  readonly stepSeconds: number;
+  /** For each phase, evenly spaced quantiles of the length of a visit. */
+  readonly visitSeconds: Table;
+  readonly columns: readonly TrainedColumn[];
+  readonly encoding: Encoding;
+  readonly labeller: Labeller;
+}

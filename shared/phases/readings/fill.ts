@@ -1,0 +1,62 @@
+import { rowCountOf, rowOf, type Series, type Span, type Table } from '../series';
+
+const DONORS = 100;
+const LONGEST_HOLD_ROWS = 3;
+
+/** A few rows from all over the series, the most complete first. What even they lack is set to the mean. */
+export function donorsOf(series: Series): Table {
+  const rows = rowCountOf(series);
+  const count = Math.min(rows, 4 * DONORS);
+  const spaced = Array.from({ length: count }, (_, at) => Array.from(rowOf(series, Math.floor((at * rows) / count))));
+  const holes = spaced.map((row) => row.filter(Number.isNaN).length);
+  const tolerated = holes.toSorted((left, right) => left - right)[Math.floor(count / 20)];
+  const fullest = spaced.filter((_, at) => holes[at] <= tolerated);
+  return fullest
+    .filter((_, at) => at % Math.ceil(fullest.length / DONORS) === 0)
+    .map((row) => row.map((value) => Number(value.toFixed(3)) || 0));
+}
+
+/**
+ * Fills every missing value, in place. A short hole holds the last reading. A long one, or a column that a trace lacks,
+ * borrows from the donor most like the rest of the row: a constant there would pass for a phase of its own.
+ */
+export function fillHoles(series: Series, donors: Table): void {
+  for (const run of series.runs) fillRun(series, run, donors);
+}
+
+function fillRun(series: Series, run: Span, donors: Table): void {
+  const { values, width } = series;
+  const lastReadRows = new Float64Array(width).fill(Number.NEGATIVE_INFINITY);
+  let first = run.from;
+  while (first < run.to - 1 && rowOf(series, first).every(Number.isNaN)) first++;
+  for (let row = first; row < run.to; row++) {
+    let holes = 0;
+    for (let column = 0; column < width; column++) {
+      if (Number.isNaN(values[row * width + column])) holes++;
+      else lastReadRows[column] = row;
+    }
+    if (holes === 0) continue;
+    const cells = rowOf(series, row);
+    let donor: readonly number[] | undefined;
+    for (let column = 0; column < width; column++) {
+      const holds = row - lastReadRows[column] <= LONGEST_HOLD_ROWS || (holes === width && row > first);
+      if (holds && Number.isNaN(cells[column])) cells[column] = values[(row - 1) * width + column];
+    }
+    for (let column = 0; column < width; column++) {
+      if (!Number.isNaN(cells[column])) continue;
+      donor ??= nearest(cells, donors);
+      cells[column] = donor[column];
+    }
+  }
+  for (let row = run.from; row < first; row++) values.set(rowOf(series, first), row * width);
+}
+
+function nearest(cells: Float32Array, donors: Table): readonly number[] {
+  let [best, least] = [donors[0], Number.POSITIVE_INFINITY];
+  for (const donor of donors) {
+    let distance = 0;
+    for (let column = 0; column < cells.length; column++) distance += (cells[column] - donor[column]) ** 2 || 0;
+    if (distance < least) [best, least] = [donor, distance];
+  }
+  return best;
+}

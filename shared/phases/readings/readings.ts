@@ -1,0 +1,74 @@
+import type { Column, Trace } from '../../contracts/trace';
+import { median } from '../../numerics/statistics';
+import { timingOf } from '../durations';
+import { runsOfLengths, type Span } from '../series';
+
+/** Traces end to end, under the union of their columns. NaN is the only mark of a missing reading. */
+export interface Readings {
+  readonly columns: readonly Column[];
+  /** The rows of each trace. */
+  readonly traces: readonly (Span & { readonly name: string })[];
+  readonly runs: readonly Span[];
+  readonly rowSeconds: Float64Array;
+  readonly stepSeconds: number;
+  /** Among the columns that each trace has. */
+  readonly missingReadings: number;
+  readonly gaps: number;
+}
+
+const NOT_AVAILABLE = -1;
+/** The square of anything larger could overflow a sum. */
+const LARGEST_READING = 1e100;
+
+export function readingsOf(traces: readonly Trace[]): Readings {
+  const spans = runsOfLengths(traces.map(({ t }) => t.length));
+  const rowCount = spans.at(-1)?.to ?? 0;
+  const timings = traces.map(({ t }) => timingOf(t));
+  const rowSeconds = new Float64Array(rowCount);
+  const columns = new Map<string, Column>();
+  let missingReadings = 0;
+  for (const [index, { from, to }] of spans.entries()) {
+    rowSeconds.set(timings[index].rowSeconds, from);
+    for (const column of traces[index].columns) {
+      const joined = columns.get(column.name) ?? { ...column, values: new Float64Array(rowCount).fill(Number.NaN) };
+      columns.set(column.name, joined);
+      missingReadings += to - from - copyAvailable(column.values, joined.values.subarray(from, to));
+    }
+  }
+  const runs = timings.flatMap((timing, index) =>
+    timing.runs.map(({ from, to }) => ({ from: spans[index].from + from, to: spans[index].from + to })),
+  );
+  return {
+    columns: [...columns.values()],
+    traces: spans.map((span, index) => ({ ...span, name: traces[index].name })),
+    runs,
+    rowSeconds,
+    stepSeconds: median(timings.map(({ stepSeconds }) => stepSeconds)),
+    missingReadings,
+    gaps: runs.length - spans.filter(({ from, to }) => to > from).length,
+  };
+}
+
+/** Returns how many were copied. */
+function copyAvailable(from: Float64Array, to: Float64Array): number {
+  const isSigned = from.some((value) => value < 0 && value !== NOT_AVAILABLE && value >= -LARGEST_READING);
+  let copied = 0;
+  for (let row = 0; row < to.length; row++) {
+    if (!(Math.abs(from[row]) <= LARGEST_READING) || (from[row] === NOT_AVAILABLE && !isSigned)) continue;
+    to[row] = from[row];
+    copied++;
+  }
+  return copied;
+}
+
+/** The readings that are not missing. */
+export function present(values: Float64Array): Float64Array {
+  const kept = new Float64Array(values.length);
+  let count = 0;
+  for (let row = 0; row < values.length; row++) if (!Number.isNaN(values[row])) kept[count++] = values[row];
+  return kept.subarray(0, count);
+}
+
+export function valuesOf({ columns }: Readings, name: string): Float64Array | undefined {
+  return columns.find((column) => column.name === name)?.values;
+}

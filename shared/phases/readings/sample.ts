@@ -1,0 +1,54 @@
+import { indexOfLargest } from '../hmm/viterbi';
+import { excerpt, piecesOf, rowCountOf, type Series, type Span } from '../series';
+
+const MOST_TRAINING_ROWS = 48_000;
+const PIECE_ROWS = 1000;
+/** Of the training rows, the part that is spread evenly. */
+const EVEN_SHARE = 0.75;
+const GLIMPSE_ROWS = 50;
+/** Stepping by the golden ratio spreads picks evenly, and never falls in step with a periodic workload. */
+const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
+
+/**
+ * All of a series of modest length. Of a longer one: pieces from all over it, and then the pieces least like those,
+ * so that a rare phase is not missed.
+ */
+export function trainingSample(series: Series): Series {
+  if (rowCountOf(series) <= MOST_TRAINING_ROWS) return series;
+  const pieces = series.runs.flatMap((run) => piecesOf(run, PIECE_ROWS));
+  const glimpses = pieces.flatMap((piece, index) =>
+    piecesOf(piece, GLIMPSE_ROWS).map((span) => ({ piece: index, centre: centreOf(series, span) })),
+  );
+  const novelty = new Float64Array(glimpses.length).fill(Number.POSITIVE_INFINITY);
+  const chosen = new Set<number>();
+  for (let pick = 0, rows = 0; rows < MOST_TRAINING_ROWS; pick++) {
+    const isEven = rows < EVEN_SHARE * MOST_TRAINING_ROWS;
+    const piece = isEven
+      ? Math.floor(((pick * GOLDEN_STEP) % 1) * pieces.length)
+      : glimpses[indexOfLargest(novelty)].piece;
+    if (chosen.has(piece) && !isEven) break;
+    if (chosen.has(piece)) continue;
+    chosen.add(piece);
+    rows += pieces[piece].to - pieces[piece].from;
+    for (const { centre } of glimpses.filter((glimpse) => glimpse.piece === piece)) {
+      for (let at = 0; at < novelty.length; at++)
+        novelty[at] = Math.min(novelty[at], distance(centre, glimpses[at].centre));
+    }
+  }
+  return excerpt(
+    series,
+    pieces.filter((_, piece) => chosen.has(piece)),
+  );
+}
+
+function centreOf({ values, width }: Series, { from, to }: Span): Float32Array {
+  const centre = new Float32Array(width);
+  for (let at = from * width; at < to * width; at++) centre[at % width] += values[at] / (to - from);
+  return centre;
+}
+
+function distance(left: Float32Array, right: Float32Array): number {
+  let total = 0;
+  for (let at = 0; at < left.length; at++) total += Math.abs(left[at] - right[at]);
+  return total;
+}

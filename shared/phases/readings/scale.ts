@@ -1,0 +1,49 @@
+import type { Column } from '../../contracts/trace';
+import { clamp, deviation, mean } from '../../numerics/statistics';
+import { present } from './readings';
+import { unitOf } from './units';
+
+/** How a column's readings become z-scores. */
+export interface Scale {
+  readonly column: string;
+  /** Readings are first held within these, so that one wild value cannot flatten the rest. */
+  readonly low: number;
+  readonly high: number;
+  /** For a skewed column: well above this, readings count by their logarithm. */
+  readonly knee?: number;
+  readonly centre: number;
+  readonly spread: number;
+}
+
+const WILD_READINGS = 2;
+const WILD_SHARE = 1e-4;
+const SKEWED = 1;
+
+/** Undefined for a column that is empty or flat, and so cannot tell phases apart. */
+export function fitScale(column: Column): Scale | undefined {
+  const sorted = present(column.values).sort();
+  const wild = WILD_READINGS + Math.floor(WILD_SHARE * sorted.length);
+  const [low, high] = [sorted[wild], sorted[sorted.length - 1 - wild]];
+  if (!(high - low > 1e-12 * Math.abs(high) + 1e-100)) return undefined;
+  const held = sorted.map((value) => clamp(value, low, high));
+  const { noticeable } = unitOf(column);
+  const level = mean(held);
+  const knee = low >= 0 && skewness(held) > SKEWED ? Math.max(noticeable, 0.01 * level) : undefined;
+  const bent = held.map((value) => bend(value, knee));
+  const leastDifference = column.resource ? Math.max(noticeable, 0.02 * Math.abs(level)) : 0;
+  const spread = Math.max(deviation(bent), bend(level + leastDifference, knee) - bend(level, knee));
+  return { column: column.name, low, high, ...(knee && { knee }), centre: mean(bent), spread };
+}
+
+export function zScore(value: number, { low, high, knee, centre, spread }: Scale): number {
+  return (bend(clamp(value, low, high), knee) - centre) / spread;
+}
+
+function bend(value: number, knee: number | undefined): number {
+  return knee === undefined ? value : Math.log1p(value / knee);
+}
+
+function skewness(values: Float64Array): number {
+  const [centre, spread] = [mean(values), deviation(values)];
+  return mean(values.map((value) => ((value - centre) / spread) ** 3));
+}

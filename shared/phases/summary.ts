@@ -1,0 +1,54 @@
+import type { Fingerprint, Phase, PhaseFindings } from '../contracts/phases';
+import { counted, formatNumber, formatPercent, formatSeconds } from '../text/quantities';
+
+const MOST_COLUMNS = 6;
+const MOST_TRACES = 5;
+const MOST_PAIRINGS = 3;
+const MOST_SUCCESSORS = 2;
+
+/** For the terminal: no warnings, and no newline at the end. */
+export function summarisePhases(findings: PhaseFindings): string {
+  const { phases, rowCount, traceCount, method } = findings;
+  const heading = `${counted(phases.length, 'phase')} in ${counted(rowCount, 'row')} of ${counted(traceCount, 'trace')} (${method})`;
+  const sections = [[heading], ...phases.map(phaseLines), fingerprintLines(findings), pairingLines(findings)];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+function phaseLines({ name, share, visits, meanSeconds, usage, transitions }: Phase): string[] {
+  const successors = Object.entries(transitions)
+    .sort(([, left], [, right]) => right - left)
+    .slice(0, MOST_SUCCESSORS)
+    .map(([next, probability]) => `${next} (${formatPercent(probability)})`);
+  const then = successors.length > 0 ? `; then ${successors.join(' or ')}` : '';
+  const shown = usage.slice(0, MOST_COLUMNS);
+  const width = Math.max(...shown.map(({ column }) => column.length));
+  return [
+    `${name}: ${formatPercent(share)} of the time, ${counted(visits, 'visit')} of about ${formatSeconds(meanSeconds)}${then}`,
+    ...shown.map(
+      ({ column, mean, deviation, peak }) =>
+        `  ${column.padEnd(width)}  ${formatNumber(mean)} ± ${formatNumber(deviation)}, peak ${formatNumber(peak)}`,
+    ),
+  ];
+}
+
+function fingerprintLines({ fingerprints, phases, traceCount }: PhaseFindings): string[] {
+  if (fingerprints.length < 2 || phases.length < 2) return [];
+  const shown = fingerprints.slice(0, MOST_TRACES);
+  const more = traceCount > shown.length ? [`  and ${traceCount - shown.length} more, in phase-model.json`] : [];
+  return ['Fingerprints', ...shown.map((fingerprint) => fingerprintLine(fingerprint, phases)), ...more];
+}
+
+function fingerprintLine({ trace, shares, neighbours }: Fingerprint, phases: readonly Phase[]): string {
+  const parts = phases.flatMap(({ name }, at) => (shares[at] > 0 ? [`${formatPercent(shares[at])} ${name}`] : []));
+  return `  ${trace}: ${parts.join(', ')}; nearest ${neighbours[0].trace}`;
+}
+
+function pairingLines({ pairings }: PhaseFindings): string[] {
+  const lines = pairings
+    .slice(0, MOST_PAIRINGS)
+    .map(({ traces, contention }) => `  ${traces.join(' and ')} (contention ${formatPercent(contention)})`);
+  return lines.length > 0 ? ['Would share a host well', ...lines] : [];
+}
