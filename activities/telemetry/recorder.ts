@@ -1,0 +1,108 @@
+import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
+import { messageOf } from '../../shared/contracts/input-error';
+import type { Column, Trace } from '../../shared/contracts/trace';
+import type { TelemetrySettings } from '../../shared/study/study';
+import type { Counter, Host } from '../hosts/host';
+import { ColumnCommand } from './column-command';
+import { type Reading, traceOf } from './readings';
+import { Timeline } from './timeline';
+
+export interface RecordingOptions {
+  /** Of the trace. */
+  readonly name: string;
+  /** The same object that runs the measured job, so that it can count that job to its last moment. */
+  readonly host: Host;
+  readonly settings: TelemetrySettings;
+  /** What `telemetry.run` sees. */
+  readonly env: Readonly<Record<string, string>>;
+  readonly secretOf: (name: string) => string | undefined;
+  /** Told why readings are missing, once for each reason. It may quote the output of `telemetry.run`. */
+  readonly onProblem?: (problem: string) => void;
+}
+
+export interface Recording {
+  /** Undefined when the run was over within one interval, or nothing could be read. */
+  stop(): Promise<Trace | undefined>;
+}
+
+const FIRST_READING_TIMEOUT_MS = 5000;
+const MOST_PROBLEMS = 10;
+
+/** Records a host's telemetry until stopped. A reading that fails is a missing value, and never an error. */
+export async function startRecording(options: RecordingOptions): Promise<Recording> {
+  const recorder = new Recorder(options);
+  await recorder.start();
+  return recorder;
+}
+
+class Recorder implements Recording {
+  private readonly timeline: Timeline;
+  private readonly command?: ColumnCommand;
+  private readonly stopping = new AbortController();
+  private readonly problems = new Set<string>();
+  private readonly startMs = performance.now();
+
+  constructor(private readonly options: RecordingOptions) {
+    const { host, settings, env } = options;
+    this.timeline = new Timeline(settings);
+    if (settings.run)
+      this.command = new ColumnCommand(host, { command: settings.run, env }, (text) => this.report(text));
+  }
+
+  /** The first totals should be read before the workload starts, but a host that hangs must not hold it up. */
+  async start(): Promise<void> {
+    const first = this.takeReading();
+    void first.then(() => this.readUntilStopped());
+    await Promise.race([first, once(AbortSignal.timeout(FIRST_READING_TIMEOUT_MS), 'abort')]);
+  }
+
+  async stop(): Promise<Trace | undefined> {
+    this.stopping.abort();
+    await this.command?.end();
+    const trace = traceOf(this.options.name, this.timeline.readings);
+    if (trace.t.length === 0) return undefined;
+    const columns = this.usable(trace.columns);
+    return columns.length > 0 ? { ...trace, columns } : undefined;
+  }
+
+  private async readUntilStopped(): Promise<void> {
+    const { signal } = this.stopping;
+    let dueMs = performance.now();
+    while (true) {
+      const { intervalMs } = this.timeline;
+      // Beats that were missed are skipped: a rate over a sliver of an interval is mostly noise.
+      dueMs += intervalMs * Math.max(1, Math.ceil((performance.now() - dueMs) / intervalMs + 0.5));
+      await setTimeout(dueMs - performance.now(), undefined, { signal }).catch(() => {});
+      if (signal.aborted) return;
+      const reading = await this.takeReading();
+      if (!signal.aborted) this.command?.fill(reading, signal);
+    }
+  }
+
+  private async takeReading(): Promise<Reading> {
+    const beforeMs = performance.now();
+    const counters = await this.options.host.readCounters().catch((error): Counter[] => {
+      this.report(`Counters could not be read: ${messageOf(error)}`);
+      return [];
+    });
+    const afterMs = performance.now();
+    const reading = { seconds: Math.round(1000 * ((beforeMs + afterMs) / 2 - this.startMs)) / 1e6, counters };
+    this.timeline.add(reading, afterMs - beforeMs);
+    return reading;
+  }
+
+  private usable(columns: readonly Column[]): Column[] {
+    return columns.filter((column) => {
+      const isFirst = columns.find(({ name }) => name === column.name) === column;
+      if (!isFirst) this.report(`Telemetry already has a column ${column.name}. Give yours another name.`);
+      return isFirst && column.values.some(Number.isFinite);
+    });
+  }
+
+  private report(problem: string): void {
+    if (this.problems.has(problem) || this.problems.size >= MOST_PROBLEMS) return;
+    this.problems.add(problem);
+    this.options.onProblem?.(problem);
+  }
+}
