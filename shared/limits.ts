@@ -23,7 +23,9 @@ export const LIMITS = {
   /** Of a table or a trace. In a long trace, each series is a column. */
   columns: 10_000,
   /** Rows times columns of one file's traces, the missing readings included. */
-  traceReadings: 100_000_000,
+  traceReadings: 50_000_000,
+  /** Of one range asked of a live Prometheus. */
+  prometheusSteps: 2_000_000,
 } as const;
 
 /** "64 MiB". */

@@ -45,7 +45,7 @@ function valuesOf(dimension: Dimension, column: TextColumn, placeOf: PlaceOf): (
   if (dimension.kind !== 'categories') return numbersIn(column, placeOf).values;
   const names = dimension.values.map(String);
   const exact = new Map(names.map((name, level) => [name, dimension.values[level]]));
-  const fold = (name: string): string => name.normalize('NFC').toLowerCase();
+  const fold = (name: string): string => name.normalize('NFKC').toLowerCase();
   return column.cells.map((cell, row) => {
     if (cell.trim() === '') return undefined;
     const text = cellText(cell);

@@ -17,6 +17,9 @@ function parseSyntax(text: string, fileName: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new InputError(`${fileName} is not valid JSON: ${messageOf(error)}. Was it cut short?`);
+    // The parser's own message may quote the text, and that may hold a password.
+    const position = /at position (\d+)/.exec(messageOf(error))?.[1];
+    const line = position === undefined ? '' : `:${text.slice(0, Number(position)).split('\n').length}`;
+    throw new InputError(`${fileName}${line}: this is not valid JSON. Check its commas, quotes and closing brackets.`);
   }
 }

@@ -55,7 +55,7 @@ function areStray(words: readonly [string, number][], numbers: readonly [string,
 }
 
 function categories({ name, cells, mark }: TextColumn, warnings: Warning[]): Values {
-  const texts = cells.map((cell) => cellText(cell).normalize('NFC'));
+  const texts = cells.map((cell) => cellText(cell).normalize('NFC').replaceAll('\u00a0', ' '));
   const spellings = new Map<string, string>();
   for (const [key, rows] of positionsByKey(texts.map(spellingKey))) {
     const variants = rows.map((row) => texts[row]);

@@ -45,7 +45,7 @@ function read(text: string, fileName: string): TraceFile {
     const seconds = secondsOf.get(stamp) ?? Number.NaN;
     if (host.startsWith('#')) groups = groupsOf(cells);
     else if (cells[0]?.startsWith('LINUX-RESTART')) restarts.add(seconds);
-    else if (interval !== '-1') {
+    else if (interval !== '-1' && !groups.some(isInterrupts)) {
       const readings = Number.isNaN(seconds) ? undefined : nameCells(groups, cells);
       if (!readings) damaged.push(line);
       for (const [name, cell] of readings ?? []) series.add(host, name, seconds, toolNumber(cell));
@@ -68,6 +68,11 @@ function groupsOf(headings: readonly string[]): Group[] {
     groups[groups.length - 1].isRepeated = heading.endsWith(REPEATED);
   }
   return groups;
+}
+
+/** Their one heading, `CPU*`, stands for any number of cells. */
+function isInterrupts({ headings }: Group): boolean {
+  return headings.length === 1 && headings[0] === 'CPU*';
 }
 
 /** Undefined when the cells do not fit the headings. */
