@@ -51,3 +51,19 @@ export interface CleanupResult {
   readonly destroyed: readonly Omit<Leak, 'reason'>[];
   readonly leaks: readonly Leak[];
 }
+
+export interface KeptHost {
+  readonly replica: string;
+  readonly address: string;
+  /** Its working directory. */
+  readonly folder: string;
+  readonly ports: Readonly<Record<string, number>>;
+}
+
+/** A deployment that has run its steps with `keep`, and is still up. */
+export interface KeptDeployment extends Pick<DeploymentResult, 'status' | 'metrics' | 'failure'> {
+  readonly hosts: readonly KeptHost[];
+}
+
+/** The query that answers with a KeptDeployment once there is one. */
+export const KEPT_QUERY = 'kept';

@@ -1,0 +1,30 @@
+import type { Host, Job } from '../hosts/host';
+import type { Records } from './journal';
+import type { Site, Task } from './site';
+import type { Transcript } from './transcript';
+
+/** One attempt of one step, ready to run. */
+export interface Attempt {
+  readonly site: Site;
+  readonly task: Task;
+  readonly host: Host;
+  readonly job: Job;
+  readonly records: Records;
+  readonly transcript: Transcript;
+  readonly signal: AbortSignal;
+}
+
+/** Each attempt is a job of its own, so that ending the orphans of one can never touch another. */
+export function jobIdOf({ step }: Task, attempt: number): string {
+  return `${step.id}.${attempt}`;
+}
+
+/** The job of a service's `ready: {run: …}`. */
+export function probeIdOf(jobId: string): string {
+  return `${jobId}.ready`;
+}
+
+export async function endJob(host: Host, { step }: Task, jobId: string): Promise<void> {
+  if (step.ready?.kind === 'run') await host.stop(probeIdOf(jobId));
+  await host.stop(jobId);
+}

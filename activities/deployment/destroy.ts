@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Leak } from '../../shared/contracts/deployment';
+import { isInputError, messageOf } from '../../shared/contracts/input-error';
+import type { Handover, TeardownProgress } from '../../shared/deployment/launch';
+import type { Dependencies } from '../dependencies';
+import { HostLost } from '../hosts/errors';
+import type { LedgerEntry } from '../store/store';
+import type { Undo } from './ledger';
+import { undo } from './undo';
+
+const TRIES = 3;
+const PAUSE_MS = 500;
+
+type Entry = LedgerEntry<Undo>;
+
+/** Undoes the deployment's steps, newest first, and then destroys its hosts. Each part is tried, whatever fails. */
+export async function destroyResources(
+  deps: Dependencies,
+  deploymentId: string,
+  skipped: readonly string[],
+  signal: AbortSignal,
+): Promise<TeardownProgress> {
+  const listed = await deps.store.ledger.list<Undo>({ deploymentId });
+  const entries = listed.filter(({ resource }) => !skipped.includes(resource)).reverse();
+  const destroyed: string[] = [];
+  const leaks: Leak[] = [];
+  /** Hosts whose teardown lacks a secret here. They stay, so that it can still be run. */
+  const spared = new Set<string>();
+
+  const destroy = async ({ resource, undo: what }: Entry): Promise<void> => {
+    const error = spared.has(what.request.name)
+      ? new Error('it stays until its teardown has been run')
+      : await failureOf(() => undo(deps, what, signal), signal);
+    if (isInputError(error)) spared.add(what.request.name);
+    // With its host gone a teardown can never run, so it is reported this one last time.
+    if (!error || (error instanceof HostLost && what.kind === 'teardown')) {
+      await deps.store.ledger.remove(deploymentId, resource);
+    }
+    if (error) leaks.push({ deploymentId, resource, reason: messageOf(error) });
+    else destroyed.push(resource);
+  };
+  const isWithinReach = ({ undo: { owner } }: Entry): boolean => !owner || owner.machine === deps.machine;
+  const progress = (next?: Entry): TeardownProgress => ({ destroyed, leaks, handover: handoverFor(next, entries) });
+
+  for (const entry of entries.filter((step) => step.undo.kind !== 'host')) {
+    if (!isWithinReach(entry)) return progress(entry);
+    await destroy(entry);
+  }
+  const hosts = entries.filter((host) => host.undo.kind === 'host');
+  await Promise.all(hosts.filter(isWithinReach).map(destroy));
+  return progress(hosts.find((host) => !isWithinReach(host)));
+}
+
+function handoverFor(next: Entry | undefined, entries: readonly Entry[]): Handover | undefined {
+  const owner = next?.undo.owner;
+  if (!owner) return undefined;
+  const owned = entries.filter((entry) => entry.undo.owner?.machine === owner.machine);
+  return { worker: owner.worker, resources: owned.map(({ resource }) => resource) };
+}
+
+/** Undefined once a try has succeeded; otherwise the last error. */
+async function failureOf(action: () => Promise<void>, signal: AbortSignal): Promise<unknown> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await action();
+    } catch (error) {
+      signal.throwIfAborted();
+      if (tries === TRIES || error instanceof HostLost || isInputError(error)) return error;
+      await sleep(tries * PAUSE_MS);
+    }
+  }
+}

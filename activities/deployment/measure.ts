@@ -1,0 +1,98 @@
+import { MetricReader } from '../../shared/deployment/metrics';
+import type { JobResult } from '../hosts/host';
+import type { StoredTrace } from '../store/store';
+import { startRecording } from '../telemetry/recorder';
+import type { Attempt } from './attempt';
+import { replicaVariables } from './environment';
+import { faultOfJob, StepFault } from './faults';
+import { checkServices, servicesBehind, settledServices } from './services';
+
+/** What SONDE_REPEAT is in a run whose numbers are thrown away. */
+const WARM_UP = 0;
+
+interface Measured {
+  readonly outputs: string;
+  readonly repeats: Record<string, number[]>;
+}
+
+/** Runs the warm-up and the repeats. Nothing is kept of a measurement that does not finish. */
+export async function measure(attempt: Attempt): Promise<Measured> {
+  const { deps, study } = attempt.site;
+  const sharesThisMachine = Object.values(study.hosts).some(({ kind }) => kind === 'local' || kind === 'docker');
+  const measuring = (): Promise<Measured> => runRepeats(attempt);
+  return sharesThisMachine ? deps.quiet.during('measuring', measuring, attempt.signal) : measuring();
+}
+
+async function runRepeats(attempt: Attempt): Promise<Measured> {
+  const { study, secrets, deps, launch } = attempt.site;
+  for (let run = 0; run < study.warmup; run++) await judge(attempt, await runOnce(attempt, WARM_UP));
+
+  const repeats = new Map<string, number[]>();
+  const traces: StoredTrace[] = [];
+  let outputs = '';
+  for (let repeat = 1; repeat <= study.repeats; repeat++) {
+    const reader = new MetricReader(study.metrics, (text) => secrets.mask(text));
+    const result = await recorded(attempt, repeat, traces, () => runOnce(attempt, repeat, reader));
+    await judge(attempt, result);
+    const reading = reader.finish(result.metrics, result.wallSeconds);
+    if ('problem' in reading) throw new StepFault('unusable', reading.problem);
+    for (const [name, value] of Object.entries(reading.values))
+      repeats.set(name, [...(repeats.get(name) ?? []), value]);
+    outputs = result.outputs;
+  }
+  if (attempt.job.env.SONDE_ATTEMPT !== '1') await deps.store.traces.remove(launch.deploymentId);
+  for (const trace of traces) await deps.store.traces.put(launch.studyId, trace);
+  return { outputs, repeats: Object.fromEntries(repeats) };
+}
+
+function runOnce(
+  { task, host, job, transcript, signal }: Attempt,
+  repeat: number,
+  reader?: MetricReader,
+): Promise<JobResult> {
+  const onOutput = (stream: 'stdout' | 'stderr', chunk: string): void => {
+    transcript.write(stream, chunk);
+    reader?.addOutput(stream, chunk);
+  };
+  const env = { ...job.env, SONDE_REPEAT: String(repeat) };
+  return host.run({ ...job, env }, { signal, timeoutMs: task.step.timeoutMs, onOutput });
+}
+
+/** Services come first: beside a dead one, neither a number nor a failure says anything about the measured step. */
+async function judge({ site, task }: Attempt, result: JobResult): Promise<void> {
+  const records = await site.journal.steps();
+  await checkServices(site, [...servicesBehind(site, task), ...settledServices(site, records)], records);
+  const fault = faultOfJob(result, task.step);
+  if (fault) throw fault;
+}
+
+/** Records every replica's telemetry while `run` runs, and adds it to `traces`. */
+async function recorded(
+  { site, records }: Attempt,
+  repeat: number,
+  traces: StoredTrace[],
+  run: () => Promise<JobResult>,
+): Promise<JobResult> {
+  const { study, layout, deps, launch } = site;
+  const settings = study.telemetry;
+  if (!settings) return run();
+  const starts = layout.replicas.map(async (replica) =>
+    startRecording({
+      name: replica.name,
+      host: await site.host(replica),
+      settings,
+      env: { ...replicaVariables(site, replica, records), SONDE_REPEAT: String(repeat) },
+      secretOf: (name) => deps.environment[name] as string,
+    }),
+  );
+  try {
+    await Promise.all(starts);
+    return await run();
+  } finally {
+    const stops = await Promise.allSettled(starts.map(async (recording) => (await recording).stop()));
+    for (const stop of stops) {
+      if (stop.status === 'rejected' || !stop.value) continue;
+      traces.push({ deploymentId: launch.deploymentId, replica: stop.value.name, repeat, trace: stop.value });
+    }
+  }
+}

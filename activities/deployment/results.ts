@@ -1,0 +1,67 @@
+import type { DeploymentResult, KeptDeployment } from '../../shared/contracts/deployment';
+import type { Measurement } from '../../shared/contracts/sample';
+import type { Ending, Order, Outcome } from '../../shared/deployment/launch';
+import { median } from '../../shared/numerics/statistics';
+import type { Store } from '../store/store';
+import { requireSameStore } from '../study/stored';
+import { portsOf } from './environment';
+import { Journal, type Records } from './journal';
+import type { Site } from './site';
+
+/** The first sample written stands, so this gives the same result when it runs again with the journal gone. */
+export async function recordSample(store: Store, order: Order, outcome: Outcome): Promise<DeploymentResult> {
+  const { studyId, deploymentId, configuration, purpose, round, number } = order;
+  requireSameStore(store, order);
+  const journal = new Journal(store, deploymentId);
+  const records = await journal.steps();
+  const sample = await store.samples.add(studyId, {
+    deploymentId,
+    configuration,
+    purpose,
+    round,
+    number,
+    ...measurementOf(outcome.ending, records),
+    deployedSeconds: outcome.deployedSeconds,
+    timeline: [...records.values()]
+      .flatMap(({ timeline }) => timeline)
+      .sort((left, right) => left.startedAtMs - right.startedAtMs),
+  });
+  const { status, metrics, failure, timeline, deployedSeconds = 0 } = sample;
+  if (status !== 'ok') await store.traces.remove(deploymentId);
+  if (order.isAlone) await store.runs.setState(studyId, status === 'ok' ? 'completed' : 'failed');
+  await journal.discard();
+  const attempts = Object.fromEntries(timeline.map(({ step, attempt }) => [step, attempt]));
+  return { status, metrics, attempts, deployedSeconds, failure, leaks: outcome.leaks };
+}
+
+/** Of a deployment that was cut short, only the logs stay. */
+export async function abandonDeployment(store: Store, order: Order, state: 'cancelled' | 'failed'): Promise<void> {
+  await store.traces.remove(order.deploymentId);
+  await new Journal(store, order.deploymentId).discard();
+  if (order.isAlone) await store.runs.setState(order.studyId, state);
+}
+
+/** A host that cannot be reached is left out. */
+export async function describeKept(site: Site, ending: Ending): Promise<KeptDeployment> {
+  const records = await site.journal.steps();
+  const { status, metrics, failure } = measurementOf(ending, records);
+  const hosts = await Promise.allSettled(
+    site.layout.replicas.map(async (replica) => {
+      const host = await site.host(replica);
+      const { outputs } = await host.run({ id: 'sonde.folder', command: 'pwd > "$SONDE_OUTPUT"', env: {} });
+      return {
+        replica: replica.name,
+        address: host.address,
+        folder: outputs.trim(),
+        ports: portsOf(site, replica, records),
+      };
+    }),
+  );
+  return { status, metrics, failure, hosts: hosts.flatMap((host) => (host.status === 'fulfilled' ? host.value : [])) };
+}
+
+function measurementOf({ status, failure, timeoutSeconds }: Ending, records: Records): Measurement {
+  const repeats = (status === 'ok' && [...records.values()].find((record) => record.repeats)?.repeats) || {};
+  const metrics = Object.fromEntries(Object.entries(repeats).map(([name, values]) => [name, median(values)]));
+  return { status, metrics, repeats, failure, timeoutSeconds };
+}

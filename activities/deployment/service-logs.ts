@@ -1,0 +1,31 @@
+import { CappedLog } from '../../shared/deployment/capped-log';
+import type { Dependencies } from '../dependencies';
+import type { Host } from '../hosts/host';
+import type { StepLog } from '../store/store';
+import type { ServiceUndo, Undo } from './ledger';
+import { readSecrets } from './read-secrets';
+
+type Access = Pick<Dependencies, 'store' | 'hosts' | 'environment'>;
+
+/** The end of what each of a deployment's services has printed so far. One that cannot be reached is left out. */
+export async function readServiceLogs(access: Access, deploymentId: string): Promise<StepLog[]> {
+  const entries = await access.store.ledger.list<Undo>({ deploymentId });
+  const services = entries.flatMap(({ undo }) => (undo.kind === 'service' ? undo : []));
+  const logs = await Promise.allSettled(
+    services.map(async (service) => {
+      const provider = await access.hosts.of(service.request.spec.kind);
+      return readServiceLog(access, await provider.open(service.request), service);
+    }),
+  );
+  return logs.flatMap((log) => (log.status === 'fulfilled' ? log.value : []));
+}
+
+export async function readServiceLog(
+  access: Access,
+  host: Host,
+  { jobId, log, secretNames }: ServiceUndo,
+): Promise<StepLog> {
+  const capped = new CappedLog();
+  capped.append(readSecrets(secretNames, access.environment).maskExcerpt((await host.serviceOutput(jobId)).log));
+  return { ...log, text: capped.text };
+}

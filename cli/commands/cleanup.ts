@@ -1,0 +1,41 @@
+import { randomUUID } from 'node:crypto';
+import type { CleanupResult } from '../../shared/contracts/deployment';
+import { describeLeak } from '../../shared/deployment/describe-result';
+import { counted } from '../../shared/text/quantities';
+import { EXIT_STATUS } from '../exit-status';
+import { taskQueueFor, withSession, withStore, withWorker } from '../session';
+import { print, printJson, tell } from '../terminal/print';
+import { resultOf } from '../workflow-result';
+
+export async function cleanup({ json }: { readonly json?: boolean }): Promise<void> {
+  const isLedgerEmpty = await withStore(async ({ ledger }) => (await ledger.list()).length === 0);
+  const result = isLedgerEmpty ? { destroyed: [], leaks: [] } : await runCleanup();
+  if (json) printJson(result);
+  else print(describeCleanup(result));
+  if (result.leaks.length > 0) process.exitCode = EXIT_STATUS.failed;
+}
+
+function runCleanup(): Promise<CleanupResult> {
+  return withSession(async (session) => {
+    const workflowId = `cleanup-${randomUUID().slice(0, 8)}`;
+    const taskQueue = taskQueueFor(session, workflowId);
+    const result = await withWorker(session, taskQueue, async () =>
+      resultOf<CleanupResult>(await session.client.workflow.start('cleanup', { workflowId, taskQueue, args: [{}] })),
+    );
+    const leaked = new Set(result.leaks.map(({ deploymentId }) => deploymentId));
+    const inUse = (await session.store.ledger.list()).filter(({ deploymentId }) => !leaked.has(deploymentId));
+    for (const id of new Set(inUse.map(({ studyId }) => studyId))) {
+      tell(`"${id}" has not ended, so its hosts stay. "sonde cancel ${id}" ends it and tears them down.`);
+    }
+    return result;
+  });
+}
+
+function describeCleanup({ destroyed, leaks }: CleanupResult): string {
+  if (destroyed.length + leaks.length === 0) return 'Nothing to clean up.';
+  return [
+    ...destroyed.map(({ deploymentId, resource }) => `Destroyed ${resource} of ${deploymentId}.`),
+    ...leaks.map(describeLeak),
+    `${counted(destroyed.length, 'resource')} destroyed, ${leaks.length} left.`,
+  ].join('\n');
+}

@@ -1,0 +1,101 @@
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { WorkflowHandle } from '@temporalio/client';
+import { readServiceLogs } from '../../activities/deployment/service-logs';
+import { createHostProviders } from '../../activities/hosts/providers';
+import { readStudyFile } from '../../activities/study/read-study';
+import { parseAssignments } from '../../shared/advice/configuration';
+import {
+  type DeploymentInput,
+  type DeploymentResult,
+  KEPT_QUERY,
+  type KeptDeployment,
+} from '../../shared/contracts/deployment';
+import { describeKept, describeLeak, describeOutcome } from '../../shared/deployment/describe-result';
+import { readChoice } from '../../shared/deployment/read-choice';
+import { slug } from '../../shared/text/slug';
+import type { Session } from '../../workers/session';
+import { readSettings } from '../../workers/settings';
+import { EXIT_STATUS } from '../exit-status';
+import { taskQueueFor, withSession, withWorker } from '../session';
+import { LiveLogs } from '../terminal/live-logs';
+import { print, printJson, printWarnings, tell } from '../terminal/print';
+import { resultOf } from '../workflow-result';
+
+const FOLLOW_INTERVAL_MS = 400;
+
+interface DeployOptions {
+  readonly keep?: boolean;
+  readonly json?: boolean;
+}
+
+export async function deploy(file: string, assignments: string[], { keep, json }: DeployOptions): Promise<void> {
+  // The workflow checks both too. Here a mistake is found without waiting for a server.
+  const { study } = await readStudyFile(file, readSettings());
+  const configuration = readChoice(study.space, parseAssignments(assignments));
+  const workflowId = `${slug(study.name)}-deploy-${randomUUID().slice(0, 6)}`;
+  const result = await withSession((session) =>
+    deployIn(session, workflowId, { file: path.resolve(file), configuration, keep }),
+  );
+  if (json) printJson(result);
+  else print(describeOutcome(result));
+  printWarnings(result.leaks.map((leak) => ({ kind: 'leak', message: describeLeak(leak) })));
+  if (result.status !== 'ok' || result.leaks.length > 0) process.exitCode = EXIT_STATUS.failed;
+}
+
+function deployIn(session: Session, workflowId: string, input: DeploymentInput): Promise<DeploymentResult> {
+  const taskQueue = taskQueueFor(session, workflowId);
+  return withWorker(session, taskQueue, async () => {
+    const handle = await session.client.workflow.start('deployment', { workflowId, taskQueue, args: [input] });
+    tell(`Deployment ${workflowId}`);
+    const ended = new AbortController();
+    const following = followLogs(session, workflowId, ended.signal);
+    if (input.keep) void announceKept(handle, ended.signal);
+    try {
+      return await resultOf<DeploymentResult>(handle);
+    } catch (error) {
+      const left = await session.store.ledger.list({ deploymentId: workflowId });
+      printWarnings(
+        left.map(({ resource }) => ({ kind: 'leak', message: `${resource} is left. Try "sonde cleanup".` })),
+      );
+      throw error;
+    } finally {
+      ended.abort();
+      await following;
+    }
+  });
+}
+
+async function followLogs({ store, settings }: Session, deploymentId: string, ended: AbortSignal): Promise<void> {
+  // Services outlive their activities, so the store has their output only up to when they were ready.
+  const context = { ...settings, store };
+  const hosts = createHostProviders(context);
+  const live = new LiveLogs();
+  const catchUp = async (): Promise<void> => {
+    const services = await readServiceLogs({ ...context, hosts }, deploymentId);
+    live.show([...(await store.logs.list(deploymentId)), ...services]);
+  };
+  await repeatUntil(ended, catchUp);
+  await catchUp().finally(() => hosts.close());
+  live.close();
+}
+
+function announceKept(handle: WorkflowHandle, ended: AbortSignal): Promise<void> {
+  const announced = new AbortController();
+  return repeatUntil(AbortSignal.any([ended, announced.signal]), async () => {
+    const kept = await handle.query<KeptDeployment | undefined>(KEPT_QUERY);
+    if (!kept) return;
+    announced.abort();
+    tell(describeKept(kept));
+  });
+}
+
+/** The deployment matters more than its display, so a turn that fails is only skipped. */
+async function repeatUntil(signal: AbortSignal, turn: () => Promise<void>): Promise<void> {
+  while (!signal.aborted) {
+    await sleep(FOLLOW_INTERVAL_MS, undefined, { signal })
+      .then(turn)
+      .catch(() => undefined);
+  }
+}

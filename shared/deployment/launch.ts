@@ -1,0 +1,66 @@
+// What the `deployment` workflow and its activities say to each other.
+import type { ChildDeploymentInput, Leak } from '../contracts/deployment';
+import type { Measurement } from '../contracts/sample';
+
+/** The deployment to make, and the sample to record it as. */
+export interface Order extends ChildDeploymentInput {
+  readonly deploymentId: string;
+  /** It was started by itself, not by a study, so it is also a run of its own. */
+  readonly isAlone: boolean;
+}
+
+/** One try at a deployment, from creating its hosts to destroying them. After a loss, another follows on new hosts. */
+export interface Launch extends Pick<Order, 'studyId' | 'storeId' | 'deploymentId' | 'configuration'> {
+  /** Valid for DNS, and unique across stores and executions. Scripts see it as SONDE_DEPLOYMENT. */
+  readonly name: string;
+  readonly expiresAtMs: number;
+}
+
+/** The one worker that can reach something, and how long to wait for it before taking it for lost. */
+export interface WorkerAddress {
+  readonly taskQueue: string;
+  readonly lostAfterMs: number;
+}
+
+export interface PlannedStage {
+  readonly name: string;
+  readonly stepId: string;
+  readonly replicas: readonly string[];
+  readonly needs: readonly string[];
+}
+
+export interface LaunchPlan {
+  readonly launch: Launch;
+  readonly replicas: readonly string[];
+  /** Each comes after all that it waits for. */
+  readonly stages: readonly PlannedStage[];
+  /** Set when a host is tied to the worker that creates it. */
+  readonly worker?: WorkerAddress;
+}
+
+/** How a launch ended. An activity that ends one carries this as the detail of its failure. */
+export interface Ending extends Pick<Measurement, 'status' | 'failure' | 'timeoutSeconds'> {
+  /** Another launch should follow. A `free` one does not count toward the limit on relaunches. */
+  readonly relaunch?: 'counted' | 'free';
+  readonly isWorkerLost?: boolean;
+}
+
+/** What comes next in the ledger can be destroyed only by another worker. */
+export interface Handover {
+  readonly worker: WorkerAddress;
+  /** All that is left of what only it can reach. */
+  readonly resources: readonly string[];
+}
+
+export interface TeardownProgress {
+  readonly destroyed: readonly string[];
+  readonly leaks: readonly Leak[];
+  readonly handover?: Handover;
+}
+
+/** What all of a deployment's launches came to. */
+export interface Outcome {
+  readonly ending: Ending;
+  readonly deployedSeconds: number;
+  readonly leaks: readonly Leak[];
+}

@@ -1,0 +1,53 @@
+import { InputError } from '../contracts/input-error';
+import type { Configuration } from '../space/dimension';
+import { evaluateNumber, parseExpression } from '../space/expression';
+import type { Component } from '../study/study';
+import { type Stage, stagesOf } from './stages';
+
+/** A replica has one activity pending at most, and Temporal allows a workflow 2,000. */
+const MAX_REPLICAS = 1000;
+/** Leaves room for every restart within the 51,200 events of a workflow's history. */
+const MAX_STEPS = 2000;
+
+export interface Replica {
+  /** `master`, or `worker[2]` where a component may have several. */
+  readonly name: string;
+  readonly component: Component;
+  /** From 1. */
+  readonly number: number;
+}
+
+/** The application as one configuration shapes it. A component with no replicas has no stages. */
+export interface Layout {
+  readonly replicas: readonly Replica[];
+  readonly stages: ReadonlyMap<string, Stage>;
+}
+
+export function layOut(components: readonly Component[], configuration: Configuration): Layout {
+  const replicas = components.flatMap((component) =>
+    Array.from({ length: replicaCount(component, configuration) }, (_, index) => ({
+      name: component.replicas === '1' ? component.name : `${component.name}[${index + 1}]`,
+      component,
+      number: index + 1,
+    })),
+  );
+  const steps = replicas.reduce((total, { component }) => total + component.steps.length, 0);
+  if (replicas.length > MAX_REPLICAS || steps > MAX_STEPS) {
+    throw new InputError(
+      `a deployment may have ${MAX_REPLICAS} replicas with ${MAX_STEPS} steps in all, and this one has ${replicas.length} with ${steps}. Use fewer replicas, or merge steps.`,
+    );
+  }
+  return { replicas, stages: stagesOf([...new Set(replicas.map(({ component }) => component))]) };
+}
+
+export function replicasOf({ replicas }: Layout, component: string): Replica[] {
+  return replicas.filter((replica) => replica.component.name === component);
+}
+
+function replicaCount({ name, replicas }: Component, configuration: Configuration): number {
+  const count = evaluateNumber(parseExpression(replicas), configuration);
+  if (Number.isInteger(count) && count >= 0 && count <= MAX_REPLICAS) return count;
+  throw new InputError(
+    `components.${name}.replicas: "${replicas}" comes to ${count}, and must be a whole number from 0 to ${MAX_REPLICAS}.`,
+  );
+}

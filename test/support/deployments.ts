@@ -1,0 +1,35 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+
+export const QUICK_RETRY = { backoff: '1ms' };
+
+/** Starts `deployment` workflows on a `devProject`. Scripts get a folder of their own, outside the host, as $OUT. */
+export function deployer(place) {
+  let count = 0;
+  const start = async (study, configuration = { n: 1 }, more = {}) => {
+    const id = `case${++count}`;
+    const out = path.join(place.folder, id);
+    fs.mkdirSync(out);
+    const whole = { space: { n: [1] }, budget: 1, telemetry: false, ...study, env: { ...study.env, OUT: out } };
+    const handle = await place.startWorkflow('deployment', { study: whole, configuration, ...more }, id);
+    const has = (name) => fs.existsSync(path.join(out, name));
+    const read = (name) => (has(name) ? fs.readFileSync(path.join(out, name), 'utf8') : '');
+    return { id, out, handle, has, read, lines: (name) => read(name).split('\n').filter(Boolean) };
+  };
+  const deploy = async (...args) => {
+    const started = await start(...args);
+    return { ...started, ...(await started.handle.result()) };
+  };
+  return { start, deploy };
+}
+
+/** A zombie has ended, and only waits for its parent. */
+export function isAlive(pid) {
+  if (!/^\d+$/.test(String(pid).trim())) throw new Error(`"${pid}" is no process id`);
+  try {
+    return !execFileSync('ps', ['-o', 'stat=', '-p', String(pid).trim()], { encoding: 'utf8' }).includes('Z');
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,51 @@
+import { CancellationScope, setCurrentDetails } from '@temporalio/workflow';
+import type { LaunchPlan } from '../shared/deployment/launch';
+import { stepName } from '../shared/deployment/names';
+import { onWorker } from './deployment-activities';
+
+export function createHosts({ launch, replicas, worker }: LaunchPlan): Promise<void> {
+  setCurrentDetails(`Creating the hosts of ${launch.name}`);
+  return allOrNothing(() => replicas.map((replica) => onWorker(worker, replica).createHost(launch, replica)));
+}
+
+/** Starts each step as soon as its replica's previous step and everything that it needs have finished. */
+export function walkSteps({ launch, stages, worker }: LaunchPlan): Promise<void> {
+  const finishedByStage = new Map<string, number>();
+  const showProgress = (): void => {
+    const lines = stages.map(({ name, replicas }) => `- ${name}: ${finishedByStage.get(name) ?? 0}/${replicas.length}`);
+    setCurrentDetails(`Steps finished in ${launch.name}:\n${lines.join('\n')}`);
+  };
+  showProgress();
+
+  return allOrNothing(() => {
+    const tasks: Promise<unknown>[] = [];
+    const wholeStages = new Map<string, Promise<unknown>>();
+    const latestSteps = new Map<string, Promise<void>>();
+    for (const { name, stepId, replicas, needs } of stages) {
+      const runs = replicas.map(async (replica) => {
+        await Promise.all([latestSteps.get(replica), ...needs.map((need) => wholeStages.get(need))]);
+        await onWorker(worker, stepName(replica, stepId)).runStep(launch, replica, stepId);
+        finishedByStage.set(name, (finishedByStage.get(name) ?? 0) + 1);
+        showProgress();
+      });
+      for (const [index, replica] of replicas.entries()) latestSteps.set(replica, runs[index]);
+      wholeStages.set(name, Promise.all(runs));
+      tasks.push(...runs);
+    }
+    return [...tasks, ...wholeStages.values()];
+  });
+}
+
+/** At the first failure it cancels the other tasks, waits until they have stopped, and throws that failure. */
+function allOrNothing(start: () => Promise<unknown>[]): Promise<void> {
+  return CancellationScope.cancellable(async () => {
+    const tasks = start();
+    try {
+      await Promise.all(tasks);
+    } catch (error) {
+      CancellationScope.current().cancel();
+      await Promise.allSettled(tasks);
+      throw error;
+    }
+  });
+}
