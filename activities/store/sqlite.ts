@@ -1,3 +1,4 @@
+import { closeSync, existsSync, openSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type SqliteDatabase, SqliteDialect, sql } from 'kysely';
@@ -24,6 +25,8 @@ export function isBusy(error: unknown): boolean {
 }
 
 async function connect(file: string): Promise<SqliteDatabase> {
+  // Step outputs may be passwords. SQLite gives its journal the same mode.
+  if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
   const database = new Database(file);
   database.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
   // Two processes that switch a new file to WAL at once get "busy" without the timeout's wait.

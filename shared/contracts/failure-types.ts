@@ -12,5 +12,7 @@ export type FailureType =
   | 'HostLost'
   /** One attempt of a step failed, and another follows. */
   | 'StepFailed'
+  /** Sampling, fitting or training broke down. It is deterministic, so it is not retried. */
+  | 'ComputationFailed'
   /** A webhook was not delivered. */
   | 'NotDelivered';

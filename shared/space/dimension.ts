@@ -11,7 +11,7 @@ export interface Range {
   readonly count: number;
 }
 
-interface Named {
+export interface DimensionBase {
   readonly name: string;
   /** An expression over other dimensions. The dimension exists only where it is true. */
   readonly when?: string;
@@ -19,9 +19,9 @@ interface Named {
 
 /** Numbers ascend; categories are unordered. A level is the index of a value. */
 export type Dimension =
-  | (Named & { readonly kind: 'numbers'; readonly values: readonly number[] })
-  | (Named & { readonly kind: 'range'; readonly range: Range })
-  | (Named & { readonly kind: 'categories'; readonly values: readonly Value[] });
+  | (DimensionBase & { readonly kind: 'numbers'; readonly values: readonly number[] })
+  | (DimensionBase & { readonly kind: 'range'; readonly range: Range })
+  | (DimensionBase & { readonly kind: 'categories'; readonly values: readonly Value[] });
 
 /** The level of a conditional dimension while it is inactive. */
 export const INACTIVE = -1;

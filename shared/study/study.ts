@@ -1,3 +1,4 @@
+import type { PhaseSettings } from '../contracts/phases';
 import type { Configuration } from '../space/dimension';
 import type { SpaceDefinition } from '../space/space';
 import type { HostSpec } from './hosts/kinds';
@@ -33,7 +34,7 @@ export interface Study extends Problem {
   readonly hosts: Readonly<Record<string, HostSpec>>;
   readonly components: readonly Component[];
   readonly telemetry: TelemetrySettings | false;
-  readonly phases: PhaseSettings | false;
+  readonly phases: PhaseOptions | false;
   readonly notify?: Webhook;
 }
 
@@ -145,18 +146,10 @@ export interface TelemetrySettings {
   };
 }
 
-export const PHASE_METHODS = ['crbm-hmm', 'paper', 'crbm-kmeans', 'kmeans', 'hmm'] as const;
-
-export interface PhaseSettings {
-  readonly method?: (typeof PHASE_METHODS)[number];
-  /** The number of phases. It is found when not given. */
-  readonly phases?: number;
-  readonly seed?: number;
+export interface PhaseOptions extends PhaseSettings {
+  /** The columns to use, and those to leave out. A name may hold `*`. */
   readonly columns?: readonly string[];
   readonly ignore?: readonly string[];
-  readonly history?: number;
-  readonly hidden?: number;
-  readonly epochs?: number;
 }
 
 export interface Webhook {

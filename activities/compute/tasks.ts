@@ -1,0 +1,20 @@
+import type { Findings, RoundPlan, RoundState } from '../../shared/contracts/findings';
+import type { Sample } from '../../shared/contracts/sample';
+import type { Model } from '../../shared/models/model';
+import { conclude } from '../../shared/study/conclude';
+import { planRound } from '../../shared/study/plan-round';
+import type { Problem } from '../../shared/study/study';
+
+interface Evidence {
+  readonly problem: Problem;
+  readonly samples: readonly Sample[];
+}
+
+/** What a worker thread can be asked to do. */
+export const tasks = {
+  planRound: ({ problem, samples, state }: Evidence & { state?: RoundState }): RoundPlan =>
+    planRound(problem, samples, state),
+  conclude: ({ problem, samples }: Evidence): { model: Model; findings: Findings } => conclude(problem, samples),
+};
+
+export type Tasks = typeof tasks;

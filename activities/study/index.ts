@@ -1,0 +1,114 @@
+import type { Client } from '@temporalio/client';
+import type { ChildDeploymentInput, DeploymentResult, StudyKey } from '../../shared/contracts/deployment';
+import type { Findings, RoundPlan, RoundState } from '../../shared/contracts/findings';
+import type { Sample } from '../../shared/contracts/sample';
+import { SEARCH_ATTRIBUTES } from '../../shared/contracts/search-attributes';
+import type { Ending, StudyInput } from '../../shared/contracts/study';
+import type { Budget, Problem, Study } from '../../shared/study/study';
+import { asActivity } from '../activity';
+import type { Dependencies } from '../dependencies';
+import { KEYS } from '../store/keys';
+import { openRun } from './open';
+import { gatherReused } from './reuse';
+import { loadSamples, loadStudy, requireSameStore } from './stored';
+
+/** All that the workflow needs to know of a study. The study itself stays in the store. */
+export interface StudySetup extends Pick<Study, 'name' | 'budget' | 'parallel' | 'cost'> {
+  readonly key: StudyKey;
+  readonly learnsPhases: boolean;
+  readonly notifies: boolean;
+  /** The namespace has Sonde's search attributes. Setting one that it lacks would leave the workflow stuck. */
+  readonly isSearchable: boolean;
+}
+
+export interface StudyActivities {
+  openStudy(input: StudyInput): Promise<StudySetup>;
+  chooseBatch(key: StudyKey, round: number, budget: Budget): Promise<Omit<RoundPlan, 'state'>>;
+  /** For a child that was ended from outside: its own sample if it got that far, and otherwise a failed one. */
+  recordAbandoned(
+    deploymentId: string,
+    input: ChildDeploymentInput,
+    reason: string,
+  ): Promise<Omit<DeploymentResult, 'attempts' | 'leaks'>>;
+  fitModel(key: StudyKey, budget: Budget): Promise<Findings>;
+  closeStudy(key: StudyKey, ending: Ending): Promise<void>;
+}
+
+export function createStudyActivities(dependencies: Dependencies): StudyActivities {
+  const { store, computer, client } = dependencies;
+
+  async function evidenceOf(key: StudyKey, budget: Budget): Promise<{ problem: Problem; samples: Sample[] }> {
+    const { study } = await loadStudy(store, key);
+    return { problem: { ...study, budget }, samples: await loadSamples(store, key.studyId) };
+  }
+
+  return {
+    openStudy: (input) =>
+      asActivity(async () => {
+        let reused: Sample[] = [];
+        const { key, study } = await openRun(dependencies, 'study', input, async (stored) => {
+          reused = await gatherReused(store, stored);
+        });
+        await store.documents.put(key.studyId, KEYS.reused, reused);
+        const { name, budget, parallel, cost } = study;
+        const learnsPhases = study.phases !== false && study.telemetry !== false;
+        const isSearchable = await hasSearchAttributes(client);
+        return { key, name, budget, parallel, cost, learnsPhases, notifies: study.notify !== undefined, isSearchable };
+      }),
+
+    chooseBatch: (key, round, budget) =>
+      asActivity(async (signal) => {
+        const evidence = await evidenceOf(key, budget);
+        // Each round reads the state of the one before, so a second attempt chooses the same batch.
+        const earlier = await store.documents.get<RoundState>(key.studyId, `${KEYS.roundState}${round - 1}`);
+        const { state, ...plan } = await computer.run('planRound', { ...evidence, state: earlier }, signal);
+        await store.documents.put(key.studyId, `${KEYS.roundState}${round}`, state);
+        await store.documents.put(key.studyId, KEYS.budget, budget);
+        if (plan.errors) {
+          await store.documents.put(key.studyId, `${KEYS.roundErrors}${round}`, {
+            samples: evidence.samples.length,
+            errors: plan.errors,
+          });
+        }
+        return plan;
+      }),
+
+    recordAbandoned: (deploymentId, input, reason) =>
+      asActivity(async () => {
+        requireSameStore(store, input);
+        const { number, round, purpose, configuration } = input;
+        const measured = {
+          status: 'failed',
+          metrics: {},
+          repeats: {},
+          failure: { message: reason, isTransient: true },
+        } as const;
+        const sample = { number, deploymentId, round, purpose, configuration, timeline: [], ...measured };
+        const { status, metrics, failure, deployedSeconds = 0 } = await store.samples.add(input.studyId, sample);
+        return { status, metrics, failure, deployedSeconds };
+      }),
+
+    fitModel: (key, budget) =>
+      asActivity(async (signal) => {
+        const { model, findings } = await computer.run('conclude', await evidenceOf(key, budget), signal);
+        await store.files.put(key.studyId, KEYS.model, Buffer.from(JSON.stringify(model)));
+        return findings;
+      }),
+
+    closeStudy: (key, ending) =>
+      asActivity(async () => {
+        requireSameStore(store, key);
+        if (ending.state === 'completed') await store.documents.put(key.studyId, KEYS.result, ending.result);
+        await store.documents.remove(key.studyId, KEYS.roundState);
+        await store.runs.setState(key.studyId, ending.state);
+      }),
+  };
+}
+
+async function hasSearchAttributes({ connection, options }: Client): Promise<boolean> {
+  // Temporal Cloud does not let a worker ask, and the attributes are optional.
+  const known = await connection.operatorService
+    .listSearchAttributes({ namespace: options.namespace })
+    .catch(() => undefined);
+  return Object.values(SEARCH_ATTRIBUTES).every(({ name }) => known !== undefined && name in known.customAttributes);
+}

@@ -1,0 +1,91 @@
+import path from 'node:path';
+import { z } from 'zod';
+import { InputError } from '../../shared/contracts/input-error';
+import { LIMITS } from '../../shared/limits';
+import type { Fault } from '../../shared/study/file/fault';
+import { fieldsOf } from '../../shared/study/hosts/fields';
+import { type OuterCheck, parseStudy, parseStudyText } from '../../shared/study/parse';
+import type { Study } from '../../shared/study/study';
+import { readText } from '../files/read-text';
+import type { HostContext, SourceFile } from '../hosts/host';
+import { checkSnapshotPaths } from '../snapshots/roots';
+import { allowedPath } from './allowed-path';
+import { collectFiles } from './travelling-files';
+
+export interface ReadStudy {
+  readonly study: Study;
+  /** Absent for a study that was given inline. */
+  readonly folder?: string;
+  readonly files: readonly SourceFile[];
+}
+
+/** The machine that will run the study. */
+export type Surroundings = Pick<HostContext, 'home' | 'environment'>;
+
+const sourceSchema = z.union([z.strictObject({ file: z.string().min(1) }), z.strictObject({ study: z.json() })]);
+
+/** Checks a workflow's `{"file": …}` or `{"study": …}`, and reads the study. */
+export async function readStudySource(
+  source: unknown,
+  surroundings: Surroundings,
+  studiesFolder?: string,
+): Promise<ReadStudy> {
+  const { data } = sourceSchema.safeParse(source);
+  if (!data) {
+    const keys =
+      typeof source === 'object' && source !== null
+        ? `has the keys ${JSON.stringify(Object.keys(source))}`
+        : 'is no object';
+    throw new InputError(`The input must be either {"file": "PATH"} or {"study": {…}}, and this one ${keys}.`);
+  }
+  if ('file' in data) return readStudyFile(await allowedPath(data.file, studiesFolder), surroundings);
+  if (studiesFolder !== undefined) {
+    throw new InputError(
+      'This worker runs only the study files in its --studies folder. Start one with {"file": "NAME"}.',
+    );
+  }
+  const study = parseStudy(data.study, checkAgainst(surroundings));
+  if (study.files)
+    throw new InputError('files: an inline study has no folder to take them from. Start it with {"file": "PATH"}.');
+  return { study, files: [] };
+}
+
+/** Without `surroundings`, what depends on the worker, such as its secrets, goes unchecked. */
+export async function readStudyFile(file: string, surroundings?: Surroundings): Promise<ReadStudy> {
+  const text = await readText(file, LIMITS.studyFileBytes);
+  const study = parseStudyText(text, file, surroundings && checkAgainst(surroundings));
+  const folder = path.dirname(path.resolve(file));
+  return { study, folder, files: await collectFiles(study, folder) };
+}
+
+function checkAgainst(surroundings: Surroundings): OuterCheck {
+  return (study) => [...checkSecrets(study, surroundings), ...checkSnapshots(study, surroundings)];
+}
+
+function checkSnapshots({ components, hosts }: Study, surroundings: Surroundings): Fault[] {
+  return components
+    .filter(({ host }) => hosts[host]?.kind === 'local')
+    .flatMap(({ name, snapshot }) =>
+      checkSnapshotPaths(snapshot || [], surroundings).map((message) => ({
+        path: ['components', name, 'snapshot'],
+        message,
+      })),
+    );
+}
+
+function checkSecrets({ secrets, hosts, notify, telemetry }: Study, { environment }: Surroundings): Fault[] {
+  const named = [
+    ...secrets.map((name, index) => ({ path: ['secrets', index], name })),
+    ...fieldsOf(hosts, ['hosts']).map(({ path, field }) => ({
+      path,
+      name: 'secret' in field ? field.secret : undefined,
+    })),
+    { path: ['notify', 'secret'], name: notify?.secret },
+    { path: ['telemetry', 'prometheus', 'token'], name: telemetry ? telemetry.prometheus?.tokenSecret : undefined },
+  ];
+  return named.flatMap(({ path, name }) =>
+    name === undefined || environment[name]
+      ? []
+      : [{ path, message: `the secret ${name} is not set. Export it where the worker runs` }],
+  );
+}

@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto';
+import type { StudyKey } from '../../shared/contracts/deployment';
+import { InputError } from '../../shared/contracts/input-error';
+import type { Sample } from '../../shared/contracts/sample';
+import { finalFailure } from '../activity';
+import type { Dependencies } from '../dependencies';
+import type { Source, SourceFile } from '../hosts/host';
+import { KEYS } from '../store/keys';
+import type { Store, StoredStudy } from '../store/store';
+
+export function digestsOf(files: readonly SourceFile[]): Record<string, string> {
+  return Object.fromEntries(
+    files.map(({ path, content }) => [path, createHash('sha256').update(content).digest('hex')]),
+  );
+}
+
+export async function saveStudy(
+  store: Store,
+  studyId: string,
+  stored: StoredStudy,
+  files: readonly SourceFile[],
+): Promise<void> {
+  for (const { path, isExecutable, content } of files) {
+    await store.files.put(studyId, `${isExecutable ? KEYS.executableSource : KEYS.plainSource}${path}`, content);
+  }
+  // Last, so that a study that can be read is whole.
+  await store.documents.put(studyId, KEYS.study, stored);
+}
+
+export function requireSameStore(store: Store, { studyId, storeId }: StudyKey): void {
+  if (storeId === store.id) return;
+  throw finalFailure(
+    'StoreNotShared',
+    `This worker's store does not hold "${studyId}": the workers of one task queue must share a store. Give them all the same SONDE_DATABASE_URL, or on one machine the same SONDE_HOME.`,
+  );
+}
+
+export async function loadStudy(store: Store, key: StudyKey): Promise<StoredStudy> {
+  requireSameStore(store, key);
+  const stored = await store.documents.get<StoredStudy>(key.studyId, KEYS.study);
+  if (stored) return stored;
+  throw new InputError(`The store holds no study "${key.studyId}". "sonde list" shows those that it has.`);
+}
+
+/** What the model learns from: the reused samples, and then the study's own. */
+export async function loadSamples(store: Store, studyId: string): Promise<Sample[]> {
+  const reused = await store.documents.get<Sample[]>(studyId, KEYS.reused);
+  const own = (await store.samples.list(studyId)).map(
+    ({ number: _, deploymentId: __, timeline: ___, ...sample }) => sample,
+  );
+  return [...(reused ?? []), ...own];
+}
+
+export function sourceOf(
+  { store, machine }: Pick<Dependencies, 'store' | 'machine'>,
+  studyId: string,
+  stored: StoredStudy,
+): Source {
+  const filesUnder = async (prefix: string, isExecutable: boolean): Promise<SourceFile[]> =>
+    Promise.all(
+      (await store.files.paths(studyId, prefix)).map(async (key) => ({
+        path: key.slice(prefix.length),
+        isExecutable,
+        content: (await store.files.get(studyId, key)) as Uint8Array,
+      })),
+    );
+  return {
+    folder: stored.machine === machine ? stored.folder : undefined,
+    files: async () => [
+      ...(await filesUnder(KEYS.executableSource, true)),
+      ...(await filesUnder(KEYS.plainSource, false)),
+    ],
+  };
+}

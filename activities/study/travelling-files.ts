@@ -1,0 +1,54 @@
+import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { InputError } from '../../shared/contracts/input-error';
+import { formatBytes, LIMITS } from '../../shared/limits';
+import type { Study } from '../../shared/study/study';
+import type { SourceFile } from '../hosts/host';
+import { isInside } from './allowed-path';
+
+/** Something larger that a script mentions is data, not a script. It travels only when `files` lists it. */
+const MAX_MENTIONED_BYTES = 1024 * 1024;
+const MENTION = /\bSONDE_SOURCE\}?\\?["']?\/\\?["']?([\w@+.-]+(?:\/[\w@+.-]+)*)/g;
+
+/** What `files` lists, and the scripts that the study, or one of those scripts, names as `$SONDE_SOURCE/NAME`. */
+export async function collectFiles(study: Study, studyFolder: string): Promise<SourceFile[]> {
+  const folder = await realpath(studyFolder);
+  const found = new Map<string, SourceFile>();
+  let bytes = 0;
+
+  async function add(relative: string, isListed: boolean, ancestors: readonly string[] = []): Promise<void> {
+    const real = await realpath(path.join(folder, relative)).catch(() => undefined);
+    if (real === undefined || !isInside(folder, real)) {
+      if (!isListed) return;
+      const fault =
+        real === undefined ? "is not in the study's folder" : "is a link out of the study's folder. Copy it in";
+      throw new InputError(`files: "${relative}" ${fault}.`);
+    }
+    const stats = await stat(real);
+    if (stats.isDirectory() && isListed && !ancestors.includes(real)) {
+      for (const name of (await readdir(real)).sort()) {
+        if (!['.git', '.sonde'].includes(name)) await add(path.posix.join(relative, name), true, [...ancestors, real]);
+      }
+    }
+    if (!stats.isFile() || found.has(relative) || (!isListed && stats.size > MAX_MENTIONED_BYTES)) return;
+    bytes += stats.size;
+    if (bytes > LIMITS.studyFilesBytes) {
+      throw new InputError(
+        `files: they pass ${formatBytes(LIMITS.studyFilesBytes)} at "${relative}". Fetch large data in a step instead.`,
+      );
+    }
+    const content = await readFile(real);
+    found.set(relative, { path: relative, isExecutable: (stats.mode & 0o100) !== 0, content });
+    if (stats.size <= MAX_MENTIONED_BYTES) await addMentioned(content.toString('latin1'));
+  }
+
+  async function addMentioned(text: string): Promise<void> {
+    for (const [, relative] of text.matchAll(MENTION)) {
+      if (!relative.split('/').includes('..')) await add(path.posix.normalize(relative), false);
+    }
+  }
+
+  for (const listed of study.files ?? []) await add(path.posix.normalize(listed), true);
+  await addMentioned(JSON.stringify([study.components, study.hosts, study.telemetry]));
+  return [...found.values()];
+}

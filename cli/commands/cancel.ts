@@ -1,0 +1,43 @@
+import { findRun } from '../../activities/study/export';
+import { WorkflowEnded } from '../../client/outcome';
+import { TASK_QUEUE } from '../../shared/contracts/study';
+import { counted } from '../../shared/text/quantities';
+import { hasLocalWorker } from '../../workers/identity';
+import type { Session } from '../../workers/session';
+import { EXIT_STATUS } from '../exit-status';
+import { withSession, withWorker } from '../session';
+import { findWorkflow } from '../study-id';
+import { print, printError, tell } from '../terminal/print';
+import { resultOf } from '../workflow-result';
+
+export function cancel(id: string): Promise<void> {
+  return withSession(async (session) => {
+    const workflow = await findWorkflow(session, id);
+    if (!workflow) await findRun(session.store, id);
+    if (!workflow?.isRunning) return print(`${id} has already ended.`);
+
+    const handle = session.client.workflow.getHandle(id);
+    await handle.cancel();
+    tell(`Cancelling ${id} and tearing down.`);
+    const untilEnded = (): Promise<unknown> => resultOf(handle).catch(ignoreEnding);
+    await (needsWorker(session, workflow.taskQueue)
+      ? withWorker(session, workflow.taskQueue, untilEnded)
+      : untilEnded());
+
+    print(`${id} has stopped, with ${counted((await session.store.samples.list(id)).length, 'sample')} kept.`);
+    for (const { resource, deploymentId } of await session.store.ledger.list({ studyId: id })) {
+      printError(`${resource} of ${deploymentId} could not be destroyed. Try "sonde cleanup".`);
+      process.exitCode = EXIT_STATUS.failed;
+    }
+  });
+}
+
+/** Teardown takes a worker, and the command that brought the study's own may have been killed. */
+function needsWorker({ settings }: Session, taskQueue: string): boolean {
+  const mayHaveRemoteWorkers = settings.hasOwnTemporal && taskQueue === TASK_QUEUE;
+  return !mayHaveRemoteWorkers && !hasLocalWorker(settings.home, taskQueue);
+}
+
+function ignoreEnding(error: unknown): void {
+  if (!(error instanceof WorkflowEnded)) throw error;
+}

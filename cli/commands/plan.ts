@@ -1,0 +1,61 @@
+import { readStudyFile } from '../../activities/study/read-study';
+import { describeSteps } from '../../shared/deployment/describe-steps';
+import { describeValues } from '../../shared/space/check-configuration';
+import { type Size, Space } from '../../shared/space/space';
+import type { Study } from '../../shared/study/study';
+import { counted, formatNumber, formatPercent, formatSeconds } from '../../shared/text/quantities';
+import { readSettings } from '../../workers/settings';
+import { print, printJson } from '../terminal/print';
+import { table } from '../terminal/table';
+
+export async function plan(file: string, { json }: { readonly json?: boolean }): Promise<void> {
+  const settings = readSettings();
+  // With a service of its own, the study may run on other machines, which hold the secrets.
+  const { study, files } = await readStudyFile(file, settings.hasOwnTemporal ? undefined : settings);
+  const size = new Space(study.space).size();
+  const paths = files.map(({ path }) => path);
+  if (json) {
+    const { name, budget, metrics } = study;
+    const steps = study.components.flatMap((component) => component.steps.map(({ id }) => `${component.name}.${id}`));
+    return printJson({ name, spaceSize: size.count, isSizeExact: size.isExact, budget, metrics, steps, files: paths });
+  }
+  const dimensions = study.space.dimensions.map((dimension) => [
+    dimension.name,
+    `${describeValues(dimension)}${dimension.when ? ` (when ${dimension.when})` : ''}`,
+  ]);
+  print(
+    [
+      `Study ${study.name}`,
+      `Space: ${size.isExact ? '' : 'about '}${counted(size.count, 'configuration')}`,
+      indented(table([...dimensions, ...study.space.constraints.map((constraint) => ['such that', constraint])])),
+      `Budget: ${describeBudget(study, size)}`,
+      `Metrics: ${study.metrics.map(({ name, better }) => `${name} (${better} is better)`).join(', ')}`,
+      ...(paths.length > 0 ? [`Files: ${paths.length > 8 ? counted(paths.length, 'file') : paths.join(', ')}`] : []),
+      'Steps:',
+      indented(describeSteps(study)),
+    ].join('\n'),
+  );
+}
+
+function describeBudget({ budget, goal, repeats, warmup, parallel }: Study, size: Size): string {
+  const share =
+    budget.deployments >= size.count
+      ? 'enough for every configuration'
+      : `${formatPercent(budget.deployments / size.count).replace(/^0%/, 'under 0.1%')} of the space`;
+  return [
+    `${counted(budget.deployments, 'deployment')}, ${share}`,
+    goal?.verify && `${goal.verify} of them kept to verify`,
+    budget.timeMs && `at most ${formatSeconds(budget.timeMs / 1000)}`,
+    budget.cost && `a cost of at most ${formatNumber(budget.cost)}`,
+    budget.targetError && `stops at an error of ${formatPercent(budget.targetError)}`,
+    parallel > 1 && `${parallel} at once`,
+    repeats + warmup > 1 &&
+      `each measured ${counted(repeats, 'time')}${warmup > 0 ? ` after ${counted(warmup, 'warm-up')}` : ''}`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+function indented(text: string): string {
+  return text.replace(/^/gm, '  ');
+}

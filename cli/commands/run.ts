@@ -1,0 +1,91 @@
+import path from 'node:path';
+import { type ReadStudy, readStudyFile } from '../../activities/study/read-study';
+import { WorkflowEnded } from '../../client/outcome';
+import { Sonde } from '../../client/sonde';
+import type { StudyHandle } from '../../client/study-handle';
+import { type StudyResult, TASK_QUEUE } from '../../shared/contracts/study';
+import { summarise } from '../../shared/report/text/summary';
+import type { Session } from '../../workers/session';
+import { readSettings } from '../../workers/settings';
+import { prepareOutFolder, writeOutFolder } from '../out-folder';
+import { taskQueueFor, withSession, withWorker } from '../session';
+import { claimStudyId } from '../study-id';
+import { print, printJson, printWarnings, tell } from '../terminal/print';
+import { StudyDisplay } from '../terminal/study-display';
+import { resultOf } from '../workflow-result';
+
+interface RunOptions {
+  readonly out?: string;
+  readonly worker: boolean;
+  readonly json?: boolean;
+}
+
+export async function run(file: string, options: RunOptions): Promise<void> {
+  // The workflow checks the study too. Here a mistake is found without waiting for a server.
+  const read = await readStudyFile(file, options.worker ? readSettings() : undefined);
+  if (options.out) await prepareOutFolder(options.out);
+  await withSession((session) => runIn(session, file, read, options));
+}
+
+async function runIn(session: Session, file: string, read: ReadStudy, options: RunOptions): Promise<void> {
+  const claimed = await claimStudyId(session, file, read);
+  const { id, taskQueue = options.worker ? taskQueueFor(session, id) : TASK_QUEUE } = claimed;
+  const out = options.out ?? path.join('sonde-results', id);
+  const follow = async (): Promise<StudyResult> => {
+    const sonde = new Sonde(session.client);
+    const study = claimed.taskQueue
+      ? sonde.study(id)
+      : await sonde.start({ file: path.resolve(file) }, { id, taskQueue });
+    tell(`${claimed.taskQueue ? 'Picking up the unfinished study' : 'Study'} ${id}`);
+    if (session.webUi) tell(`Web UI: ${session.webUi}/namespaces/default/workflows/${encodeURIComponent(id)}`);
+    return watchToEnd(study);
+  };
+  try {
+    const result = await (options.worker ? withWorker(session, taskQueue, follow) : follow());
+    report(result, options);
+    await save(session, id, out, result);
+  } catch (error) {
+    if (error instanceof WorkflowEnded && (await session.store.samples.list(id)).length > 0)
+      await save(session, id, out);
+    throw error;
+  } finally {
+    claimed.release();
+  }
+}
+
+async function watchToEnd(study: StudyHandle): Promise<StudyResult> {
+  const display = new StudyDisplay();
+  const ended = new AbortController();
+  const watch = async (): Promise<void> => {
+    for await (const status of study.watch({ signal: ended.signal })) display.show(status);
+    display.show(await study.status());
+  };
+  // The study matters more than its display.
+  const watching = watch().catch(() => {});
+  return resultOf(study).finally(async () => {
+    ended.abort();
+    await watching;
+    display.close();
+  });
+}
+
+function report(result: StudyResult, { json }: RunOptions): void {
+  if (json) printJson(result);
+  else print(summarise(result));
+  const leaks = result.leaks.map(({ deploymentId, resource, reason }) => ({
+    kind: 'leak',
+    message: `${resource} of ${deploymentId} could not be destroyed: ${reason}. Try "sonde cleanup".`,
+  }));
+  printWarnings([...result.warnings, ...leaks]);
+}
+
+async function save({ store }: Session, id: string, out: string, result?: StudyResult): Promise<void> {
+  if (await store.runs.get(id)) {
+    const { exportTo } = await import('./export.js');
+    return tell(`Results in ${out}: ${(await exportTo(out, store, id)).join(', ')}`);
+  }
+  await writeOutFolder(out, { 'result.json': `${JSON.stringify(result, null, 2)}\n` });
+  tell(
+    `Wrote result.json in ${out}. The rest is in the workers' store: run "sonde export ${id}" with their SONDE_DATABASE_URL or SONDE_HOME.`,
+  );
+}

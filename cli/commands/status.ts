@@ -1,0 +1,66 @@
+import type { Store } from '../../activities/store/store';
+import { findRun } from '../../activities/study/export';
+import { storedStatus } from '../../activities/study/stored-status';
+import { isUnanswered } from '../../client/outcome';
+import { StudyHandle } from '../../client/study-handle';
+import { InputError } from '../../shared/contracts/input-error';
+import type { StudyStatus } from '../../shared/contracts/study';
+import { describeStatus } from '../../shared/study/describe-status';
+import type { Session } from '../../workers/session';
+import { withSession, withStore } from '../session';
+import { findWorkflow } from '../study-id';
+import { print, printJson, tell } from '../terminal/print';
+import { StudyDisplay } from '../terminal/study-display';
+import { table } from '../terminal/table';
+
+interface StatusOptions {
+  readonly follow?: boolean;
+  readonly json?: boolean;
+}
+
+export async function status(id: string, { follow, json }: StatusOptions): Promise<void> {
+  const found =
+    (await withStore((store) => statusIfEnded(store, id))) ??
+    (await withSession((session) => liveStatus(session, id, follow)));
+  if (json) printJson(found);
+  else print(table(describeStatus(found, String)));
+}
+
+async function statusIfEnded(store: Store, id: string): Promise<StudyStatus | undefined> {
+  const run = await store.runs.get(id);
+  if (run && run.kind !== 'study')
+    throw new InputError(`"${id}" is a run of ${run.kind}, not a study. "sonde list" shows its state.`);
+  return run && run.state !== 'running' ? storedStatus(store, run) : undefined;
+}
+
+async function liveStatus(session: Session, id: string, follow?: boolean): Promise<StudyStatus> {
+  const study = new StudyHandle(session.client, id);
+  const fromStore = async (): Promise<StudyStatus> => storedStatus(session.store, await findRun(session.store, id));
+  const workflow = await findWorkflow(session, id);
+  if (workflow?.type !== 'study' || (!workflow.isRunning && (await session.store.runs.get(id)))) {
+    const stored = await fromStore();
+    // A terminated workflow has no chance to tell the store.
+    return stored.stage === 'sampling' ? { ...stored, stage: 'failed' } : stored;
+  }
+  const last = follow ? await watch(study) : undefined;
+  return (
+    (await statusIfEnded(session.store, id)) ??
+    last ??
+    study.status().catch((error: unknown) => {
+      if (!isUnanswered(error)) throw error;
+      tell('No worker answers, so the study is standing still. Start its worker, or its "sonde run", again.');
+      return fromStore();
+    })
+  );
+}
+
+async function watch(study: StudyHandle): Promise<StudyStatus | undefined> {
+  const display = new StudyDisplay();
+  let last: StudyStatus | undefined;
+  try {
+    for await (last of study.watch()) display.show(last);
+    return last;
+  } finally {
+    display.close();
+  }
+}

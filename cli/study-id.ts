@@ -1,0 +1,47 @@
+import { createHash } from 'node:crypto';
+import { realpathSync } from 'node:fs';
+import { WorkflowNotFoundError } from '@temporalio/client';
+import type { ReadStudy } from '../activities/study/read-study';
+import { digestsOf } from '../activities/study/stored';
+import { slug } from '../shared/text/slug';
+import type { Lock } from '../workers/file-lock';
+import { tryClaim } from '../workers/identity';
+import type { Session } from '../workers/session';
+
+export interface ClaimedStudy extends Lock {
+  readonly id: string;
+  /** Set when the study has been started before, and is unfinished. */
+  readonly taskQueue?: string;
+}
+
+/**
+ * Ids are the study's name, a digest of its path and content, and a count: `redis-3fa2c1.2`. This claims the first one
+ * that is unfinished and that no other `sonde run` is following, or else the first that was never used.
+ */
+export async function claimStudyId(session: Session, file: string, { study, files }: ReadStudy): Promise<ClaimedStudy> {
+  const digest = createHash('sha256')
+    .update(JSON.stringify([realpathSync(file), study, digestsOf(files)]))
+    .digest('hex');
+  for (let count = 1; ; count++) {
+    const id = `${slug(study.name)}-${digest.slice(0, 6)}.${count}`;
+    const stored = await session.store.runs.get(id);
+    const lock = stored && stored.state !== 'running' ? undefined : tryClaim(session.settings.home, id);
+    if (!lock) continue;
+    const found = await findWorkflow(session, id);
+    if (found ? found.isRunning : !stored) return { ...lock, id, taskQueue: found?.taskQueue };
+    lock.release();
+  }
+}
+
+export async function findWorkflow(
+  { client }: Session,
+  id: string,
+): Promise<{ isRunning: boolean; taskQueue: string; type: string } | undefined> {
+  try {
+    const { status, taskQueue, type } = await client.workflow.getHandle(id).describe();
+    return { isRunning: ['RUNNING', 'CONTINUED_AS_NEW'].includes(status.name), taskQueue, type };
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,55 @@
+import { MultiBar, Presets, type SingleBar } from 'cli-progress';
+import type { SampleSummary, StudyStatus } from '../../shared/contracts/study';
+import { describeConfiguration } from '../../shared/space/dimension';
+import { formatNumber, formatPercent } from '../../shared/text/quantities';
+import { plainText, styled } from './print';
+
+/** A study's progress on stderr: a line for each sample, above a bar when that is a terminal. */
+export class StudyDisplay {
+  private readonly shown = new Set<number>();
+  private readonly bars = process.stderr.isTTY
+    ? new MultiBar(
+        {
+          format: '{bar} {value}/{total} {note}',
+          barsize: 24,
+          clearOnComplete: true,
+          forceRedraw: true,
+          linewrap: true,
+          fps: 2,
+        },
+        Presets.shades_classic,
+      )
+    : undefined;
+  private readonly bar: SingleBar | undefined = this.bars?.create(1, 0, { note: 'opening' });
+
+  show({ stage, round, budget, spent, recent, errors }: StudyStatus): void {
+    if (!budget) return;
+    for (const sample of recent.filter(({ number }) => !this.shown.has(number))) {
+      this.shown.add(sample.number);
+      const place = `${String(sample.number).padStart(String(budget.deployments).length)}/${budget.deployments}`;
+      this.writeLine(`${styled('dim', place)}  ${describeSample(sample)}`);
+    }
+    const worst =
+      errors && Object.keys(errors).length > 0 ? `, error ${formatPercent(Math.max(...Object.values(errors)))}` : '';
+    this.bar?.setTotal(budget.deployments);
+    this.bar?.update(spent.deployments, { note: `${stage}, round ${round}${worst}` });
+  }
+
+  close(): void {
+    this.bars?.update();
+    this.bars?.stop();
+  }
+
+  private writeLine(line: string): void {
+    if (this.bars) this.bars.log(`${line}\n`);
+    else process.stderr.write(`${line}\n`);
+  }
+}
+
+function describeSample({ configuration, purpose, status, metrics, failure }: SampleSummary): string {
+  const measured = Object.entries(metrics).map(([name, value]) => `${name}=${formatNumber(value)}`);
+  const reason = failure ? `: ${plainText(failure.message.split('\n')[0])}` : '';
+  const outcome =
+    status === 'ok' ? measured.join(' ') : `${styled(status === 'failed' ? 'red' : 'yellow', status)}${reason}`;
+  return `${plainText(describeConfiguration(configuration))}  →  ${outcome}${purpose === 'verify' ? ' (verifying)' : ''}`;
+}

@@ -1,0 +1,18 @@
+export type { Prediction } from '../shared/advice/predict';
+export type { CleanupResult, DeploymentInput, DeploymentResult } from '../shared/contracts/deployment';
+export { InputError } from '../shared/contracts/input-error';
+export type { PhasesInput, PhasesResult } from '../shared/contracts/phases-workflow';
+export {
+  type Extension,
+  type Notification,
+  type StudyInput,
+  type StudyResult,
+  type StudyStatus,
+  TASK_QUEUE,
+} from '../shared/contracts/study';
+export type { Estimate } from '../shared/models/model';
+export type { Configuration } from '../shared/space/dimension';
+export { loadModel, type PerformanceModel } from './model';
+export { WorkflowEnded } from './outcome';
+export { type ConnectOptions, Sonde, type StartOptions } from './sonde';
+export type { StudyHandle, WatchOptions } from './study-handle';

@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  ApplicationFailure,
+  CancelledFailure,
+  isGrpcServiceError,
+  TerminatedFailure,
+  WorkflowFailedError,
+} from '@temporalio/client';
+import type { FailureType } from '../shared/contracts/failure-types';
+import { InputError, messageOf } from '../shared/contracts/input-error';
+import { rootCause } from '../shared/contracts/root-cause';
+
+const GRPC = { cancelled: 1, deadlineExceeded: 4, resourceExhausted: 8, failedPrecondition: 9, unavailable: 14 };
+const RETRY_INTERVAL_MS = 1000;
+
+/** A workflow ended without a result, for another reason than bad input. */
+export class WorkflowEnded extends Error {
+  override readonly name = 'WorkflowEnded';
+
+  constructor(
+    readonly reason: FailureType | 'Cancelled' | 'Terminated' | 'Failed',
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+function hasCode(error: unknown, codes: readonly number[]): boolean {
+  const cause = rootCause(error);
+  return isGrpcServiceError(cause) && codes.includes(cause.code);
+}
+
+function isOutage(error: unknown): boolean {
+  return hasCode(error, [GRPC.cancelled, GRPC.deadlineExceeded, GRPC.resourceExhausted, GRPC.unavailable]);
+}
+
+/** A query found no server, or no worker. */
+export function isUnanswered(error: unknown): boolean {
+  return isOutage(error) || hasCode(error, [GRPC.failedPrecondition]);
+}
+
+/** The SDK soon gives up on an absent server. A workflow outlives that, so a wait for it should too. */
+export async function despiteOutages<Result>(call: () => Promise<Result>): Promise<Result> {
+  for (;;) {
+    try {
+      return await call();
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+      await sleep(RETRY_INTERVAL_MS);
+    }
+  }
+}
+
+/** Throws what went wrong, without Temporal's wrappers around it. */
+export function rethrowPlainly(error: unknown): never {
+  const cause = rootCause(error);
+  const type = cause instanceof ApplicationFailure ? (cause.type as FailureType) : undefined;
+  if (type === 'BadInput') throw new InputError(messageOf(cause).split('\n'));
+  if (!(error instanceof WorkflowFailedError)) throw error;
+  if (cause instanceof CancelledFailure) throw new WorkflowEnded('Cancelled', 'It was cancelled.');
+  if (cause instanceof TerminatedFailure)
+    throw new WorkflowEnded('Terminated', 'It was terminated. "sonde cleanup" removes what it left.');
+  throw new WorkflowEnded(type ?? 'Failed', messageOf(cause));
+}

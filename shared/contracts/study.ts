@@ -1,0 +1,59 @@
+import type { Configuration } from '../space/dimension';
+import type { Budget } from '../study/study';
+import type { Leak, StudySource } from './deployment';
+import type { BestSoFar, Findings, StopReason } from './findings';
+import type { PhasesResult } from './phases-workflow';
+import type { Failure, Purpose, SampleStatus } from './sample';
+
+export const TASK_QUEUE = 'sonde';
+
+export type StudyInput = StudySource;
+
+export interface StudyResult extends Findings {
+  /** The workflow id, for `sonde export`. */
+  readonly id: string;
+  readonly stoppedBy: StopReason;
+  /** Absent when phases are off, or when a warning says why there are none. */
+  readonly phases?: PhasesResult;
+  readonly leaks: readonly Leak[];
+}
+
+export type Stage = 'opening' | 'sampling' | 'paused' | 'modelling' | 'phases' | 'completed' | 'cancelled' | 'failed';
+
+export interface SampleSummary {
+  readonly number: number;
+  readonly configuration: Configuration;
+  readonly purpose: Purpose;
+  readonly status: SampleStatus;
+  readonly metrics: Readonly<Record<string, number>>;
+  /** With its message cut short; `sonde logs` has the rest. */
+  readonly failure?: Failure;
+}
+
+/** The answer to the `status` query. */
+export interface StudyStatus {
+  readonly stage: Stage;
+  readonly round: number;
+  /** With what `extend` added. Absent while the study is being opened. */
+  readonly budget?: Budget;
+  /** `deployments` counts those that have finished. Time spent paused is not counted. */
+  readonly spent: { readonly deployments: number; readonly timeMs: number; readonly cost: number };
+  readonly running: number;
+  readonly counts: Readonly<Record<SampleStatus, number>>;
+  /** Each metric's typical held-out error, as a fraction, once there are enough samples. */
+  readonly errors?: Readonly<Record<string, number>>;
+  readonly best?: BestSoFar;
+  /** The last samples, in the order in which they finished. */
+  readonly recent: readonly SampleSummary[];
+}
+
+/** What the `extend` update adds to the budget. A bare number means deployments. */
+export type Extension =
+  number | { readonly deployments?: number; readonly time?: string | number; readonly cost?: number };
+
+/** The body of the webhook. */
+export type Notification = { readonly deliveryId: string; readonly studyId: string } & Ending;
+
+export type Ending =
+  | { readonly state: 'completed'; readonly result: StudyResult }
+  | { readonly state: 'cancelled' | 'failed'; readonly reason: string };

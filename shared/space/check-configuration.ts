@@ -1,0 +1,41 @@
+import { InputError } from '../contracts/input-error';
+import { suggest } from '../text/suggest';
+import { type Configuration, type Dimension, levelCount, levelOf, valueAt, valueIn } from './dimension';
+import { parseExpression, type Scope } from './expression';
+import type { SpaceDefinition } from './space';
+
+const MOST_LISTED_VALUES = 20;
+
+/** "1, 2, 4", or the ends when there are many. */
+export function describeValues(dimension: Dimension): string {
+  const count = levelCount(dimension);
+  const shown = (level: number): string => JSON.stringify(valueAt(dimension, level));
+  if (count > MOST_LISTED_VALUES) return [shown(0), shown(1), '…', shown(count - 1)].join(', ');
+  return Array.from({ length: count }, (_, level) => shown(level)).join(', ');
+}
+
+/** Throws an InputError, with every reason, unless the configuration is one of the space's. */
+export function checkConfiguration({ dimensions, constraints }: SpaceDefinition, configuration: Configuration): void {
+  const names = dimensions.map(({ name }) => name);
+  const scope: Scope = (name) => valueIn(configuration, name);
+  const problems = [
+    ...Object.keys(configuration)
+      .filter((name) => !names.includes(name))
+      .map((name) => `there is no dimension "${name}". ${suggest(name, names)}`),
+    ...dimensions.flatMap((dimension) => problemWith(dimension, scope) ?? []),
+  ];
+  if (problems.length > 0) throw new InputError(problems);
+  const broken = constraints.filter((constraint) => parseExpression(constraint).evaluate(scope) === false);
+  if (broken.length > 0) throw new InputError(broken.map((constraint) => `it breaks the constraint "${constraint}".`));
+}
+
+function problemWith(dimension: Dimension, scope: Scope): string | undefined {
+  const { name, when } = dimension;
+  const value = scope(name);
+  if (when !== undefined && parseExpression(when).evaluate(scope) !== true) {
+    return value === undefined ? undefined : `"${name}" exists only when ${when}. Leave it out.`;
+  }
+  if (value === undefined) return `"${name}" needs a value: one of ${describeValues(dimension)}.`;
+  if (levelOf(dimension, value) !== undefined) return undefined;
+  return `"${name}" is never ${JSON.stringify(value)}. Its values are ${describeValues(dimension)}.`;
+}

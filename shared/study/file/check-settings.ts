@@ -1,0 +1,98 @@
+import { messageOf } from '../../contracts/input-error';
+import type { Metric, Study } from '../study';
+import type { Fault, Path } from './fault';
+
+function when(isWrong: boolean, path: Path, message: string): Fault[] {
+  return isWrong ? [{ path, message }] : [];
+}
+
+/** Faults between the budget and what draws on it. */
+export function checkBudget({ budget, include, goal, cost, sampler }: Study): Fault[] {
+  const verify = goal?.verify ?? 0;
+  const { weights } = sampler;
+  return [
+    ...when(
+      include.length > budget.deployments,
+      ['include'],
+      `lists ${include.length} configurations, but the budget is ${budget.deployments}. Raise it`,
+    ),
+    ...when(
+      verify >= budget.deployments,
+      ['goal', 'verify'],
+      `leaves none of the budget of ${budget.deployments} to explore with. Lower it`,
+    ),
+    ...when(
+      budget.cost !== undefined && cost === undefined,
+      ['budget', 'cost'],
+      'needs an hourly cost to count against. Add cost: to the study',
+    ),
+    ...when(
+      weights.cost > 0 && cost === undefined,
+      ['sampler', 'weights', 'cost'],
+      'needs an hourly cost to weigh. Add cost: to the study',
+    ),
+    ...when(weights.error + weights.size === 0, ['sampler', 'weights'], 'needs error or size above zero'),
+  ];
+}
+
+/** Two things of one name would hide each other, in an expression, a CSV column or a script's environment. */
+export function checkNames({ space, metrics, cost, env, secrets }: Study): Fault[] {
+  const dimensions = space.dimensions.map(({ name }) => name);
+  const taken = [...dimensions, 'status', ...(cost === undefined ? [] : ['cost'])];
+  return [
+    ...when(
+      cost !== undefined && dimensions.includes('cost'),
+      ['space', 'cost'],
+      'has the name of the hourly cost. Rename it',
+    ),
+    ...metrics.flatMap(({ name }) =>
+      when(taken.includes(name), ['metrics', name], 'has the name of a dimension or of another column. Rename it'),
+    ),
+    ...Object.keys(env).flatMap((name) =>
+      when(dimensions.includes(name), ['env', name], 'would hide the dimension of that name. Rename one'),
+    ),
+    ...secrets.flatMap((name, index) =>
+      when(
+        dimensions.includes(name) || Object.hasOwn(env, name),
+        ['secrets', index],
+        `"${name}" is also set by the study itself. Keep one`,
+      ),
+    ),
+  ];
+}
+
+export function checkMetric({ name, min, max, regex }: Metric): Fault[] {
+  return [
+    ...when(
+      min !== undefined && max !== undefined && min > max,
+      ['metrics', name],
+      `has min ${min} above max ${max}. Swap them`,
+    ),
+    ...when(
+      name === 'wall_s' && regex !== undefined,
+      ['metrics', name, 'regex'],
+      'cannot apply to wall_s, which Sonde times. Use another name',
+    ),
+    ...(regex === undefined ? [] : checkRegex(regex, ['metrics', name, 'regex'])),
+  ];
+}
+
+function checkRegex(regex: string, path: Path): Fault[] {
+  try {
+    // The empty first choice always matches, which shows the number of groups without running the user's pattern.
+    const groups = (new RegExp(`|${new RegExp(regex).source}`).exec('') as RegExpExecArray).length - 1;
+    return when(groups === 0, path, 'needs brackets around the value, as in "tps = ([0-9.]+)"');
+  } catch (error) {
+    return [{ path, message: messageOf(error) }];
+  }
+}
+
+export function checkFiles({ files = [] }: Study): Fault[] {
+  return files.flatMap((file, index) =>
+    when(
+      file.startsWith('/') || file.split('/').includes('..'),
+      ['files', index],
+      `must be inside the study's folder, and "${file}" is not`,
+    ),
+  );
+}

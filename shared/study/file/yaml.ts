@@ -1,0 +1,92 @@
+import {
+  type Document,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+  type YAMLError,
+} from 'yaml';
+import { InputError, messageOf } from '../../contracts/input-error';
+import { LIMITS } from '../../limits';
+import type { Path } from './fault';
+
+export interface Located {
+  readonly value: unknown;
+  /** The line of the deepest part of the path that the file has. */
+  lineOf(path: Path): number;
+}
+
+/** Under these keys `1.10` and `007` are text, and must reach a script as they were written. */
+const VERBATIM_KEYS: readonly unknown[] = ['env', 'run', 'service', 'teardown'];
+
+/** Reads YAML 1.2, of which JSON is a part. */
+export function readYaml(text: string, fileName: string): Located {
+  const lineCounter = new LineCounter();
+  const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const source = text.replace(/\r\n?/g, '\n');
+  const document = parseDocument(source, {
+    lineCounter,
+    merge: true,
+    prettyErrors: false,
+    stringKeys: true,
+    logLevel: 'silent',
+  });
+  const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
+  if (errors.length > 0) {
+    // One slip confuses the parser for the rest of its line.
+    const firstOfLine = new Map(errors.reverse().map((error) => [lineAt(error.pos[0]), error]));
+    const lines = source.split('\n');
+    const sorted = [...firstOfLine].sort(([left], [right]) => left - right);
+    throw new InputError(
+      sorted.map(([line, error]) => `${fileName}:${line}: ${wordError(error, lines[line - 1] ?? '')}`),
+    );
+  }
+  try {
+    keepTextVerbatim(document);
+    return {
+      value: document.toJS({ maxAliasCount: LIMITS.yamlAliases }),
+      lineOf: (path) => lineAt(offsetOf(document.contents, path)),
+    };
+  } catch (error) {
+    throw new InputError(
+      `${fileName}: ${messageOf(error)}. Check its anchors (&) and aliases (*), of which ${LIMITS.yamlAliases} are allowed.`,
+    );
+  }
+}
+
+function wordError({ code, message }: YAMLError, line: string): string {
+  if (code === 'TAB_AS_INDENT') return 'YAML does not allow tabs for indenting. Use spaces.';
+  if (code === 'DUPLICATE_KEY') return 'this key is given twice. Keep one.';
+  if (code === 'MULTIPLE_DOCS') return 'a second document starts here. Keep one study in a file.';
+  if (code === 'RESOURCE_EXHAUSTION') return `it is nested too deeply; ${LIMITS.nesting} levels are allowed.`;
+  const hint = /^[\s-]*(run|service|teardown):/.test(line)
+    ? 'Write a script on its own lines, below "run: |".'
+    : 'Check the indenting, brackets and quotes, and put quotes around text that holds ": " or starts with a symbol.';
+  return `${message}. ${hint}`;
+}
+
+function keepTextVerbatim(document: Document): void {
+  visit(document, {
+    Scalar(role, scalar, ancestors) {
+      const keys = ancestors.filter(isPair).map(({ key }) => (isScalar(key) ? key.value : undefined));
+      const isSetting = ['space', 'include', 'goal', 'metrics', 'hosts'].includes(keys[0] as string);
+      const isVerbatim = !isSetting && (VERBATIM_KEYS.includes(keys.at(-1)) || keys.at(-2) === 'env');
+      if (role !== 'key' && isVerbatim && ['number', 'boolean'].includes(typeof scalar.value))
+        scalar.value = scalar.source;
+    },
+  });
+}
+
+function offsetOf(node: unknown, [key, ...rest]: Path, reached = 0): number {
+  if (key === undefined) return reached;
+  if (isMap(node)) {
+    const pair = node.items.find((item) => isScalar(item.key) && item.key.value === String(key));
+    if (pair && isScalar(pair.key)) return offsetOf(pair.value, rest, pair.key.range?.[0]);
+  }
+  const item = isSeq(node) ? node.items[Number(key)] : undefined;
+  return isNode(item) ? offsetOf(item, rest, item.range?.[0]) : reached;
+}

@@ -1,0 +1,40 @@
+import { mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Database from 'libsql';
+import { isBusy } from '../activities/store/sqlite';
+
+const POLL_INTERVAL_MS = 25;
+
+export interface Lock {
+  release(): void;
+}
+
+const TAKE = { exclusive: 'begin exclusive', shared: 'begin; select count(*) from sqlite_master' } as const;
+
+/**
+ * A lock that the kernel lets go of when its process ends, however it ends, so it is never stale.
+ * Node has no flock; an open transaction on an empty SQLite file is one.
+ */
+export function tryLock(file: string, mode: keyof typeof TAKE = 'exclusive'): Lock | undefined {
+  mkdirSync(path.dirname(file), { recursive: true });
+  const database = new Database(file, { timeout: 0 });
+  try {
+    database.exec(`pragma busy_timeout = 0; pragma journal_mode = memory; ${TAKE[mode]}`);
+  } catch (error) {
+    database.close();
+    if (isBusy(error)) return undefined;
+    throw error;
+  }
+  return { release: () => void (database.open && database.exec('rollback').close()) };
+}
+
+export async function whileLocked<Result>(file: string, action: () => Promise<Result>): Promise<Result> {
+  let lock = tryLock(file);
+  for (; !lock; lock = tryLock(file)) await sleep(POLL_INTERVAL_MS);
+  try {
+    return await action();
+  } finally {
+    lock.release();
+  }
+}

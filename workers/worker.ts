@@ -1,0 +1,71 @@
+import path from 'node:path';
+import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
+import { createActivities } from '../activities';
+import { Computer } from '../activities/compute/computer';
+import { QuietGate } from '../activities/compute/quiet-gate';
+import { createHostProviders } from '../activities/hosts/providers';
+import { claimWorkerQueue, machineId } from './identity';
+import { installRuntime, type RuntimeSettings } from './runtime';
+import type { Session } from './session';
+
+export interface WorkerSettings extends RuntimeSettings {
+  readonly taskQueue: string;
+  readonly studiesFolder?: string;
+  /** How long running activities may go on once the worker is asked to stop. */
+  readonly graceMs?: number;
+}
+
+export interface RunningWorker {
+  /** Settles when the worker has stopped, and rejects if it broke down. */
+  readonly stopped: Promise<void>;
+  stop(): Promise<void>;
+}
+
+const TUNING = {
+  // Steps mostly wait for other processes, and a worker with no free slot would look like a lost host.
+  maxConcurrentActivityTaskExecutions: 2000,
+  // A cancellation arrives with the answer to a heartbeat.
+  maxHeartbeatThrottleInterval: '1s',
+  // After a worker is killed, its workflows wait this long before another takes them.
+  stickyQueueScheduleToStartTimeout: '1s',
+} satisfies Partial<WorkerOptions>;
+
+/** Polls the shared task queue, and a queue of its own for work that is tied to this disk. */
+export async function startWorker(
+  { settings, client, store, temporal }: Session,
+  options: WorkerSettings,
+): Promise<RunningWorker> {
+  const { home, environment } = settings;
+  const { taskQueue, studiesFolder, graceMs = 0 } = options;
+  installRuntime(options);
+  const connection = await NativeConnection.connect(temporal.connectionOptions);
+  const ownQueue = claimWorkerQueue(home, taskQueue);
+  const quiet = new QuietGate();
+  const computer = new Computer(quiet);
+  const context = { home, store, environment };
+  const hosts = createHostProviders(context);
+  const identity = { workerQueue: ownQueue.name, machine: machineId(home) };
+  const activities = createActivities({ ...context, ...identity, client, hosts, computer, quiet, studiesFolder });
+
+  const common = { ...TUNING, connection, namespace: temporal.namespace, activities, shutdownGraceTime: graceMs };
+  const workflowBundle = { codePath: path.join(__dirname, '..', 'workflow-bundle.js') };
+  const workers = await Promise.all([
+    Worker.create({ ...common, taskQueue, workflowBundle }),
+    Worker.create({ ...common, taskQueue: ownQueue.name }),
+  ]);
+  const shutDown = (): void => {
+    for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
+  };
+  const stopped = Promise.allSettled(workers.map((worker) => worker.run().finally(shutDown))).then(async (endings) => {
+    await Promise.all([hosts.close(), computer.close(), connection.close()]);
+    ownQueue.release();
+    for (const ending of endings) if (ending.status === 'rejected') throw ending.reason;
+  });
+  return {
+    stopped,
+    stop() {
+      shutDown();
+      return stopped;
+    },
+  };
+}

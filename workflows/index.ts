@@ -1,0 +1,3 @@
+export { cleanup } from './cleanup';
+export { deployment } from './deployment';
+export { study } from './study';

@@ -1,0 +1,87 @@
+import {
+  ApplicationFailure,
+  CancellationScope,
+  ChildWorkflowFailure,
+  condition,
+  executeChild,
+} from '@temporalio/workflow';
+import type { ChildDeploymentInput, DeploymentResult } from '../shared/contracts/deployment';
+import { rootCause } from '../shared/contracts/root-cause';
+import type { Choice } from '../shared/contracts/sample';
+import { describeConfiguration } from '../shared/space/dimension';
+import { asSummary } from '../shared/text/markdown';
+import { cleanup } from './cleanup';
+import { deployment } from './deployment';
+import { CHILD_OPTIONS } from './options';
+import { recordAbandoned } from './study-activities';
+import { showDetails } from './study-controls';
+import { nothingMeasured } from './study-ending';
+import type { Progress } from './study-progress';
+
+/** When this many deployments at the start all fail, the study is at fault, not their configurations. */
+const TRIAL_DEPLOYMENTS = 3;
+
+/** Deploys the choices in order, `parallel` at a time. However it ends, no child is left running. */
+export async function deployBatch(progress: Progress, choices: readonly Choice[]): Promise<void> {
+  const scope = new CancellationScope();
+  const waiting = [...choices];
+  const errors: unknown[] = [];
+  const stopOthers = (error: unknown): void => {
+    errors.push(error);
+    scope.cancel();
+  };
+  const lane = async (): Promise<void> => {
+    while (waiting.length > 0) {
+      // Another lane may have taken the turn that this one woke for.
+      while (!mayStart(progress) && !progress.halt)
+        await condition(() => mayStart(progress) || progress.halt !== undefined);
+      const choice = progress.halt ? undefined : waiting.shift();
+      if (!choice) return;
+      await deployOne(progress, choice);
+    }
+  };
+  await scope.run(() => Promise.all(Array.from({ length: progress.setup.parallel }, () => lane().catch(stopOthers))));
+  if (errors.length > 0) throw errors[0];
+}
+
+function mayStart(progress: Progress): boolean {
+  const { counts, spent, running } = progress.status();
+  const isOnTrial = counts.failed === spent.deployments;
+  return !progress.isPaused && !(isOnTrial && spent.deployments + running >= TRIAL_DEPLOYMENTS);
+}
+
+async function deployOne(progress: Progress, choice: Choice): Promise<void> {
+  const number = progress.beginDeployment();
+  const input = { ...progress.key, ...choice, number, round: progress.round };
+  const { status, metrics, failure, deployedSeconds, leaks } = await runChild(`${input.studyId}-${number}`, input);
+  progress.endDeployment({ ...choice, number, status, metrics, failure }, deployedSeconds, leaks);
+  showDetails(progress);
+  const { counts, spent } = progress.status();
+  if (counts.failed === TRIAL_DEPLOYMENTS && spent.deployments === TRIAL_DEPLOYMENTS) {
+    throw nothingMeasured(`The first ${TRIAL_DEPLOYMENTS} deployments all failed`, progress);
+  }
+}
+
+async function runChild(workflowId: string, input: ChildDeploymentInput): Promise<Omit<DeploymentResult, 'attempts'>> {
+  const staticSummary = asSummary(`${input.purpose}: ${describeConfiguration(input.configuration)}`);
+  try {
+    return await executeChild(deployment, { ...CHILD_OPTIONS, workflowId, staticSummary, args: [input] });
+  } catch (error) {
+    if (!(error instanceof ChildWorkflowFailure)) throw error;
+    const cause = rootCause(error);
+    if (cause instanceof ApplicationFailure) throw ApplicationFailure.nonRetryable(cause.message, cause.type);
+    // Terminated or cancelled from outside. A terminated workflow runs no teardown of its own.
+    const { leaks } = await CancellationScope.nonCancellable(() =>
+      executeChild(cleanup, {
+        ...CHILD_OPTIONS,
+        workflowId: `${workflowId}-cleanup`,
+        args: [{ deploymentId: workflowId }],
+      }),
+    );
+    if (CancellationScope.current().consideredCancelled) await CancellationScope.current().cancelRequested;
+    return {
+      ...(await recordAbandoned(workflowId, input, 'The deployment was terminated or cancelled from outside.')),
+      leaks,
+    };
+  }
+}

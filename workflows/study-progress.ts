@@ -1,0 +1,155 @@
+import type { StudySetup } from '../activities/signatures';
+import type { Leak, StudyKey } from '../shared/contracts/deployment';
+import type { RoundPlan, StopReason } from '../shared/contracts/findings';
+import type { Failure } from '../shared/contracts/sample';
+import type { SampleSummary, Stage, StudyStatus } from '../shared/contracts/study';
+import { spendOf } from '../shared/study/budget';
+import type { Budget } from '../shared/study/study';
+
+/** These keep the state that each run hands on far below Temporal's limit on a payload. */
+const RECENT_SAMPLES = 50;
+const RECENT_MESSAGE_LENGTH = 300;
+const LISTED_LEAKS = 200;
+
+export interface SavedProgress extends Pick<StudyStatus, 'round' | 'counts' | 'errors' | 'best' | 'recent'> {
+  readonly setup: StudySetup;
+  readonly budget: Budget;
+  readonly started: number;
+  readonly cost: number;
+  /** Moves later by the length of each pause, so that `now - clockStartMs` is the time spent. */
+  readonly clockStartMs: number;
+  readonly pausedAtMs?: number;
+  readonly isFinishing?: boolean;
+  readonly lastFailure?: Failure;
+  readonly leaks: readonly Leak[];
+}
+
+export const NO_SAMPLES = { ok: 0, infeasible: 0, timeout: 0, failed: 0 } as const;
+
+/** How far a study has come. Queries cannot reach the store, so all that `status` tells is kept here. */
+export class Progress {
+  stage: Stage = 'sampling';
+
+  constructor(public saved: SavedProgress) {}
+
+  static start(setup: StudySetup): Progress {
+    const { budget } = setup;
+    return new Progress({
+      setup,
+      budget,
+      round: 0,
+      started: 0,
+      cost: 0,
+      clockStartMs: Date.now(),
+      counts: NO_SAMPLES,
+      recent: [],
+      leaks: [],
+    });
+  }
+
+  get setup(): StudySetup {
+    return this.saved.setup;
+  }
+
+  get key(): StudyKey {
+    return this.saved.setup.key;
+  }
+
+  get budget(): Budget {
+    return this.saved.budget;
+  }
+
+  get round(): number {
+    return this.saved.round;
+  }
+
+  get leaks(): readonly Leak[] {
+    return this.saved.leaks;
+  }
+
+  get isPaused(): boolean {
+    return this.saved.pausedAtMs !== undefined;
+  }
+
+  /** Why no further deployment may start, whatever the sampler wants. */
+  get halt(): StopReason | undefined {
+    const { isFinishing, budget } = this.saved;
+    const { spent } = this.status();
+    if (isFinishing) return 'finished';
+    if (budget.timeMs !== undefined && spent.timeMs >= budget.timeMs) return 'time';
+    return budget.cost !== undefined && spent.cost >= budget.cost ? 'cost' : undefined;
+  }
+
+  status(): StudyStatus {
+    const {
+      round,
+      budget,
+      counts,
+      errors,
+      best,
+      recent,
+      started,
+      cost,
+      clockStartMs,
+      pausedAtMs = Date.now(),
+    } = this.saved;
+    const deployments = Object.values(counts).reduce((total, count) => total + count);
+    const isSampling = this.stage === 'sampling';
+    const stage = isSampling && this.isPaused ? 'paused' : this.stage;
+    const spent = { deployments, timeMs: pausedAtMs - clockStartMs, cost };
+    return {
+      stage,
+      round,
+      budget,
+      spent,
+      running: isSampling ? started - deployments : 0,
+      counts,
+      errors,
+      best,
+      recent,
+    };
+  }
+
+  beginRound({ choices, errors = this.saved.errors, best }: Omit<RoundPlan, 'state'>): void {
+    this.change({ round: this.round + (choices.length > 0 ? 1 : 0), errors, best });
+  }
+
+  /** Returns the new deployment's number. */
+  beginDeployment(): number {
+    this.change({ started: this.saved.started + 1 });
+    return this.saved.started;
+  }
+
+  endDeployment(sample: SampleSummary, deployedSeconds: number, leaks: readonly Leak[]): void {
+    const { counts, cost, recent, lastFailure } = this.saved;
+    const failure = sample.failure && {
+      ...sample.failure,
+      message: sample.failure.message.slice(0, RECENT_MESSAGE_LENGTH),
+    };
+    this.change({
+      counts: { ...counts, [sample.status]: counts[sample.status] + 1 },
+      cost: cost + spendOf(this.setup.cost, { configuration: sample.configuration, deployedSeconds }),
+      recent: [...recent, { ...sample, failure }].slice(-RECENT_SAMPLES),
+      lastFailure: sample.failure ?? lastFailure,
+      leaks: [...this.leaks, ...leaks].slice(0, LISTED_LEAKS),
+    });
+  }
+
+  pause(): void {
+    this.change({ pausedAtMs: Date.now() });
+  }
+
+  resume(): void {
+    const { clockStartMs, pausedAtMs = Date.now() } = this.saved;
+    this.change({ pausedAtMs: undefined, clockStartMs: clockStartMs + Date.now() - pausedAtMs });
+  }
+
+  finish(): void {
+    this.resume();
+    this.change({ isFinishing: true });
+  }
+
+  change(changes: Partial<SavedProgress>): void {
+    this.saved = { ...this.saved, ...changes };
+  }
+}

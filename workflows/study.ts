@@ -1,0 +1,79 @@
+import {
+  allHandlersFinished,
+  CancellationScope,
+  condition,
+  continueAsNew,
+  isCancellation,
+  workflowInfo,
+} from '@temporalio/workflow';
+import type { StopReason } from '../shared/contracts/findings';
+import type { StudyInput, StudyResult } from '../shared/contracts/study';
+import { chooseBatch, fitModel, openStudy } from './study-activities';
+import { deployBatch } from './study-batch';
+import { acceptControls, publish } from './study-controls';
+import { endWithFailure, endWithResult, learnPhases, requireMeasurements } from './study-ending';
+import { Progress, type SavedProgress } from './study-progress';
+
+/** What one run of a study hands to the next. */
+interface Continuation {
+  readonly continued: SavedProgress;
+}
+
+/**
+ * Explores a space within a budget and returns what it found: Algorithm 1 of the adaptive profiling paper.
+ * Each round is a run of its own, so history stays small however large the budget is.
+ */
+export async function study(input: StudyInput | Continuation): Promise<StudyResult> {
+  const progress = await begin(input);
+  try {
+    const stoppedBy = await playRound(progress);
+    if (stoppedBy) return await conclude(progress, stoppedBy);
+    await condition(allHandlersFinished);
+    if (CancellationScope.current().consideredCancelled) await CancellationScope.current().cancelRequested;
+  } catch (error) {
+    await CancellationScope.nonCancellable(() =>
+      endWithFailure(progress, isCancellation(error) ? 'cancelled' : 'failed', error),
+    );
+    throw error;
+  }
+  return continueAsNew<typeof study>({ continued: progress.saved });
+}
+
+async function begin(input: StudyInput | Continuation): Promise<Progress> {
+  const isContinued = (given: typeof input): given is Continuation =>
+    workflowInfo().continuedFromExecutionRunId !== undefined && given instanceof Object && 'continued' in given;
+  acceptControls(undefined);
+  const progress = isContinued(input)
+    ? new Progress(input.continued)
+    : Progress.start(await CancellationScope.nonCancellable(() => openStudy(input)));
+  acceptControls(progress);
+  return progress;
+}
+
+/** Partition and sample in an activity, then deploy. Returns why the study is over, if it is. */
+async function playRound(progress: Progress): Promise<StopReason | undefined> {
+  await condition(() => !progress.isPaused);
+  if (progress.halt) return progress.halt;
+  const { budget } = progress;
+  const batch = await chooseBatch(progress.key, progress.round + 1, budget);
+  progress.beginRound(batch);
+  publish(progress);
+  await deployBatch(progress, batch.choices);
+  // An extension that came in meanwhile makes the stop out of date.
+  return progress.budget === budget ? batch.stop : undefined;
+}
+
+async function conclude(progress: Progress, stoppedBy: StopReason): Promise<StudyResult> {
+  publish(progress, 'modelling');
+  requireMeasurements(progress);
+  const findings = await fitModel(progress.key, progress.budget);
+  const { phases, warnings } = await learnPhases(progress);
+  return endWithResult(progress, {
+    id: progress.key.studyId,
+    stoppedBy,
+    ...findings,
+    phases,
+    warnings: [...findings.warnings, ...warnings],
+    leaks: progress.leaks,
+  });
+}
