@@ -1,4 +1,3 @@
-import type { WorkflowHandle } from '@temporalio/client';
 import { despiteOutages, rethrowPlainly } from '../client/outcome';
 import { onInterrupt } from './interrupt';
 import { tell } from './terminal/print';
@@ -7,9 +6,10 @@ import { tell } from './terminal/print';
  * Waits for a workflow, through restarts of the server. Ctrl-C cancels it and goes on waiting, so that it tears down.
  * Throws an InputError for bad input, and otherwise a WorkflowEnded.
  */
-export async function resultOf<Result>(
-  handle: Pick<WorkflowHandle, 'cancel'> & { result(): Promise<Result> },
-): Promise<Result> {
+export async function resultOf<Result>(handle: {
+  cancel(): Promise<unknown>;
+  result(): Promise<Result>;
+}): Promise<Result> {
   const stopListening = onInterrupt(() => {
     tell(
       'Cancelling and tearing down. Press Ctrl-C again to leave at once; "sonde cleanup" then removes what is left.',

@@ -26,7 +26,12 @@ export function tryLock(file: string, mode: keyof typeof TAKE = 'exclusive'): Lo
     if (isBusy(error)) return undefined;
     throw error;
   }
-  return { release: () => void (database.open && database.exec('rollback').close()) };
+  return {
+    release() {
+      database.exec('rollback');
+      database.close();
+    },
+  };
 }
 
 export async function whileLocked<Result>(file: string, action: () => Promise<Result>): Promise<Result> {
