@@ -41,11 +41,16 @@ export class Snapshots {
     const earlier = namesIn(this.folder)
       .filter((name) => name.endsWith(MANIFEST_SUFFIX))
       .map((name) => join(this.folder, name));
-    const previous = earlier.length > 0 ? readRecord<Manifest>(earlier[0]) : undefined;
-    const manifest = await this.capture(previous ?? [], mappedInodes);
-    writeRecord(this.manifestFile(id), manifest);
-    for (const file of earlier) if (file !== this.manifestFile(id)) rmSync(file);
-    await this.removeCopiesNotIn(manifest);
+    let kept: Manifest = earlier.flatMap((file) => readRecord<Manifest>(file) ?? []);
+    try {
+      const manifest = await this.capture(kept, mappedInodes);
+      writeRecord(this.manifestFile(id), manifest);
+      kept = manifest;
+      for (const file of earlier) if (file !== this.manifestFile(id)) rmSync(file, { force: true });
+    } finally {
+      // Also after a failure, or a snapshot that filled the disk would leave it full.
+      await this.removeCopiesNotIn(kept);
+    }
   }
 
   async restore(id: string): Promise<void> {

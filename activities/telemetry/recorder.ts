@@ -5,6 +5,7 @@ import type { Column, Trace } from '../../shared/contracts/trace';
 import type { TelemetrySettings } from '../../shared/study/study';
 import type { Counter, Host } from '../hosts/host';
 import { ColumnCommand } from './column-command';
+import { prometheusColumns } from './prometheus-columns';
 import { type Reading, traceOf } from './readings';
 import { Timeline } from './timeline';
 
@@ -42,6 +43,7 @@ class Recorder implements Recording {
   private readonly stopping = new AbortController();
   private readonly problems = new Set<string>();
   private readonly startMs = performance.now();
+  private readonly startEpochSeconds = Date.now() / 1000;
 
   constructor(private readonly options: RecordingOptions) {
     const { host, settings, env } = options;
@@ -62,7 +64,7 @@ class Recorder implements Recording {
     await this.command?.end();
     const trace = traceOf(this.options.name, this.timeline.readings);
     if (trace.t.length === 0) return undefined;
-    const columns = this.usable(trace.columns);
+    const columns = this.usable([...trace.columns, ...(await this.queriedColumns(trace))]);
     return columns.length > 0 ? { ...trace, columns } : undefined;
   }
 
@@ -90,6 +92,23 @@ class Recorder implements Recording {
     const reading = { seconds: Math.round(1000 * ((beforeMs + afterMs) / 2 - this.startMs)) / 1e6, counters };
     this.timeline.add(reading, afterMs - beforeMs);
     return reading;
+  }
+
+  private async queriedColumns({ t }: Trace): Promise<Column[]> {
+    const { settings, secretOf } = this.options;
+    if (!settings.prometheus) return [];
+    const { url, queries, tokenSecret } = settings.prometheus;
+    try {
+      const rowTimes = t.map((seconds) => this.startEpochSeconds + seconds);
+      const server = { url, queries, token: tokenSecret && secretOf(tokenSecret) };
+      const columns = await prometheusColumns(server, rowTimes, this.timeline.intervalMs / 1000);
+      for (const { name, values } of columns)
+        if (!values.some(Number.isFinite)) this.report(`telemetry.prometheus found no data for ${name}.`);
+      return columns;
+    } catch (error) {
+      this.report(`telemetry.prometheus failed: ${messageOf(error)}`);
+      return [];
+    }
   }
 
   private usable(columns: readonly Column[]): Column[] {

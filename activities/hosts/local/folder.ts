@@ -52,6 +52,8 @@ export class HostFolder {
   readonly snapshots: string;
   readonly ports: string;
   readonly pauseFile: string;
+  /** Lists the processes that lived when the newest snapshot was taken. */
+  readonly witnessesFile: string;
   /** Exists from the end of `create` to the start of `destroy`. */
   readonly readyFile: string;
   /** Holds a cgroup for each job, where this machine lets us make them. */
@@ -66,6 +68,7 @@ export class HostFolder {
     this.snapshots = join(path, 'snapshots');
     this.ports = join(path, 'ports');
     this.pauseFile = join(path, 'paused.json');
+    this.witnessesFile = join(path, 'witnesses.json');
     this.readyFile = join(path, 'ready');
     if (record.limits.cgroup) this.cgroup = new Cgroup(record.limits.cgroup);
   }

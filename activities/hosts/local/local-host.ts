@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { Snapshots } from '../../snapshots/snapshots';
 import { HostLost } from '../errors';
 import type { Host } from '../host';
 import type { HostFolder } from './folder';
+import { HostSnapshots } from './host-snapshots';
 import { Launcher } from './launcher';
 import type { Machine } from './machine';
 import { Meter } from './meter';
@@ -23,9 +23,8 @@ export function openLocalHost(host: HostFolder, machine: Machine): Host {
   const launcher = new Launcher(host, machine);
   const services = new Services(host, launcher, membership);
   const meter = new Meter(host, membership);
-  const pause = new Pause(host, membership);
-  const snapshots = new Snapshots(host.snapshots, [host.work, ...host.record.outsideRoots]);
-  pause.resumeIfAbandoned();
+  const snapshots = new HostSnapshots(host, membership);
+  new Pause(host, membership).resumeIfAbandoned();
 
   const stop = async (jobId: string): Promise<void> => {
     const job = host.job(jobId);
@@ -52,11 +51,7 @@ export function openLocalHost(host: HostFolder, machine: Machine): Host {
     isListening: whileThere(isListening),
     answersHttp: whileThere(answersHttp),
     hasSnapshot: whileThere((id) => snapshots.has(id)),
-    snapshot: whileThere((id) =>
-      pause.during((paused) =>
-        snapshots.take(id, new Set(paused.flatMap(({ pid }) => machine.table.mappedInodesOf(pid)))),
-      ),
-    ),
+    snapshot: whileThere((id) => snapshots.take(id)),
     restore: whileThere((id) => snapshots.restore(id)),
     readCounters: whileThere(() => meter.read()),
   };

@@ -51,6 +51,7 @@ export class Meter {
   /** Returns the host's live processes. */
   private update(): ProcessInfo[] {
     const { table } = this.membership;
+    const supervisors = table.some([...this.supervisorPids]);
     const members = this.membership.of(this.host.jobs());
     const keys = new Set(members.map(keyOf));
     // A zombie is no member, but its amounts have not passed to its parent yet.
@@ -58,7 +59,7 @@ export class Meter {
       table,
       (this.tallied ?? []).filter((each) => !keys.has(keyOf(each)) && !this.supervisorPids.has(each.pid)),
     );
-    this.tallied = [...table.some([...this.supervisorPids]), ...members, ...zombies];
+    this.tallied = [...supervisors, ...members, ...zombies].sort((one, other) => one.started - other.started);
     const disks = new Map(this.tallied.map((each) => [each, table.diskOf(each.pid)]));
     this.cpuSeconds.update(this.tallied, ({ cpuSeconds }) => cpuSeconds);
     if (table.diskOf(process.pid)) {
@@ -70,7 +71,7 @@ export class Meter {
 
   /** Shared pages count once, as the most that any one process holds: an exact sum would stall the workload. */
   private memoryBytes(members: readonly ProcessInfo[]): number | undefined {
-    const uses = members.flatMap(({ pid }) => this.membership.table.memoryOf(pid) ?? []);
+    const uses = this.membership.table.memoryOf(members.map(({ pid }) => pid));
     if (uses.length === 0 && members.length > 0) return undefined;
     const sharedBytes = Math.max(0, ...uses.map((use) => use.sharedBytes));
     return uses.reduce((bytes, use) => bytes + use.privateBytes, sharedBytes);

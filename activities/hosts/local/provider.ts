@@ -85,7 +85,7 @@ class LocalProvider implements HostProvider<'local'> {
     const record: HostRecord = {
       token,
       bootId: this.bootId,
-      notBefore: this.machine.table.some([process.pid])[0].started,
+      notBefore: this.machine.table.now(),
       sourceFolder: source.folder,
       outsideRoots: outsideRoots(request.snapshotPaths, this.context),
       limits: planLimits(request.spec, `sonde-${token}`, this.machine, neighbours),

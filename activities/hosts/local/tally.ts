@@ -2,7 +2,10 @@ import { keyOf, type ProcessInfo } from './processes/process-table';
 
 interface Share {
   readonly parentKey?: string;
+  /** What has been counted for it. */
   readonly amount: number;
+  /** Its reading lacked a child's amount. It gets one more, since the child may have gone just after it was read. */
+  readonly isAwaitingChild: boolean;
 }
 
 /**
@@ -16,17 +19,22 @@ export class Tally {
   total?: number;
   private sum = 0;
 
+  /** Parents must have been read before their children, or one collected in between would count twice. */
   update(processes: readonly ProcessInfo[], amountOf: (member: ProcessInfo) => number | undefined): void {
     const keysByPid = new Map(processes.map((member) => [member.pid, keyOf(member)]));
     const counted = this.countedFor(new Set(keysByPid.values()));
     const shares = new Map<string, Share>();
     let isReadable = processes.length === 0;
     for (const member of processes) {
-      const before = counted.get(keyOf(member)) ?? 0;
-      const amount = amountOf(member);
-      isReadable ||= amount !== undefined;
-      this.sum += Math.max(0, (amount ?? before) - before);
-      shares.set(keyOf(member), { parentKey: keysByPid.get(member.parentPid), amount: amount ?? before });
+      const key = keyOf(member);
+      const before = counted.get(key) ?? 0;
+      const reading = amountOf(member);
+      const amount = reading ?? before;
+      const isAwaitingChild = amount < before && !this.shares.get(key)?.isAwaitingChild;
+      isReadable ||= reading !== undefined;
+      this.sum += Math.max(0, amount - before);
+      const parentKey = keysByPid.get(member.parentPid);
+      shares.set(key, { parentKey, amount: isAwaitingChild ? before : amount, isAwaitingChild });
     }
     this.shares = shares;
     this.total = isReadable ? this.sum : undefined;

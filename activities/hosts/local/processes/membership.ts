@@ -18,38 +18,51 @@ function enrolledIn(job: JobFolder): ProcessId[] {
  * start time, and descent from a process that has one of these.
  */
 export class Membership {
+  /** Ids of processes older than the host. One is forgotten as soon as it is seen to be free. */
+  private elders = new Set<number>();
+
   constructor(
     private readonly host: HostFolder,
     readonly table: ProcessTable,
   ) {}
 
-  /** Cheap where there is a cgroup, since it looks no further. */
+  /** Cheap enough for every reading of telemetry: it looks no further than the cgroup, or skips known strangers. */
   of(jobs: readonly JobFolder[]): ProcessInfo[] {
-    if (!this.host.cgroup) return this.search(jobs);
+    if (!this.host.cgroup) return this.find(jobs, this.elders);
     return this.table.some(jobs.flatMap((job) => job.cgroup?.pids() ?? [])).filter(isAlive);
   }
 
   /** By every proof, and so it also finds what left the cgroup, as `su` does under systemd. */
   search(jobs: readonly JobFolder[]): ProcessInfo[] {
-    if (jobs.length === 0) return [];
-    const candidates = this.table.all().filter((each) => isAlive(each) && each.started >= this.host.record.notBefore);
-    const inCgroup = new Set(jobs.flatMap((job) => job.cgroup?.pids() ?? []));
-    const enrolled = new Set(jobs.flatMap(enrolledIn).map(keyOf));
-    const markers = jobs.map(({ marker }) => marker);
-    const isProven = (each: ProcessInfo): boolean =>
-      inCgroup.has(each.pid) || enrolled.has(keyOf(each)) || this.table.markerOf(each.pid, markers) !== undefined;
-    return withDescendants(candidates.filter(isProven), candidates);
+    return this.find(jobs, new Set());
   }
 
   /** Those that still live. */
   survivorsOf(processes: readonly ProcessId[]): ProcessInfo[] {
     return refreshed(this.table, processes).filter(isAlive);
   }
-}
 
-function withDescendants(ancestors: readonly ProcessInfo[], candidates: readonly ProcessInfo[]): ProcessInfo[] {
-  const family = new Set(ancestors);
-  // A Set's loop also visits what is added on the way.
-  for (const { pid } of family) for (const each of candidates) if (each.parentPid === pid) family.add(each);
-  return [...family];
+  private find(jobs: readonly JobFolder[], skipped: ReadonlySet<number>): ProcessInfo[] {
+    if (jobs.length === 0) return [];
+    const candidates = this.youngerThanHost(skipped).filter(isAlive);
+    const enrolled = new Set(jobs.flatMap(enrolledIn).map(keyOf));
+    const proven = new Set([
+      ...jobs.flatMap((job) => job.cgroup?.pids() ?? []),
+      ...candidates.filter((each) => enrolled.has(keyOf(each))).map(({ pid }) => pid),
+    ]);
+    const others = candidates.map(({ pid }) => pid).filter((pid) => !proven.has(pid));
+    const markers = jobs.map(({ marker }) => marker);
+    for (const pid of this.table.marked(others, markers)) proven.add(pid);
+    // A Set's loop also visits what is added on the way.
+    for (const pid of proven) for (const each of candidates) if (each.parentPid === pid) proven.add(each.pid);
+    return candidates.filter(({ pid }) => proven.has(pid));
+  }
+
+  private youngerThanHost(skipped: ReadonlySet<number>): ProcessInfo[] {
+    const pids = this.table.pids();
+    const read = this.table.some(pids.filter((pid) => !skipped.has(pid)));
+    const isElder = ({ started }: ProcessInfo): boolean => started < this.host.record.notBefore;
+    this.elders = new Set([...pids.filter((pid) => skipped.has(pid)), ...read.filter(isElder).map(({ pid }) => pid)]);
+    return read.filter((each) => !isElder(each));
+  }
 }

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
 import { tolerating } from '../../../snapshots/disk';
-import { MARKER_DESCRIPTOR, type ProcessInfo, type ProcessTable } from './process-table';
+import { MARKER_DESCRIPTOR, type Marker, type MemoryUse, type ProcessInfo, type ProcessTable } from './process-table';
 
 /** USER_HZ, which is the same on every architecture that Node runs on. */
 const TICKS_PER_SECOND = 100;
@@ -19,26 +19,15 @@ export function createProcTable(): ProcessTable {
         closeSync(descriptor);
       }
     });
-  const some = (pids: readonly number[]): ProcessInfo[] =>
-    pids.flatMap((pid) => parseStat(pid, readShort(pid, 'stat')) ?? []);
 
   return {
     bootId: () => readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim(),
-    all: () => some(readdirSync('/proc').map(Number).filter(Number.isInteger)),
-    some,
-    markerOf(pid, markers) {
-      const file = tolerating(GONE_OR_HIDDEN, () => readlinkSync(`/proc/${pid}/fd/${MARKER_DESCRIPTOR}`));
-      const byFile = markers.find((marker) => marker.file === file);
-      if (byFile) return byFile;
-      const environment = `\0${readLong(pid, 'environ')}`;
-      return markers.find(({ variable }) => environment.includes(`\0${variable}\0`));
-    },
-    memoryOf(pid) {
-      const match = readShort(pid, 'status')?.match(/RssAnon:\s*(\d+) kB\nRssFile:\s*(\d+) kB\nRssShmem:\s*(\d+)/);
-      if (!match) return undefined;
-      const [anonymous, files, shared] = match.slice(1).map((kilobytes) => 1024 * Number(kilobytes));
-      return { privateBytes: anonymous, sharedBytes: files + shared };
-    },
+    // In a container /proc/uptime may be the container's own, which is earlier, and so still safe.
+    now: () => Math.floor(Number.parseFloat(readFileSync('/proc/uptime', 'utf8')) * TICKS_PER_SECOND) - 1,
+    pids: () => readdirSync('/proc').map(Number).filter(Number.isInteger),
+    some: (pids) => pids.flatMap((pid) => parseStat(pid, readShort(pid, 'stat')) ?? []),
+    marked: (pids, markers) => pids.filter((pid) => isMarked(pid, markers)),
+    memoryOf: (pids) => pids.flatMap((pid) => parseMemory(readShort(pid, 'status')) ?? []),
     diskOf(pid) {
       const match = readShort(pid, 'io')?.match(/^read_bytes: (\d+)\nwrite_bytes: (\d+)/m);
       return match ? { readBytes: Number(match[1]), writtenBytes: Number(match[2]) } : undefined;
@@ -46,6 +35,20 @@ export function createProcTable(): ProcessTable {
     mappedInodesOf: (pid) =>
       [...readLong(pid, 'maps').matchAll(/^\S+ .w.s \S+ \S+ (\d+)/gm)].map(([, inode]) => Number(inode)),
   };
+}
+
+function isMarked(pid: number, markers: readonly Marker[]): boolean {
+  const held = tolerating(GONE_OR_HIDDEN, () => readlinkSync(`/proc/${pid}/fd/${MARKER_DESCRIPTOR}`));
+  if (markers.some(({ file }) => file === held)) return true;
+  const environment = `\0${readLong(pid, 'environ')}`;
+  return markers.some(({ variable }) => environment.includes(`\0${variable}\0`));
+}
+
+function parseMemory(status: string | undefined): MemoryUse | undefined {
+  const match = status?.match(/RssAnon:\s*(\d+) kB\nRssFile:\s*(\d+) kB\nRssShmem:\s*(\d+)/);
+  if (!match) return undefined;
+  const [anonymous, files, shared] = match.slice(1).map((kilobytes) => 1024 * Number(kilobytes));
+  return { privateBytes: anonymous, sharedBytes: files + shared };
 }
 
 function readLong(pid: number, name: string): string {

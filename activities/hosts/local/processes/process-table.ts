@@ -37,12 +37,15 @@ export interface DiskUse {
 export interface ProcessTable {
   /** Differs after a restart of the machine, when start times begin again. */
   bootId(): string;
-  all(): ProcessInfo[];
+  /** No process that starts from now on has an earlier start time. */
+  now(): number;
+  pids(): number[];
   /** Those of these processes that exist. */
   some(pids: readonly number[]): ProcessInfo[];
-  /** The first of the markers that the process carries. */
-  markerOf(pid: number, markers: readonly Marker[]): Marker | undefined;
-  memoryOf(pid: number): MemoryUse | undefined;
+  /** Those of these processes that carry one of the markers. */
+  marked(pids: readonly number[], markers: readonly Marker[]): number[];
+  /** Of those that can be read. */
+  memoryOf(pids: readonly number[]): MemoryUse[];
   /** With that of the children that it has collected. */
   diskOf(pid: number): DiskUse | undefined;
   /** Inode numbers of the files that it has mapped for writing. */

@@ -2,6 +2,8 @@ import { spawnSync } from 'node:child_process';
 import type { ProcessInfo, ProcessTable } from './process-table';
 
 const COLUMNS = 'pid=,ppid=,state=,time=,lstart=';
+/** Start times are rounded to seconds, and the calendar may be set back. */
+const CLOCK_SLACK_MS = 60_000;
 const STATES: Readonly<Record<string, ProcessInfo['state']>> = { Z: 'ended', T: 'stopped' };
 
 /** The processes of a machine without /proc, such as a Mac, from `ps`. It knows nothing of disks or open files. */
@@ -10,19 +12,24 @@ export function createPsTable(): ProcessTable {
   return {
     // Its start times are dates, which do not begin again.
     bootId: () => '',
-    all: () => ps('-A', '-o', COLUMNS).map(parseLine),
-    some: (pids) => (pids.length === 0 ? [] : ps('-o', COLUMNS, '-p', pids.join(',')).map(parseLine)),
-    markerOf(pid, markers) {
-      const words = ps(showEnvironment, '-ww', '-o', 'command=', '-p', String(pid)).join(' ').split(' ');
-      return markers.find(({ variable }) => words.includes(variable));
-    },
-    memoryOf(pid) {
-      const [kilobytes] = ps('-o', 'rss=', '-p', String(pid));
-      return kilobytes ? { privateBytes: 1024 * Number(kilobytes), sharedBytes: 0 } : undefined;
-    },
+    now: () => Date.now() - CLOCK_SLACK_MS,
+    pids: () => ps('-A', '-o', 'pid=').map(Number),
+    some: (pids) => psOf(pids, '-o', COLUMNS).map(parseLine),
+    marked: (pids, markers) =>
+      psOf(pids, showEnvironment, '-ww', '-o', 'pid=,command=')
+        .map((line) => line.trim().split(' '))
+        .filter((words) => markers.some(({ variable }) => words.includes(variable)))
+        .map(([pid]) => Number(pid))
+        .filter((pid) => pids.includes(pid)),
+    memoryOf: (pids) =>
+      psOf(pids, '-o', 'rss=').map((kilobytes) => ({ privateBytes: 1024 * Number(kilobytes), sharedBytes: 0 })),
     diskOf: () => undefined,
     mappedInodesOf: () => [],
   };
+}
+
+function psOf(pids: readonly number[], ...options: string[]): string[] {
+  return pids.length === 0 ? [] : ps(...options, '-p', pids.join(','));
 }
 
 function ps(...options: string[]): string[] {
