@@ -1,10 +1,9 @@
 import { isInputError } from '../contracts/input-error';
+import { describeValues } from '../space/check-configuration';
 import { checkExpression, type ValueType, vocabularyOf } from '../space/check-expression';
-import { type Dimension, levelCount, levelOf, type Value, valueAt } from '../space/dimension';
+import { type Dimension, levelOf, type Value } from '../space/dimension';
 import type { Goal, Problem } from '../study/study';
 import { suggest } from '../text/suggest';
-
-const MOST_LISTED_VALUES = 20;
 
 export interface GoalFault {
   /** Inside the goal, as a study file writes it: `['require', 1]`. */
@@ -42,11 +41,5 @@ function givenFault(dimensions: readonly Dimension[], name: string, value: Value
   const names = dimensions.map((each) => each.name);
   if (!dimension) return `there is no dimension "${name}". ${suggest(name, names)}`;
   if (levelOf(dimension, value) !== undefined) return undefined;
-  const count = levelCount(dimension);
-  const shown = (level: number): string => JSON.stringify(valueAt(dimension, level));
-  const values =
-    count <= MOST_LISTED_VALUES
-      ? Array.from({ length: count }, (_, level) => shown(level))
-      : [shown(0), shown(1), '…', shown(count - 1)];
-  return `"${name}" is never ${JSON.stringify(value)}. Its values are ${values.join(', ')}.`;
+  return `"${name}" is never ${JSON.stringify(value)}. Its values are ${describeValues(dimension)}.`;
 }

@@ -1,11 +1,13 @@
 import type { Belief } from '../models/model';
 import { Z_90 } from '../numerics/normal';
-import { mean, median, sum, variance } from '../numerics/statistics';
+import { extent, mean, median, sum, variance } from '../numerics/statistics';
 import type { Scale } from '../space/encoding';
 import { fromScale, spreadOf, toScale } from './scale';
 import { type Tally, valuesOf } from './tally';
 
 const DISCORDANT_DEVIATIONS = 3;
+/** As a fraction of the metric. Values closer than this are never taken for a wild sample. */
+export const LEAST_WILD_GAP = 0.3;
 
 /** How far deployments of one configuration fall apart, erring on the wide side. Undefined until one was repeated. */
 export function repeatNoise(tallies: Iterable<Tally>, metric: string, scale: Scale): number | undefined {
@@ -26,12 +28,15 @@ export function repeatNoise(tallies: Iterable<Tally>, metric: string, scale: Sca
 export function refine(belief: Belief, measurements: readonly number[], knownNoise: number | undefined): Belief {
   const scaled = measurements.map((value) => toScale(belief.scale, value));
   const noise = Math.min(belief.noise, knownNoise ?? belief.noise);
-  const gap = median(scaled) - belief.mean;
-  if (Math.abs(gap) > DISCORDANT_DEVIATIONS * spreadOf(belief)) {
-    // One deployment against the model is a doubt. Several that agree overrule it.
-    if (scaled.length === 1) return normal(belief.scale, belief.mean, Math.abs(gap) / 2, noise);
-    const doubt = median(scaled.map((value) => Math.abs(value - median(scaled))));
-    return normal(belief.scale, median(scaled), Math.hypot(doubt, noise / Math.sqrt(scaled.length)), noise);
+  const gap = Math.abs(median(scaled) - belief.mean);
+  const isDiscordant = gap > DISCORDANT_DEVIATIONS * spreadOf(belief);
+  // One deployment against the model is only a doubt.
+  if (scaled.length === 1 && isDiscordant) return normal(belief.scale, belief.mean, gap / 2, noise);
+  const [least, most] = extent(measurements);
+  if (isDiscordant || most - least > LEAST_WILD_GAP * Math.abs(median(measurements))) {
+    // Several overrule the model. Of two that differ, the first was picked for its looks, so the second counts.
+    const centre = scaled.length === 2 ? scaled[1] : median(scaled);
+    return normal(belief.scale, centre, isDiscordant ? noise / Math.sqrt(scaled.length) : belief.deviation, noise);
   }
   if (noise === belief.noise) return belief;
   const modelVariance = spreadOf(belief) ** 2 - noise ** 2;

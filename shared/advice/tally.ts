@@ -34,7 +34,11 @@ export function valuesOf(samples: readonly Sample[], metric: string): number[] {
   return samples.map(({ metrics }) => metrics[metric]);
 }
 
-/** Each metric's median. There must be an `ok` deployment. */
-export function mediansOf({ ok }: Tally): Record<string, number> {
-  return Object.fromEntries(Object.keys(ok[0].metrics).map((metric) => [metric, median(valuesOf(ok, metric))]));
+/**
+ * Each metric's median, over the deployments that verified it if there are any: the one that made it look good may
+ * have been luck. There must be an `ok` deployment.
+ */
+export function mediansOf({ ok, wasChecked }: Tally): Record<string, number> {
+  const counted = ok.filter(({ purpose }) => !wasChecked || purpose === 'verify');
+  return Object.fromEntries(Object.keys(ok[0].metrics).map((metric) => [metric, median(valuesOf(counted, metric))]));
 }

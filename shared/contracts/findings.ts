@@ -56,7 +56,7 @@ export interface Option {
   readonly cost?: number;
   /** Smoothed estimates, with the 90% interval of a further deployment. */
   readonly metrics: Readonly<Record<string, Estimate>>;
-  /** The median over its `ok` deployments, and their number. */
+  /** How many deployments ended `ok`, and their medians: of those that verified it, if any did. */
   readonly measured?: { readonly metrics: Readonly<Record<string, number>>; readonly deployments: number };
   /** That a deployment ends `ok` and meets every requirement. */
   readonly chance: number;

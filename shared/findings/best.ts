@@ -1,7 +1,6 @@
 import type { Landscape } from '../advice/landscape';
-import { valuesOf } from '../advice/tally';
+import { mediansOf, valuesOf } from '../advice/tally';
 import type { Best, MetricFindings } from '../contracts/findings';
-import { median } from '../numerics/statistics';
 import type { Metric } from '../study/study';
 
 /** Three answers to "which is best?". They differ when a measurement was lucky, or the best was never deployed. */
@@ -14,11 +13,7 @@ export function bestOf(landscape: Landscape, metric: Metric): MetricFindings['be
   );
   const verified = tallies
     .filter(({ wasChecked, hasFailed }) => wasChecked && !hasFailed)
-    .map(({ configuration, ok }) => {
-      // The deployment that made it look good is left out, since it may have been luck.
-      const checks = ok.filter(({ purpose }) => purpose === 'verify');
-      return { configuration, value: median(valuesOf(checks, metric.name)) };
-    });
+    .map((tally) => ({ configuration: tally.configuration, value: mediansOf(tally)[metric.name] }));
   return { measured: bestAmong(measured), predicted: bestPredicted(landscape, metric), verified: bestAmong(verified) };
 }
 

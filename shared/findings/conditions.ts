@@ -51,7 +51,9 @@ export function describeConditions(conditions: readonly Condition[]): string[] {
   const implies = (later: Condition, { dimension, operator }: Condition): boolean =>
     later.dimension === dimension &&
     (operator === 'is' || later.operator === '==' || (later.operator === operator && operator !== '!='));
+  const placeOf = ({ dimension }: Condition): number => conditions.findIndex((each) => each.dimension === dimension);
   return conditions
     .filter((condition, index) => !conditions.slice(index + 1).some((later) => implies(later, condition)))
+    .sort((left, right) => placeOf(left) - placeOf(right) || right.operator.localeCompare(left.operator))
     .map(({ text }) => text);
 }

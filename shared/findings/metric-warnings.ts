@@ -1,5 +1,5 @@
 import type { Landscape } from '../advice/landscape';
-import { repeatNoise } from '../advice/refine';
+import { LEAST_WILD_GAP, repeatNoise } from '../advice/refine';
 import { spreadOf, toScale } from '../advice/scale';
 import { valuesOf } from '../advice/tally';
 import type { FindingWarning } from '../contracts/findings';
@@ -18,7 +18,6 @@ const NEGLIGIBLE = 0.01;
 /** The model leaves this much of the variance unexplained. */
 const HIGH_NMSE = 0.4;
 const WILD_DEVIATIONS = 4;
-const LEAST_WILD_GAP = 0.3;
 const SAMPLES_FOR_EACH_DIMENSION = 4;
 const MOST_NAMED = 3;
 

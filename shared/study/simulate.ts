@@ -1,5 +1,9 @@
+import { tallySamples, valuesOf } from '../advice/tally';
 import type { RoundState, StopReason } from '../contracts/findings';
 import type { Measurement, Sample } from '../contracts/sample';
+import { typicalErrorOf } from '../models/cross-validation';
+import type { Model } from '../models/model';
+import { predictorOf } from '../models/predictor';
 import { type Configuration, configurationKey } from '../space/dimension';
 import { planRound } from './plan-round';
 import type { Problem } from './study';
@@ -32,4 +36,21 @@ export function simulate(problem: Problem, measure: (configuration: Configuratio
 export function measureFrom(rows: readonly Sample[]): (configuration: Configuration) => Measurement {
   const byConfiguration = new Map(rows.map((row) => [configurationKey(row.configuration), row]));
   return (configuration) => byConfiguration.get(configurationKey(configuration)) as Sample;
+}
+
+/** Each metric's typical error, as a fraction, on the rows that the model has no sample of. Empty if there are none. */
+export function unseenErrors(model: Model, rows: readonly Sample[]): Record<string, number> {
+  const seen = tallySamples(model.samples);
+  const unseen = rows.filter(
+    ({ status, configuration }) => status === 'ok' && !seen.has(configurationKey(configuration)),
+  );
+  if (unseen.length === 0) return {};
+  const configurations = unseen.map(({ configuration }) => configuration);
+  const predictor = predictorOf(model);
+  return Object.fromEntries(
+    Object.keys(model.fits).map((metric) => [
+      metric,
+      typicalErrorOf(valuesOf(unseen, metric), predictor.smoothed(metric, configurations)),
+    ]),
+  );
 }

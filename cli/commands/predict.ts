@@ -1,0 +1,72 @@
+import { parseAssignments, readConfiguration } from '../../shared/advice/configuration';
+import { type Prediction, predict as predictAll } from '../../shared/advice/predict';
+import { InputError, isInputError } from '../../shared/contracts/input-error';
+import type { Warning } from '../../shared/contracts/warning';
+import { writeCsv } from '../../shared/formats/write-csv';
+import type { Model } from '../../shared/models/model';
+import { type Configuration, type Dimension, describeConfiguration, valueIn } from '../../shared/space/dimension';
+import { readModel } from '../models/read-model';
+import { printData, printJson, printWarnings } from '../terminal/print';
+
+const MOST_PROBLEMS = 20;
+const EVEN_CHANCE = 0.5;
+
+interface Options {
+  readonly csv?: string;
+  readonly json?: boolean;
+}
+
+export async function predict(path: string, assignments: readonly string[], { csv, json }: Options): Promise<void> {
+  if (csv !== undefined && assignments.length > 0) throw new InputError('give either name=value or --csv, not both.');
+  const model = await readModel(path);
+  const { dimensions } = model.space;
+  const configurations =
+    csv === undefined
+      ? [readConfiguration(dimensions, parseAssignments(assignments))]
+      : await readRows(csv, dimensions);
+  const predictions = predictAll(model, configurations);
+  printWarnings(feasibilityWarnings(predictions));
+  if (json) printJson(predictions);
+  else printData(predictionsCsv(model, predictions));
+}
+
+async function readRows(path: string, dimensions: readonly Dimension[]): Promise<Configuration[]> {
+  const { readConfigurations } = await import('../../activities/files/read.js');
+  const problems: string[] = [];
+  const configurations = (await readConfigurations(path, dimensions)).flatMap(({ line, configuration }) => {
+    try {
+      return [readConfiguration(dimensions, configuration)];
+    } catch (error) {
+      if (!isInputError(error)) throw error;
+      problems.push(...error.problems.map((problem) => `${path}:${line}: ${problem}`));
+      return [];
+    }
+  });
+  if (problems.length === 0) return configurations;
+  const more = problems.length > MOST_PROBLEMS ? [`and ${problems.length - MOST_PROBLEMS} more.`] : [];
+  throw new InputError([...problems.slice(0, MOST_PROBLEMS), ...more]);
+}
+
+function predictionsCsv({ space, metrics }: Model, predictions: readonly Prediction[]): string {
+  const dimensions = space.dimensions.map(({ name }) => name);
+  const names = metrics.map(({ name }) => name);
+  return writeCsv(
+    [...dimensions, ...names.flatMap((name) => [name, `${name}_low`, `${name}_high`])],
+    predictions.map((prediction) => [
+      ...dimensions.map((name) => valueIn(prediction.configuration, name)),
+      ...names.map((name) => prediction.metrics[name]).flatMap(({ value, low, high }) => [value, low, high]),
+    ]),
+  );
+}
+
+function feasibilityWarnings(predictions: readonly Prediction[]): Warning[] {
+  const [first, ...others] = predictions.filter(({ feasibility }) => feasibility < EVEN_CHANCE);
+  if (!first) return [];
+  const subject = `${describeConfiguration(first.configuration)}${others.length > 0 ? ` and ${others.length} more` : ''}`;
+  return [
+    {
+      kind: 'infeasible',
+      message: `${subject} will probably not run, by the deployments that failed or were infeasible.`,
+    },
+  ];
+}

@@ -1,0 +1,50 @@
+import { admitGiven } from '../../shared/advice/admit-given';
+import { checkGoal } from '../../shared/advice/check-goal';
+import { parseAssignments, readValues } from '../../shared/advice/configuration';
+import { requireMeasurements } from '../../shared/advice/predict';
+import { recommend as recommendFor } from '../../shared/advice/recommend';
+import { InputError } from '../../shared/contracts/input-error';
+import { goalWarnings } from '../../shared/findings/study-warnings';
+import type { Model } from '../../shared/models/model';
+import { predictorOf } from '../../shared/models/predictor';
+import { describeOption, recommendationLines } from '../../shared/report/text/recommendation';
+import type { Goal } from '../../shared/study/study';
+import { readModel } from '../models/read-model';
+import { print, printJson, printWarnings } from '../terminal/print';
+
+interface Options {
+  readonly minimize?: string;
+  readonly maximize?: string;
+  readonly require?: readonly string[];
+  readonly given?: readonly string[];
+  readonly json?: boolean;
+}
+
+export async function recommend(path: string, options: Options): Promise<void> {
+  const fitted = await readModel(path);
+  requireMeasurements(fitted);
+  const goal = goalOf(fitted, options);
+  const model = { ...fitted, space: admitGiven(fitted.space, goal.given) };
+  const faults = checkGoal(goal, model);
+  if (faults.length > 0) throw new InputError(faults.map(({ path: [option], message }) => `--${option}: ${message}`));
+
+  const recommendation = recommendFor(model, predictorOf(fitted), goal);
+  const alternatives = recommendation.alternatives.map((option) => `  Next best: ${describeOption(option, goal)}`);
+  if (options.json) printJson(recommendation);
+  else print([...recommendationLines(recommendation), ...alternatives].join('\n'));
+  printWarnings(goalWarnings(recommendation));
+}
+
+function goalOf(model: Model, { minimize, maximize, require = [], given = [] }: Options): Goal {
+  const facts = readValues(model.space.dimensions, parseAssignments(given));
+  const objective = minimize ?? maximize;
+  if (objective !== undefined) {
+    return { direction: minimize === undefined ? 'maximize' : 'minimize', objective, require, given: facts, verify: 0 };
+  }
+  const { goal, metrics } = model;
+  if (!goal)
+    throw new InputError(
+      `say what you want with --minimize or --maximize, such as: --${metrics[0].better === 'lower' ? 'minimize' : 'maximize'} ${metrics[0].name}`,
+    );
+  return { ...goal, require: [...goal.require, ...require], given: { ...goal.given, ...facts } };
+}
