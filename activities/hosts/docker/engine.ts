@@ -1,0 +1,72 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import Docker from 'dockerode';
+import { messageOf } from '../../../shared/contracts/input-error';
+import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
+import { HostRefused } from '../errors';
+import type { HostContext } from '../host';
+
+const USUAL_ENDPOINT = 'unix:///var/run/docker.sock';
+
+type Spec = ResolvedHost<'docker'>;
+
+export function endpointOf(spec: Spec, environment: HostContext['environment']): string {
+  return spec.endpoint ?? (environment.DOCKER_HOST || USUAL_ENDPOINT);
+}
+
+/** Every option is given, since the library would fill a missing one from this process's own environment. */
+export function engineAt(
+  endpoint: string,
+  { DOCKER_CERT_PATH, DOCKER_TLS_VERIFY }: HostContext['environment'],
+): Docker {
+  const unset = { host: undefined, port: undefined, ca: undefined, cert: undefined, key: undefined };
+  if (endpoint.startsWith('unix://')) {
+    return new Docker({ ...unset, protocol: 'http', socketPath: endpoint.slice('unix://'.length) });
+  }
+  if (!endpoint.startsWith('tcp://') || !URL.canParse(endpoint)) {
+    throw new HostRefused(`The Docker engine's address must be unix:///PATH or tcp://HOST:PORT, not "${endpoint}".`);
+  }
+  const { hostname: host, port } = new URL(endpoint);
+  if (!DOCKER_CERT_PATH && !DOCKER_TLS_VERIFY)
+    return new Docker({ ...unset, protocol: 'http', host, port: port || 2375 });
+  const [ca, cert, key] = DOCKER_CERT_PATH ? certificatesIn(DOCKER_CERT_PATH) : [];
+  return new Docker({ protocol: 'https', host, port: port || 2376, ca, cert, key });
+}
+
+function certificatesIn(folder: string): Buffer[] {
+  try {
+    return ['ca.pem', 'cert.pem', 'key.pem'].map((name) => readFileSync(join(folder, name)));
+  } catch (error) {
+    throw new HostRefused(`DOCKER_CERT_PATH must hold ca.pem, cert.pem and key.pem: ${messageOf(error)}`);
+  }
+}
+
+/** An engine that lacks a limit only warns, and the study would go on to measure a setting that does nothing. */
+export async function checkEngine(engine: Docker, endpoint: string, { cpus, memory_mb }: Spec): Promise<void> {
+  const info: { NCPU: number; MemoryLimit: boolean; CpuCfsQuota: boolean } = await engine.info().catch((error) => {
+    if (statusOf(error) !== undefined) throw error;
+    throw new HostRefused(`No Docker engine answers at ${endpoint} (${messageOf(error)}). Start it, or set endpoint.`);
+  });
+  if (cpus !== undefined && cpus > info.NCPU) {
+    throw new HostRefused(`A container asks for ${cpus} cpus, but the Docker engine's machine has ${info.NCPU}.`);
+  }
+  if ((cpus !== undefined && !info.CpuCfsQuota) || (memory_mb !== undefined && !info.MemoryLimit)) {
+    throw new HostRefused(
+      `The Docker engine at ${endpoint} cannot enforce cpus and memory_mb; it needs control groups.`,
+    );
+  }
+}
+
+/** The HTTP status, when it was the engine that said no. */
+export function statusOf(error: unknown): number | undefined {
+  return (error as { statusCode?: number }).statusCode;
+}
+
+export async function unlessMissing<Value>(request: Promise<Value>): Promise<Value | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (statusOf(error) === 404) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,63 @@
+import type Docker from 'dockerode';
+import type { HostContext, HostProvider, HostRequest } from '../host';
+import { type Note, noteOn } from '../provisioning/note';
+import { tagsOf } from '../provisioning/tags';
+import { type Route, ShellHosts } from '../shell/hosts';
+import { ensureContainer, findContainer, openShell, runningContainer } from './container';
+import { checkEngine, endpointOf, engineAt, unlessMissing } from './engine';
+import { ensureImage } from './image';
+import { ensureNetwork, removeNetworkIfUnused } from './network';
+
+type Request = HostRequest<'docker'>;
+
+export function createDockerProvider({ store, environment }: HostContext): HostProvider<'docker'> {
+  const hosts = new ShellHosts(store);
+  // A later `sonde cleanup` may run with another DOCKER_HOST.
+  const endpointUsed = ({ name }: Request): Note<string> => noteOn(store, name);
+
+  // The engine's own check for a second network of one name is only best effort.
+  let networkQueue: Promise<unknown> = Promise.resolve();
+  function inTurn(change: () => Promise<void>): Promise<void> {
+    const done = networkQueue.then(change);
+    networkQueue = done.catch(() => undefined);
+    return done;
+  }
+
+  async function routeTo(request: Request, engine: Docker): Promise<Route> {
+    const tags = tagsOf(request, store);
+    const { address } = await runningContainer(engine, tags);
+    return { request, address, connect: () => openShell(engine, tags) };
+  }
+
+  return {
+    isTiedToWorker: true,
+    async create(request, source, signal) {
+      const endpoint = endpointOf(request.spec, environment);
+      const engine = engineAt(endpoint, environment);
+      const tags = tagsOf(request, store);
+      await checkEngine(engine, endpoint, request.spec);
+      await ensureImage(engine, request.spec, environment, signal);
+      signal.throwIfAborted();
+      await endpointUsed(request).write(endpoint);
+      await inTurn(() => ensureNetwork(engine, tags));
+      await ensureContainer(engine, request.spec, tags);
+      return await hosts.prepare(await routeTo(request, engine), source, signal);
+    },
+    async open(request) {
+      const engine = engineAt(await endpointUsed(request).require(), environment);
+      return await hosts.open(await routeTo(request, engine));
+    },
+    async destroy(request) {
+      hosts.disconnect(request.name);
+      const endpoint = await endpointUsed(request).read();
+      if (endpoint === undefined) return;
+      const engine = engineAt(endpoint, environment);
+      const tags = tagsOf(request, store);
+      const found = await findContainer(engine, tags);
+      if (found) await unlessMissing(engine.getContainer(found.Id).remove({ force: true, v: true }));
+      await inTurn(() => removeNetworkIfUnused(engine, tags));
+      await endpointUsed(request).remove();
+    },
+    close: async () => hosts.close(),
+  };
+}

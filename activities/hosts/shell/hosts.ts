@@ -1,0 +1,92 @@
+import type { Store } from '../../store/store';
+import type { Host, HostRequest, Source } from '../host';
+import { tagsOf } from '../provisioning/tags';
+import type { Connect } from './channel';
+import { parseCounters } from './counters';
+import { settleCoveredPaths } from './covered-paths';
+import { jobsOn } from './jobs';
+import { networkOn } from './network';
+import { BULK_TIMEOUT_MS, type CallOptions, Shell } from './shell';
+import { snapshotsOn } from './snapshots';
+import { upload } from './upload';
+
+/** How long a host may be out of reach before it counts as lost. */
+export const PATIENCE_MS = 60_000;
+
+/** How to get to a host that exists. */
+export interface Route {
+  readonly request: HostRequest;
+  readonly address: string;
+  readonly connect: Connect;
+  /** The folder that holds the replica's own. */
+  readonly folder?: string;
+}
+
+/** Makes a Host of anything that can run `sh`. It keeps one shell for each. */
+export class ShellHosts {
+  private readonly shells = new Map<string, Shell>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly patienceMs: number = PATIENCE_MS,
+  ) {}
+
+  /** Makes the replica's folder and sends the study's files. Safe to repeat. */
+  async prepare(route: Route, source: Source, signal: AbortSignal): Promise<Host> {
+    signal.throwIfAborted();
+    const shell = this.shellTo(route);
+    const tags = JSON.stringify(tagsOf(route.request, this.store));
+    await shell.call([['check_tools'], ['make_folder', tags]], { signal });
+    await settleCoveredPaths(shell, route.request.snapshotPaths);
+    await upload(shell, await source.files(), signal);
+    return hostOn(shell, route);
+  }
+
+  async open(route: Route): Promise<Host> {
+    const shell = this.shellTo(route);
+    await shell.call([['enter_folder']]);
+    return hostOn(shell, route);
+  }
+
+  /** Ends the replica's processes and removes its folder, on a machine that stays. */
+  async clear(route: Route, options?: CallOptions): Promise<void> {
+    try {
+      await this.shellTo(route).call([['remove_folder']], { timeoutMs: BULK_TIMEOUT_MS, ...options });
+    } finally {
+      this.disconnect(route.request.name);
+    }
+  }
+
+  disconnect(hostName: string): void {
+    this.shells.get(hostName)?.close();
+    this.shells.delete(hostName);
+  }
+
+  close(): void {
+    for (const hostName of this.shells.keys()) this.disconnect(hostName);
+  }
+
+  private shellTo({ request: { name }, address, connect, folder }: Route): Shell {
+    const shell =
+      this.shells.get(name) ??
+      new Shell({
+        label: `The host ${name} at ${address}`,
+        connect,
+        folder: { parent: folder, name: `sonde-${this.store.id.slice(0, 8)}-${name}` },
+        patienceMs: this.patienceMs,
+      });
+    this.shells.set(name, shell);
+    return shell;
+  }
+}
+
+function hostOn(shell: Shell, { request, address }: Route): Host {
+  return {
+    address,
+    sendFiles: (files) => upload(shell, files),
+    ...jobsOn(shell, { SONDE_HOST: request.name, SONDE_ADDRESS: address }),
+    ...networkOn(shell),
+    ...snapshotsOn(shell),
+    readCounters: async () => parseCounters((await shell.ask(['print_counters']))[0]),
+  };
+}

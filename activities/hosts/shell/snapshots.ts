@@ -1,0 +1,127 @@
+import { HostLost } from '../errors';
+import type { Host } from '../host';
+import { coveredPaths } from './covered-paths';
+import { type Changes, changesBetween, type Entry, type Listing, parentOf, parseListing } from './listing';
+import { BULK_TIMEOUT_MS, type Shell } from './shell';
+import { type Call, inParts, type Word } from './words';
+
+/** Keeps a command line well under the system's limit, even with long paths. */
+const PATHS_PER_COMMAND = 256;
+
+/**
+ * The host keeps one copy of the covered paths, and a listing of them as they were when it was made.
+ * A snapshot or a restore compares that listing with a new one, and copies only the differences.
+ */
+export function snapshotsOn(shell: Shell): Pick<Host, 'hasSnapshot' | 'snapshot' | 'restore'> {
+  const hasSnapshot = async (id: string): Promise<boolean> => (await shell.ask(['print_snapshot_id']))[0] === id;
+  return {
+    hasSnapshot,
+    async snapshot(id) {
+      try {
+        await takeSnapshot(shell, id);
+      } catch (error) {
+        if (!(error instanceof HostLost)) await shell.ask(['resume_processes']);
+        throw error;
+      }
+    },
+    async restore(id) {
+      if (!(await hasSnapshot(id))) throw new HostLost(`The host no longer has the snapshot "${id}".`);
+      await restoreSnapshot(shell);
+    },
+  };
+}
+
+async function takeSnapshot(shell: Shell, id: string): Promise<void> {
+  const { root, paths } = await coveredPaths(shell);
+  const [saved, time, inodes, ...printed] = await inTurn(shell, [
+    ...paths.map((path): Call => ['check_path', path]),
+    ['pause_processes'],
+    ...inParts([['print_saved_listing'], ['print_time'], ['list_mapped_inodes'], ...paths.map(listPath)]),
+  ]);
+  const blindSpots = { listedAtSeconds: Number(String(time)), mappedInodes: new Set(String(inodes).split('\n')) };
+  const live = paths.map((path, index) => parseListing(printed[index], path, blindSpots));
+  const copies = parseSaved(saved);
+  await inTurn(shell, [
+    ['begin_snapshot'],
+    ...paths.flatMap((path, index): Call[] => {
+      const copy = copyOf(root, index);
+      if (copies) return copyCalls(changesBetween(copies[index], live[index]), path, copy);
+      // Without a listing, nothing is known of what an interrupted snapshot left.
+      return [['remove_paths', copy], ...copyCalls(changesBetween(new Map(), live[index]), path, copy)];
+    }),
+    ['commit_snapshot', id, JSON.stringify(live.map((listing) => [...listing]))],
+  ]);
+}
+
+async function restoreSnapshot(shell: Shell): Promise<void> {
+  const { root, paths } = await coveredPaths(shell);
+  const checks = paths.flatMap((path): Call[] => [
+    ['check_path', path],
+    ['unlock_path', path],
+  ]);
+  const [saved, ...printed] = await inTurn(shell, [
+    ...checks,
+    ...inParts([['print_saved_listing'], ...paths.map(listPath)]),
+  ]);
+  const calls = (parseSaved(saved) ?? []).flatMap((wanted, index) => {
+    const changes = changesBetween(parseListing(printed[index], paths[index]), wanted);
+    return [...copyCalls(changes, copyOf(root, index), paths[index]), ...attributeCalls(changes, paths[index])];
+  });
+  await inTurn(shell, [...checks, ...calls]);
+}
+
+function inTurn(shell: Shell, calls: readonly Call[]): Promise<readonly Buffer[]> {
+  return shell.call([['enter_folder'], ['take_turn'], ...calls], { timeoutMs: BULK_TIMEOUT_MS });
+}
+
+function listPath(path: string): Call {
+  return ['list_path', path];
+}
+
+function copyOf(root: string, index: number): string {
+  return `${root}/snapshot/copy/${index}`;
+}
+
+function parseSaved(json: Buffer): Listing[] | undefined {
+  if (json.length === 0) return undefined;
+  return (JSON.parse(String(json)) as [string, Entry][][]).map((entries) => new Map(entries));
+}
+
+function copyCalls({ remove, copy }: Changes, from: string, to: string): Call[] {
+  const removals = inBatches(remove).map((batch): Call => ['remove_paths', ...under(to, batch)]);
+  if (copy[0] === '') return [...removals, ['make_parent', to], ['copy_paths', from, to]];
+  const copies = grouped(copy, parentOf).map(
+    (batch): Call => ['copy_paths', ...under(from, batch), ...under(to, [`${parentOf(batch[0])}/`])],
+  );
+  return [...removals, ...copies];
+}
+
+function attributeCalls({ folders }: Changes, top: string): Call[] {
+  return grouped(folders, ([, { owner, permissions }]) => `${owner} ${permissions}`).map((batch) => {
+    const [, { owner, permissions }] = batch[0];
+    const paths = batch.map(([path]) => path);
+    // With fewer than five digits, GNU chmod leaves a folder's set-group-id bit alone.
+    return ['set_attributes', owner, permissions.toString(8).padStart(5, '0'), ...under(top, paths)];
+  });
+}
+
+function under(top: string, paths: readonly string[]): Word[] {
+  return paths.map((path) => Buffer.concat([Buffer.from(top), Buffer.from(path, 'latin1')]));
+}
+
+/** In batches that each have one key. */
+function grouped<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return [...groups.values()].flatMap(inBatches);
+}
+
+function inBatches<Item>(items: readonly Item[]): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / PATHS_PER_COMMAND) }, (_, index) =>
+    items.slice(index * PATHS_PER_COMMAND, (index + 1) * PATHS_PER_COMMAND),
+  );
+}

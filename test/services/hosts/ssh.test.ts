@@ -1,0 +1,215 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createSshProvider } from '../../../activities/hosts/ssh/provider';
+import { describeHostContract, eventually, outputOf, requestFor, runOn } from '../../hosts/contract';
+import { temporaryFolder } from '../../support/folders';
+import { makeKey, publicKeyOf, startLink, startSshd, unusedPort } from './support/sshd';
+import { deploymentOf, isAlive, newContext, specOf, tracked } from './support/worker';
+
+const PASSPHRASE = 'open sesame';
+
+let sshd;
+let lockedKey;
+let context;
+let worker;
+
+const specWith = (fields = {}) => specOf({ ...sshd.host, ...fields });
+const createWith = (fields) => worker.create(requestFor(specWith(fields)));
+const knownHosts = (text) => join(temporaryFolder({ known_hosts: text }), 'known_hosts');
+const poolOf = (count) => specWith({ machines: sshd.host.machines.slice(0, count) });
+const isPending = async (promise) => (await Promise.race([promise, sleep(1500, 'pending')])) === 'pending';
+
+beforeAll(async () => {
+  lockedKey = makeKey('ecdsa', PASSPHRASE);
+  sshd = await startSshd({ addresses: ['127.0.0.1', '127.0.0.2', '127.0.0.3'], keys: [makeKey(), lockedKey] });
+});
+afterAll(() => sshd.stop());
+
+describeHostContract('An SSH host', async () => {
+  const context = await newContext();
+  return { spec: specWith(), newProvider: () => createSshProvider(context) };
+});
+
+describe('SSH hosts', () => {
+  beforeEach(async () => {
+    context = await newContext({ KEY_PASSPHRASE: PASSPHRASE });
+    worker = tracked(createSshProvider(context, 3000));
+  });
+  afterEach(async () => {
+    await worker.end();
+    expect(readdirSync(sshd.host.folder)).toEqual([]);
+  });
+
+  describe('logging in', () => {
+    test('a key with a passphrase works, and without it is refused', async () => {
+      await worker.expectRefusal(requestFor(specWith({ key_file: lockedKey })), /cannot be used.*key_passphrase/);
+      await worker.expectRefusal(requestFor(specWith({ key_file: lockedKey, key_passphrase: 'UNSET' })), /UNSET/);
+      expect(
+        await outputOf(await createWith({ key_file: lockedKey, key_passphrase: 'KEY_PASSPHRASE' }), 'echo in'),
+      ).toBe('in\n');
+    });
+
+    test("without key_file, the agent's key is used", async () => {
+      const SSH_AUTH_SOCK = join(temporaryFolder(), 'agent');
+      const agent = spawn('ssh-agent', ['-D', '-a', SSH_AUTH_SOCK], { stdio: 'ignore' });
+      try {
+        await eventually(() => existsSync(SSH_AUTH_SOCK));
+        execFileSync('ssh-add', ['-q', sshd.host.key_file], { env: { PATH: process.env.PATH, SSH_AUTH_SOCK } });
+        context.environment.SSH_AUTH_SOCK = SSH_AUTH_SOCK;
+        expect(await outputOf(await createWith({ key_file: undefined }), 'echo in')).toBe('in\n');
+      } finally {
+        agent.kill();
+        await once(agent, 'exit');
+      }
+    });
+
+    test('the usual files under HOME are the default, even when the agent is dead', async () => {
+      mkdirSync(join(context.home, '.ssh'));
+      copyFileSync(sshd.host.key_file, join(context.home, '.ssh/id_ed25519'));
+      copyFileSync(sshd.host.known_hosts, join(context.home, '.ssh/known_hosts'));
+      context.environment.SSH_AUTH_SOCK = join(context.home, 'no-agent');
+      expect(await outputOf(await createWith({ key_file: undefined, known_hosts: undefined }), 'echo in')).toBe('in\n');
+    });
+
+    test('a wrong key is refused, and no machine stays leased', async () => {
+      const request = requestFor(specWith({ key_file: makeKey() }));
+      await worker.expectRefusal(request, /accepted no key for the user/);
+      expect(await context.store.leases.heldBy(request.name)).toEqual([]);
+    });
+
+    test.each([
+      ['unknown', () => '', /is not in .*SHA256:.*ssh-keyscan/],
+      ['changed', () => `* ${publicKeyOf(makeKey())}`, /differs from/],
+      ['revoked', (key) => `* ${key}\n@revoked * ${key}`, /revoked/],
+      ['excluded', (key) => `*,![127.0.0.1]:* ${key}`, /is not in/],
+    ])('a host key that is %s is refused', async (_, textOf, message) => {
+      const known_hosts = knownHosts(textOf(publicKeyOf(sshd.hostKeys.ed25519)));
+      await worker.expectRefusal(requestFor(specWith({ known_hosts })), message);
+    });
+
+    test("a hashed entry for the server's second kind of key is enough", async () => {
+      const known_hosts = knownHosts(`# Machines\n[127.0.0.1]:${sshd.port} ${publicKeyOf(sshd.hostKeys.ecdsa)}\n`);
+      execFileSync('ssh-keygen', ['-q', '-H', '-f', known_hosts], { stdio: 'ignore' });
+      expect(readFileSync(known_hosts, 'utf8')).toContain('|1|');
+      expect(await outputOf(await createWith({ known_hosts }), 'echo in')).toBe('in\n');
+    });
+
+    test('a jump host carries the connection, and its key is checked too', async () => {
+      const bastion = await startSshd({ keys: [sshd.host.key_file] });
+      try {
+        const [jump] = bastion.host.machines;
+        await worker.expectRefusal(requestFor(specWith({ jump })), `key of ${jump}`);
+        const known_hosts = knownHosts([sshd, bastion].map(({ host }) => readFileSync(host.known_hosts)).join(''));
+        expect(await outputOf(await createWith({ jump, known_hosts }), 'echo in')).toBe('in\n');
+        expect(bastion.log()).toContain('Accepted publickey');
+      } finally {
+        await worker.end();
+        await bastion.stop();
+      }
+    });
+  });
+
+  describe('the pool', () => {
+    test('a busy pool waits, across workers, until a machine is given back', async () => {
+      const first = requestFor(poolOf(1));
+      await worker.create(first);
+      const other = tracked(createSshProvider(context));
+      const waiting = other.create(requestFor(poolOf(1)));
+      expect(await isPending(waiting)).toBe(true);
+      await worker.provider.destroy(first);
+      expect((await waiting).address).toBe('127.0.0.1');
+      await other.end();
+    });
+
+    test('a cancelled wait holds nobody up', async () => {
+      const [first, cancelled] = [requestFor(poolOf(1)), requestFor(poolOf(1))];
+      await worker.create(first);
+      await expect(worker.create(cancelled, AbortSignal.timeout(300))).rejects.toMatchObject({ name: 'AbortError' });
+      await worker.provider.destroy(cancelled);
+      await worker.provider.destroy(first);
+      await worker.create(requestFor(poolOf(1)));
+    });
+
+    test('deployments that each need most of the pool take turns, and never share a machine', async () => {
+      const inUse = new Set();
+      const deploy = async (requests) => {
+        // Each asks for one machine before any asks for its second.
+        const hosts = await Promise.all(
+          requests.map((request, index) => sleep(500 * index).then(() => worker.create(request))),
+        );
+        for (const { address } of hosts) {
+          expect(inUse).not.toContain(address);
+          inUse.add(address);
+        }
+        await sleep(700);
+        for (const { address } of hosts) inUse.delete(address);
+        await Promise.all(requests.map((request) => worker.provider.destroy(request)));
+      };
+      await Promise.all([1, 2, 3].map(() => deploy(deploymentOf(poolOf(3), 2))));
+    });
+
+    test('a pool too small for the deployment is refused, and so are pools that overlap', async () => {
+      await worker.expectRefusal(deploymentOf(poolOf(2), 3)[0], /needs 3 machines.*has 2/);
+      const request = requestFor(poolOf(2));
+      const fleet = [...request.fleet, { spec: poolOf(1), names: ['master'] }];
+      await worker.expectRefusal({ ...request, fleet }, /overlap/);
+    });
+
+    test('a dead machine is passed over, and a pool with too few others is refused', async () => {
+      const dead = `127.0.0.1:${await unusedPort()}`;
+      const spec = specWith({ machines: [dead, sshd.host.machines[1]] });
+      expect((await worker.create(requestFor(spec))).address).toBe('127.0.0.2');
+      await worker.expectRefusal(deploymentOf(spec, 2)[0], `${dead} .*ECONNREFUSED`);
+    });
+  });
+
+  describe('a dropped connection', () => {
+    let link;
+    let request;
+    let host;
+
+    beforeEach(async () => {
+      link = await startLink(sshd.port);
+      request = requestFor(specWith({ machines: [`127.0.0.1:${link.port}`] }));
+      host = await worker.create(request);
+    });
+    afterEach(async () => {
+      await worker.end();
+      link.stop();
+    });
+
+    test('a job goes on, runs once, loses no output, and is timed without the outage', async () => {
+      const onOutput = (_, text) => {
+        if (!text.includes('one')) return;
+        link.down();
+        setTimeout(link.up, 2000);
+      };
+      const result = await runOn(host, 'echo run >> runs; echo one; sleep 0.5; echo two', { onOutput });
+      expect(result).toMatchObject({ exitStatus: 0, stdout: 'one\ntwo\n' });
+      expect(result.wallSeconds).toBeLessThan(2);
+      expect(await outputOf(host, 'cat runs')).toBe('run\n');
+    });
+
+    test('a job that passed its timeout meanwhile has timed out', async () => {
+      const onOutput = () => {
+        link.down();
+        setTimeout(link.up, 2000);
+      };
+      expect((await runOn(host, 'echo begun; sleep 1.5', { onOutput, timeoutMs: 1000 })).ending).toBe('timeout');
+    });
+
+    test('a host that stays away is lost, and stays leased until it has been cleared', async () => {
+      const pid = await outputOf(host, 'sleep 600 & echo $!');
+      link.down();
+      await expect(host.readCounters()).rejects.toMatchObject({ name: 'HostLost' });
+      await expect(worker.provider.destroy(request)).rejects.toThrow('cannot be reached');
+      expect([isAlive(pid), (await context.store.leases.heldBy(request.name)).length]).toEqual([true, 1]);
+      link.up();
+      await worker.provider.destroy(request);
+      expect([isAlive(pid), await context.store.leases.heldBy(request.name)]).toEqual([false, []]);
+    });
+  });
+});

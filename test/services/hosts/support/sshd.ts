@@ -1,0 +1,101 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { dirname, join } from 'node:path';
+import { temporaryFolder } from '../../../support/folders';
+
+/** Returns the private key's path. */
+export function makeKey(type = 'ed25519', passphrase = '') {
+  const path = join(temporaryFolder(), 'key');
+  execFileSync('ssh-keygen', ['-q', '-t', type, '-N', passphrase, '-C', '', '-f', path]);
+  return path;
+}
+
+export const publicKeyOf = (path) => readFileSync(`${path}.pub`, 'utf8').trim();
+
+export async function listen(server, address = '127.0.0.1', port = 0) {
+  await once(server.listen(port, address), 'listening');
+  return server.address().port;
+}
+
+export async function unusedPort() {
+  const server = createServer();
+  const port = await listen(server);
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** A real sshd on loopback, for the user who runs the tests. It reads nothing from that user's home. */
+export async function startSshd({ addresses = ['127.0.0.1'], port = 0, keys = [makeKey()] } = {}) {
+  const home = temporaryFolder({ authorized_keys: keys.map(publicKeyOf).join('\n') });
+  const hostKeys = { ed25519: makeKey(), ecdsa: makeKey('ecdsa') };
+  port ||= await unusedPort();
+  const settings = [
+    ...addresses.map((address) => `ListenAddress ${address}:${port}`),
+    ...Object.values(hostKeys).map((path) => `HostKey "${path}"`),
+    `AuthorizedKeysFile "${home}/authorized_keys"`,
+    `SetEnv "HOME=${home}" "PATH=${dirname(process.execPath)}:/usr/bin:/bin"`,
+    'PidFile none\nStrictModes no\nPermitUserRC no\nPasswordAuthentication no\nKbdInteractiveAuthentication no',
+  ];
+  writeFileSync(join(home, 'sshd_config'), settings.join('\n'));
+  mkdirSync('/run/sshd', { recursive: true });
+  const child = spawn('/usr/sbin/sshd', ['-D', '-e', '-f', join(home, 'sshd_config')], {
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  let log = '';
+  await new Promise((resolve, reject) => {
+    child.once('error', reject).once('exit', () => reject(new Error(log)));
+    child.stderr.on('data', (text) => {
+      log += text;
+      if (log.split('Server listening').length > addresses.length) resolve(undefined);
+    });
+  });
+  const knownHosts = join(home, 'known_hosts');
+  writeFileSync(knownHosts, `[127.0.0.*]:* ${publicKeyOf(hostKeys.ed25519)}\n`);
+  return {
+    port,
+    home,
+    hostKeys,
+    log: () => log,
+    /** An `ssh` host of a study file, with a machine for each address. */
+    host: {
+      kind: 'ssh',
+      machines: addresses.map((address) => `${address}:${port}`),
+      key_file: keys[0],
+      known_hosts: knownHosts,
+      folder: temporaryFolder(),
+    },
+    async stop() {
+      if (child.kill()) await once(child, 'exit');
+      child.stderr.destroy();
+    },
+  };
+}
+
+/** A stretch of network before a loopback port, which can go down and come back. */
+export async function startLink(targetPort) {
+  const sockets = new Set();
+  let isUp = true;
+  const server = createServer({ noDelay: true }, (near) => {
+    if (!isUp) return near.destroy();
+    const far = connect({ port: targetPort, host: '127.0.0.1', noDelay: true });
+    for (const socket of [near, far]) sockets.add(socket.on('error', () => {}));
+    return near.pipe(far).pipe(near);
+  });
+  const down = () => {
+    isUp = false;
+    for (const socket of sockets) socket.destroy();
+  };
+  return {
+    port: await listen(server),
+    down,
+    up() {
+      isUp = true;
+    },
+    stop() {
+      down();
+      server.close();
+    },
+  };
+}

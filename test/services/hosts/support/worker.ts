@@ -1,0 +1,59 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { openStore } from '../../../../activities/store/open';
+import { resolveFields } from '../../../../shared/study/hosts/fields';
+import { hostSchema } from '../../../../shared/study/hosts/kinds';
+import { requestFor } from '../../../hosts/contract';
+import { temporaryFolder } from '../../../support/folders';
+
+export const NO_FILES = { files: async () => [] };
+export const NEVER = new AbortController().signal;
+
+const stores = [];
+afterAll(() => Promise.all(stores.map((store) => store.close())));
+
+/** A worker with a home and a store of its own. It sees nothing of the real environment but PATH. */
+export async function newContext(environment = {}) {
+  const home = temporaryFolder();
+  const store = await openStore({ home });
+  stores.push(store);
+  return { home, store, environment: { PATH: process.env.PATH, HOME: home, ...environment } };
+}
+
+/** A host as a study file gives it, checked and worked out. */
+export function specOf(fields, configuration = {}) {
+  return resolveFields(hostSchema.parse(fields), configuration);
+}
+
+/** The requests of one deployment with `count` hosts. */
+export function deploymentOf(spec, count) {
+  const first = requestFor(spec);
+  const names = Array.from({ length: count }, (_, index) => `${first.deployment}-main-${index + 1}`);
+  return names.map((name) => ({ ...first, name, fleet: [{ spec, names }] }));
+}
+
+/** Creates hosts with `provider`, and destroys them all in `end`. */
+export function tracked(provider) {
+  const requests = [];
+  return {
+    provider,
+    create(request, signal = NEVER, source = NO_FILES) {
+      requests.push(request);
+      return provider.create(request, source, signal);
+    },
+    /** As in a deployment, a refused host is then destroyed, and that must succeed. */
+    async expectRefusal(request, message) {
+      const refusal = { name: 'HostRefused', message: expect.stringMatching(message) };
+      await expect(this.create(request)).rejects.toMatchObject(refusal);
+      await provider.destroy(request);
+    },
+    async end() {
+      await Promise.allSettled(requests.map((request) => provider.destroy(request)));
+      await provider.close();
+    },
+  };
+}
+
+export function isAlive(pid) {
+  const status = `/proc/${Number(pid)}/status`;
+  return existsSync(status) && !/^State:\s+Z/m.test(readFileSync(status, 'utf8'));
+}
