@@ -1,17 +1,22 @@
 import type { Host, Job } from '../hosts/host';
-import type { Records } from './journal';
+import type { Records, StepRecord } from './journal';
 import type { Site, Task } from './site';
 import type { Transcript } from './transcript';
 
-/** One attempt of one step, ready to run. */
-export interface Attempt {
+/** One attempt of one step, once the journal knows of it. */
+export interface BegunAttempt {
   readonly site: Site;
   readonly task: Task;
   readonly host: Host;
-  readonly job: Job;
-  readonly records: Records;
+  readonly record: StepRecord;
   readonly transcript: Transcript;
   readonly signal: AbortSignal;
+}
+
+/** An attempt that is ready to run. */
+export interface Attempt extends BegunAttempt {
+  readonly job: Job;
+  readonly records: Records;
 }
 
 /** Each attempt is a job of its own, so that ending the orphans of one can never touch another. */

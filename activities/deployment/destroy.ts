@@ -1,15 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Leak } from '../../shared/contracts/deployment';
 import { isInputError, messageOf } from '../../shared/contracts/input-error';
 import type { Handover, TeardownProgress } from '../../shared/deployment/launch';
 import type { Dependencies } from '../dependencies';
 import { HostLost } from '../hosts/errors';
 import type { LedgerEntry } from '../store/store';
+import { insist } from './insist';
 import type { Undo } from './ledger';
 import { undo } from './undo';
 
 const TRIES = 3;
-const PAUSE_MS = 500;
 
 type Entry = LedgerEntry<Undo>;
 
@@ -30,7 +29,8 @@ export async function destroyResources(
   const destroy = async ({ resource, undo: what }: Entry): Promise<void> => {
     const error = spared.has(what.request.name)
       ? new Error('it stays until its teardown has been run')
-      : await failureOf(() => undo(deps, what, signal), signal);
+      : await insist(() => undo(deps, what, signal), { tries: TRIES, signal, isFinal }).catch((thrown) => thrown);
+    if (error) signal.throwIfAborted();
     if (isInputError(error)) spared.add(what.request.name);
     // With its host gone a teardown can never run, so it is reported this one last time.
     if (!error || (error instanceof HostLost && what.kind === 'teardown')) {
@@ -51,22 +51,13 @@ export async function destroyResources(
   return progress(hosts.find((host) => !isWithinReach(host)));
 }
 
+function isFinal(error: unknown): boolean {
+  return error instanceof HostLost || isInputError(error);
+}
+
 function handoverFor(next: Entry | undefined, entries: readonly Entry[]): Handover | undefined {
   const owner = next?.undo.owner;
   if (!owner) return undefined;
   const owned = entries.filter((entry) => entry.undo.owner?.machine === owner.machine);
   return { worker: owner.worker, resources: owned.map(({ resource }) => resource) };
-}
-
-/** Undefined once a try has succeeded; otherwise the last error. */
-async function failureOf(action: () => Promise<void>, signal: AbortSignal): Promise<unknown> {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await action();
-    } catch (error) {
-      signal.throwIfAborted();
-      if (tries === TRIES || error instanceof HostLost || isInputError(error)) return error;
-      await sleep(tries * PAUSE_MS);
-    }
-  }
 }

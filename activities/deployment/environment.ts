@@ -51,7 +51,7 @@ function readInput(site: Site, source: OutputReference, records: Records): strin
     if (value !== undefined) return value;
     const fix = outputs.size > 0 ? suggest(source.output, [...outputs.keys()]) : 'It wrote none to "$SONDE_OUTPUT".';
     const message = `needs the output "${source.output}", which ${name} did not write. ${fix}`;
-    throw new StepFault('unusable', site.secrets.mask(message).replace(/\.$/, ''));
+    throw new StepFault('unusable', site.secrets.mask(message));
   });
   const value = lines.join('\n');
   if (Buffer.byteLength(value) <= MAX_INPUT_BYTES && !value.includes('\0')) return value;

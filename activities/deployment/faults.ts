@@ -24,7 +24,8 @@ export class StepFault extends Error {
 
   /** `output` is the end of what the script printed, already masked. */
   describe(step: string, output: string, note = ''): Failure {
-    const message = `${step} ${this.message}${note}${output === '' ? '.' : `:\n${output}`}`;
+    const sentence = `${step} ${this.message}${note}`;
+    const message = output === '' ? sentence.replace(/[^.?…]$/, '$&.') : `${sentence}:\n${output}`;
     return { step, exitStatus: this.exitStatus, message, ...(this.kind === 'transient' && { isTransient: true }) };
   }
 }

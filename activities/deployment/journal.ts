@@ -1,6 +1,7 @@
 import type { TimelineEntry } from '../../shared/contracts/sample';
 import type { SealedText } from '../../shared/deployment/secrets';
 import type { Store } from '../store/store';
+import type { FaultKind } from './faults';
 
 const PREFIX = 'journal/';
 const STEP_PREFIX = `${PREFIX}steps/`;
@@ -9,8 +10,8 @@ const STEP_PREFIX = `${PREFIX}steps/`;
 export interface StepRecord {
   /** Every attempt. One is written down as interrupted before it starts, and corrected when it ends. */
   readonly timeline: readonly TimelineEntry[];
-  /** Since it last succeeded. */
-  readonly failures: { readonly error: number; readonly transient: number };
+  /** By kind, since it last succeeded. */
+  readonly failures: Readonly<Partial<Record<FaultKind, number>>>;
   /** The launch of its latest attempt. The fields below belong to that attempt. */
   readonly launch: string;
   readonly ports: Readonly<Record<string, number>>;

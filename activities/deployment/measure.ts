@@ -5,6 +5,7 @@ import { startRecording } from '../telemetry/recorder';
 import type { Attempt } from './attempt';
 import { replicaVariables } from './environment';
 import { faultOfJob, StepFault } from './faults';
+import { despiteLocks } from './insist';
 import { checkServices, servicesBehind, settledServices } from './services';
 
 /** What SONDE_REPEAT is in a run whose numbers are thrown away. */
@@ -17,14 +18,13 @@ interface Measured {
 
 /** Runs the warm-up and the repeats. Nothing is kept of a measurement that does not finish. */
 export async function measure(attempt: Attempt): Promise<Measured> {
-  const { deps, study } = attempt.site;
-  const sharesThisMachine = Object.values(study.hosts).some(({ kind }) => kind === 'local' || kind === 'docker');
+  const { site, signal } = attempt;
   const measuring = (): Promise<Measured> => runRepeats(attempt);
-  return sharesThisMachine ? deps.quiet.during('measuring', measuring, attempt.signal) : measuring();
+  return (await site.isTiedToWorker()) ? site.deps.quiet.during('measuring', measuring, signal) : measuring();
 }
 
 async function runRepeats(attempt: Attempt): Promise<Measured> {
-  const { study, secrets, deps, launch } = attempt.site;
+  const { study, secrets } = attempt.site;
   for (let run = 0; run < study.warmup; run++) await judge(attempt, await runOnce(attempt, WARM_UP));
 
   const repeats = new Map<string, number[]>();
@@ -40,8 +40,7 @@ async function runRepeats(attempt: Attempt): Promise<Measured> {
       repeats.set(name, [...(repeats.get(name) ?? []), value]);
     outputs = result.outputs;
   }
-  if (attempt.job.env.SONDE_ATTEMPT !== '1') await deps.store.traces.remove(launch.deploymentId);
-  for (const trace of traces) await deps.store.traces.put(launch.studyId, trace);
+  await despiteLocks(() => saveTraces(attempt, traces), attempt.signal);
   return { outputs, repeats: Object.fromEntries(repeats) };
 }
 
@@ -95,4 +94,10 @@ async function recorded(
       traces.push({ deploymentId: launch.deploymentId, replica: stop.value.name, repeat, trace: stop.value });
     }
   }
+}
+
+/** They take the place of those from any earlier launch. */
+async function saveTraces({ site: { deps, launch } }: Attempt, traces: readonly StoredTrace[]): Promise<void> {
+  await deps.store.traces.remove(launch.deploymentId);
+  for (const trace of traces) await deps.store.traces.put(launch.studyId, trace);
 }

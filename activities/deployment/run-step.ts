@@ -1,13 +1,13 @@
 import type { Host } from '../hosts/host';
-import { type Attempt, endJob, jobIdOf } from './attempt';
+import { type Attempt, type BegunAttempt, endJob, jobIdOf } from './attempt';
 import { stepVariables } from './environment';
-import { faultOfJob, LaunchEnded, StepFault } from './faults';
+import { faultOfJob, LaunchEnded } from './faults';
 import type { StepRecord } from './journal';
 import { listStep } from './ledger';
 import { measure } from './measure';
 import { restore, sharedService } from './restore';
 import { checkServices, servicesBehind, startService } from './services';
-import { type Product, settleFault, settleSuccess } from './settle';
+import { type Product, settle } from './settle';
 import type { Site, Task } from './site';
 import { Transcript } from './transcript';
 
@@ -20,8 +20,7 @@ export async function runStep(site: Site, task: Task, signal: AbortSignal): Prom
 
   const host = await site.host(task.replica);
   if (isRetry) await endOrphans(host, task, earlier);
-  const hasSnapshots = task.replica.component.snapshot !== false;
-  const isRestoring = hasSnapshots && isRetry && (await host.hasSnapshot(task.step.id));
+  const isRestoring = isRetry && hasSnapshots(task) && (await host.hasSnapshot(task.step.id));
   if (isRestoring) assertRestorable(site, task);
 
   const record = await beginAttempt(site, task, host, earlier, isRestoring);
@@ -29,26 +28,28 @@ export async function runStep(site: Site, task: Task, signal: AbortSignal): Prom
   const { studyId, deploymentId } = site.launch;
   const logKey = { studyId, deploymentId, step: task.name, attempt, startedAtMs };
   const transcript = new Transcript(site.deps.store, logKey, site.secrets);
-  const jobId = jobIdOf(task, attempt);
-  let product: Product;
-  try {
-    if (isRestoring) await restore(site, task, host, signal);
-    else if (hasSnapshots) await host.snapshot(task.step.id);
-    const records = await site.journal.steps();
-    await checkServices(site, servicesBehind(site, task), records);
-    const job = { id: jobId, command: task.step.command, env: stepVariables(site, task, records) };
-    await listStep(site, task, job, logKey);
-    signal.throwIfAborted();
-    product = await perform({ site, task, host, job, records, transcript, signal });
-  } catch (error) {
-    const fault = error instanceof StepFault && !signal.aborted ? error : undefined;
-    await transcript.close(fault?.message ?? 'was interrupted');
-    if (!fault) throw error;
-    await endJob(host, task, jobId);
-    throw await settleFault(site, task, record, fault, transcript.excerpt);
-  }
-  await transcript.close();
-  await settleSuccess(site, task, record, product);
+  const begun = { site, task, host, record, transcript, signal };
+  const result = await prepare(begun, isRestoring)
+    .then(perform)
+    .catch((error: unknown) => ({ error }));
+  await settle(begun, result);
+}
+
+function hasSnapshots({ replica }: Task): boolean {
+  return replica.component.snapshot !== false;
+}
+
+async function prepare(begun: BegunAttempt, isRestoring: boolean): Promise<Attempt> {
+  const { site, task, host, record, transcript, signal } = begun;
+  if (isRestoring) await restore(site, task, host, signal);
+  else if (hasSnapshots(task)) await host.snapshot(task.step.id);
+  const records = await site.journal.steps();
+  await checkServices(site, servicesBehind(site, task), records);
+  const id = jobIdOf(task, record.timeline.length);
+  const job = { id, command: task.step.command, env: stepVariables(site, task, records) };
+  await listStep(site, task, job, transcript.key);
+  signal.throwIfAborted();
+  return { ...begun, job, records };
 }
 
 async function perform(attempt: Attempt): Promise<Product> {
@@ -84,7 +85,7 @@ async function beginAttempt(
   earlier: StepRecord | undefined,
   restored: boolean,
 ): Promise<StepRecord> {
-  const { timeline = [], failures = { error: 0, transient: 0 } } = earlier ?? {};
+  const { timeline = [], failures = {} } = earlier ?? {};
   const ports = step.ports.length > 0 ? await host.freePorts(step.ports.length) : [];
   const now = Date.now();
   const entry = { step: name, attempt: timeline.length + 1, startedAtMs: now, endedAtMs: now, restored };

@@ -1,8 +1,9 @@
 import type { SampleStatus, TimelineEntry } from '../../shared/contracts/sample';
 import { counted } from '../../shared/text/quantities';
-import { type FaultKind, LaunchEnded, type StepFault, TryAgain } from './faults';
+import { type BegunAttempt, endJob, jobIdOf } from './attempt';
+import { type FaultKind, LaunchEnded, StepFault, TryAgain } from './faults';
+import { despiteLocks } from './insist';
 import type { StepRecord } from './journal';
-import type { Site, Task } from './site';
 
 /** The wait before a retry doubles this many times, and then stays. */
 const MAX_DOUBLINGS = 4;
@@ -20,50 +21,54 @@ export interface Product extends Pick<StepRecord, 'repeats'> {
   readonly outputs: string;
 }
 
-export function settleSuccess(
-  site: Site,
-  task: Task,
-  record: StepRecord,
-  { outputs, repeats }: Product,
-): Promise<void> {
-  const failures = { error: 0, transient: 0 };
-  return endAttempt(site, task, { ...record, failures, outputs: site.secrets.seal(outputs), repeats }, 'ok');
+/** Writes down how the attempt ended. Unless it succeeded, this throws what should follow. */
+export async function settle(attempt: BegunAttempt, result: Product | { readonly error: unknown }): Promise<void> {
+  const { site, task, host, record, transcript, signal } = attempt;
+  if (!('error' in result)) {
+    const outputs = site.secrets.seal(result.outputs);
+    return endAttempt(attempt, 'ok', { ...result, outputs, failures: {} });
+  }
+  const fault = result.error;
+  if (!(fault instanceof StepFault) || signal.aborted) {
+    // The journal is right as it stands, and the error matters more than the log.
+    transcript.end('was interrupted');
+    await transcript.save().catch(() => undefined);
+    throw fault;
+  }
+  await endJob(host, task, jobIdOf(task, record.timeline.length));
+  const failures = { ...record.failures, [fault.kind]: (record.failures[fault.kind] ?? 0) + 1 };
+  await endAttempt(attempt, 'failed', { failures }, fault.message);
+  throw consequenceOf(attempt, fault, failures[fault.kind] as number);
 }
 
-/** Counts the fault, and returns what to throw: another try, or the end of the deployment. */
-export async function settleFault(
-  site: Site,
-  task: Task,
-  record: StepRecord,
-  fault: StepFault,
-  output: string,
-): Promise<TryAgain | LaunchEnded> {
-  const { kind } = fault;
-  const status = STATUSES[kind];
-  if (kind !== 'error' && kind !== 'transient') {
-    await endAttempt(site, task, record, 'failed');
-    const timeoutSeconds = kind === 'timeout' ? (task.step.timeoutMs as number) / 1000 : undefined;
-    return new LaunchEnded({ status, timeoutSeconds, failure: fault.describe(task.name, output) });
-  }
-  const { attempts, transientAttempts, backoffMs } = task.step.retry;
-  const count = record.failures[kind] + 1;
-  await endAttempt(site, task, { ...record, failures: { ...record.failures, [kind]: count } }, 'failed');
-  if (count < (kind === 'error' ? attempts : transientAttempts)) {
-    return new TryAgain(fault.describe(task.name, output).message, backoffMs * 2 ** Math.min(count - 1, MAX_DOUBLINGS));
+/** What follows the step's `count`th fault of this kind. */
+function consequenceOf({ task, record, transcript }: BegunAttempt, fault: StepFault, count: number): Error {
+  const { retry, timeoutMs = 0 } = task.step;
+  const limits: StepRecord['failures'] = { error: retry.attempts, transient: retry.transientAttempts };
+  if (count < (limits[fault.kind] ?? 1)) {
+    const delayMs = retry.backoffMs * 2 ** Math.min(count - 1, MAX_DOUBLINGS);
+    return new TryAgain(fault.describe(task.name, transcript.excerpt).message, delayMs);
   }
   const note = count > 1 ? `, after ${counted(record.timeline.length, 'attempt')}` : '';
-  return new LaunchEnded({ status, failure: fault.describe(task.name, output, note) });
+  return new LaunchEnded({
+    status: STATUSES[fault.kind],
+    failure: fault.describe(task.name, transcript.excerpt, note),
+    timeoutSeconds: fault.kind === 'timeout' ? timeoutMs / 1000 : undefined,
+  });
 }
 
 async function endAttempt(
-  { journal }: Site,
-  { name }: Task,
-  record: StepRecord,
+  { site: { journal }, task, record, transcript, signal }: BegunAttempt,
   outcome: TimelineEntry['outcome'],
+  changes: Partial<StepRecord>,
+  remark?: string,
 ): Promise<void> {
-  // A worker that was cut off from the server may finish long after another has taken the step over.
-  const current = await journal.step(name);
-  if (current?.timeline.length !== record.timeline.length) throw new Error('a later attempt has taken over');
   const ended = { ...record.timeline[record.timeline.length - 1], endedAtMs: Date.now(), outcome };
-  await journal.saveStep(name, { ...record, timeline: record.timeline.with(-1, ended) });
+  transcript.end(remark);
+  await despiteLocks(() => transcript.save(), signal);
+  // A worker that was cut off from the server may finish long after another has taken the step over.
+  const current = await journal.step(task.name);
+  if (current?.timeline.length !== ended.attempt) throw new Error('a later attempt has taken over');
+  const settled = { ...record, ...changes, timeline: record.timeline.with(-1, ended) };
+  await despiteLocks(() => journal.saveStep(task.name, settled), signal);
 }

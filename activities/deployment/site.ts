@@ -82,8 +82,13 @@ export class Site {
     return host;
   }
 
+  /** Whether any of its hosts can be reached only from one worker's machine. */
+  async isTiedToWorker(): Promise<boolean> {
+    const providers = this.layout.components.map(({ host }) => this.deps.hosts.of(this.study.hosts[host].kind));
+    return (await Promise.all(providers)).some(({ isTiedToWorker }) => isTiedToWorker);
+  }
+
   request(replica: Replica): HostRequest {
-    const components = new Set(this.layout.replicas.map(({ component }) => component));
     return {
       name: this.hostName(replica),
       deployment: this.launch.name,
@@ -91,7 +96,7 @@ export class Site {
       expiresAtMs: this.launch.expiresAtMs,
       spec: this.specOf(replica.component),
       snapshotPaths: replica.component.snapshot || [],
-      fleet: [...components].map((component) => ({
+      fleet: this.layout.components.map((component) => ({
         spec: this.specOf(component),
         names: replicasOf(this.layout, component.name).map((member) => this.hostName(member)),
       })),

@@ -26,7 +26,7 @@ export class Transcript {
 
   constructor(
     private readonly store: Store,
-    private readonly key: LogKey,
+    readonly key: LogKey,
     secrets: Secrets,
   ) {
     this.masks = { stdout: secrets.maskStream(), stderr: secrets.maskStream() };
@@ -36,8 +36,8 @@ export class Transcript {
     this.keep(stream, this.masks[stream].push(chunk));
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
-      // A store that is busy now must not fail the step, and `close` saves everything again.
-      this.saving = this.saving.then(() => this.save()).catch(() => undefined);
+      // A store that is busy now must not fail the step, and the whole log is saved again at its end.
+      this.save().catch(() => undefined);
     }, SAVE_INTERVAL_MS);
   };
 
@@ -46,21 +46,22 @@ export class Transcript {
     return lastLines(this.ends.stderr) || lastLines(this.ends.stdout);
   }
 
-  /** Saves the log, ending with `remark` when there is one. */
-  async close(remark?: string): Promise<void> {
+  /** Ends the log, with `remark` when there is one. */
+  end(remark?: string): void {
     clearTimeout(this.timer);
     for (const stream of ['stdout', 'stderr'] as const) this.keep(stream, this.masks[stream].end());
     if (remark) this.log.append(`${/[^\n]$/.test(this.log.text.slice(-1)) ? '\n' : ''}[sonde: ${remark}]\n`);
-    await this.saving;
-    await this.save();
+  }
+
+  /** Saves go one at a time, so that an older text never replaces a newer. */
+  save(): Promise<void> {
+    const saved = this.saving.then(() => this.store.logs.put({ ...this.key, text: this.log.text }));
+    this.saving = saved.catch(() => undefined);
+    return saved;
   }
 
   private keep(stream: Stream, masked: string): void {
     this.log.append(masked);
     this.ends[stream] = (this.ends[stream] + masked).slice(-2 * EXCERPT_LENGTH);
-  }
-
-  private save(): Promise<void> {
-    return this.store.logs.put({ ...this.key, text: this.log.text });
   }
 }

@@ -43,7 +43,8 @@ async function runTeardown(deps: Dependencies, host: Host, teardown: TeardownUnd
   await host.stop(jobId);
   const result = await host.run({ id: jobId, command, env }, { ...limits, signal, onOutput: transcript.write });
   const fault = faultOfJob(result, limits);
+  transcript.end(fault?.message);
   // Losing its log is no reason to run a teardown twice.
-  await transcript.close(fault?.message).catch(() => undefined);
+  await transcript.save().catch(() => undefined);
   if (fault) throw new Error(fault.describe('it', transcript.excerpt).message);
 }

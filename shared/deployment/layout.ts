@@ -17,8 +17,9 @@ export interface Replica {
   readonly number: number;
 }
 
-/** The application as one configuration shapes it. A component with no replicas has no stages. */
+/** The application as one configuration shapes it. A component with no replicas is no part of it. */
 export interface Layout {
+  readonly components: readonly Component[];
   readonly replicas: readonly Replica[];
   readonly stages: ReadonlyMap<string, Stage>;
 }
@@ -37,7 +38,8 @@ export function layOut(components: readonly Component[], configuration: Configur
       `a deployment may have ${MAX_REPLICAS} replicas with ${MAX_STEPS} steps in all, and this one has ${replicas.length} with ${steps}. Use fewer replicas, or merge steps.`,
     );
   }
-  return { replicas, stages: stagesOf([...new Set(replicas.map(({ component }) => component))]) };
+  const present = [...new Set(replicas.map(({ component }) => component))];
+  return { components: present, replicas, stages: stagesOf(present) };
 }
 
 export function replicasOf({ replicas }: Layout, component: string): Replica[] {

@@ -381,10 +381,10 @@ describe('teardown', () => {
   test.concurrent('comes before the failure of a deployment whose host is refused', async () => {
     const components = {
       app: { steps: [measured('true')] },
-      bad: { snapshot: ['/'], steps: [{ id: 'a', run: 'true' }] },
+      bad: { host: 'huge', steps: [{ id: 'a', run: 'true' }] },
     };
-    const { id, handle } = await start({ components });
-    expect((await failureOf(handle)).type).toMatch(/HostRefused|BadInput/);
+    const { id, handle } = await start({ hosts: { huge: { kind: 'local', cpus: 100_000 } }, components });
+    expect((await failureOf(handle)).type).toBe('HostRefused');
     expect([await store.ledger.list({ deploymentId: id }), await store.samples.list(id)]).toEqual([[], []]);
   });
 

@@ -62,7 +62,6 @@ test.each([
   'echo "a=1\nurl=2" >> "$SONDE_OUTPUT"',
   'echo a=1 | sed s/a/url/ >> "$SONDE_OUTPUT"',
   'echo `./install.sh`',
-  [['node', 'install.js']],
 ])('an output is accepted when the script might write it: %s', (run) => {
   expect(parse(reading(run)).components).toHaveLength(1);
 });

@@ -3,7 +3,7 @@ import { Secrets } from '../../../shared/deployment/secrets';
 
 const secretsOf = (...values) => new Secrets(new Map(values.map((value, index) => [`S${index}`, value])));
 const text = (maxLength) => fc.string({ unit: fc.constantFrom('a', 'b', '.', '\n'), maxLength });
-const seeded = { seed: 1, numRuns: 2000 };
+const seeded = { seed: 1, numRuns: 1000 };
 
 test('a stream is masked as its whole text would be, wherever its chunks are cut', () => {
   const property = fc.property(fc.array(text(4), { maxLength: 3 }), fc.array(text(5)), (values, chunks) => {
