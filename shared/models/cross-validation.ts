@@ -3,12 +3,12 @@ import type { Random } from '../numerics/random';
 import { mean, median, quantile, variance } from '../numerics/statistics';
 import { indexesBelow, itemsAt } from '../numerics/vectors';
 import type { HeldOut } from './model';
-import { type Dataset, type Regressor, subsetOf } from './regressor';
+import { type Dataset, type Regressor, subsetOf, uncertaintiesOf } from './regressor';
 
 /** For each row, what a regressor said of it when it was fitted without it. */
 export interface HeldOutPredictions {
   readonly means: readonly number[];
-  /** Of a measurement there; 1 from a regressor that cannot tell. */
+  /** Of a measurement there. */
   readonly deviations: readonly number[];
 }
 
@@ -36,10 +36,9 @@ export function crossValidate(
     const surface = regressor.load(regressor.fit(training, random), data.columns);
     const rows = itemsAt(data.rows, fold);
     for (const [index, value] of surface.means(rows).entries()) means[fold[index]] = value;
-    const { uncertainty } = surface;
-    uncertainty?.variances(rows).forEach((value, index) => {
-      deviations[fold[index]] = Math.sqrt(value + uncertainty.noise);
-    });
+    for (const [index, { variance, noise }] of uncertaintiesOf(surface, rows).entries()) {
+      deviations[fold[index]] = Math.sqrt(variance + noise);
+    }
   }
   return { means, deviations };
 }

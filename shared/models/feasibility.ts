@@ -1,18 +1,31 @@
 import type { Sample } from '../contracts/sample';
+import { normalCdf } from '../numerics/normal';
 import { Random } from '../numerics/random';
+import { mean } from '../numerics/statistics';
 import type { Configuration } from '../space/dimension';
 import type { SpaceDefinition } from '../space/space';
+import type { Process } from './gaussian-process/posterior';
+import { MAX_TRAINING_ROWS, train } from './gaussian-process/train';
 import { encodingFor } from './observations';
-import { forest } from './regressors/forest';
-import type { Shape } from './shape';
-import type { Tree } from './tree';
+import { atMost, uncertaintiesOf } from './regressor';
+import { gaussianProcess } from './regressors/gaussian-process';
+import { aNumber, objectWith, type Shape } from './shape';
 
-export type FeasibilityModel = Tree<number>[];
+/** A Gaussian process fitted to 1 for `ok` and -1 for the rest (least-squares classification). */
+export interface FeasibilityModel {
+  /** The mean of those labels, which the process is fitted about. */
+  readonly centre: number;
+  readonly process: Process;
+}
 
 /** The chance that a deployment of each configuration ends `ok`. */
 export type Feasibility = (configurations: readonly Configuration[]) => number[];
 
-export const feasibilityShape: Shape = forest.shape;
+export const feasibilityShape: Shape = objectWith({ centre: aNumber, process: gaussianProcess.shape });
+
+const LABEL_STEPS = 25;
+/** Without some noise, a boundary's step would be fitted by lengths so short that nothing is known between samples. */
+const LABEL_NOISE = 0.1;
 
 /** A transient failure says nothing about its configuration. */
 export function isVerdict(sample: Sample): boolean {
@@ -22,11 +35,18 @@ export function isVerdict(sample: Sample): boolean {
 /** Undefined unless some deployments ended `ok` and some did not. */
 export function fitFeasibility(space: SpaceDefinition, samples: readonly Sample[]): FeasibilityModel | undefined {
   const verdicts = samples.filter(isVerdict);
-  const targets = verdicts.map(({ status }) => (status === 'ok' ? 1 : 0));
-  if (new Set(targets).size < 2) return undefined;
+  const labels = verdicts.map(({ status }) => (status === 'ok' ? 1 : -1));
+  if (new Set(labels).size < 2) return undefined;
   const encoding = encodingFor(space, samples, 'log');
-  const rows = verdicts.map(({ configuration }) => encoding.encode(configuration));
-  return forest.fit({ columns: encoding.columns, rows, targets, noises: targets.map(() => 0) }, new Random(0));
+  const centre = mean(labels);
+  const data = {
+    columns: encoding.columns,
+    rows: verdicts.map(({ configuration }) => encoding.encode(configuration)),
+    targets: labels.map((label) => label - centre),
+    noises: labels.map(() => LABEL_NOISE),
+  };
+  const options = { maxSteps: LABEL_STEPS, trustsAll: true };
+  return { centre, process: train(atMost(MAX_TRAINING_ROWS, data, new Random(0)), options).process };
 }
 
 export function feasibilityOf(
@@ -35,10 +55,18 @@ export function feasibilityOf(
   model: FeasibilityModel | undefined,
 ): Feasibility {
   if (!model) {
-    const hasOnlyFailed = samples.some(isVerdict) && samples.every(({ status }) => status !== 'ok');
-    return (configurations) => configurations.map(() => (hasOnlyFailed ? 1 / (samples.length + 2) : 1));
+    const verdicts = samples.filter(isVerdict);
+    // When all have failed, Laplace's rule of succession.
+    const chance = verdicts.every(({ status }) => status === 'ok') ? 1 : 1 / (verdicts.length + 2);
+    return (configurations) => configurations.map(() => chance);
   }
   const encoding = encodingFor(space, samples, 'log');
-  const surface = forest.load(model, encoding.columns);
-  return (configurations) => surface.means(configurations.map((configuration) => encoding.encode(configuration)));
+  const surface = gaussianProcess.load(model.process, encoding.columns);
+  return (configurations) => {
+    const rows = configurations.map((configuration) => encoding.encode(configuration));
+    const means = surface.means(rows);
+    return uncertaintiesOf(surface, rows).map(({ variance, noise }, row) =>
+      normalCdf((model.centre + means[row]) / Math.sqrt(variance + noise)),
+    );
+  };
 }

@@ -13,7 +13,15 @@ const PAPER_RECIPE: Recipe = {
   margin: () => 1,
 };
 
-const DEFAULT_RECIPE: Recipe = { scale: 'log', regressors: ['random-forest', 'model-tree', 'linear'], margin: () => 1 };
+/**
+ * Held-out errors on samples that were chosen for being hard are noisy, and the lowest of several is often luck.
+ * So the Gaussian process stands unless another model is clearly better, and the fewer the samples, the more clearly.
+ */
+const DEFAULT_RECIPE: Recipe = {
+  scale: 'log',
+  regressors: ['gaussian-process', 'model-tree', 'linear', 'random-forest'],
+  margin: (sampleCount) => 1.2 + 100 / sampleCount,
+};
 
 export function recipeFor({ sampler }: Problem): Recipe {
   return sampler.name === 'dta-paper' ? PAPER_RECIPE : DEFAULT_RECIPE;

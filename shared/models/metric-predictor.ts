@@ -4,12 +4,9 @@ import type { Configuration } from '../space/dimension';
 import type { Encoding, Row } from '../space/encoding';
 import type { Metric } from '../study/study';
 import type { Belief, MetricModel } from './model';
-import type { Surface } from './regressor';
+import { type Surface, uncertaintiesOf } from './regressor';
 import { regressorNamed } from './regressors/kinds';
 import { rescale, restore, unscale } from './target';
-
-/** A regressor that cannot tell where it is unsure has its held-out error put down to ignorance and noise alike. */
-const EVEN_UNCERTAINTY: Surface['uncertainty'] & object = { variances: (rows) => rows.map(() => 0.5), noise: 0.5 };
 
 /** One metric's smoothed estimates, in the metric's units and within its declared bounds. */
 export class MetricPredictor {
@@ -29,13 +26,12 @@ export class MetricPredictor {
 
   believe(configurations: readonly Configuration[]): Belief[] {
     const { target, widening } = this.fit;
-    const uncertainty = this.surface.uncertainty ?? EVEN_UNCERTAINTY;
     const rows = this.rowsOf(configurations);
-    const variances = uncertainty.variances(rows);
-    const noise = widening * target.spread * Math.sqrt(uncertainty.noise);
+    const uncertainties = uncertaintiesOf(this.surface, rows);
     return this.surface.means(rows).map((standardised, index) => {
       const mean = rescale(target, standardised);
-      const deviation = widening * target.spread * Math.sqrt(variances[index]);
+      const deviation = widening * target.spread * Math.sqrt(uncertainties[index].variance);
+      const noise = widening * target.spread * Math.sqrt(uncertainties[index].noise);
       const margin = Z_90 * Math.hypot(deviation, noise);
       const [low, value, high] = [mean - margin, mean, mean + margin].map((at) => this.bounded(unscale(target, at)));
       return { value, low, high, scale: target.scale, mean, deviation, noise };

@@ -52,10 +52,14 @@ function sampleIndex(samples: readonly Sample[]): (configuration: Configuration)
   return (configuration) => byKey.get(configurationKey(configuration)) ?? [];
 }
 
-/** What was measured at a configuration overrules the smoothed estimate there. */
+/** What was measured at a configuration overrules the smoothed estimate there, and a timeout bounds it. */
 function asMeasured({ value, low, high }: Estimate, metric: string, samples: readonly Sample[]): Estimate {
   const values = samples.filter((sample) => hasValue(sample, metric)).map((sample) => sample.metrics[metric]);
-  if (values.length === 0) return { value, low, high };
+  if (values.length === 0) {
+    const timeouts = metric === 'wall_s' ? samples.flatMap(({ timeoutSeconds }) => timeoutSeconds ?? []) : [];
+    const atLeast = (estimate: number): number => Math.max(estimate, ...timeouts);
+    return { value: atLeast(value), low: atLeast(low), high: atLeast(high) };
+  }
   const measured = median(values);
   return { value: measured, low: Math.min(low, measured), high: Math.max(high, measured) };
 }

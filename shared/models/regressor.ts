@@ -1,5 +1,5 @@
 import type { Random } from '../numerics/random';
-import { itemsAt } from '../numerics/vectors';
+import { indexesBelow, itemsAt } from '../numerics/vectors';
 import type { Column, Row } from '../space/encoding';
 import type { Shape } from './shape';
 
@@ -12,16 +12,18 @@ export interface Dataset {
   readonly noises: readonly number[];
 }
 
+export interface Uncertainty {
+  /** Of the true value. */
+  readonly variance: number;
+  /** The variance of a measurement about the true value. */
+  readonly noise: number;
+}
+
 /** What a regressor has learned, ready to be asked. */
 export interface Surface {
   means(rows: readonly Row[]): number[];
   /** Absent when the regressor cannot tell where it is unsure. */
-  readonly uncertainty?: {
-    /** Of the true value at each row. */
-    variances(rows: readonly Row[]): number[];
-    /** The variance of a measurement about the true value. */
-    readonly noise: number;
-  };
+  uncertainties?(rows: readonly Row[]): Uncertainty[];
 }
 
 /** One way of learning a metric. What it learns is plain JSON, which a model file holds as it is. */
@@ -39,4 +41,14 @@ export function subsetOf(data: Dataset, members: readonly number[]): Dataset {
     targets: itemsAt(data.targets, members),
     noises: itemsAt(data.noises, members),
   };
+}
+
+/** A surface that cannot tell gets a total of 1, half of each kind, which cross-validation then scales to its error. */
+export function uncertaintiesOf(surface: Surface, rows: readonly Row[]): Uncertainty[] {
+  return surface.uncertainties?.(rows) ?? rows.map(() => ({ variance: 0.5, noise: 0.5 }));
+}
+
+/** All the data, or a random part when there are more than `count` rows. */
+export function atMost(count: number, data: Dataset, random: Random): Dataset {
+  return data.rows.length <= count ? data : subsetOf(data, random.sample(indexesBelow(data.rows.length), count));
 }

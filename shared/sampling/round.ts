@@ -1,6 +1,6 @@
 import type { Choice } from '../contracts/sample';
 
-/** JSON that a sampler hands to its next round, such as a tree or a warm start. */
+/** JSON that a sampler hands to its next round, such as a tree. */
 export type SamplerState = unknown;
 
 /** Why there is nothing more to explore. */

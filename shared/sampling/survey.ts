@@ -10,8 +10,8 @@ import type { Problem } from '../study/study';
 
 /** How many points are looked at for each one drawn, once some deployments have failed. */
 const OVERDRAW = 8;
-/** The higher, the less often a doubtful point is drawn. */
-const CAUTION = 4;
+/** A point's appeal falls with this power of its chance of ending `ok`. */
+export const CAUTION = 4;
 
 /** All that a sampler knows at the start of a round, and the points that the round has taken since. */
 export class Survey {

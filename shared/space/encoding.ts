@@ -20,6 +20,8 @@ interface Encoder {
 
 const MAX_KNOTS = 24;
 const SPREAD_GAPS = 6;
+/** Least squares takes time with the cube of the features, so a category's later values share one baseline. */
+const MAX_INDICATORS = 40;
 
 /** Turns configurations into rows. A dimension that never varies has no column. */
 export class Encoding {
@@ -59,7 +61,9 @@ export function featuresOf(columns: readonly Column[], row: Row): number[] {
   const features: number[] = [];
   columns.forEach((column, index) => {
     if (column.kind === 'number' || column.count === 2) features.push(row[index]);
-    else for (let level = 0; level < column.count; level++) features.push(row[index] === level ? 1 : 0);
+    else
+      for (let level = 0; level < Math.min(column.count, MAX_INDICATORS); level++)
+        features.push(row[index] === level ? 1 : 0);
   });
   return features;
 }

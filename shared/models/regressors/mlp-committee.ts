@@ -1,8 +1,7 @@
 import { minimise, type Objective } from '../../numerics/lbfgs';
 import { mean } from '../../numerics/statistics';
-import { indexesBelow } from '../../numerics/vectors';
 import { type Column, featuresOf, type Row } from '../../space/encoding';
-import { type Regressor, subsetOf } from '../regressor';
+import { atMost, type Regressor } from '../regressor';
 import { aNumber, listOf } from '../shape';
 
 const NETWORKS = 4;
@@ -17,7 +16,7 @@ const LIMITS = { maxSteps: 100, tolerance: 1e-4 };
  */
 export const mlpCommittee: Regressor<number[][]> = {
   fit(data, random) {
-    const { rows, targets } = subsetOf(data, random.sample(indexesBelow(data.rows.length), MAX_ROWS));
+    const { rows, targets } = atMost(MAX_ROWS, data, random);
     const inputs = rows.map((row) => inputsOf(data.columns, row));
     const length = HIDDEN_UNITS * (inputs[0].length + 1) + 1;
     return Array.from({ length: NETWORKS }, () => {

@@ -1,12 +1,10 @@
 import { growPartition, type Partition, WHOLE_SPACE } from '../../models/partition';
-import { fitLine } from '../../numerics/least-squares';
 import { clamp, mean } from '../../numerics/statistics';
-import { itemsAt } from '../../numerics/vectors';
-import type { Point } from '../../space/box';
-import { featuresOf } from '../../space/encoding';
+import type { Box, Point } from '../../space/box';
 import { allocate, type RegionFacts } from '../allocate';
 import { costsAt } from '../cost';
-import { type Region, regionsOf } from '../regions';
+import { regionErrors } from '../region-error';
+import { regionsOf } from '../regions';
 import type { Sampler } from '../sampler';
 import type { Survey } from '../survey';
 
@@ -36,29 +34,23 @@ function partition({ observations }: Survey, tree: Partition): Partition {
 /** Algorithm 3. */
 function sample(survey: Survey, tree: Partition, batch: number): Point[] {
   const regions = regionsOf(tree, survey.encoding, survey.observations[0].data.rows);
-  const facts = regions.map((region) => factsOf(survey, region, batch));
+  const errors = regionErrors(
+    survey.observations,
+    regions.map(({ members }) => members),
+  );
+  const facts = regions.map(({ box }, index) => factsOf(survey, box, errors[index], batch));
   const shares = allocate(facts, survey.problem.sampler.weights, batch);
   return regions.flatMap(({ box }, index) => (shares[index] > 0 ? survey.draw(shares[index], box) : []));
 }
 
-function factsOf(survey: Survey, region: Region, batch: number): RegionFacts {
-  const free = survey.drawUniformly(Math.max(batch, PROBES), region.box);
+function factsOf(survey: Survey, box: Box, error: number, batch: number): RegionFacts {
+  const free = survey.drawUniformly(Math.max(batch, PROBES), box);
   if (free.length === 0) return { error: 0, size: 0, cost: 0, chance: 0, room: 0 };
   return {
-    error: crossValidatedError(survey, region),
-    size: survey.space.size(region.box).count,
+    error,
+    size: survey.space.size(box).count,
     cost: mean(costsAt(survey, free)),
     chance: mean(survey.chancesAt(free)),
     room: free.length,
   };
-}
-
-/** The leave-one-out squared error of a line through the region's samples, averaged over the standardised metrics. */
-function crossValidatedError({ observations }: Survey, { members }: Region): number {
-  const { columns, rows } = observations[0].data;
-  const features = members.map((member) => featuresOf(columns, rows[member]));
-  const residuals = observations.flatMap(
-    ({ data }) => fitLine(features, itemsAt(data.targets, members)).heldOutResiduals,
-  );
-  return mean(residuals.map((residual) => residual ** 2));
 }

@@ -1,0 +1,106 @@
+import { Float64Workspace, type Matrix } from '../../numerics/float64-workspace';
+import type { Column, Row } from '../../space/encoding';
+import { Layout } from './hyperparameters';
+import { Kernel } from './kernel';
+import { factorise } from './likelihood';
+
+/** A fitted Gaussian process, as plain JSON. */
+export interface Process {
+  readonly hyperparameters: readonly number[];
+  readonly rows: readonly Row[];
+  /** Each sample's own noise variance: from its repeats, and from being wild. */
+  readonly noises: readonly number[];
+  /** K⁻¹y, so that a mean needs no factorisation. */
+  readonly weights: readonly number[];
+}
+
+const BATCH_ROWS = 128;
+const NEAREST_DISTANCE = 5e-5;
+
+/** What a Gaussian process believes, given its samples. */
+export class Posterior {
+  readonly workspace = new Float64Workspace();
+  private readonly kernel: Kernel;
+  private readonly points: Matrix;
+  private readonly weights: Matrix;
+  private factor?: Matrix;
+
+  constructor(
+    private readonly process: Process,
+    columns: readonly Column[],
+  ) {
+    this.kernel = new Kernel(new Layout(columns), process.hyperparameters, this.workspace);
+    this.points = this.kernel.place(process.rows);
+    this.weights = this.workspace.vector(process.weights);
+  }
+
+  means(rows: readonly Row[]): number[] {
+    return this.inBatches(rows, (batch) => this.workspace.multiplyVector(this.against(batch), this.weights));
+  }
+
+  /** Of the true value at each row. */
+  variances(rows: readonly Row[]): number[] {
+    const factor = this.factorised();
+    return this.inBatches(rows, (batch) => {
+      const explained = this.against(batch);
+      this.workspace.solveRows(explained, factor);
+      return this.workspace.squareRows(explained).map((square) => Math.max(this.kernel.variance - square, 0));
+    });
+  }
+
+  /** The variance of a measurement about the true value at each row, apart from what repeats show. */
+  noises(rows: readonly Row[]): number[] {
+    return this.kernel.noises(rows);
+  }
+
+  /** Of the true values at the rows: a lower triangle, in `workspace`. */
+  covariance(rows: readonly Row[]): Matrix {
+    const factor = this.factorised();
+    const points = this.kernel.place(rows);
+    const covariance = this.kernel.covariance(points, points);
+    this.workspace.scoped(() => {
+      const explained = this.kernel.covariance(points, this.points);
+      this.workspace.solveRows(explained, factor);
+      this.workspace.subtractGram(covariance, explained);
+    });
+    return covariance;
+  }
+
+  /** At each row, the mean of one value for each sample, weighted by how near the kernel holds that sample to be. */
+  interpolate(values: readonly number[], rows: readonly Row[]): number[] {
+    const { variance } = this.kernel;
+    return this.inBatches(rows, (batch) => {
+      const covariance = this.against(batch);
+      const cells = this.workspace.cells(covariance);
+      return Float64Array.from(batch, (_, row) => {
+        let [total, totalWeight] = [0, 0];
+        for (let sample = 0; sample < values.length; sample++) {
+          const distance = variance - cells[row * covariance.width + sample] + NEAREST_DISTANCE;
+          const weight = 1 / (distance * distance);
+          total += weight * values[sample];
+          totalWeight += weight;
+        }
+        return total / totalWeight;
+      });
+    });
+  }
+
+  private factorised(): Matrix {
+    this.factor ??= factorise(this.workspace, this.kernel, this.process, this.points);
+    return this.factor;
+  }
+
+  /** The prior covariance of the rows with the samples. */
+  private against(rows: readonly Row[]): Matrix {
+    return this.kernel.covariance(this.kernel.place(rows), this.points);
+  }
+
+  private inBatches(rows: readonly Row[], compute: (batch: readonly Row[]) => Float64Array): number[] {
+    const results: number[] = [];
+    for (let first = 0; first < rows.length; first += BATCH_ROWS) {
+      const batch = rows.slice(first, first + BATCH_ROWS);
+      results.push(...this.workspace.scoped(() => compute(batch)).subarray(0, batch.length));
+    }
+    return results;
+  }
+}

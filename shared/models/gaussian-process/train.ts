@@ -1,0 +1,91 @@
+import { Float64Workspace } from '../../numerics/float64-workspace';
+import { minimise } from '../../numerics/lbfgs';
+import { extent } from '../../numerics/statistics';
+import { indexesBelow } from '../../numerics/vectors';
+import { type Dataset, subsetOf } from '../regressor';
+import { Layout } from './hyperparameters';
+import { Kernel } from './kernel';
+import { type LeaveOneOut, leaveOneOut, surprise } from './likelihood';
+import type { Process } from './posterior';
+
+export interface Training extends Omit<LeaveOneOut, 'weights'> {
+  readonly process: Process;
+}
+
+export interface TrainingOptions {
+  readonly maxSteps: number;
+  /** No sample is taken for wild. */
+  readonly trustsAll?: boolean;
+}
+
+/** The time of an exact fit grows with the cube of this, and its memory with the square. */
+export const MAX_TRAINING_ROWS = 2000;
+
+/** Beyond one block, hyperparameters are fitted to a few blocks as though those were independent. */
+const MAX_BLOCK_ROWS = 400;
+const MAX_BLOCKS = 3;
+/** In nats. */
+const TOLERANCE = 0.03;
+/** A sample is wild when it lies this many deviations from what all the others predict. */
+const WILD_DEVIATIONS = 4;
+const MAX_WILD_PASSES = 5;
+
+/** Fits the hyperparameters by maximum a posteriori, and again if that shows some samples to be wild. */
+export function train(data: Dataset, { maxSteps, trustsAll }: TrainingOptions): Training {
+  const workspace = new Float64Workspace();
+  const layout = new Layout(data.columns);
+  let hyperparameters = optimise(workspace, layout, data, layout.mostLikely(), maxSteps);
+  const checkWith = (noises: readonly number[]): LeaveOneOut =>
+    leaveOneOut(workspace, new Kernel(layout, hyperparameters, workspace), { ...data, noises });
+
+  let { noises } = data;
+  let check = checkWith(noises);
+  for (let pass = 0; pass < MAX_WILD_PASSES && !trustsAll; pass++) {
+    const raised = distrustWildest(noises, check);
+    if (!raised) break;
+    noises = raised;
+    check = checkWith(noises);
+  }
+  if (noises !== data.noises) {
+    hyperparameters = optimise(workspace, layout, { ...data, noises }, hyperparameters, maxSteps / 2);
+    check = checkWith(noises);
+  }
+  const { weights, residuals, variances } = check;
+  return { process: { hyperparameters, rows: data.rows, noises, weights }, residuals, variances };
+}
+
+/**
+ * Gives the wildest samples the noise that explains them, or undefined when none is wild.
+ * The less wild wait for the next pass, since a wild sample makes its neighbours look wild too.
+ */
+function distrustWildest(noises: readonly number[], { residuals, variances }: LeaveOneOut): number[] | undefined {
+  const distances = residuals.map((residual, row) => Math.abs(residual) / Math.sqrt(variances[row]));
+  const [, farthest] = extent(distances);
+  if (farthest < WILD_DEVIATIONS) return undefined;
+  const limit = Math.max(WILD_DEVIATIONS, 0.8 * farthest);
+  return noises.map((noise, row) => (distances[row] < limit ? noise : noise + residuals[row] ** 2 - variances[row]));
+}
+
+function optimise(
+  workspace: Float64Workspace,
+  layout: Layout,
+  data: Dataset,
+  start: readonly number[],
+  maxSteps: number,
+): number[] {
+  const rows = indexesBelow(data.rows.length);
+  const blockCount = Math.ceil(rows.length / MAX_BLOCK_ROWS);
+  const blocks = indexesBelow(Math.min(blockCount, MAX_BLOCKS)).map((block) =>
+    subsetOf(
+      data,
+      rows.filter((row) => row % blockCount === block),
+    ),
+  );
+  const objective = (values: Float64Array, gradient: Float64Array): number => {
+    const kernel = new Kernel(layout, values, workspace);
+    let total = layout.penalty(values, gradient);
+    for (const block of blocks) total += surprise(workspace, kernel, block, gradient);
+    return total;
+  };
+  return Array.from(minimise(objective, start, { maxSteps, tolerance: TOLERANCE }));
+}

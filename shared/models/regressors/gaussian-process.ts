@@ -1,0 +1,31 @@
+import { median } from '../../numerics/statistics';
+import { Posterior, type Process } from '../gaussian-process/posterior';
+import { MAX_TRAINING_ROWS, train } from '../gaussian-process/train';
+import { atMost, type Regressor } from '../regressor';
+import { aNumber, dependent, listOf, objectWith } from '../shape';
+
+const FIT_STEPS = 40;
+
+export const gaussianProcess: Regressor<Process> = {
+  fit: (data, random) => train(atMost(MAX_TRAINING_ROWS, data, random), { maxSteps: FIT_STEPS }).process,
+  load(process, columns) {
+    const posterior = new Posterior(process, columns);
+    const noiseOfRepeats = median(process.noises);
+    return {
+      means: (rows) => posterior.means(rows),
+      uncertainties(rows) {
+        const noises = posterior.noises(rows);
+        return posterior.variances(rows).map((variance, row) => ({ variance, noise: noises[row] + noiseOfRepeats }));
+      },
+    };
+  },
+  shape: dependent(({ rows }) => {
+    const oneForEachRow = listOf(aNumber, Array.isArray(rows) ? rows.length : 0);
+    return objectWith({
+      hyperparameters: listOf(aNumber),
+      rows: listOf(listOf(aNumber), 1),
+      noises: oneForEachRow,
+      weights: oneForEachRow,
+    });
+  }),
+};

@@ -1,0 +1,81 @@
+import { typicalErrorOf } from '../models/cross-validation';
+import { Posterior } from '../models/gaussian-process/posterior';
+import { MAX_TRAINING_ROWS, type Training, train } from '../models/gaussian-process/train';
+import type { Observations } from '../models/observations';
+import { atMost, type Dataset } from '../models/regressor';
+import { rescale, restore, type Target } from '../models/target';
+import type { Random } from '../numerics/random';
+import { extent, mean } from '../numerics/statistics';
+import type { Row } from '../space/encoding';
+import type { Proposal } from './sampler';
+import type { Survey } from './survey';
+
+/** Each round starts afresh: from the last round's hyperparameters, a dimension once dismissed would stay so. */
+const ROUND_STEPS = 20;
+/** An error in a logarithm counts by the value to this power: 0 would serve percentage error, and 2 squared error. */
+const VALUE_POWER = 1.5;
+/** A place counts by the value that it may turn out to have, this many deviations up. That is how cliffs are found. */
+const OPTIMISM = 1.5;
+/** What a place counts for where the model has been right, beside a mean of 1 for its misses. */
+const BASE_DOUBT = 0.3;
+const MAX_SQUARED_MISS = 16;
+const MIN_SAMPLES_FOR_ERRORS = 8;
+
+/** One metric's Gaussian process, which tells a sampler where it would learn most. */
+export class Guide {
+  readonly posterior: Posterior;
+  private readonly data: Dataset;
+  private readonly target: Target;
+  private readonly training: Training;
+
+  constructor({ data, target }: Observations, random: Random) {
+    this.data = atMost(MAX_TRAINING_ROWS, data, random);
+    this.target = target;
+    this.training = train(this.data, { maxSteps: ROUND_STEPS });
+    this.posterior = new Posterior(this.training.process, data.columns);
+  }
+
+  /** By leave-one-out, which flatters a little, since the hyperparameters have seen every sample. */
+  typicalError(): number {
+    const { targets } = this.data;
+    return typicalErrorOf(
+      targets.map((value) => restore(this.target, value)),
+      targets.map((value, row) => restore(this.target, value - this.training.residuals[row])),
+    );
+  }
+
+  /** How much the variance at each row matters: more where values may be large, and near the model's worst misses. */
+  stakes(rows: readonly Row[]): number[] {
+    const variances = this.posterior.variances(rows);
+    const hopes = this.posterior.means(rows).map((value, row) => value + OPTIMISM * Math.sqrt(variances[row]));
+    const doubts = this.posterior.interpolate(this.relativeMisses(), rows);
+    return weightsByValue(this.target, hopes).map((weight, row) => weight * (BASE_DOUBT + doubts[row]));
+  }
+
+  private relativeMisses(): number[] {
+    const { residuals, variances } = this.training;
+    const misses = residuals.map((residual, row) => Math.min(residual ** 2 / variances[row], MAX_SQUARED_MISS));
+    const typical = mean(misses);
+    return misses.map((miss) => (typical > 0 ? miss / typical : 1));
+  }
+}
+
+/** What a squared error counts for at each of these standardised values. Their mean is 1. */
+export function weightsByValue(target: Target, values: readonly number[]): number[] {
+  if (target.scale === 'linear') return values.map(() => 1);
+  const logarithms = values.map((value) => rescale(target, value));
+  const [, highest] = extent(logarithms);
+  const weights = logarithms.map((logarithm) => Math.exp(VALUE_POWER * (logarithm - highest)));
+  const typical = mean(weights);
+  return weights.map((weight) => weight / typical);
+}
+
+/** One for each metric. */
+export function guidesFor({ observations, random }: Survey): Guide[] {
+  return observations.map((metric) => new Guide(metric, random));
+}
+
+export function errorsOf({ problem, observations }: Survey, guides: readonly Guide[]): Proposal['errors'] {
+  if (observations[0].values.length < MIN_SAMPLES_FOR_ERRORS) return undefined;
+  return Object.fromEntries(problem.metrics.map(({ name }, index) => [name, guides[index].typicalError()]));
+}
