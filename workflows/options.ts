@@ -11,6 +11,9 @@ export const COMPUTING: ActivityOptions = {
   retry: { maximumInterval: '15s' },
 };
 
+/** For an activity that only reads and writes the store. It waits out a lock, a full disk or an outage of any length. */
+export const STORING: ActivityOptions = { ...COMPUTING, startToCloseTimeout: '10m' };
+
 /** A closing parent asks its children to cancel, and a cancelled one waits for them, so that they tear down. */
 export const CHILD_OPTIONS = {
   parentClosePolicy: ParentClosePolicy.REQUEST_CANCEL,

@@ -1,9 +1,11 @@
-import { ApplicationFailure, CancellationScope, uuid4 } from '@temporalio/workflow';
+import { ApplicationFailure, CancellationScope, executeChild, uuid4 } from '@temporalio/workflow';
 import type { FailureType } from '../shared/contracts/failure-types';
 import { messageOf } from '../shared/contracts/input-error';
 import { rootCause } from '../shared/contracts/root-cause';
 import type { Ending, StudyResult } from '../shared/contracts/study';
 import type { Warning } from '../shared/contracts/warning';
+import { CHILD_OPTIONS } from './options';
+import { phases } from './phases';
 import { closeStudy, notify } from './study-activities';
 import { publish } from './study-controls';
 import type { Progress } from './study-progress';
@@ -21,8 +23,18 @@ export function requireMeasurements(progress: Progress): void {
     throw nothingMeasured('Every deployment failed', progress);
 }
 
-export async function learnPhases(_progress: Progress): Promise<Pick<StudyResult, 'phases' | 'warnings'>> {
-  return { warnings: [] };
+/** The performance model stands without phases, so their failure is only a warning. */
+export async function learnPhases(progress: Progress): Promise<Pick<StudyResult, 'phases' | 'warnings'>> {
+  if (!progress.setup.learnsPhases) return { warnings: [] };
+  publish(progress, 'phases');
+  const { studyId } = progress.key;
+  try {
+    const options = { ...CHILD_OPTIONS, workflowId: `${studyId}-phases`, staticSummary: 'Phases of the telemetry' };
+    return { phases: await executeChild(phases, { ...options, args: [{ studyId }] }), warnings: [] };
+  } catch (error) {
+    if (CancellationScope.current().consideredCancelled) throw error;
+    return { warnings: [{ kind: 'no-phases', message: `No phases were learned. ${messageOf(rootCause(error))}` }] };
+  }
 }
 
 /** The result is stored before the webhook is called, so that its receiver can export it. */

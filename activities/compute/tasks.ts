@@ -4,6 +4,7 @@ import type { Model } from '../../shared/models/model';
 import { conclude } from '../../shared/study/conclude';
 import { planRound } from '../../shared/study/plan-round';
 import type { Problem } from '../../shared/study/study';
+import { readTraceFiles, trainPhases } from '../phases/tasks';
 
 interface Evidence {
   readonly problem: Problem;
@@ -12,6 +13,8 @@ interface Evidence {
 
 /** What a worker thread can be asked to do. */
 export const tasks = {
+  readTraceFiles,
+  trainPhases,
   planRound: ({ problem, samples, state }: Evidence & { state?: RoundState }): RoundPlan =>
     planRound(problem, samples, state),
   conclude: ({ problem, samples }: Evidence): { model: Model; findings: Findings } => conclude(problem, samples),

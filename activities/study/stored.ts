@@ -42,6 +42,11 @@ export async function loadStudy(store: Store, key: StudyKey): Promise<StoredStud
   throw new InputError(`The store holds no study "${key.studyId}". "sonde list" shows those that it has.`);
 }
 
+export async function loadJsonFile<Value>(store: Store, owner: string, key: string): Promise<Value | undefined> {
+  const bytes = await store.files.get(owner, key);
+  return bytes && JSON.parse(new TextDecoder().decode(bytes));
+}
+
 /** What the model learns from: the reused samples, and then the study's own. */
 export async function loadSamples(store: Store, studyId: string): Promise<Sample[]> {
   const reused = await store.documents.get<Sample[]>(studyId, KEYS.reused);

@@ -3,6 +3,9 @@ import { type ReadStudy, readStudyFile } from '../../activities/study/read-study
 import { WorkflowEnded } from '../../client/outcome';
 import { Sonde } from '../../client/sonde';
 import type { StudyHandle } from '../../client/study-handle';
+import type { PhasesResult } from '../../shared/contracts/phases-workflow';
+import { describeLeak } from '../../shared/deployment/describe-result';
+import { formatPercent } from '../../shared/text/quantities';
 import { type StudyResult, TASK_QUEUE } from '../../shared/contracts/study';
 import { summarise } from '../../shared/report/text/summary';
 import type { Session } from '../../workers/session';
@@ -71,12 +74,14 @@ async function watchToEnd(study: StudyHandle): Promise<StudyResult> {
 
 function report(result: StudyResult, { json }: RunOptions): void {
   if (json) printJson(result);
-  else print(summarise(result));
-  const leaks = result.leaks.map(({ deploymentId, resource, reason }) => ({
-    kind: 'leak',
-    message: `${resource} of ${deploymentId} could not be destroyed: ${reason}. Try "sonde cleanup".`,
-  }));
+  else print([summarise(result), ...(result.phases ? [describePhases(result.phases)] : [])].join('\n\n'));
+  const leaks = result.leaks.map((leak) => ({ kind: 'leak', message: describeLeak(leak) }));
   printWarnings([...result.warnings, ...leaks]);
+}
+
+function describePhases({ phases, effects }: PhasesResult): string {
+  const shares = phases.map(({ name, share }) => `${name} ${formatPercent(share)}`);
+  return [`Phases: ${shares.join(', ')}`, ...effects.map(({ text }) => `  ${text}`)].join('\n');
 }
 
 async function save({ store }: Session, id: string, out: string, result?: StudyResult): Promise<void> {

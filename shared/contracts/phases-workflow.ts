@@ -1,8 +1,24 @@
 import type { PhaseOptions } from '../study/study';
 import type { PhaseFindings } from './phases';
 
+/** A range of a live Prometheus. */
+export interface PrometheusSource {
+  readonly url: string;
+  /** PromQL, by the name of the column. */
+  readonly queries: Readonly<Record<string, string>>;
+  /** A time with its zone, epoch seconds, or how long ago: "2h". */
+  readonly from: string | number;
+  /** Now, by default. */
+  readonly to?: string | number;
+  /** 15s by default. */
+  readonly step?: string | number;
+  /** The name of the secret that holds a bearer token. */
+  readonly token?: string;
+}
+
 /** `traces` are paths on the worker's machine. */
-export type PhasesInput = PhaseOptions & ({ readonly studyId: string } | { readonly traces: readonly string[] });
+export type PhasesInput = PhaseOptions &
+  ({ readonly studyId: string } | { readonly traces: readonly string[] } | { readonly prometheus: PrometheusSource });
 
 /** How the time spent in one phase depends on the dimension that matters most to it. */
 export interface PhaseEffect {

@@ -62,6 +62,15 @@ export function compile(syntax: Syntax): Evaluator {
 type Operation = (...values: never[]) => Value;
 
 function strict(operands: readonly Evaluator[], operation: Operation): Evaluator {
+  if (operands.length === 2) {
+    // Nearly every operation has two, and constraints are evaluated millions of times.
+    const [left, right] = operands;
+    return (scope) => {
+      const first = left(scope);
+      const second = right(scope);
+      return first === undefined || second === undefined ? undefined : operation(first as never, second as never);
+    };
+  }
   return (scope) => {
     const values = operands.map((operand) => operand(scope));
     return values.includes(undefined) ? undefined : operation(...(values as never[]));

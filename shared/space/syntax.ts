@@ -61,6 +61,8 @@ function translate(node: jsep.CoreExpression): Syntax {
 function binary(operator: string, operands: [Syntax, Syntax]): Syntax {
   if (operator === '&&') return { kind: 'and', operands };
   if (operator === '||') return { kind: 'or', operands };
+  // People disagree on what -x ** 2 means, and the parser keeps no brackets to settle it.
+  if (operator === '**' && operands[0].kind === 'negate') throw new Error('write -(x ** y) or pow(-x, y).');
   if (ARITHMETIC.has(operator)) return { kind: 'arithmetic', operator, operands };
   if (ORDERINGS.has(operator)) return { kind: 'ordering', operator, operands };
   if (EQUALITIES.has(operator)) return { kind: 'equality', operator, operands };

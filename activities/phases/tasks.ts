@@ -1,0 +1,50 @@
+import type { PhaseProgress } from '../../shared/contracts/phases';
+import type { PhaseEffect } from '../../shared/contracts/phases-workflow';
+import type { Sample } from '../../shared/contracts/sample';
+import type { TraceFile } from '../../shared/formats/traces/format';
+import type { Model } from '../../shared/models/model';
+import { modelPhaseTimes } from '../../shared/phases/by-configuration';
+import { secondsInPhases } from '../../shared/phases/durations';
+import { type LearnedPhases, learnPhases } from '../../shared/phases/learn';
+import type { PhaseOptions, Problem } from '../../shared/study/study';
+import { readTraces } from '../files/read';
+import type { SourcedTrace } from './source';
+
+export type TrainingNews = { readonly progress: PhaseProgress } | { readonly checkpoint: Uint8Array };
+
+interface Training {
+  readonly traces: readonly SourcedTrace[];
+  readonly options: PhaseOptions;
+  readonly resumeFrom?: Uint8Array;
+  /** Given when the traces come from a study's samples. */
+  readonly problem?: Problem;
+}
+
+export async function readTraceFiles({ paths, options }: { paths: readonly string[]; options: PhaseOptions }): Promise<TraceFile> {
+  const files: TraceFile[] = [];
+  for (const path of paths) files.push(await readTraces(path, options));
+  const traces = files.flatMap((file) => file.traces);
+  const seen = new Map<string, number>();
+  const named = traces.map((trace) => {
+    const count = (seen.get(trace.name) ?? 0) + 1;
+    seen.set(trace.name, count);
+    return count === 1 ? trace : { ...trace, name: `${trace.name} (${count})` };
+  });
+  return { traces: named, warnings: files.flatMap(({ warnings }) => warnings) };
+}
+
+export function trainPhases({ traces, options, resumeFrom, problem }: Training, send: (news: TrainingNews) => void): LearnedPhases & { times?: Model; effects: PhaseEffect[] } {
+  const learned = learnPhases(traces.map(({ trace }) => trace), options, {
+    resumeFrom,
+    onProgress: (progress) => send({ progress }),
+    onCheckpoint: (checkpoint) => send({ checkpoint }),
+  });
+  if (!problem) return { ...learned, effects: [] };
+  const phases = learned.model.phases.map(({ name }) => name);
+  const bySample = new Map<Sample, number[][]>();
+  traces.forEach(({ trace, sample }, index) => {
+    if (sample) bySample.set(sample, [...(bySample.get(sample) ?? []), secondsInPhases(trace.t, learned.labels[index], phases.length)]);
+  });
+  const { model, effects } = modelPhaseTimes(problem, phases, [...bySample].map(([sample, traceSeconds]) => ({ sample, traceSeconds })));
+  return { ...learned, times: model, effects };
+}

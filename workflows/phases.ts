@@ -1,0 +1,25 @@
+import { CancellationScope, isCancellation, proxyActivities, setCurrentDetails } from '@temporalio/workflow';
+import type { PhasesActivities } from '../activities/signatures';
+import type { PhasesInput, PhasesResult } from '../shared/contracts/phases-workflow';
+import { asCode } from '../shared/text/markdown';
+import { formatPercent } from '../shared/text/quantities';
+import { COMPUTING, STORING } from './options';
+
+const { loadTraces, trainPhases } = proxyActivities<PhasesActivities>(COMPUTING);
+const { closePhases } = proxyActivities<PhasesActivities>(STORING);
+
+/** Learns the phases of a study's telemetry, or of trace files. Training that is interrupted resumes from a checkpoint. */
+export async function phases(input: PhasesInput): Promise<PhasesResult> {
+  setCurrentDetails('Loading the traces');
+  const key = await CancellationScope.nonCancellable(() => loadTraces(input));
+  try {
+    setCurrentDetails('Training. The heartbeat of the pending activity tells how far it has come.');
+    const result = await trainPhases(key);
+    setCurrentDetails(result.phases.map(({ name, share }) => `- ${asCode(name)}: ${formatPercent(share)} of the time`).join('\n'));
+    await CancellationScope.nonCancellable(() => closePhases(key, 'completed'));
+    return result;
+  } catch (error) {
+    await CancellationScope.nonCancellable(() => closePhases(key, isCancellation(error) ? 'cancelled' : 'failed'));
+    throw error;
+  }
+}
