@@ -1,7 +1,16 @@
 const common = {
   testEnvironment: 'node',
   // Looking up a global inside jest's sandbox is slow, and numerical code does so in every loop.
-  sandboxInjectedGlobals: ['Math', 'Number', 'Boolean', 'Object', 'Array', 'Float64Array', 'Float32Array', 'Int32Array'],
+  sandboxInjectedGlobals: [
+    'Math',
+    'Number',
+    'Boolean',
+    'Object',
+    'Array',
+    'Float64Array',
+    'Float32Array',
+    'Int32Array',
+  ],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
   transformIgnorePatterns: ['/node_modules/', '/dist/'],
   modulePathIgnorePatterns: ['<rootDir>/.sonde'],

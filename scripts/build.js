@@ -62,15 +62,28 @@ async function compileKernel(source, output) {
   if (error) throw error;
 }
 
-/** @param {string} output */
-function bundlePage(output) {
-  const { outputFiles } = require('esbuild').buildSync({
-    entryPoints: [PAGE_ENTRY],
-    bundle: true,
-    minify: true,
-    write: false,
+/** The licence of each package that the files belong to, as one comment. @param {string[]} files */
+function licencesOf(files) {
+  const folders = new Set(files.flatMap((file) => file.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const licence = fs.readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+    if (!licence) throw new Error(`${folder} is bundled into the report, but has no licence file.`);
+    return `${folder.split('node_modules/').pop()}\n\n${fs.readFileSync(path.join(folder, licence), 'utf8').trim()}`;
   });
-  write(output, `export const pageScript: string = ${JSON.stringify(outputFiles[0].text)};\n`);
+  return `/*! This page includes the following packages.\n\n${notices.join('\n\n\n').replaceAll('\r', '')}\n*/\n`;
+}
+
+/** The report's script, with the hash by which its Content-Security-Policy allows it. @param {string} output */
+function bundlePage(output) {
+  const options = { entryPoints: [PAGE_ENTRY], bundle: true, minify: true, write: false, metafile: true };
+  const { outputFiles, metafile } = require('esbuild').buildSync(options);
+  const [{ inputs }] = Object.values(metafile.outputs);
+  const script = licencesOf(Object.keys(inputs).filter((file) => inputs[file].bytesInOutput > 0)) + outputFiles[0].text;
+  const hash = createHash('sha256').update(script).digest('base64');
+  write(
+    output,
+    `export const pageScript: string = ${JSON.stringify(script)};\nexport const pageScriptSha256: string = '${hash}';\n`,
+  );
 }
 
 function compile() {

@@ -15,7 +15,9 @@ export async function phases(input: PhasesInput): Promise<PhasesResult> {
   try {
     setCurrentDetails('Training. The heartbeat of the pending activity tells how far it has come.');
     const result = await trainPhases(key);
-    setCurrentDetails(result.phases.map(({ name, share }) => `- ${asCode(name)}: ${formatPercent(share)} of the time`).join('\n'));
+    setCurrentDetails(
+      result.phases.map(({ name, share }) => `- ${asCode(name)}: ${formatPercent(share)} of the time`).join('\n'),
+    );
     await CancellationScope.nonCancellable(() => closePhases(key, 'completed'));
     return result;
   } catch (error) {

@@ -21,7 +21,9 @@ export class Checkpoints {
     if (Date.now() - this.lastAtMs < LEAST_INTERVAL_MS) return;
     this.lastAtMs = Date.now();
     // A checkpoint that cannot be written costs only time, and only after a crash.
-    this.writing = this.writing.then(() => this.store.files.put(this.runId, KEYS.checkpoint, checkpoint)).catch(() => {});
+    this.writing = this.writing
+      .then(() => this.store.files.put(this.runId, KEYS.checkpoint, checkpoint))
+      .catch(() => {});
   }
 
   settled(): Promise<void> {

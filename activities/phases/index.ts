@@ -10,7 +10,6 @@ import { Checkpoints } from './checkpoints';
 import { openPhases } from './open';
 import { loadTraces, type PhaseSource } from './source';
 
-
 /** `key.studyId` is the id of the `phases` run itself. */
 export interface PhasesActivities {
   /** Checks the input. Trace files are copied into the store, so that any worker can train on them. */
@@ -34,7 +33,12 @@ export function createPhasesActivities(dependencies: Dependencies): PhasesActivi
         const source = (await store.documents.get<PhaseSource>(id, KEYS.phaseSource)) as PhaseSource;
         const problem = source.study && (await loadStudy(store, { ...key, studyId: source.study.id })).study;
         const checkpoints = new Checkpoints(store, id);
-        const training = { traces: await loadTraces(store, id, source), options: source.options, resumeFrom: await checkpoints.latest(), problem };
+        const training = {
+          traces: await loadTraces(store, id, source),
+          options: source.options,
+          resumeFrom: await checkpoints.latest(),
+          problem,
+        };
         const { model, labels, findings, times, effects } = await computer
           .run('trainPhases', training, signal, (news) => {
             if ('progress' in news) progress = news.progress;
@@ -58,4 +62,3 @@ export function createPhasesActivities(dependencies: Dependencies): PhasesActivi
       }),
   };
 }
-

@@ -16,7 +16,8 @@ const moment = z.union([z.string(), z.number()]).transform((written, context): n
   if (/^\d{9,10}(\.\d+)?$/.test(text)) return Number(text);
   const agoMs = /[a-z]$/.test(text) ? parseDuration(text) : undefined;
   const atMs = ISO_TIME.test(text) ? Date.parse(text) : Date.now() - (agoMs ?? Number.NaN);
-  if (Number.isNaN(atMs)) context.addIssue(`must be like 2026-03-01T14:00Z, epoch seconds, or how long ago such as 2h, not "${text}"`);
+  if (Number.isNaN(atMs))
+    context.addIssue(`must be like 2026-03-01T14:00Z, epoch seconds, or how long ago such as 2h, not "${text}"`);
   return atMs / 1000;
 });
 
@@ -32,8 +33,15 @@ const prometheus = z
   .refine(({ from, to }) => from < to, '"from" must be before "to"');
 
 const inputSchema = phaseOptionsSchema
-  .extend({ studyId: z.string().min(1).optional(), traces: z.array(z.string().min(1)).min(1).optional(), prometheus: prometheus.optional() })
-  .refine(({ studyId, traces, prometheus }) => [studyId, traces, prometheus].filter(Boolean).length === 1, 'The input needs one of "studyId", "traces" and "prometheus"');
+  .extend({
+    studyId: z.string().min(1).optional(),
+    traces: z.array(z.string().min(1)).min(1).optional(),
+    prometheus: prometheus.optional(),
+  })
+  .refine(
+    ({ studyId, traces, prometheus }) => [studyId, traces, prometheus].filter(Boolean).length === 1,
+    'The input needs one of "studyId", "traces" and "prometheus"',
+  );
 
 export type PrometheusRange = z.output<typeof prometheus>;
 

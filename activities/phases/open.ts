@@ -20,14 +20,26 @@ export async function openPhases(dependencies: Dependencies, input: unknown, sig
   const { store, computer, studiesFolder } = dependencies;
   const { studyId, traces = [], prometheus, ...options } = parsePhasesInput(input);
   if (studyId !== undefined) return openStudy(store, studyId, options);
-  if (prometheus) return keep(store, 'prometheus', await fetchRange(dependencies, prometheus, options, signal), options);
+  if (prometheus)
+    return keep(store, 'prometheus', await fetchRange(dependencies, prometheus, options, signal), options);
   const paths = await Promise.all(traces.map((file) => allowedPath(file, studiesFolder)));
-  return keep(store, path.basename(traces[0]), await computer.run('readTraceFiles', { paths, options }, signal), options);
+  return keep(
+    store,
+    path.basename(traces[0]),
+    await computer.run('readTraceFiles', { paths, options }, signal),
+    options,
+  );
 }
 
-async function keep(store: Store, name: string, { traces, warnings }: TraceFile, options: PhaseOptions): Promise<string> {
+async function keep(
+  store: Store,
+  name: string,
+  { traces, warnings }: TraceFile,
+  options: PhaseOptions,
+): Promise<string> {
   const id = await registerRun(store, 'phases', name);
-  for (const [index, trace] of traces.entries()) await store.traces.put(id, { deploymentId: id, replica: String(index), repeat: 1, trace });
+  for (const [index, trace] of traces.entries())
+    await store.traces.put(id, { deploymentId: id, replica: String(index), repeat: 1, trace });
   await store.documents.put(id, KEYS.phaseSource, { options, warnings: fewOf(warnings) } satisfies PhaseSource);
   return id;
 }
@@ -35,25 +47,43 @@ async function keep(store: Store, name: string, { traces, warnings }: TraceFile,
 async function openStudy(store: Store, studyId: string, given: PhaseOptions): Promise<string> {
   const { study } = await loadStudy(store, { studyId, storeId: store.id });
   if (!study.telemetry) throw new InputError('The study has no telemetry, since it says "telemetry: false".');
-  const sampleNumbers = (await store.samples.list(studyId)).filter(({ status }) => status === 'ok').map(({ number }) => number);
-  const source: PhaseSource = { options: { seed: study.seed, ...study.phases, ...given }, warnings: [], study: { id: studyId, sampleNumbers } };
+  const sampleNumbers = (await store.samples.list(studyId))
+    .filter(({ status }) => status === 'ok')
+    .map(({ number }) => number);
+  const source: PhaseSource = {
+    options: { seed: study.seed, ...study.phases, ...given },
+    warnings: [],
+    study: { id: studyId, sampleNumbers },
+  };
   if ((await loadTraces(store, studyId, source)).length === 0) {
-    throw new InputError('There is too little telemetry: no measured step ran for long enough. Measure for a second or more, or set "phases: false".');
+    throw new InputError(
+      'There is too little telemetry: no measured step ran for long enough. Measure for a second or more, or set "phases: false".',
+    );
   }
   const id = await registerRun(store, 'phases', study.name);
   await store.documents.put(id, KEYS.phaseSource, source);
   return id;
 }
 
-async function fetchRange({ environment, studiesFolder }: Dependencies, range: PrometheusRange, options: PhaseOptions, signal: AbortSignal): Promise<TraceFile> {
+async function fetchRange(
+  { environment, studiesFolder }: Dependencies,
+  range: PrometheusRange,
+  options: PhaseOptions,
+  signal: AbortSignal,
+): Promise<TraceFile> {
   // It would let whoever starts a workflow send any of the worker's variables to any address.
-  if (studiesFolder !== undefined) throw new InputError('This worker reads only files inside its --studies folder, and no live Prometheus.');
+  if (studiesFolder !== undefined)
+    throw new InputError('This worker reads only files inside its --studies folder, and no live Prometheus.');
   const { url, queries, from, to, step } = range;
   const token = range.token && environment[range.token];
-  if (range.token && !token) throw new InputError(`The secret ${range.token} is not set. Export it where the worker runs.`);
+  if (range.token && !token)
+    throw new InputError(`The secret ${range.token} is not set. Export it where the worker runs.`);
   const { queryRange } = await import('../prometheus/query-range.js');
   try {
-    const trace = await queryRange({ url, queries, token, startSeconds: from, endSeconds: to, stepSeconds: step / 1000 }, signal);
+    const trace = await queryRange(
+      { url, queries, token, startSeconds: from, endSeconds: to, stepSeconds: step / 1000 },
+      signal,
+    );
     return { traces: [selectColumns(trace, options)], warnings: [] };
   } catch (error) {
     // The query has done its own retries, so the address is the likely fault.
@@ -63,6 +93,9 @@ async function fetchRange({ environment, studiesFolder }: Dependencies, range: P
 
 function fewOf(warnings: readonly Warning[]): Warning[] {
   const more = warnings.length - MOST_FILE_WARNINGS;
-  const rest = more > 0 ? [{ kind: 'more-warnings', message: `There are ${more} more notes like these about the other files.` }] : [];
+  const rest =
+    more > 0
+      ? [{ kind: 'more-warnings', message: `There are ${more} more notes like these about the other files.` }]
+      : [];
   return [...warnings.slice(0, MOST_FILE_WARNINGS), ...rest];
 }

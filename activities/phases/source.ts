@@ -21,7 +21,11 @@ export interface SourcedTrace {
   readonly sample?: StoredSample;
 }
 
-export async function loadTraces(store: Store, runId: string, { study, options }: PhaseSource): Promise<SourcedTrace[]> {
+export async function loadTraces(
+  store: Store,
+  runId: string,
+  { study, options }: PhaseSource,
+): Promise<SourcedTrace[]> {
   if (!study) return store.traces.list(runId);
   const numbers = new Set(study.sampleNumbers);
   const samples = (await store.samples.list(study.id)).filter(({ number }) => numbers.has(number));

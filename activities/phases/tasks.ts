@@ -20,7 +20,13 @@ interface Training {
   readonly problem?: Problem;
 }
 
-export async function readTraceFiles({ paths, options }: { paths: readonly string[]; options: PhaseOptions }): Promise<TraceFile> {
+export async function readTraceFiles({
+  paths,
+  options,
+}: {
+  paths: readonly string[];
+  options: PhaseOptions;
+}): Promise<TraceFile> {
   const files: TraceFile[] = [];
   for (const path of paths) files.push(await readTraces(path, options));
   const traces = files.flatMap((file) => file.traces);
@@ -33,18 +39,33 @@ export async function readTraceFiles({ paths, options }: { paths: readonly strin
   return { traces: named, warnings: files.flatMap(({ warnings }) => warnings) };
 }
 
-export function trainPhases({ traces, options, resumeFrom, problem }: Training, send: (news: TrainingNews) => void): LearnedPhases & { times?: Model; effects: PhaseEffect[] } {
-  const learned = learnPhases(traces.map(({ trace }) => trace), options, {
-    resumeFrom,
-    onProgress: (progress) => send({ progress }),
-    onCheckpoint: (checkpoint) => send({ checkpoint }),
-  });
+export function trainPhases(
+  { traces, options, resumeFrom, problem }: Training,
+  send: (news: TrainingNews) => void,
+): LearnedPhases & { times?: Model; effects: PhaseEffect[] } {
+  const learned = learnPhases(
+    traces.map(({ trace }) => trace),
+    options,
+    {
+      resumeFrom,
+      onProgress: (progress) => send({ progress }),
+      onCheckpoint: (checkpoint) => send({ checkpoint }),
+    },
+  );
   if (!problem) return { ...learned, effects: [] };
   const phases = learned.model.phases.map(({ name }) => name);
   const bySample = new Map<Sample, number[][]>();
   traces.forEach(({ trace, sample }, index) => {
-    if (sample) bySample.set(sample, [...(bySample.get(sample) ?? []), secondsInPhases(trace.t, learned.labels[index], phases.length)]);
+    if (sample)
+      bySample.set(sample, [
+        ...(bySample.get(sample) ?? []),
+        secondsInPhases(trace.t, learned.labels[index], phases.length),
+      ]);
   });
-  const { model, effects } = modelPhaseTimes(problem, phases, [...bySample].map(([sample, traceSeconds]) => ({ sample, traceSeconds })));
+  const { model, effects } = modelPhaseTimes(
+    problem,
+    phases,
+    [...bySample].map(([sample, traceSeconds]) => ({ sample, traceSeconds })),
+  );
   return { ...learned, times: model, effects };
 }

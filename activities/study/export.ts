@@ -1,32 +1,56 @@
 import { InputError } from '../../shared/contracts/input-error';
 import type { Sample } from '../../shared/contracts/sample';
 import type { StudyResult } from '../../shared/contracts/study';
+import type { Model } from '../../shared/models/model';
+import { labelsCsv } from '../../shared/phases/labels-csv';
+import type { RoundErrors } from '../../shared/report/input';
+import { renderReport } from '../../shared/report/render';
 import { conclude } from '../../shared/study/conclude';
 import { resultFiles } from '../../shared/study/result-files';
-import { suggest } from '../../shared/text/suggest';
+import { loadPhases, type StoredPhases } from '../phases/stored';
 import { KEYS } from '../store/keys';
-import type { Store, StoredRun } from '../store/store';
-import { loadSamples, loadStudy } from './stored';
+import type { Store } from '../store/store';
+import { findRun, loadJsonFile, loadSamples, loadStudy } from './stored';
 
-export async function findRun(store: Store, id: string): Promise<StoredRun> {
-  const run = await store.runs.get(id);
-  if (run) return run;
-  const known = (await store.runs.list()).map((each) => each.id).reverse();
-  const hint = known.length > 0 ? suggest(id, known) : 'It is empty. Is this the right folder, or SONDE_HOME?';
-  throw new InputError(`The store holds nothing with the id "${id}". ${hint}`);
+type Files = Record<string, string>;
+
+/** The text of each file that a stored run gives, by name. */
+export async function exportedFiles(store: Store, id: string): Promise<Files> {
+  const run = await findRun(store, id);
+  if (run.kind !== 'phases') return studyFiles(store, id);
+  const phases = await loadPhases(store, id);
+  if (!phases) throw new InputError(`"${id}" did not finish its training, so it has nothing to export.`);
+  return {
+    ...phaseFiles(phases),
+    'result.json': `${JSON.stringify(phases.result, null, 2)}\n`,
+    'report.html': renderReport({ phases }),
+  };
 }
 
-/** The text of each of a study's files, by name. One that did not complete gets a model of the samples that it has. */
-export async function studyFiles(store: Store, studyId: string): Promise<Record<string, string>> {
+/** A study that did not complete gets a model of the samples that it has. */
+async function studyFiles(store: Store, studyId: string): Promise<Files> {
   const { study: problem } = await loadStudy(store, { studyId, storeId: store.id });
-  const samples = [
-    ...((await store.documents.get<Sample[]>(studyId, KEYS.reused)) ?? []),
-    ...(await store.samples.list(studyId)),
-  ];
+  const reused = (await store.documents.get<Sample[]>(studyId, KEYS.reused)) ?? [];
+  const samples = [...reused, ...(await store.samples.list(studyId))];
+  const rounds = await store.documents.list<RoundErrors>(studyId, KEYS.roundErrors);
+  const errorsByRound = [...rounds.values()].sort((left, right) => left.deployments - right.deployments);
   const result = await store.documents.get<StudyResult>(studyId, KEYS.result);
-  const modelFile = await store.files.get(studyId, KEYS.model);
-  if (result && modelFile)
-    return resultFiles({ problem, samples, result, model: JSON.parse(Buffer.from(modelFile).toString()) });
-  const { model, findings } = conclude(problem, await loadSamples(store, studyId));
-  return resultFiles({ problem, samples, model, result: findings });
+  if (!result) {
+    const { model, findings } = conclude(problem, await loadSamples(store, studyId));
+    return resultFiles({ problem, samples, errorsByRound, model, result: findings });
+  }
+  const model = (await loadJsonFile<Model>(store, studyId, KEYS.model)) as Model;
+  const phases = result.phases && (await loadPhases(store, result.phases.id));
+  return {
+    ...resultFiles({ problem, samples, errorsByRound, model, result, phases }),
+    ...(phases && phaseFiles(phases)),
+  };
+}
+
+function phaseFiles({ model, traces, labels, times }: StoredPhases): Files {
+  return {
+    'phase-model.json': `${JSON.stringify(model)}\n`,
+    'labels.csv': labelsCsv(traces, labels, model),
+    ...(times && { 'phase-times.json': `${JSON.stringify(times)}\n` }),
+  };
 }

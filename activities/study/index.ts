@@ -4,6 +4,7 @@ import type { Findings, RoundPlan, RoundState } from '../../shared/contracts/fin
 import type { Sample } from '../../shared/contracts/sample';
 import { SEARCH_ATTRIBUTES } from '../../shared/contracts/search-attributes';
 import type { Ending, StudyInput } from '../../shared/contracts/study';
+import { paidSamples } from '../../shared/study/budget';
 import type { Budget, Problem, Study } from '../../shared/study/study';
 import { asActivity } from '../activity';
 import type { Dependencies } from '../dependencies';
@@ -66,7 +67,7 @@ export function createStudyActivities(dependencies: Dependencies): StudyActiviti
         await store.documents.put(key.studyId, KEYS.budget, budget);
         if (plan.errors) {
           await store.documents.put(key.studyId, `${KEYS.roundErrors}${round}`, {
-            samples: evidence.samples.length,
+            deployments: paidSamples(evidence.samples).length,
             errors: plan.errors,
           });
         }

@@ -2,11 +2,12 @@ import { createHash } from 'node:crypto';
 import type { StudyKey } from '../../shared/contracts/deployment';
 import { InputError } from '../../shared/contracts/input-error';
 import type { Sample } from '../../shared/contracts/sample';
+import { suggest } from '../../shared/text/suggest';
 import { finalFailure } from '../activity';
 import type { Dependencies } from '../dependencies';
 import type { Source, SourceFile } from '../hosts/host';
 import { KEYS } from '../store/keys';
-import type { Store, StoredStudy } from '../store/store';
+import type { Store, StoredRun, StoredStudy } from '../store/store';
 
 export function digestsOf(files: readonly SourceFile[]): Record<string, string> {
   return Object.fromEntries(
@@ -25,6 +26,14 @@ export async function saveStudy(
   }
   // Last, so that a study that can be read is whole.
   await store.documents.put(studyId, KEYS.study, stored);
+}
+
+export async function findRun(store: Store, id: string): Promise<StoredRun> {
+  const run = await store.runs.get(id);
+  if (run) return run;
+  const known = (await store.runs.list()).map((each) => each.id).reverse();
+  const hint = known.length > 0 ? suggest(id, known) : 'It is empty. Is this the right folder, or SONDE_HOME?';
+  throw new InputError(`The store holds nothing with the id "${id}". ${hint}`);
 }
 
 export function requireSameStore(store: Store, { studyId, storeId }: StudyKey): void {

@@ -13,16 +13,29 @@ import { table } from '../terminal/table';
 
 const FILE_NAME = 'phase-times.json';
 
-export async function bottleneck(results: string, assignments: readonly string[], { json }: { readonly json?: boolean }): Promise<void> {
+export async function bottleneck(
+  results: string,
+  assignments: readonly string[],
+  { json }: { readonly json?: boolean },
+): Promise<void> {
   const isFolder = statSync(results, { throwIfNoEntry: false })?.isDirectory();
   const file = isFolder ? path.join(results, FILE_NAME) : results;
   if (path.basename(file) === 'model.json' || (isFolder && !existsSync(file))) {
-    throw new InputError(`"${results}" holds no times of phases. They are in ${FILE_NAME}, which a study writes when it has learned phases.`);
+    throw new InputError(
+      `"${results}" holds no times of phases. They are in ${FILE_NAME}, which a study writes when it has learned phases.`,
+    );
   }
   const model = parseModel(await readText(file, LIMITS.modelFileBytes), file);
-  const [{ configuration, metrics }] = predict(model, [readConfiguration(model.space.dimensions, parseAssignments(assignments))]);
+  const [{ configuration, metrics }] = predict(model, [
+    readConfiguration(model.space.dimensions, parseAssignments(assignments)),
+  ]);
   const phases = Object.entries(metrics)
-    .map(([phase, { value, low, high }]) => ({ phase, seconds: Math.max(0, value), low: Math.max(0, low), high: Math.max(0, high) }))
+    .map(([phase, { value, low, high }]) => ({
+      phase,
+      seconds: Math.max(0, value),
+      low: Math.max(0, low),
+      high: Math.max(0, high),
+    }))
     .sort((left, right) => right.seconds - left.seconds);
   if (json) return printJson({ configuration, bottleneck: phases[0].phase, phases });
   const total = sum(phases.map(({ seconds }) => seconds)) || 1;

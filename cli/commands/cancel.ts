@@ -1,4 +1,4 @@
-import { findRun } from '../../activities/study/export';
+import { findRun } from '../../activities/study/stored';
 import { WorkflowEnded } from '../../client/outcome';
 import { TASK_QUEUE } from '../../shared/contracts/study';
 import { counted } from '../../shared/text/quantities';

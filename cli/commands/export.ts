@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Store } from '../../activities/store/store';
-import { findRun, studyFiles } from '../../activities/study/export';
+import { exportedFiles } from '../../activities/study/export';
 import { writeOutFolder } from '../out-folder';
 import { withStore } from '../session';
 import { print } from '../terminal/print';
@@ -12,8 +12,7 @@ export async function exportRun(id: string, { out }: { readonly out: string }): 
 
 /** Returns the names of the files that it wrote. */
 export async function exportTo(folder: string, store: Store, id: string): Promise<string[]> {
-  await findRun(store, id);
-  const files = await studyFiles(store, id);
+  const files = await exportedFiles(store, id);
   await writeOutFolder(folder, files);
   return Object.keys(files);
 }

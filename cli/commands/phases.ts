@@ -17,7 +17,11 @@ import { resultOf } from '../workflow-result';
 import { exportTo } from './export';
 
 const PROGRESS_INTERVAL_MS = 2000;
-const STAGES: Record<PhaseProgress['stage'], string> = { crbm: 'Training the CRBM', phases: 'Finding the phases', forecast: 'Training the forecast' };
+const STAGES: Record<PhaseProgress['stage'], string> = {
+  crbm: 'Training the CRBM',
+  phases: 'Finding the phases',
+  forecast: 'Training the forecast',
+};
 
 interface SourceOptions {
   readonly study?: string;
@@ -38,7 +42,8 @@ export async function phases(files: readonly string[], { out, json, ...options }
   await withSession(async (session) => {
     const result = await train(session, input);
     if (json) printJson(result);
-    else print([summarisePhases(result), result.effects.map(({ text }) => text).join('\n')].filter(Boolean).join('\n\n'));
+    else
+      print([summarisePhases(result), result.effects.map(({ text }) => text).join('\n')].filter(Boolean).join('\n\n'));
     printWarnings(result.warnings);
     tell(`Results in ${out}: ${(await exportTo(out, session.store, result.id)).join(', ')}`);
   });
@@ -50,11 +55,15 @@ function inputOf(files: readonly string[], options: PhaseOptions & SourceOptions
     throw new InputError('Give one source of traces: files, --study ID or --prometheus URL.');
   }
   if (url !== undefined) {
-    if (query.length === 0 || !from) throw new InputError('--prometheus needs --from, and at least one --query NAME=PROMQL.');
+    if (query.length === 0 || !from)
+      throw new InputError('--prometheus needs --from, and at least one --query NAME=PROMQL.');
     return { ...settings, prometheus: { url, queries: parseAssignments(query), from, to, step, token } };
   }
-  if (query.length > 0 || from || to || step || token) throw new InputError('--query, --from, --to, --step and --token go with --prometheus URL.');
-  return study === undefined ? { ...settings, traces: files.map((file) => path.resolve(file)) } : { ...settings, studyId: study };
+  if (query.length > 0 || from || to || step || token)
+    throw new InputError('--query, --from, --to, --step and --token go with --prometheus URL.');
+  return study === undefined
+    ? { ...settings, traces: files.map((file) => path.resolve(file)) }
+    : { ...settings, studyId: study };
 }
 
 function train(session: Session, input: PhasesInput): Promise<PhasesResult> {

@@ -1,5 +1,5 @@
 import type { Store } from '../../activities/store/store';
-import { findRun } from '../../activities/study/export';
+import { findRun } from '../../activities/study/stored';
 import { storedStatus } from '../../activities/study/stored-status';
 import { isUnanswered } from '../../client/outcome';
 import { StudyHandle } from '../../client/study-handle';

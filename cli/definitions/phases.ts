@@ -2,7 +2,10 @@ import { type Command, Option } from 'commander';
 import { PHASE_METHODS } from '../../shared/contracts/phases';
 import { examples, wholeNumber } from './arguments';
 
-const names = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(',').map((name) => name.trim())];
+const names = (text: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...text.split(',').map((name) => name.trim()),
+];
 
 export function define(program: Command): void {
   program.commandsGroup('Phases:');
@@ -13,7 +16,11 @@ export function define(program: Command): void {
     .requiredOption('--out <dir>', 'where to write the results')
     .option('--study <id>', "use a stored study's telemetry")
     .option('--prometheus <url>', 'read from a live Prometheus')
-    .option('--query <name=promql>', 'a column to read from Prometheus; repeat for more', (query, earlier: string[] = []) => [...earlier, query])
+    .option(
+      '--query <name=promql>',
+      'a column to read from Prometheus; repeat for more',
+      (query, earlier: string[] = []) => [...earlier, query],
+    )
     .option('--from <time>', 'the start of the range: a date and time, or how long ago, such as 2h')
     .option('--to <time>', 'the end of the range (default: now)')
     .option('--step <duration>', 'the time between readings (default: 15s)')
@@ -43,5 +50,7 @@ export function define(program: Command): void {
     .argument('[name=value...]', 'the configuration')
     .option('--json', 'print the result as JSON')
     .addHelpText('after', examples('sonde bottleneck results buffers_mb=512 cpus=4'))
-    .action(async (results, assignments, options) => (await import('../commands/bottleneck.js')).bottleneck(results, assignments, options));
+    .action(async (results, assignments, options) =>
+      (await import('../commands/bottleneck.js')).bottleneck(results, assignments, options),
+    );
 }

@@ -24,14 +24,23 @@ const SWEEP_LEVELS = 12;
 const LEAST_CHANGE = 0.05;
 
 /** A model whose metrics are the phases: the seconds that a replica spends in each, over the whole space. */
-export function modelPhaseTimes(problem: Problem, phases: readonly string[], phased: readonly PhasedSample[]): { model: Model; effects: PhaseEffect[] } {
+export function modelPhaseTimes(
+  problem: Problem,
+  phases: readonly string[],
+  phased: readonly PhasedSample[],
+): { model: Model; effects: PhaseEffect[] } {
   const samples = phased.slice(0, MOST_SAMPLES).map(({ sample, traceSeconds }): Sample => {
     const seconds = phases.map((name, phase) => [name, mean(traceSeconds.map((trace) => trace[phase]))] as const);
-    return { ...sample, metrics: Object.fromEntries(seconds), repeats: Object.fromEntries(seconds.map(([name, value]) => [name, [value]])) };
+    return {
+      ...sample,
+      metrics: Object.fromEntries(seconds),
+      repeats: Object.fromEntries(seconds.map(([name, value]) => [name, [value]])),
+    };
   });
   const metrics = phases.map((name) => ({ name, better: 'lower', min: 0 }) as const);
   const { model, findings } = conclude({ ...problem, metrics, goal: undefined, cost: undefined }, samples);
-  const leastSeconds = LEAST_CHANGE * median(samples.map((sample) => phases.reduce((total, name) => total + sample.metrics[name], 0)));
+  const leastSeconds =
+    LEAST_CHANGE * median(samples.map((sample) => phases.reduce((total, name) => total + sample.metrics[name], 0)));
   const effects = phases.flatMap((phase) => {
     const [{ dimension, share }] = findings.metrics[phase].importance;
     return share > 0 ? (effectOf(model, phase, dimension, leastSeconds) ?? []) : [];
@@ -58,19 +67,36 @@ function sweep(model: Model, phase: string, axis: number): Stop[] {
   const predictor = predictorOf(model);
   const points = space.draw(new Random(0, 'phase-times'), SWEEP_POINTS).filter((point) => point[axis] !== INACTIVE);
   const last = levelCount(space.dimensions[axis]) - 1;
-  const levels = new Set(Array.from({ length: SWEEP_LEVELS }, (_, stop) => Math.round((stop * last) / (SWEEP_LEVELS - 1))));
+  const levels = new Set(
+    Array.from({ length: SWEEP_LEVELS }, (_, stop) => Math.round((stop * last) / (SWEEP_LEVELS - 1))),
+  );
   return [...levels].flatMap((level) => {
     const moved = points.map((point) => point.with(axis, level)).filter((point) => space.isValid(point));
-    const configurations = moved.length > 0 ? moved : space.draw(new Random(0, level), SWEEP_POINTS, space.whole.with(axis, { low: level, high: level }));
+    const configurations =
+      moved.length > 0
+        ? moved
+        : space.draw(new Random(0, level), SWEEP_POINTS, space.whole.with(axis, { low: level, high: level }));
     if (configurations.length === 0) return [];
-    return { level, seconds: Math.max(0, mean(predictor.smoothed(phase, configurations.map((point) => space.configurationAt(point))))) };
+    return {
+      level,
+      seconds: Math.max(
+        0,
+        mean(
+          predictor.smoothed(
+            phase,
+            configurations.map((point) => space.configurationAt(point)),
+          ),
+        ),
+      ),
+    };
   });
 }
 
 function describeChange(dimension: Dimension, least: Stop, most: Stop): string {
   const time = ({ seconds }: Stop): string => formatSeconds(seconds);
   const value = ({ level }: Stop): string => String(valueAt(dimension, level));
-  if (!isNumeric(dimension)) return `is ${time(most)} with ${dimension.name}=${value(most)} and ${time(least)} with ${dimension.name}=${value(least)}`;
+  if (!isNumeric(dimension))
+    return `is ${time(most)} with ${dimension.name}=${value(most)} and ${time(least)} with ${dimension.name}=${value(least)}`;
   const [from, to] = least.level < most.level ? [least, most] : [most, least];
   return `${from === least ? 'rises' : 'falls'} from ${time(from)} to ${time(to)} as ${dimension.name} rises from ${value(from)} to ${value(to)}`;
 }

@@ -4,7 +4,8 @@ import { QuietGate } from '../../activities/compute/quiet-gate';
 test('measurements run together, never beside a computation, and neither starves the other', async () => {
   const gate = new QuietGate();
   const active = new Map();
-  const enter = (name, work, signal) => gate.during(work, () => new Promise((leave) => active.set(name, leave)), signal);
+  const enter = (name, work, signal) =>
+    gate.during(work, () => new Promise((leave) => active.set(name, leave)), signal);
   const leave = async (name) => {
     active.get(name)();
     active.delete(name);

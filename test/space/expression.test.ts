@@ -60,7 +60,9 @@ const { sum: arithmetic } = fc.letrec((tie) => ({
     fc.tuple(tie('sum'), fc.constantFrom('+', '-', '*'), tie('sum')).map(([left, operator, right]) => {
       const rank = operator === '*' ? 2 : 1;
       const text = `${left.rank < rank ? `(${left.text})` : left.text} ${operator} ${right.rank <= rank ? `(${right.text})` : right.text}`;
-      const value = { '+': left.value + right.value, '-': left.value - right.value, '*': left.value * right.value }[operator];
+      const value = { '+': left.value + right.value, '-': left.value - right.value, '*': left.value * right.value }[
+        operator
+      ];
       return { text, value, rank };
     }),
   ),
@@ -74,7 +76,9 @@ test('any arithmetic, written with the fewest brackets, has its true value', () 
 });
 
 test('any jumble of tokens is either refused as bad input or evaluates to a condition', () => {
-  const token = fc.constantFrom(...`nodes codec sync 1 0.5 'xz' + - * / % ** < <= == != && || ! ? : ( ) , min [ ] . this null "`.split(' '));
+  const token = fc.constantFrom(
+    ...`nodes codec sync 1 0.5 'xz' + - * / % ** < <= == != && || ! ? : ( ) , min [ ] . this null "`.split(' '),
+  );
   let accepted = 0;
   const property = fc.property(fc.array(token, { maxLength: 5 }), (tokens) => {
     let expression;

@@ -4,7 +4,8 @@ import { boxHas, pointKey } from '../../shared/space/box';
 import { Space } from '../../shared/space/space';
 import { parseStudy } from '../../shared/study/parse';
 
-const spaceOf = (space, constraints = []) => new Space(parseStudy({ space, constraints, budget: 1, run: 'true' }).space);
+const spaceOf = (space, constraints = []) =>
+  new Space(parseStudy({ space, constraints, budget: 1, run: 'true' }).space);
 const configurationsOf = (space) => space.list().map((point) => space.configurationAt(point));
 const valuesOf = (dimension) => configurationsOf(spaceOf({ x: dimension })).map(({ x }) => x);
 
@@ -16,13 +17,22 @@ test('a range steps in decimal arithmetic, and a factor multiplies', () => {
 });
 
 test('a conditional dimension makes no duplicates while it is inactive, wherever it is declared', () => {
-  const space = spaceOf({ threads: { values: [1, 2, 4], when: "codec == 'xz'" }, codec: ['gzip', 'xz'] }, ['threads <= 2']);
-  expect(configurationsOf(space)).toEqual([{ codec: 'gzip' }, { threads: 1, codec: 'xz' }, { threads: 2, codec: 'xz' }]);
+  const space = spaceOf({ threads: { values: [1, 2, 4], when: "codec == 'xz'" }, codec: ['gzip', 'xz'] }, [
+    'threads <= 2',
+  ]);
+  expect(configurationsOf(space)).toEqual([
+    { codec: 'gzip' },
+    { threads: 1, codec: 'xz' },
+    { threads: 2, codec: 'xz' },
+  ]);
   expect(space.isValid(space.pointOf({ codec: 'gzip', threads: 1 }))).toBe(false);
 });
 
 test("a region's size counts valid configurations only", () => {
-  const space = spaceOf({ nodes: { min: 1, max: 16 }, cores: [1, 2, 4, 8], heap: { min: 1, max: 8 } }, ['nodes * cores <= 32', 'heap % 4 == 0']);
+  const space = spaceOf({ nodes: { min: 1, max: 16 }, cores: [1, 2, 4, 8], heap: { min: 1, max: 8 } }, [
+    'nodes * cores <= 32',
+    'heap % 4 == 0',
+  ]);
   expect(space.size()).toEqual({ count: (16 + 16 + 8 + 4) * 2, isExact: true });
   expect(space.size(space.whole.with(0, { low: 8, high: 15 })).count).toBe((8 + 8) * 2);
 });

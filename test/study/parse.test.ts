@@ -20,9 +20,20 @@ function problemsOf(parse) {
 
 test('run is short for one measured step on the local host, and wall_s is modelled', () => {
   const study = parseStudy({ ...MINIMAL, timeout: '1m30s' });
-  expect(study).toMatchObject({ repeats: 1, warmup: 0, parallel: 1, metrics: [{ name: 'wall_s', better: 'lower' }], hosts: { default: { kind: 'local' } } });
+  expect(study).toMatchObject({
+    repeats: 1,
+    warmup: 0,
+    parallel: 1,
+    metrics: [{ name: 'wall_s', better: 'lower' }],
+    hosts: { default: { kind: 'local' } },
+  });
   expect(study.components).toMatchObject([
-    { name: 'main', host: 'default', replicas: '1', steps: [{ id: 'run', measure: true, timeoutMs: 90_000, retry: { attempts: 3, transientAttempts: 10 } }] },
+    {
+      name: 'main',
+      host: 'default',
+      replicas: '1',
+      steps: [{ id: 'run', measure: true, timeoutMs: 90_000, retry: { attempts: 3, transientAttempts: 10 } }],
+    },
   ]);
 });
 
@@ -105,10 +116,22 @@ test.each([
   [{ run: ' ' }, /^run: must not be empty/],
   [{ steps: [step('a')] }, /^steps: cannot stand beside run/],
   [{ run: undefined, steps: [step('a'), step('b')] }, /^steps: no step is measured/],
-  [{ run: undefined, steps: [step('a', { measure: true }), step('a')] }, /^steps\[1\].id: "a" is the id of an earlier step/],
-  [{ run: undefined, steps: [{ id: 'db', service: 'x', ready: { port: 'PORT' } }, step('a')] }, /"PORT" is not in the ports/],
+  [
+    { run: undefined, steps: [step('a', { measure: true }), step('a')] },
+    /^steps\[1\].id: "a" is the id of an earlier step/,
+  ],
+  [
+    { run: undefined, steps: [{ id: 'db', service: 'x', ready: { port: 'PORT' } }, step('a')] },
+    /"PORT" is not in the ports/,
+  ],
   [{ run: undefined, components: { a: { host: 'big', steps: [step('a')] } } }, /there is no host "big"/],
-  [{ run: undefined, components: { a: { steps: [step('a', { measure: true })] }, b: { replicas: 'level * 1000', steps: [step('b')] } } }, /^components.b.replicas: must be a whole number from 0 to 1000/],
+  [
+    {
+      run: undefined,
+      components: { a: { steps: [step('a', { measure: true })] }, b: { replicas: 'level * 1000', steps: [step('b')] } },
+    },
+    /^components.b.replicas: must be a whole number from 0 to 1000/,
+  ],
 ])('%j is refused, for that reason alone', (change, message) => {
   expect(problemsOf(() => parseStudy({ ...MINIMAL, ...change }))).toEqual([expect.stringMatching(message)]);
 });
@@ -121,7 +144,10 @@ test.each([
   ['space: {a: {min:1, max: 3}}\nbudget: 1\nrun: x', /Put a space after the colon/],
   [`space: &a [*a]`, /holds itself/],
   [`space: ${'['.repeat(20_000)}${']'.repeat(20_000)}`, /nested/],
-  [`a: &a [1]\n${[...'bcdefghij'].map((name, at) => `${name}: &${name} [${`*${'abcdefghi'[at]},`.repeat(9)}]`).join('\n')}`, /aliases/],
+  [
+    `a: &a [1]\n${[...'bcdefghij'].map((name, at) => `${name}: &${name} [${`*${'abcdefghi'[at]},`.repeat(9)}]`).join('\n')}`,
+    /aliases/,
+  ],
 ])('the text %# is refused with its cause', (text, message) => {
   expect(problemsOf(() => parseStudyText(text, 'a.yaml'))[0]).toMatch(message);
 });
@@ -142,8 +168,15 @@ test('text that looks like a number reaches a script as it was written', () => {
 
 test('any value under any key gives a study or an InputError', () => {
   const key = fc.constantFrom(...Object.keys(studyJsonSchema().properties));
-  const anything = fc.anything({ key: fc.constantFrom('id', 'run', 'steps', 'kind', 'min', 'max', 'a', 'constructor', '__proto__'), maxDepth: 3 });
-  const property = fc.property(key, anything, (name, value) => problemsOf(() => parseStudy({ ...MINIMAL, [name]: value })).every((problem) => !/Invalid input|undefined\b.*undefined|\[object/.test(problem)));
+  const anything = fc.anything({
+    key: fc.constantFrom('id', 'run', 'steps', 'kind', 'min', 'max', 'a', 'constructor', '__proto__'),
+    maxDepth: 3,
+  });
+  const property = fc.property(key, anything, (name, value) =>
+    problemsOf(() => parseStudy({ ...MINIMAL, [name]: value })).every(
+      (problem) => !/Invalid input|undefined\b.*undefined|\[object/.test(problem),
+    ),
+  );
   fc.assert(property, { seed: 5, numRuns: 1500 });
 });
 
@@ -163,5 +196,7 @@ test('every example is a valid study', () => {
   const folder = path.join(__dirname, '../../examples');
   const files = fs.readdirSync(folder, { recursive: true }).filter((file) => file.endsWith('.yaml'));
   expect(files.length).toBeGreaterThan(2);
-  expect(files.flatMap((file) => problemsOf(() => parseStudyText(fs.readFileSync(path.join(folder, file), 'utf8'), file)))).toEqual([]);
+  expect(
+    files.flatMap((file) => problemsOf(() => parseStudyText(fs.readFileSync(path.join(folder, file), 'utf8'), file))),
+  ).toEqual([]);
 });

@@ -7,8 +7,16 @@ import { temporaryFolder } from '../support/folders';
 const studyWith = (keys) => parseStudy({ space: { a: [1] }, budget: 1, run: 'true', ...keys });
 
 test('the scripts that a study names travel with it, and nothing else in its folder does', async () => {
-  const folder = temporaryFolder({ 'bench.sh': '#!/bin/sh\n. "${SONDE_SOURCE}"/lib/setup.sh', 'lib/setup.sh': '', '.env': 'KEY=1', 'big.tar': 'x'.repeat(2 ** 21) });
-  const files = await collectFiles(studyWith({ run: '"$SONDE_SOURCE/bench.sh" $SONDE_SOURCE/big.tar $SONDE_SOURCE/absent' }), folder);
+  const folder = temporaryFolder({
+    'bench.sh': '#!/bin/sh\n. "${SONDE_SOURCE}"/lib/setup.sh',
+    'lib/setup.sh': '',
+    '.env': 'KEY=1',
+    'big.tar': 'x'.repeat(2 ** 21),
+  });
+  const files = await collectFiles(
+    studyWith({ run: '"$SONDE_SOURCE/bench.sh" $SONDE_SOURCE/big.tar $SONDE_SOURCE/absent' }),
+    folder,
+  );
   expect(files.map((file) => [file.path, file.isExecutable])).toEqual([
     ['bench.sh', true],
     ['lib/setup.sh', false],
@@ -18,7 +26,10 @@ test('the scripts that a study names travel with it, and nothing else in its fol
 test('a listed folder travels whole, even when a link in it leads back to it', async () => {
   const folder = temporaryFolder({ 'app/a.js': '', 'app/deep/b.js': '' });
   fs.symlinkSync('..', path.join(folder, 'app/deep/loop'));
-  expect((await collectFiles(studyWith({ files: ['app/'] }), folder)).map((file) => file.path)).toEqual(['app/a.js', 'app/deep/b.js']);
+  expect((await collectFiles(studyWith({ files: ['app/'] }), folder)).map((file) => file.path)).toEqual([
+    'app/a.js',
+    'app/deep/b.js',
+  ]);
 });
 
 test('a listed file that is missing, or is a link out of the folder, is refused', async () => {

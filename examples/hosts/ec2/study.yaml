@@ -8,7 +8,7 @@ hosts:
   default:
     kind: script
     env:
-      INSTANCE_TYPE: {from: type}
+      INSTANCE_TYPE: { from: type }
       IMAGE: resolve:ssm:/aws/service/ami-amazon-linux-latest/al2023-ami-kernel-default-x86_64
       KEY_PAIR: your-key-pair
       SUBNET: subnet-0123456789abcdef0

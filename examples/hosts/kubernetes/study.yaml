@@ -8,7 +8,7 @@ hosts:
   default:
     kind: script
     env:
-      CPUS: {from: cpus}
+      CPUS: { from: cpus }
     create: |
       kubectl apply -f - <<END
       apiVersion: v1

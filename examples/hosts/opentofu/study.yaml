@@ -8,7 +8,7 @@ hosts:
   default:
     kind: script
     env:
-      TF_VAR_size: {from: size}
+      TF_VAR_size: { from: size }
     create: |
       cp "$SONDE_SOURCE/main.tf" .
       tofu init -input=false
