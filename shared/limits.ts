@@ -17,9 +17,14 @@ export const LIMITS = {
   parallel: 256,
   /** All the `files` that travel with a study, together. */
   studyFilesBytes: 64 * MIB,
+  /** One script of an imported application. It travels in a variable, which Linux holds to 128 KiB. */
+  auraScriptBytes: 120_000,
   modelFileBytes: 256 * MIB,
   tableFileBytes: 64 * MIB,
+  tableRows: 1_000_000,
   traceFileBytes: 256 * MIB,
+  /** Of a trace in CSV. */
+  traceRows: 10_000_000,
   /** Of a table or a trace. In a long trace, each series is a column. */
   columns: 10_000,
   /** Rows times columns of one file's traces, the missing readings included. */

@@ -28,7 +28,8 @@ export async function readText(path: string, limitBytes: number): Promise<string
 async function readBytes(path: string, limitBytes: number): Promise<Buffer> {
   const file = await open(path);
   try {
-    const { size } = await file.stat();
+    const stats = await file.stat();
+    const size = stats.isFile() ? stats.size : 0;
     const chunks: Buffer[] = [];
     // A pipe has no size, and a log may still be growing, so the limit is checked while reading too.
     for (let total = 0; Math.max(size, total) <= limitBytes; ) {

@@ -2,6 +2,7 @@ export type DecimalMark = '.' | ',';
 
 const LONGEST_NUMBER = 64;
 const PLAIN = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+const PLAIN_WITH_COMMA = /^-?\d+(,\d+)?$/;
 const WITH_POINT = /^[+-]?([1-9]\d{0,2}((,\d\d)*(,\d{3})+|([ '’_]\d{3})+)|\d*)(\.\d*)?(e[+-]?\d+)?$/i;
 const WITH_COMMA = /^[+-]?([1-9]\d{0,2}((\.\d{3})+|([ '’_]\d{3})+)|\d*)(,\d+)?(e[+-]?\d+)?$/i;
 const MISSING =
@@ -20,6 +21,7 @@ export function parsePlainNumber(text: string): number | undefined {
 /** A number as a person or a spreadsheet writes it. `mark` decides only what can be read both ways, such as 1,234. */
 export function parseNumber(text: string, mark: DecimalMark): number | undefined {
   if (mark === '.' && PLAIN.test(text)) return finite(Number(text));
+  if (mark === ',' && PLAIN_WITH_COMMA.test(text)) return finite(Number(text.replace(',', '.')));
   const { point, comma } = readBothWays(text);
   return mark === '.' ? (point ?? comma) : (comma ?? point);
 }
@@ -33,7 +35,7 @@ export function markShownBy(text: string): DecimalMark | 'either' | undefined {
 }
 
 function readBothWays(text: string): { point?: number; comma?: number } {
-  if (text.length > LONGEST_NUMBER) return {};
+  if (text.length > LONGEST_NUMBER || /^[a-z]/i.test(text)) return {};
   const digits = text
     .normalize('NFKC')
     .replace(/^[−–]/, '-')

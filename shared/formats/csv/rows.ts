@@ -13,7 +13,7 @@ export const SPACES = ' ';
 
 /** A file whose first line ends in LF keeps the carriage returns in its quoted cells, so Sonde's own read back exactly. */
 export function withLineFeeds(text: string): string {
-  return /[\r\n]/.exec(text)?.[0] === '\r' ? text.replace(/\r+\n|\r/g, '\n') : text;
+  return /[\r\n]/.exec(text)?.[0] === '\r' ? text.replace(/\r{1,2}\n|\r/g, '\n') : text;
 }
 
 /** Visits every row that has anything in it, in order, until `visit` returns false. Rows are never kept. */

@@ -1,5 +1,6 @@
 import { InputError } from '../../contracts/input-error';
 import { LIMITS } from '../../limits';
+import { formatNumber } from '../../text/quantities';
 import { cellText } from '../literal-text';
 import { detectDelimiter, firstRows } from './delimiter';
 import { findHeader, isUnitsRow } from './header';
@@ -24,13 +25,13 @@ const SAMPLED_CHARACTERS = 4_000_000;
 const SUMMARY = /^((grand |sub)?totals?|sum|average|avg|mean|median|min(imum)?|max(imum)?|st(d|dev)|summe|gesamt):?$/i;
 
 export function readSheet(text: string, fileName: string): Sheet {
-  const { delimiter, header, eachRow } = openSheet(text, fileName);
+  const { delimiter, header, eachRow } = openSheet(text, fileName, LIMITS.tableRows);
   const rows: Row[] = [];
   eachRow((row) => rows.push(row));
   return { delimiter, header, rows };
 }
 
-export function openSheet(fileText: string, fileName: string): SheetStream {
+export function openSheet(fileText: string, fileName: string, mostRows: number): SheetStream {
   const text = withLineFeeds(fileText);
   const delimiter = detectDelimiter(text);
   const sample = sampleRows(text, delimiter);
@@ -46,11 +47,16 @@ export function openSheet(fileText: string, fileName: string): SheetStream {
     delimiter,
     header,
     rows: sample.filter(isBody).map(fit),
-    eachRow: (visit) =>
+    eachRow: (visit) => {
+      let count = 0;
       eachRow(text, delimiter, (row) => {
-        if (isBody(row)) visit(fit(row));
-        return true;
-      }),
+        if (!isBody(row)) return true;
+        visit(fit(row));
+        return ++count <= mostRows;
+      });
+      if (count > mostRows)
+        throw new InputError(`${fileName} has more than ${formatNumber(mostRows)} rows, which is the limit.`);
+    },
   };
 }
 

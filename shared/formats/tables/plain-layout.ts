@@ -68,10 +68,14 @@ function withoutFooter(rows: readonly Row[]): readonly Row[] {
     const filled = row.cells.filter(isFilled);
     const [above] = rows;
     const column = summaryColumn(row);
-    if (column < 0) return filled.length === 1 && /\p{L}.* .* /u.test(filled[0]) && isFilled(row.cells[0]);
+    if (column < 0) return filled.length === 1 && isSentence(row.cells[0]);
     if (above.cells[column] === row.cells[column]) return false;
     const isAmongNumbers = parseQuantity(above.cells[column].trim(), '.') !== undefined;
     return isAmongNumbers || filled.length < above.cells.filter(isFilled).length;
   };
   return rows.slice(0, Math.max(1, rows.findLastIndex((row) => !isFooter(row)) + 1));
+}
+
+function isSentence(cell: string): boolean {
+  return /\p{L}/u.test(cell) && cell.trim().split(' ', 3).length === 3;
 }

@@ -75,7 +75,7 @@ function isNumericClock(column: SampledColumn): boolean {
   if (!ascends(column) || values.length < 2 || resourceOf(column.name)) return false;
   const step = values[1] - values[0];
   const isEven = step > 0 && values.every((value, row) => Math.abs(value - values[0] - row * step) < step / 100);
-  if (isEven && is(ROW_NUMBER_NAME, column)) return true;
+  if (isEven && step === 1 && values[0] <= 1 && is(ROW_NUMBER_NAME, column)) return true;
   return (
     column.index === 0 && values.length >= 10 && (isEven || (step > 0 && /^1\d{9}(\d{3})*(\.|$)/.test(column.cells[0])))
   );

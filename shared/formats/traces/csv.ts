@@ -1,6 +1,7 @@
 import { InputError } from '../../contracts/input-error';
 import type { Trace } from '../../contracts/trace';
 import type { Warning } from '../../contracts/warning';
+import { LIMITS } from '../../limits';
 import { counted } from '../../text/quantities';
 import { findDecimalMarks } from '../cells/decimal-marks';
 import { numberRepeats } from '../cells/names';
@@ -30,7 +31,7 @@ interface Body {
 export const csv: TraceFormat = { name: 'CSV', recognises: (head) => !looksLikeJson(head), read };
 
 function read(text: string, fileName: string): TraceFile {
-  const sheet = openSheet(text, fileName);
+  const sheet = openSheet(text, fileName, LIMITS.traceRows);
   if (sheet.rows.length === 0) throw new InputError(`${fileName} has a header, but no rows.`);
   const { columns, warnings } = sampleColumns(sheet);
   const roles = assignRoles(columns);
@@ -49,7 +50,7 @@ function read(text: string, fileName: string): TraceFile {
     columns: names.map((name, at) => ({ name, values: Float64Array.from(body.readings[at]) })),
   };
   if (roles.keys.length > 0) return { traces: pivot(whole, timed, body, roles, fileName), warnings };
-  if (roles.hosts.length > 0) return { traces: splitByHost(whole, timed, body, roles), warnings };
+  if (roles.hosts.length > 0) return { traces: splitByHost(whole, timed, body, roles, fileName), warnings };
   return { traces: [timed.length < t.length ? takeRows(whole, timed) : whole], warnings };
 }
 
@@ -64,13 +65,14 @@ function readBody(sheet: SheetStream, roles: Roles, fileName: string, warnings: 
   const body: Body = { lines: [], times: [], hosts: [], keys: [], readings: roles.readings.map(() => []) };
   const neverWords = new Set([...roles.time, ...roles.readings].map(({ index }) => index));
   const strays = new Map<SampledColumn, { example: string; lines: number[] }>();
+  const shared = interner();
   sheet.eachRow((row) => {
     if (neverWords.has(summaryColumn(row))) return;
     const { line, cells } = row;
     checkReadings(body.lines.push(line) * roles.readings.length, fileName);
     if (roles.time.length > 0) body.times.push(joined(cells, roles.time));
-    if (roles.hosts.length > 0) body.hosts.push(joined(cells, roles.hosts));
-    if (roles.keys.length > 0) body.keys.push(joined(cells, roles.keys));
+    if (roles.hosts.length > 0) body.hosts.push(shared(joined(cells, roles.hosts)));
+    if (roles.keys.length > 0) body.keys.push(shared(joined(cells, roles.keys)));
     roles.readings.forEach((column, at) => {
       const cell = cells[column.index].trim();
       const quantity = parseQuantity(cell, column.mark);
@@ -87,6 +89,15 @@ function readBody(sheet: SheetStream, roles: Roles, fileName: string, warnings: 
   return body;
 }
 
+/** Keeps one copy of a name that millions of rows repeat. */
+function interner(): (text: string) => string {
+  const known = new Map<string, string>();
+  return (text) => {
+    if (!known.has(text) && known.size < LIMITS.columns) known.set(text, text);
+    return known.get(text) ?? text;
+  };
+}
+
 function joined(cells: readonly string[], columns: readonly SampledColumn[]): string {
   return columns.length === 1
     ? cellText(cells[columns[0].index])
@@ -100,8 +111,18 @@ function timesOf({ lines, times }: Body, { time: [clock] }: Roles, warnings: War
   return read.seconds;
 }
 
-function splitByHost(whole: Trace, rows: readonly number[], { hosts }: Body, { time }: Roles): Trace[] {
-  return [...positionsByKey(rows.map((row) => hosts[row]))].map(([name, positions]) => {
+function splitByHost(
+  whole: Trace,
+  rows: readonly number[],
+  { hosts }: Body,
+  { time }: Roles,
+  fileName: string,
+): Trace[] {
+  const groups = positionsByKey(rows.map((row) => hosts[row]));
+  if (groups.size > LIMITS.columns) {
+    throw new InputError(`${fileName} has more than ${LIMITS.columns} hosts, which is the limit. Export fewer.`);
+  }
+  return [...groups].map(([name, positions]) => {
     const trace = takeRows(
       whole,
       positions.map((position) => rows[position]),

@@ -16,7 +16,8 @@ export interface RangeSeries {
 
 const series = z.object({
   metric: z.record(z.string(), z.string()),
-  values: z.array(z.tuple([z.number(), z.string()])).default([]),
+  // Checked in place: a schema for each pair would copy millions of them.
+  values: z.custom<RangeSeries['values']>(arePairs, 'expected pairs of a time and a value').default([]),
 });
 const schema = z.object({
   error: z.string().optional(),
@@ -71,4 +72,8 @@ function read(text: string, fileName: string): TraceFile {
   const set = new SeriesSet(fileName);
   for (const [at, each] of result.entries()) addSeries(set, names[at], each);
   return { traces: set.toTraces(), warnings: [] };
+}
+
+function arePairs(values: unknown): boolean {
+  return Array.isArray(values) && values.every((pair) => Number.isFinite(pair?.[0]) && typeof pair[1] === 'string');
 }

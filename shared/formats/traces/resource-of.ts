@@ -1,5 +1,7 @@
 import type { Resource } from '../../contracts/trace';
 
+const JUDGED_CHARACTERS = 200;
+
 /** More of these means less use, or says nothing of it. */
 const NOT_USE = / (\w*(idle|free|avail|available|memtotal)|idl|steal|limit|capacity|temp|temperature|errors?) /;
 
@@ -15,6 +17,7 @@ const WORDS: readonly (readonly [Resource, RegExp])[] = [
 /** What a column measures, by its name. Undefined unless a higher reading means more use of that resource. */
 export function resourceOf(name: string): Resource | undefined {
   const words = name
+    .slice(0, JUDGED_CHARACTERS)
     .replace(/[({].*=.*/s, '')
     .replace(/([a-z]{2})([A-Z][a-z])/g, '$1 $2')
     .toLowerCase()

@@ -1,0 +1,13 @@
+import type { Command } from 'commander';
+import { examples } from './arguments';
+
+export function define(program: Command): void {
+  program
+    .command('import')
+    .summary("turn another tool's description into a study")
+    .command('aura')
+    .summary('print the study file for an AURA application')
+    .argument('<dir>', 'the folder that holds description.json and the scripts')
+    .addHelpText('after', examples('sonde import aura wordpress > wordpress.yaml', 'sonde plan wordpress.yaml'))
+    .action(async (folder: string) => (await import('../commands/import.js')).importAura(folder));
+}

@@ -1,0 +1,143 @@
+import { Document, isCollection, isScalar, visit } from 'yaml';
+import { InputError, isInputError } from '../contracts/input-error';
+import type { Warning } from '../contracts/warning';
+import { numberRepeats } from '../formats/cells/names';
+import { formatBytes, LIMITS } from '../limits';
+import { parseStudy } from '../study/parse';
+import type { Application, Module } from './description';
+import { finalScript, lastScripts, type ScriptNode, scriptGraph } from './graph';
+import { hostOf, hostWarnings, PASSWORD_SECRET } from './hosts';
+import { PASSWORD_MARK, runnerScript } from './runner';
+
+export interface ImportedStudy {
+  /** It holds the scripts themselves, so it can be saved anywhere. */
+  readonly yaml: string;
+  readonly warnings: readonly Warning[];
+}
+
+/** AURA tries for ever. A script that is simply wrong should stop the study instead. */
+const ATTEMPTS = 10;
+const BUDGET = 10;
+/** A shorter password is in a script by chance. */
+const SHORTEST_PASSWORD = 4;
+
+/** `scripts` has the text of each file that the application names. */
+export function auraToStudy(
+  application: Application,
+  scripts: ReadonlyMap<string, string>,
+  fileName: string,
+): ImportedStudy {
+  const { name, description, modules, 'cloud-conf': cloud } = application;
+  const nodes = scriptGraph(modules, fileName);
+  const texts = withoutPassword(scripts, cloud?.password);
+  const needsPassword = [...texts.values()].some((text) => text.includes(PASSWORD_MARK));
+  const ends = lastScripts(nodes);
+  const measured = finalScript(nodes);
+  const counts = replicaDimensions(ends);
+  const components = ends.map(({ module, component }) => [
+    component,
+    {
+      host: component,
+      replicas: counts.get(module),
+      snapshot: snapshotOf(module),
+      steps: nodes
+        .filter((node) => node.module === module)
+        .map((node) => stepOf(node, nodes, texts, node === measured)),
+    },
+  ]);
+  const space = [...counts].map(([module, dimension]) => [dimension, [module.multiplicity]]);
+  const study = {
+    name: name?.slice(0, 100),
+    space: space.length > 0 ? Object.fromEntries(space) : { variant: ['default'] },
+    budget: BUDGET,
+    retry: { attempts: ATTEMPTS },
+    secrets: needsPassword ? [PASSWORD_SECRET] : undefined,
+    hosts: Object.fromEntries(ends.map(({ module, component }) => [component, hostOf(module, cloud, fileName)])),
+    components: Object.fromEntries(measured ? components : [...components, benchmarkComponent(ends)]),
+    env: { AURA_RUN: runnerScript(needsPassword) },
+  };
+  const yaml = toYaml(study, description?.replaceAll(cloud?.password ?? '\0', '***'));
+  checkStudy(study, yaml, fileName);
+  return { yaml, warnings: [measuredWarning(measured), ...hostWarnings(application)] };
+}
+
+function withoutPassword(scripts: ReadonlyMap<string, string>, password = ''): Map<string, string> {
+  const hide = (text: string): string =>
+    password.length < SHORTEST_PASSWORD ? text : text.replaceAll(password, PASSWORD_MARK);
+  return new Map([...scripts].map(([file, text]) => [file, hide(text.replaceAll('\r\n', '\n'))]));
+}
+
+/** A replicated module's count is the first thing that its user will want to vary. */
+function replicaDimensions(ends: readonly ScriptNode[]): Map<Module, string> {
+  const replicated = ends.filter(({ module }) => module.multiplicity > 1);
+  const stems = replicated.map(({ component }) =>
+    component
+      .toLowerCase()
+      .replaceAll('-', '_')
+      .replace(/^(?![a-z])/, 'n'),
+  );
+  const names = numberRepeats(stems.map((stem) => `${stem}_replicas`));
+  return new Map(replicated.map(({ module }, at) => [module, names[at]]));
+}
+
+function snapshotOf({ snapshot_type: type, snapshot_path: path }: Module): string[] | undefined {
+  return type?.toLowerCase() !== 'none' && (type || path) ? [path ?? '/opt'] : undefined;
+}
+
+function stepOf(
+  node: ScriptNode,
+  nodes: readonly ScriptNode[],
+  texts: ReadonlyMap<string, string>,
+  isMeasured: boolean,
+): object {
+  const inputs = node.senders.map(({ component, id }, at) => [`AURA_INPUT_${at + 1}`, `${component}.${id}.message`]);
+  const isSender = nodes.some(({ senders }) => senders.includes(node));
+  return {
+    id: node.id,
+    measure: isMeasured || undefined,
+    inputs: inputs.length > 0 ? Object.fromEntries(inputs) : undefined,
+    run: `${['set --', ...inputs.map(([variable]) => `"$${variable}"`)].join(' ')}; eval "$AURA_RUN"`,
+    env: { AURA_SENDS: isSender || undefined, AURA_SCRIPT: texts.get(node.file) },
+  };
+}
+
+/** Only a component with one replica can be measured. */
+function benchmarkComponent(ends: readonly ScriptNode[]): [string, object] {
+  const [name] = numberRepeats([...ends.map(({ component }) => component), 'benchmark']).slice(-1);
+  const needs = ends.map(({ component, id }) => `${component}.${id}`);
+  return [name, { steps: [{ id: 'measure', needs, measure: true, run: 'echo Put the benchmark here' }] }];
+}
+
+function measuredWarning(measured: ScriptNode | undefined): Warning {
+  const message = measured
+    ? `AURA measures nothing, so its final script, ${measured.component}.${measured.id}, is timed. Move "measure" to a benchmark of yours.`
+    : 'AURA measures nothing, and every module is replicated, so a measured step was added. Put your benchmark in it.';
+  return { kind: 'measured-step', message };
+}
+
+function toYaml(study: object, description: string | undefined): string {
+  const document = new Document(study, { aliasDuplicateObjects: false });
+  document.commentBefore = description ? ` ${description.replace(/[\s\p{Cc}]+/gu, ' ')}` : null;
+  const space = document.get('space');
+  if (isCollection(space)) space.commentBefore = ' List the values to try. Scripts see each dimension as a variable.';
+  visit(document, {
+    Seq: (_, list) => {
+      list.flow = list.items.every(isScalar);
+    },
+  });
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+}
+
+function checkStudy(study: object, yaml: string, fileName: string): void {
+  if (new TextEncoder().encode(yaml).length > LIMITS.studyFileBytes) {
+    throw new InputError(
+      `${fileName}: the scripts come to over ${formatBytes(LIMITS.studyFileBytes)}, the limit of a study file.`,
+    );
+  }
+  try {
+    parseStudy(JSON.parse(JSON.stringify(study)));
+  } catch (error) {
+    if (!isInputError(error)) throw error;
+    throw new InputError([`${fileName} does not make a valid study:`, ...error.problems]);
+  }
+}

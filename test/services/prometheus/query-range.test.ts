@@ -1,0 +1,99 @@
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
+import { queryRange } from '../../../activities/prometheus/query-range';
+import { parseTraces } from '../../../shared/formats/traces/parse';
+import { freePort } from '../../../workers/server/ports';
+import { temporaryFolder } from '../../support/folders';
+import { eventually, launch } from '../../support/sonde';
+
+/** More than twice what Prometheus gives in one answer. */
+const SECONDS = 23_000;
+const START = Math.floor(Date.now() / 1000) - 2 * SECONDS;
+const MAX_SAMPLES = 12_000;
+const seconds = [...Array(SECONDS).keys()];
+
+let folder;
+let url;
+let server;
+
+async function startPrometheus() {
+  const flags = [`--web.listen-address=${new URL(url).host}`, `--query.max-samples=${MAX_SAMPLES}`];
+  server = launch('prometheus', ['--config.file=prometheus.yml', '--storage.tsdb.path=data', ...flags], {
+    cwd: folder,
+  });
+  await eventually(() =>
+    fetch(`${url}/-/ready`).then(
+      ({ ok }) => ok,
+      () => false,
+    ),
+  );
+}
+
+beforeAll(async () => {
+  const series = (name, valueAt) => seconds.map((second) => `${name} ${valueAt(second)} ${START + second}\n`).join('');
+  const cores = [0, 1, 2].map((core) => series(`busy{core="${core}",job="db"}`, (second) => second + core));
+  folder = temporaryFolder({
+    'prometheus.yml': '{}',
+    'past.txt': `${cores.join('')}${series('disk_bytes_total', (second) => 5 * second)}# EOF\n`,
+  });
+  execFileSync('promtool', ['tsdb', 'create-blocks-from', 'openmetrics', 'past.txt', path.join(folder, 'data')], {
+    cwd: folder,
+  });
+  url = `http://127.0.0.1:${await freePort(0)}`;
+  await startPrometheus();
+});
+
+const ask = (queries, count = SECONDS, more = {}) =>
+  queryRange({ url, queries, startSeconds: START, endSeconds: START + count - 1, stepSeconds: 1, ...more });
+const askOnce = (query, count) =>
+  fetch(
+    `${url}/api/v1/query_range?${new URLSearchParams({ query, start: `${START}`, end: `${START + count - 1}`, step: '1' })}`,
+  );
+
+test('a range past the limit of points comes back whole, with no row lost or doubled', async () => {
+  expect(await (await askOnce('busy{core="0"}', SECONDS)).text()).toContain('11,000 points');
+  const { t, columns } = await ask({ cpu: 'busy{core="0"}' });
+  expect([...t]).toEqual(seconds.map((second) => START + second));
+  expect([...columns[0].values]).toEqual(seconds);
+});
+
+test('a range past the limit of samples is split too, and each series is a column', async () => {
+  expect((await askOnce('busy', 10_000)).status).toBe(422);
+  const { columns } = await ask({ cpu: 'busy' }, 10_000);
+  expect(columns.map(({ name, values }) => [name, values.length, values[9999]])).toEqual(
+    [0, 1, 2].map((core) => [`cpu{core="${core}"}`, 10_000, 9999 + core]),
+  );
+});
+
+test('a bare counter becomes its rate, and a query that finds nothing is all missing', async () => {
+  const { columns } = await ask({ written: 'disk_bytes_total', other: 'absent_metric' }, 3);
+  expect(columns).toEqual([
+    { name: 'written', resource: 'disk', values: Float64Array.of(Number.NaN, 5, 5) },
+    { name: 'other', values: new Float64Array(3).fill(Number.NaN) },
+  ]);
+});
+
+test('steps shorter than a second keep their times', async () => {
+  expect([...(await ask({ cpu: 'busy{core="0"}' }, 2, { stepSeconds: 0.25 })).t]).toEqual(
+    [0, 0.25, 0.5, 0.75, 1].map((second) => START + second),
+  );
+});
+
+test('a saved answer reads as a trace file', async () => {
+  const [trace] = parseTraces(await (await askOnce('busy{core="2"}', 3)).text(), 'answer.json').traces;
+  expect(trace.columns).toEqual([{ name: 'busy', resource: 'cpu', values: Float64Array.of(2, 3, 4) }]);
+});
+
+test.each([
+  ['bad PromQL', () => ask({ cpu: 'sum(busy' }, 3), 'parse error'],
+  ['no data', () => ask({ cpu: 'absent_metric' }, 3), 'has no data'],
+  ['a wrong path', () => ask({ cpu: 'busy' }, 3, { url: `${url}/nowhere` }), 'answered 404'],
+])('%s is bad input', async (_, query, message) => {
+  await expect(query()).rejects.toMatchObject({ name: 'InputError', message: expect.stringContaining(message) });
+});
+
+test('a query rides out a restart of the server', async () => {
+  await server.kill('SIGTERM');
+  const [trace] = await Promise.all([ask({ cpu: 'busy{core="1"}' }, 2, { backoffMs: 2000 }), startPrometheus()]);
+  expect([...trace.columns[0].values]).toEqual([1, 2]);
+});
