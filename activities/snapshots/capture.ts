@@ -25,7 +25,8 @@ interface CaptureOptions {
 /** One walk over the snapshotted paths, which copies the files that the previous snapshot does not already hold. */
 export class Capture {
   private readonly previous: ReadonlyMap<string, Contents>;
-  private readonly seen = new Map<string, Contents>();
+  /** By inode, for the file's other hard links. */
+  private readonly seen = new Map<string, FileEntry>();
   private readonly pacer = new Pacer();
 
   constructor(private readonly options: CaptureOptions) {
@@ -39,10 +40,12 @@ export class Capture {
     const { mode, uid, gid, mtimeMs } = stats;
     const inode = inodeOf(stats);
     if (stats.isFile()) {
-      const contents = this.seen.get(inode) ?? this.unchanged(inode, stats) ?? (await this.copy(path, stats));
-      this.seen.set(inode, contents);
-      const { copy, sizeBytes, stamp } = contents;
-      return { kind: 'file', name, inode, mode, uid, gid, mtimeMs, copy, sizeBytes, stamp };
+      const twin = this.seen.get(inode);
+      if (twin) return { ...twin, name };
+      const { copy, sizeBytes, stamp } = this.unchanged(inode, stats) ?? (await this.copy(path, stats));
+      const file: FileEntry = { kind: 'file', name, inode, mode, uid, gid, mtimeMs, copy, sizeBytes, stamp };
+      this.seen.set(inode, file);
+      return file;
     }
     const attributes = { name, inode, mode, uid, gid, mtimeMs };
     if (stats.isDirectory()) return { kind: 'folder', ...attributes, children: await this.childrenOf(path, stats) };

@@ -13,20 +13,20 @@ const DAMAGE =
   'chmod 700 a; rm -rf a/b/2 a/b/3 link twin; echo x > a/b/1; mkdir -p debris/deep; echo x > debris/deep/x';
 
 test.each([
-  ['copyFileSync', 1],
-  ['copyFileSync', 3],
-  ['renameSync', 1],
-  ['unlinkSync', 1],
-])('a worker killed in a snapshot, at %s number %i, leaves a whole snapshot or none', async (call, nth) => {
+  ['before the first copy', killAtCall('copyFileSync', 1), false],
+  ['before the last copy', killAtCall('copyFileSync', 3), false],
+  ['before the commit', killAtCall('renameSync', 1, 'step.json.part'), false],
+  ['after the commit', killAtCall('rmSync', 1, 'earlier.json'), true],
+])('a worker killed in a snapshot, %s, leaves a whole snapshot or none', async (_, kill, isCommitted) => {
   const { host, request, work, folder } = await create();
   await outputOf(host, 'echo earlier > file');
   await host.snapshot('earlier');
   await outputOf(host, `rm file; ${BUILD}`);
   const before = describeTree(work);
-  const worker = startWorker(home, request, `${killAtCall(call, nth)} await host.snapshot('step')`);
+  const worker = startWorker(home, request, `${kill} await host.snapshot('step')`);
   expect(await signalThatEnded(worker)).toBe('SIGKILL');
-  expect(await host.hasSnapshot('step')).toBe(call === 'unlinkSync');
-  if (call !== 'unlinkSync') await host.snapshot('step');
+  expect(await host.hasSnapshot('step')).toBe(isCommitted);
+  if (!isCommitted) await host.snapshot('step');
   await outputOf(host, DAMAGE);
   await host.restore('step');
   expect(describeTree(work)).toEqual(before);

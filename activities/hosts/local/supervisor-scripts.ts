@@ -24,6 +24,10 @@ sonde_execute() {
     exec ${MARKER_DESCRIPTOR}<"$SONDE_MARKER_FILE"
     echo "started \${EPOCHREALTIME-}" >&3
     exec 2>&4 3>&- 4>&- 5>&-
+    case $1 in
+      */*) ;;
+      *) command -v -- "$1" >/dev/null || { printf 'sonde: %s: command not found\\n' "$1" >&2; exit 127; } ;;
+    esac
     exec "$@"
   )
 }

@@ -19,10 +19,10 @@ export function startWorker(home: string, request: HostRequest, code: string, ma
 }
 
 /** Code for `startWorker`: the worker sends itself SIGKILL just before its `nth` call of a function of `fs`. */
-export function killAtCall(name: string, nth: number): string {
+export function killAtCall(name: string, nth: number, pathEnd = ''): string {
   return `const original = fs.${name};
     let calls = 0;
-    fs.${name} = (...values) => (++calls === ${nth} ? process.kill(process.pid, 'SIGKILL') : original(...values));`;
+    fs.${name} = (...values) => (String(values[0]).endsWith('${pathEnd}') && ++calls === ${nth} ? process.kill(process.pid, 'SIGKILL') : original(...values));`;
 }
 
 export async function signalThatEnded(worker: ChildProcess): Promise<string | null> {
