@@ -43,6 +43,7 @@ function absolute(path: string, surroundings: Surroundings): string | undefined 
 
 function objectionTo(path: string, surroundings: Surroundings): string | undefined {
   if (path.includes('\0')) return 'has a NUL character';
+  if (path.startsWith('$')) return 'starts with a variable, and variables are not expanded here';
   const root = absolute(path, surroundings);
   if (root === undefined) return isWithin(join(path), '..') ? 'leads out of the working directory' : undefined;
   const sondeHome = realPathOf(surroundings.home);

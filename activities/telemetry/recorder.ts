@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../../shared/contracts/input-error';
 import type { Column, Trace } from '../../shared/contracts/trace';
@@ -15,6 +16,8 @@ export interface RecordingOptions {
   /** The same object that runs the measured job, so that it can count that job to its last moment. */
   readonly host: Host;
   readonly settings: TelemetrySettings;
+  /** How many replicas on the worker's own machine are being recorded, when this is one of them. */
+  readonly localReplicas?: number;
   /** What `telemetry.run` sees. */
   readonly env: Readonly<Record<string, string>>;
   readonly secretOf: (name: string) => string | undefined;
@@ -28,6 +31,8 @@ export interface Recording {
 }
 
 const FIRST_READING_TIMEOUT_MS = 5000;
+/** At the finest interval, one recording takes about half a percent of this many processors. */
+const PROCESSORS_PER_RECORDING = 2;
 const MOST_PROBLEMS = 10;
 
 /** Records a host's telemetry until stopped. A reading that fails is a missing value, and never an error. */
@@ -46,8 +51,11 @@ class Recorder implements Recording {
   private readonly startEpochSeconds = Date.now() / 1000;
 
   constructor(private readonly options: RecordingOptions) {
-    const { host, settings, env } = options;
-    this.timeline = new Timeline(settings);
+    const { host, settings, env, localReplicas = 0 } = options;
+    this.timeline = new Timeline(
+      settings,
+      Math.max(1, Math.ceil((PROCESSORS_PER_RECORDING * localReplicas) / availableParallelism())),
+    );
     if (settings.run)
       this.command = new ColumnCommand(host, { command: settings.run, env }, (text) => this.report(text));
   }

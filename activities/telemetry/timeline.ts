@@ -24,9 +24,13 @@ export class Timeline {
   private readonly isIntervalGiven: boolean;
   private recentCostsMs: number[] = [];
 
-  constructor({ intervalMs, run }: TelemetrySettings) {
+  /** `crowding` is how many times less often to read, since other recordings use the same processors. */
+  constructor(
+    { intervalMs, run }: TelemetrySettings,
+    private readonly crowding = 1,
+  ) {
     this.isIntervalGiven = intervalMs !== undefined;
-    this.intervalMs = intervalMs ?? (run ? FIRST_INTERVAL_WITH_COMMAND_MS : FIRST_INTERVAL_MS);
+    this.intervalMs = intervalMs ?? crowding * (run ? FIRST_INTERVAL_WITH_COMMAND_MS : FIRST_INTERVAL_MS);
   }
 
   add(reading: Reading, costMs: number): void {
@@ -40,7 +44,7 @@ export class Timeline {
   private isTooFine(rows: number): boolean {
     if (this.isIntervalGiven) return rows >= MOST_ROWS_AT_GIVEN_INTERVAL;
     // The least, since a reading that had to wait for a processor took none from the workload meanwhile.
-    const isCostly = Math.min(...this.recentCostsMs) > MOST_COST * this.intervalMs;
+    const isCostly = this.crowding * Math.min(...this.recentCostsMs) > MOST_COST * this.intervalMs;
     const canSpare = rows >= FEWEST_ROWS_TO_HALVE && this.intervalMs < LONGEST_INTERVAL_FOR_COST_MS;
     return rows >= MOST_ROWS || (isCostly && canSpare);
   }

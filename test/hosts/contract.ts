@@ -54,10 +54,10 @@ const SOURCE: Source = {
   files: async () => [fileOf('bin/greet it.sh', '#!/bin/sh\necho "hello $1"\n', true), fileOf('data.txt', 'data\n')],
 };
 
-/** Every name with its type, mode, link count and target, then every file's checksum. */
+/** Every name with its type, mode, link count and target, then every file's lines. */
 const DESCRIBE_FILES = `
   find . ! -name . -exec ls -ldn {} + | awk '{ if ($1 ~ /^d/) $2 = ""; $5 = $6 = $7 = $8 = ""; print }' | sort
-  find . -type f -exec cksum {} + | sort`;
+  find . -type f -exec grep '' /dev/null {} + | sort`;
 
 /** What every kind of host must do. It sees a host only through the interface, and its scripts are POSIX sh. */
 export function describeHostContract(title: string, setUp: () => HostFixture | Promise<HostFixture>): void {

@@ -19,6 +19,7 @@ test.each([
   [join(scratch, 'shortcut'), 'home folder'],
   [home, 'SONDE_HOME'],
   [join(home, 'sonde.db'), 'SONDE_HOME'],
+  ['$HOME/app', 'variables are not expanded'],
   ['/usr', 'is shared'],
   ['/var/lib', 'is shared'],
   ['data/../..', 'leads out of the working directory'],

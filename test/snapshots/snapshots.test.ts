@@ -6,10 +6,10 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { Snapshots } from '../../activities/snapshots/snapshots';
-import { scratchFolder } from '../hosts/local/fixture';
+import { temporaryFolder } from '../support/folders';
 import { describeTree } from './tree';
 
-const scratch = scratchFolder();
+const scratch = temporaryFolder();
 
 /** Longer than a tick of the clock that stamps files. */
 const settle = () => setTimeout(40);

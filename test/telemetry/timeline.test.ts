@@ -27,6 +27,10 @@ test('costly readings are spaced out until they take a hundredth of the time', (
   expect(recordFor(60, {}, 3).intervalMs).toBe(400);
 });
 
+test('recordings that share few processors each read less often, unless the interval is given', () => {
+  expect([new Timeline({}, 5).intervalMs, new Timeline({ intervalMs: 100 }, 5).intervalMs]).toEqual([500, 100]);
+});
+
 test('a given interval is kept, for as long as the rows are not too many', () => {
   expect(recordFor(3600, { intervalMs: 100 }, 50).intervalMs).toBe(100);
   expect(recordFor(6000, { intervalMs: 100 }).t).toHaveLength(30_000);

@@ -100,6 +100,6 @@ function refusal(controller: Controller, limit: string): string {
   const alternative = controller === 'cpu' ? 'ask for whole processors with taskset installed' : 'use a docker host';
   return (
     `${cause}: the worker may not make a cgroup with the ${controller} controller. ` +
-    `Run Sonde as root or under "systemd-run --user --scope -p Delegate=yes", or ${alternative}.`
+    `Run Sonde as root or under "systemd-run --user --scope", or ${alternative}.`
   );
 }

@@ -12,13 +12,16 @@ export class Meter {
   private readonly readBytes = new Tally();
   private readonly writtenBytes = new Tally();
   private readonly supervisorPids = new Set<number>();
+  private readonly hasDiskCounts: boolean;
   /** Undefined until the first reading. */
   private tallied?: readonly ProcessInfo[];
 
   constructor(
     private readonly host: HostFolder,
     private readonly membership: Membership,
-  ) {}
+  ) {
+    this.hasDiskCounts = membership.table.diskOf(process.pid) !== undefined;
+  }
 
   /**
    * A supervisor inherits all that its job used, so it is read until the returned function is called, and once more
@@ -62,7 +65,7 @@ export class Meter {
     this.tallied = [...supervisors, ...members, ...zombies].sort((one, other) => one.started - other.started);
     const disks = new Map(this.tallied.map((each) => [each, table.diskOf(each.pid)]));
     this.cpuSeconds.update(this.tallied, ({ cpuSeconds }) => cpuSeconds);
-    if (table.diskOf(process.pid)) {
+    if (this.hasDiskCounts) {
       this.readBytes.update(this.tallied, (each) => disks.get(each)?.readBytes);
       this.writtenBytes.update(this.tallied, (each) => disks.get(each)?.writtenBytes);
     }

@@ -75,7 +75,7 @@ export class Run {
       const output = Promise.all([this.relay(supervisor, 'stdout'), this.relay(supervisor, 'stderr')]);
       const exit = timedExit(supervisor);
       const isInterrupted = !(await settlesInTime(exit, timeoutMs, signal));
-      if (isInterrupted) await this.context.stop();
+      if (isInterrupted) await this.context.stop().finally(() => supervisor.wake());
       await Promise.all([exit, output]);
       signal?.throwIfAborted();
       return { ...(await exit), isTimedOut: isInterrupted };

@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
+import { tolerating } from '../../snapshots/disk';
 
 export interface SupervisorOptions {
   readonly commandLine: readonly string[];
@@ -52,6 +53,13 @@ export class Supervisor {
 
   letStart(): void {
     this.control.write('\n');
+  }
+
+  /** For when a script has stopped its whole process group. The group's id is ours until Node collects its leader. */
+  wake(): void {
+    const { pid, exitCode, signalCode } = this.child;
+    if (pid && exitCode === null && signalCode === null)
+      tolerating(['ESRCH', 'EPERM'], () => process.kill(-pid, 'SIGCONT'));
   }
 
   /** The job's processes go on. One that has not been let start never does. */

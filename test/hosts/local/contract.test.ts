@@ -1,7 +1,8 @@
 import type { Machine } from '../../../activities/hosts/local/machine';
 import { findShell } from '../../../activities/hosts/local/programs';
+import { temporaryFolder } from '../../support/folders';
 import { describeHostContract } from '../contract';
-import { providerIn, scratchFolder } from './fixture';
+import { providerIn } from './fixture';
 
 const SERVER = `require('http').createServer((request, response) => {
   response.statusCode = fs.existsSync('.' + request.url) ? 200 : 404;
@@ -13,7 +14,7 @@ const MACHINES: Record<string, Partial<Machine>> = {
   'a local host without cgroups or bash': { cgroups: {}, shell: findShell({ PATH: '' }) },
 };
 
-const home = scratchFolder();
+const home = temporaryFolder();
 
 for (const [title, machine] of Object.entries(MACHINES)) {
   describeHostContract(title, () => ({

@@ -1,22 +1,11 @@
-import { chmodSync, mkdtempSync, realpathSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { HostProvider, HostRequest, Source } from '../../../activities/hosts/host';
 import { inspectMachine, type Machine } from '../../../activities/hosts/local/machine';
 import { createLocalProvider } from '../../../activities/hosts/local/provider';
-import { rawPath } from '../../../activities/snapshots/raw-path';
-import { Remover } from '../../../activities/snapshots/remover';
+import { temporaryFolder } from '../../support/folders';
 import { requestFor } from '../contract';
 
-export const NO_FILES: Source = { files: async () => [] };
-
-/** A folder with a space in its name, removed after the tests of the enclosing block. */
-export function scratchFolder(): string {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'sonde test-')));
-  chmodSync(folder, 0o755);
-  afterAll(() => new Remover().remove(rawPath(folder)));
-  return folder;
-}
+const NO_FILES: Source = { files: async () => [] };
 
 export function providerIn(home: string, machine: Partial<Machine> = {}, environment = process.env): HostProvider {
   return createLocalProvider({ home, environment }, { ...inspectMachine(environment), ...machine });
@@ -34,7 +23,7 @@ interface HostOptions {
 export function localHosts(defaults: HostOptions = {}) {
   const made: { provider: HostProvider; request: HostRequest }[] = [];
   afterEach(() => Promise.all(made.splice(0).map(({ provider, request }) => provider.destroy(request))));
-  const scratch = scratchFolder();
+  const scratch = temporaryFolder();
   const home = join(scratch, 'home');
   const create = async (options: HostOptions = {}) => {
     const { limits, snapshotPaths, source = NO_FILES, machine, environment } = { ...defaults, ...options };

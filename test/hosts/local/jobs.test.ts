@@ -60,6 +60,10 @@ test('a job may remove its metrics file or its working directory', async () => {
   expect(await outputOf(host, 'echo again')).toBe('again\n');
 });
 
+test('a timeout ends a script that has stopped its whole process group', async () => {
+  expect((await runOn((await create()).host, 'kill -STOP 0', { timeoutMs: 200 })).ending).toBe('timeout');
+});
+
 test('a timeout longer than a timer can hold does not fire at once', async () => {
   expect((await runOn((await create()).host, 'sleep 0.05', { timeoutMs: 2 ** 32 })).ending).toBe('exited');
 });

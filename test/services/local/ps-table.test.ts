@@ -1,8 +1,9 @@
 import { createPsTable } from '../../../activities/hosts/local/processes/ps-table';
 import { describeHostContract } from '../../hosts/contract';
-import { providerIn, scratchFolder } from '../../hosts/local/fixture';
+import { providerIn } from '../../hosts/local/fixture';
+import { temporaryFolder } from '../../support/folders';
 
-const home = scratchFolder();
+const home = temporaryFolder();
 
 // The way that a Mac's processes are found, here with Linux's own ps.
 describeHostContract('a local host that knows its processes only from ps', () => ({

@@ -24,6 +24,7 @@ export class Pause {
   ) {}
 
   async during(action: (paused: readonly ProcessInfo[]) => Promise<void>): Promise<void> {
+    this.resumeIfAbandoned();
     const members = this.membership.of(this.host.jobs());
     if (members.length === 0) return action([]);
     const [worker] = this.membership.table.some([process.pid]);
