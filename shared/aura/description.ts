@@ -7,9 +7,9 @@ const identifier = z.union([z.string().trim(), z.number().transform(String)]);
 const optional = identifier.nullish().transform((text) => text || undefined);
 const references = z.union([z.array(z.string()), z.string().transform((one) => [one])]).default([]);
 
-const script = z.object({ seq: identifier, file: z.string().min(1), input: references });
+const scriptSchema = z.object({ seq: identifier, file: z.string().min(1), input: references });
 
-const module = z.object({
+const moduleSchema = z.object({
   name: z.string().min(1),
   image_id: optional,
   flavor_id: optional,
@@ -19,10 +19,10 @@ const module = z.object({
     .default([]),
   snapshot_type: optional,
   snapshot_path: optional,
-  scripts: z.array(script).min(1),
+  scripts: z.array(scriptSchema).min(1),
 });
 
-const cloud = z.object({
+const cloudSchema = z.object({
   auth_url: optional,
   username: optional,
   password: optional,
@@ -31,17 +31,17 @@ const cloud = z.object({
   domain: optional,
 });
 
-const application = z.object({
+const applicationSchema = z.object({
   name: optional,
   description: optional,
-  modules: z.array(module).min(1),
-  'cloud-conf': cloud.optional(),
+  modules: z.array(moduleSchema).min(1),
+  'cloud-conf': cloudSchema.optional(),
 });
 
 /** An application's description.json. A script's `output` only mirrors the receivers' `input`, so it is not read. */
-export type Application = z.output<typeof application>;
+export type Application = z.output<typeof applicationSchema>;
 export type Module = Application['modules'][number];
 
 export function parseApplication(text: string, fileName: string): Application {
-  return parseJson(text, application, fileName, "an AURA application's description");
+  return parseJson(text, applicationSchema, fileName, "an AURA application's description");
 }
