@@ -67,7 +67,7 @@ async function judge({ site, task }: Attempt, result: JobResult): Promise<void> 
 
 /** Records every replica's telemetry while `run` runs, and adds it to `traces`. */
 async function recorded(
-  { site, records }: Attempt,
+  { site, records, transcript }: Attempt,
   repeat: number,
   traces: StoredTrace[],
   run: () => Promise<JobResult>,
@@ -82,6 +82,7 @@ async function recorded(
       settings,
       env: { ...replicaVariables(site, replica, records), SONDE_REPEAT: String(repeat) },
       secretOf: (name) => deps.environment[name] as string,
+      onProblem: (text) => transcript.remark(`telemetry of ${replica.name}: ${site.secrets.mask(text)}`),
     }),
   );
   try {

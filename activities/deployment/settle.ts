@@ -7,6 +7,8 @@ import type { StepRecord } from './journal';
 
 /** The wait before a retry doubles this many times, and then stays. */
 const MAX_DOUBLINGS = 4;
+/** A script that fails with this is not to blame, so its failure is an error of the host. */
+const FULL_DISK = /No space left on device/i;
 
 const STATUSES: Record<FaultKind, SampleStatus> = {
   error: 'failed',
@@ -25,20 +27,26 @@ export interface Product extends Pick<StepRecord, 'repeats'> {
 export async function settle(attempt: BegunAttempt, result: Product | { readonly error: unknown }): Promise<void> {
   const { site, task, host, record, transcript, signal } = attempt;
   if (!('error' in result)) {
-    const outputs = site.secrets.seal(result.outputs);
-    return endAttempt(attempt, 'ok', { ...result, outputs, failures: {} });
+    transcript.end();
+    const changes = { ...result, outputs: site.secrets.seal(result.outputs), failures: {} };
+    const endedAtMs = Date.now();
+    return despiteLocks(() => writeDown(attempt, 'ok', changes, endedAtMs), signal);
   }
   const fault = result.error;
   if (!(fault instanceof StepFault) || signal.aborted) {
-    // The journal is right as it stands, and the error matters more than the log.
     transcript.end('was interrupted');
-    await transcript.save().catch(() => undefined);
+    await writeDown(attempt, 'interrupted').catch(() => undefined);
     throw fault;
   }
+  transcript.end(fault.message);
   await endJob(host, task, jobIdOf(task, record.timeline.length));
-  const failures = { ...record.failures, [fault.kind]: (record.failures[fault.kind] ?? 0) + 1 };
-  await endAttempt(attempt, 'failed', { failures }, fault.message);
-  throw consequenceOf(attempt, fault, failures[fault.kind] as number);
+  if (fault.kind === 'error' && FULL_DISK.test(transcript.excerpt)) {
+    await writeDown(attempt, 'failed');
+    throw new Error(`the disk is full:\n${transcript.excerpt}`);
+  }
+  const count = (record.failures[fault.kind] ?? 0) + 1;
+  await writeDown(attempt, 'failed', { failures: { ...record.failures, [fault.kind]: count } });
+  throw consequenceOf(attempt, fault, count);
 }
 
 /** What follows the step's `count`th fault of this kind. */
@@ -57,18 +65,16 @@ function consequenceOf({ task, record, transcript }: BegunAttempt, fault: StepFa
   });
 }
 
-async function endAttempt(
-  { site: { journal }, task, record, transcript, signal }: BegunAttempt,
+async function writeDown(
+  { site: { journal }, task, record, transcript }: BegunAttempt,
   outcome: TimelineEntry['outcome'],
-  changes: Partial<StepRecord>,
-  remark?: string,
+  changes: Partial<StepRecord> = {},
+  endedAtMs = Date.now(),
 ): Promise<void> {
-  const ended = { ...record.timeline[record.timeline.length - 1], endedAtMs: Date.now(), outcome };
-  transcript.end(remark);
-  await despiteLocks(() => transcript.save(), signal);
+  await transcript.save();
   // A worker that was cut off from the server may finish long after another has taken the step over.
   const current = await journal.step(task.name);
-  if (current?.timeline.length !== ended.attempt) throw new Error('a later attempt has taken over');
-  const settled = { ...record, ...changes, timeline: record.timeline.with(-1, ended) };
-  await despiteLocks(() => journal.saveStep(task.name, settled), signal);
+  if (current?.timeline.length !== record.timeline.length) throw new Error('a later attempt has taken over');
+  const ended = { ...record.timeline[record.timeline.length - 1], endedAtMs, outcome };
+  await journal.saveStep(task.name, { ...record, ...changes, timeline: record.timeline.with(-1, ended) });
 }

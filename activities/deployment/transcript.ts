@@ -50,7 +50,12 @@ export class Transcript {
   end(remark?: string): void {
     clearTimeout(this.timer);
     for (const stream of ['stdout', 'stderr'] as const) this.keep(stream, this.masks[stream].end());
-    if (remark) this.log.append(`${/[^\n]$/.test(this.log.text.slice(-1)) ? '\n' : ''}[sonde: ${remark}]\n`);
+    if (remark) this.remark(remark);
+  }
+
+  /** Adds a line of Sonde's own, which must be masked already. */
+  remark(text: string): void {
+    this.log.append(`${/[^\n]/.test(this.log.text.slice(-1)) ? '\n' : ''}[sonde: ${text}]\n`);
   }
 
   /** Saves go one at a time, so that an older text never replaces a newer. */

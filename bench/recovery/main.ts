@@ -11,8 +11,11 @@ import { openSession, type Session } from '../../workers/session';
 import { readSettings } from '../../workers/settings';
 import { startWorker } from '../../workers/worker';
 import { flakyApplication, PERCENTS, TRIALS, WORKERS } from './application';
+import { measureSnapshotSpeed } from './snapshot-speed';
 
 const TASK_QUEUE = 'recovery';
+
+type Check = [claim: string, holds: boolean];
 
 interface Deployed {
   readonly result: DeploymentResult;
@@ -23,7 +26,7 @@ interface Deployed {
 async function main(): Promise<void> {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'sonde-recovery-'));
   try {
-    const checks = process.argv.includes('--timing') ? [] : await recover(folder);
+    const checks = [...(process.argv.includes('--timing') ? [] : await recover(folder)), await timeSnapshots()];
     for (const [claim, holds] of checks) console.log(`${holds ? 'holds' : 'FAILS'}: ${claim}`);
     if (checks.some(([, holds]) => !holds)) process.exitCode = 1;
   } finally {
@@ -31,7 +34,15 @@ async function main(): Promise<void> {
   }
 }
 
-async function recover(folder: string): Promise<[claim: string, holds: boolean][]> {
+async function timeSnapshots(): Promise<Check> {
+  const { firstMs, unchangedMs, copyMs } = await measureSnapshotSpeed();
+  const times = { 'cp -a': copyMs, 'first snapshot': firstMs, 'snapshot, unchanged': unchangedMs };
+  const rows = Object.entries(times).map(([what, ms]) => [what, formatNumber(ms), formatNumber(ms / copyMs)]);
+  console.log(`${table([['1,000 files, 100 MB', 'ms', 'against cp -a'], ...rows])}\n`);
+  return ['a snapshot of an unchanged folder takes under a quarter of the time of cp -a', unchangedMs < copyMs / 4];
+}
+
+async function recover(folder: string): Promise<Check[]> {
   const { PATH, SONDE_TEMPORAL_BIN, XDG_CACHE_HOME } = process.env;
   const settings = readSettings({ PATH, SONDE_TEMPORAL_BIN, XDG_CACHE_HOME, SONDE_HOME: path.join(folder, 'home') });
   const session = await openSession(settings, { tell: console.error });
@@ -43,7 +54,7 @@ async function recover(folder: string): Promise<[claim: string, holds: boolean][
   }
 }
 
-async function deployAll(session: Session, folder: string): Promise<[string, boolean][]> {
+async function deployAll(session: Session, folder: string): Promise<Check[]> {
   const groups: Deployed[][] = [];
   for (const percent of PERCENTS) {
     console.error(`Deploying ${TRIALS.length} times with a failure probability of ${percent / 100}`);

@@ -143,6 +143,11 @@ describe('a failing step', () => {
     expect([status, Object.values(attempts), failure.isTransient]).toEqual(['failed', [4], true]);
   });
 
+  test.concurrent('is not blamed for a full disk', async () => {
+    const run = '[ $SONDE_ATTEMPT = 2 ] || { echo "cp: No space left on device" >&2; exit 1; }';
+    expect((await deploy({ steps: [measured(run, { retry: { attempts: 1 } })] })).status).toBe('ok');
+  });
+
   test.concurrent('that exits 78 is infeasible, is not retried, and stops the other steps', async () => {
     const components = {
       app: { steps: [measured(`${waitFor('[ -s "$OUT/pid" ]')}; exit 78`)] },
@@ -376,6 +381,48 @@ describe('teardown', () => {
     expect((await cleanUp()).destroyed).toHaveLength(3);
     expect(running.lines('undone')).toEqual(['bench', 'first']);
     await expectNothingLeft(running);
+  });
+
+  /** Hosts that are only a line in a ledger of their own, which their scripts keep. */
+  const scripted = (name, create, destroy = 'true') => {
+    const note = (event) => `echo "${event} $SONDE_HOST" >> "$BOOK"`;
+    const scripts = { create: `${note('create')}; ${create}`, exec: 'sh', destroy: `${note('destroy')}; ${destroy}` };
+    return { kind: 'script', ...scripts, env: { BOOK: path.join(place.folder, name) } };
+  };
+
+  test.concurrent('of a host that is cancelled while being created starts after the creation has stopped', async () => {
+    const create = `trap 'sleep 0.5; echo stopped >> "$BOOK"; exit 1' TERM; echo creating >> "$BOOK"; sleep 600 & wait`;
+    const { id, handle } = await start({ hosts: { default: scripted('slow', create) }, run: 'true' });
+    await eventually(() => place.has('slow') && place.read('slow').includes('creating'));
+    await handle.cancel();
+    expect((await failureOf(handle)).name).toBe('CancelledFailure');
+    expect(place.read('slow').match(/^\w+/gm)).toEqual(['create', 'creating', 'stopped', 'destroy']);
+    expect(await store.ledger.list({ deploymentId: id })).toEqual([]);
+  });
+
+  test.concurrent('destroys a host whose creation failed half-way, and keeps one that resists for cleanup', async () => {
+    const hosts = {
+      halfMade: scripted('book', `${waitFor('grep -q "create .*-b-" "$BOOK"')}; exit 1`),
+      stuck: scripted('book', 'sleep 600', 'test -e "$BOOK.mended"'),
+    };
+    const components = {
+      a: { host: 'halfMade', steps: [measured('true')] },
+      b: { host: 'stuck', steps: [{ id: 'rest', run: 'true' }] },
+    };
+    const { id, handle } = await start({ hosts, components });
+    expect((await failureOf(handle)).type).toBe('HostRefused');
+    expect(
+      place
+        .read('book')
+        .match(/(?<=^destroy .*-)[ab](?=-)/gm)
+        .sort(),
+    ).toEqual(['a', 'b', 'b', 'b']);
+
+    const cleanUp = async () => (await place.startWorkflow('cleanup', { deploymentId: id })).result();
+    const stuck = [{ resource: expect.stringMatching(/^host b /) }];
+    expect(await cleanUp()).toMatchObject({ destroyed: [], leaks: stuck });
+    place.write('book.mended', '');
+    expect(await cleanUp()).toMatchObject({ destroyed: stuck, leaks: [] });
   });
 
   test.concurrent('comes before the failure of a deployment whose host is refused', async () => {
