@@ -1,11 +1,53 @@
 import { summarisePhases } from '../phases/summary';
+import { pageScript, pageScriptSha256 } from './generated/page-script';
 import type { ReportInput } from './input';
+import { pageDataOf } from './page-data';
+import { STYLES } from './styles';
 import { summarise } from './text/summary';
 
-/** The text of `report.html`. */
-export function renderReport({ study, phases }: ReportInput): string {
-  const text = [study && summarise(study.result), phases && summarisePhases(phases.result)]
-    .filter(Boolean)
-    .join('\n\n');
-  return `<!doctype html><meta charset="utf-8"><title>Sonde report</title><pre>${text.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</pre>\n`;
+/** Nothing may be fetched, and only the page's own script may run. Plot puts a style element in each chart. */
+const POLICY = [
+  "default-src 'none'",
+  `script-src 'sha256-${pageScriptSha256}' 'wasm-unsafe-eval'`,
+  "style-src 'unsafe-inline'",
+  'img-src data:',
+  "base-uri 'none'",
+  "form-action 'none'",
+].join('; ');
+
+/** The text of `report.html`: one file that opens offline. The same input always gives the same text. */
+export function renderReport(input: ReportInput): string {
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${asHtmlText(input.study?.result.name ?? 'Phases')} · Sonde</title>
+<link rel="icon" href="data:,">
+<style>${STYLES}</style>
+</head>
+<body aria-busy="true">
+<pre id="summary">${asHtmlText(plainSummary(input))}</pre>
+<script id="data" type="application/json">${JSON.stringify(pageDataOf(input)).replaceAll('<', '\\u003c')}</script>
+<script>${pageScript}</script>
+</body>
+</html>
+`;
+}
+
+/** What stays on the page where scripts are blocked, as many viewers of build artifacts do. */
+function plainSummary({ study, phases }: ReportInput): string {
+  const warnings = [...(study?.result.warnings ?? []), ...(phases?.result.warnings ?? [])];
+  const parts = [
+    study && summarise(study.result),
+    phases && summarisePhases(phases.result),
+    ...warnings.map(({ message }) => `Warning: ${message}`),
+    'The charts need JavaScript. If they do not appear, save this file and open it in a browser.',
+  ];
+  return parts.filter(Boolean).join('\n\n');
+}
+
+function asHtmlText(text: string): string {
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
 }

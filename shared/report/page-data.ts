@@ -1,0 +1,93 @@
+import type { Leak } from '../contracts/deployment';
+import type { Findings, StopReason } from '../contracts/findings';
+import type { PhasesResult } from '../contracts/phases-workflow';
+import type { Sample, StoredSample, TimelineEntry } from '../contracts/sample';
+import type { StudyResult } from '../contracts/study';
+import type { Model } from '../models/model';
+import { extent } from '../numerics/statistics';
+import type { PhasesPart, ReportInput, RoundErrors, StudyPart } from './input';
+import { type ReducedTrace, reduceTraces } from './reduce-traces';
+
+/** A tuple, since a large study has tens of thousands. Its times count from the start of the deployment's first step. */
+export type Attempt = readonly [
+  step: string,
+  fromMs: number,
+  toMs: number,
+  outcome: TimelineEntry['outcome'],
+  restored: boolean,
+];
+
+export interface SampleRow extends Omit<Sample, 'repeats'> {
+  /** Absent for a reused sample. */
+  readonly number?: number;
+  readonly deploymentId?: string;
+  /** In the order in which they started. */
+  readonly attempts: readonly Attempt[];
+}
+
+export interface StudyData {
+  readonly findings: Findings;
+  readonly id?: string;
+  readonly stoppedBy?: StopReason;
+  readonly leaks: readonly Leak[];
+  readonly model: Model;
+  readonly rows: readonly SampleRow[];
+  readonly errorsByRound: readonly RoundErrors[];
+}
+
+export interface PhasesData {
+  readonly result: PhasesResult;
+  readonly traces: readonly ReducedTrace[];
+  readonly times?: Model;
+}
+
+/** All that the page is given, as JSON. */
+export interface PageData {
+  readonly study?: StudyData;
+  readonly phases?: PhasesData;
+}
+
+export function pageDataOf({ study, phases }: ReportInput): PageData {
+  return { study: study && studyDataOf(study), phases: phases && phasesDataOf(phases) };
+}
+
+function studyDataOf({ samples, model, result, errorsByRound = [] }: StudyPart): StudyData {
+  const { id, stoppedBy, leaks = [], phases: _shownApart, ...findings } = result as Findings & Partial<StudyResult>;
+  return { findings, id, stoppedBy, leaks, model: forPredicting(model), rows: rowsOf(samples), errorsByRound };
+}
+
+function phasesDataOf({ result, traces, labels, times }: PhasesPart): PhasesData {
+  const columns = new Set(result.phases.flatMap(({ usage }) => usage.map(({ column }) => column)));
+  return { result, traces: reduceTraces(traces, labels, [...columns]), times: times && forPredicting(times) };
+}
+
+/** A prediction needs neither the list of a table's rows nor the text of a failure. */
+function forPredicting(model: Model): Model {
+  const samples = model.samples.map(({ failure, ...sample }) => ({
+    ...sample,
+    failure: failure && { ...failure, message: '' },
+  }));
+  return { ...model, space: { ...model.space, points: undefined }, samples };
+}
+
+function rowsOf(samples: StudyPart['samples']): SampleRow[] {
+  let place = 0;
+  return samples.map((sample) => {
+    const { repeats: _unshown, timeline = [], number, ...shown } = sample as Sample & Partial<StoredSample>;
+    if (sample.purpose === 'reuse') return { ...shown, attempts: [] };
+    return { ...shown, number: number ?? ++place, attempts: attemptsOf(timeline) };
+  });
+}
+
+function attemptsOf(timeline: readonly TimelineEntry[]): Attempt[] {
+  const [originMs] = extent(timeline.map(({ startedAtMs }) => startedAtMs));
+  return timeline
+    .toSorted((left, right) => left.startedAtMs - right.startedAtMs)
+    .map(({ step, startedAtMs, endedAtMs, outcome, restored }) => [
+      step,
+      startedAtMs - originMs,
+      endedAtMs - originMs,
+      outcome,
+      restored,
+    ]);
+}

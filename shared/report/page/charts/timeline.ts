@@ -1,0 +1,67 @@
+import * as Plot from '@observablehq/plot';
+import { formatSeconds } from '../../../text/quantities';
+import type { Attempt } from '../../page-data';
+import { tipOf } from '../wording';
+import { indexAxis, sideLabels, timeAxis } from './axes';
+import { Chart } from './chart';
+import { ACCENT, BAD, CARD, INK, MUTED } from './colours';
+
+const ROW_PX = 28;
+const COLOURS = { ok: ACCENT, failed: BAD, interrupted: MUTED };
+
+export function timelineChart(attempts: readonly Attempt[]): Chart {
+  const steps = [...new Set(attempts.map(([step]) => step))];
+  const bars = attempts.map(([step, fromMs, toMs, outcome, restored], index) => {
+    const number = attempts.slice(0, index + 1).filter(([other]) => other === step).length;
+    const tip = tipOf(
+      step,
+      `attempt ${number}: ${outcome}, ${formatSeconds((toMs - fromMs) / 1000)}`,
+      restored && 'restored from its snapshot',
+    );
+    return {
+      row: steps.indexOf(step),
+      from: fromMs / 1000,
+      to: toMs / 1000,
+      middle: (fromMs + toMs) / 2000,
+      outcome,
+      restored,
+      tip,
+    };
+  });
+  const endSeconds = bars.reduce((end, { to }) => Math.max(end, to), 0);
+  const sign = { y: 'row', x: 'to', fontSize: 13, fontWeight: 700, stroke: CARD, strokeWidth: 4 };
+  return new Chart('When each attempt of each step ran', (width) => {
+    const { labels, marginPx } = sideLabels(steps, 0.3 * width);
+    return {
+      height: ROW_PX * steps.length + 28,
+      marginTop: 0,
+      marginBottom: 28,
+      marginLeft: marginPx + 8,
+      x: { ...timeAxis(endSeconds, width - marginPx), grid: true },
+      y: { ...indexAxis(undefined, labels), reverse: true, tickPadding: 14 },
+      marks: [
+        Plot.ruleY(bars, {
+          y: 'row',
+          x1: 'from',
+          x2: 'to',
+          insetRight: -2,
+          strokeWidth: 16,
+          stroke: { value: ({ outcome }: (typeof bars)[number]) => COLOURS[outcome], scale: null },
+        }),
+        Plot.text(
+          bars.filter(({ outcome }) => outcome === 'failed'),
+          { ...sign, x: 'middle', fill: BAD, text: () => '✕' },
+        ),
+        Plot.text(
+          bars.filter(({ outcome }) => outcome === 'interrupted'),
+          { ...sign, x: 'middle', fill: INK, text: () => '?' },
+        ),
+        Plot.dot(
+          bars.filter(({ restored }) => restored),
+          { y: 'row', x: 'from', symbol: 'diamond2', r: 5, fill: INK, stroke: CARD },
+        ),
+        Plot.tip(bars, Plot.pointer({ y: 'row', x: 'middle', maxRadius: 400, title: 'tip' })),
+      ],
+    };
+  });
+}

@@ -1,0 +1,46 @@
+import type { MetricFindings } from '../../contracts/findings';
+import type { Model, Predictor } from '../../models/model';
+import { predictorOf } from '../../models/predictor';
+import { type Dimension, levelCount } from '../../space/dimension';
+import type { StudyData } from '../page-data';
+import { Signal } from './signal';
+import { Slice } from './slice';
+
+/** A study that has a model, and where the reader is looking in it. */
+export class Exploration {
+  readonly model: Model;
+  readonly predictor: Predictor;
+  readonly metrics: readonly string[];
+  readonly metric: Signal<string>;
+  /** The recommendation, or else the first metric's best. */
+  readonly start: Slice;
+  /** What the what-if form holds. */
+  readonly slice: Signal<Slice>;
+
+  constructor(readonly study: StudyData) {
+    const { model, findings } = study;
+    const { recommendation, pareto, metrics } = findings;
+    this.model = model;
+    this.predictor = predictorOf(model);
+    this.metrics = model.metrics.map(({ name }) => name).filter((name) => Object.hasOwn(metrics, name));
+    this.metric = new Signal(
+      pareto?.metric ?? this.metrics.find((name) => name === model.goal?.objective) ?? this.metrics[0],
+    );
+    const { best } = this.findings;
+    const { configuration } = recommendation?.answer ?? recommendation?.nearest ?? best.predicted ?? best.measured;
+    this.start = Slice.at(model, configuration);
+    this.slice = new Signal(this.start);
+  }
+
+  /** Of the chosen metric. */
+  get findings(): MetricFindings {
+    return this.study.findings.metrics[this.metric.value];
+  }
+
+  /** Those that vary, the most important to the chosen metric first. */
+  get dimensions(): Dimension[] {
+    return this.findings.importance
+      .flatMap(({ dimension }) => this.model.space.dimensions.filter(({ name }) => name === dimension))
+      .filter((dimension) => levelCount(dimension) > 1);
+  }
+}

@@ -1,0 +1,56 @@
+import type { StopReason } from '../../contracts/findings';
+import { SAMPLE_STATUSES } from '../../contracts/sample';
+import { sum } from '../../numerics/statistics';
+import { counted, formatNumber } from '../../text/quantities';
+import type { PageData, StudyData } from '../page-data';
+import { button, choice } from './controls';
+import { element, type Section } from './dom';
+import type { Exploration } from './exploration';
+
+const STOPS: Record<StopReason, string> = {
+  deployments: 'stopped at its budget of deployments',
+  cost: 'stopped at its budget of cost',
+  time: 'stopped at its budget of time',
+  space: 'every configuration was deployed',
+  'target-error': 'stopped at its target error',
+  finished: 'finished on request',
+};
+
+export function header({ study, phases }: PageData): HTMLElement {
+  const facts = study ? factsOf(study) : [phases?.result.id];
+  const title = element('h1', {}, study?.findings.name ?? 'Phases');
+  return element('header', {}, title, element('p', {}, facts.filter(Boolean).join(' · ')));
+}
+
+function factsOf({ findings, stoppedBy, id }: StudyData): (string | false | undefined)[] {
+  const { counts, reused, spaceSize, spent } = findings;
+  const statuses = SAMPLE_STATUSES.filter((status) => counts[status] > 0).map(
+    (status) => `${formatNumber(counts[status])} ${status}`,
+  );
+  const samples = counted(sum(Object.values(counts)), 'sample');
+  return [
+    `${samples}${statuses.length > 0 ? ` (${statuses.join(', ')})` : ''}`,
+    reused > 0 && `${formatNumber(reused)} reused`,
+    `${counted(spaceSize, 'configuration')} in the space`,
+    spent !== undefined && `cost ${formatNumber(spent)}`,
+    stoppedBy && STOPS[stoppedBy],
+    id,
+  ];
+}
+
+export function navigation(sections: readonly Section[], exploration: Exploration | undefined): HTMLElement {
+  const links = sections.map(({ id, title }) => element('li', {}, element('a', { href: `#${id}` }, title)));
+  const metricChoice =
+    exploration && exploration.metrics.length > 1 && choice('Metric', exploration.metrics, exploration.metric, String);
+  return element(
+    'nav',
+    {},
+    element('div', {}, element('ul', {}, links), metricChoice, button('Light / dark', switchTheme)),
+  );
+}
+
+function switchTheme(): void {
+  const { style } = document.documentElement;
+  const isDark = style.colorScheme ? style.colorScheme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+  style.colorScheme = isDark ? 'light' : 'dark';
+}

@@ -1,0 +1,80 @@
+import { evenlyChosen } from '../../../advice/evenly-chosen';
+import { hasValue } from '../../../models/observations';
+import { type Dimension, describeConfiguration, isNumeric, levelCount, valueIn } from '../../../space/dimension';
+import { numberAxis } from '../charts/axes';
+import { type Effect, effectChart } from '../charts/effect';
+import { block, card, element, note } from '../dom';
+import type { Exploration } from '../exploration';
+import type { Slice } from '../slice';
+import { stopsThrough } from '../stops';
+
+const MOST_STOPS = 20;
+const MOST_SAMPLES = 200;
+
+/** A panel for each dimension, all on one scale so that their slopes can be compared. */
+export function effectsCard(exploration: Exploration): HTMLElement | false {
+  const { dimensions, slice, metric } = exploration;
+  const panels = dimensions.map((dimension) => {
+    const base = slice.value.having([dimension]);
+    return { dimension, base, effect: base && effectOf(exploration, base, dimension) };
+  });
+  const values = panels.flatMap(({ effect }) => (effect ? valuesIn(effect) : []));
+  const y = numberAxis(undefined, values);
+  const drawn = panels.map(({ dimension, base, effect }) =>
+    element(
+      'figure',
+      {},
+      element('figcaption', {}, element('code', {}, dimension.name)),
+      effect
+        ? effectChart(metric.value, effect, y)
+        : note(`It exists only when ${dimension.when}, and no sample had it.`),
+      base && base !== slice.value && note(`Inactive above, so shown at ${describeConfiguration(base.configuration)}`),
+      !isNumeric(dimension) &&
+        levelCount(dimension) > MOST_STOPS &&
+        note(`${MOST_STOPS} of its ${levelCount(dimension)} values`),
+    ),
+  );
+  return (
+    drawn.length > 0 &&
+    card(
+      `Each dimension's effect on ${metric.value}${y.type === 'log' ? ' (log scale)' : ''}`,
+      block('panels', drawn),
+      note(
+        'One dimension moves while the others stay as set above. Blue is the smoothed estimate with its 90% interval. Grey dots are samples, whatever their other settings.',
+      ),
+    )
+  );
+}
+
+function effectOf({ model, predictor, metric }: Exploration, base: Slice, dimension: Dimension): Effect {
+  const current = base.values[dimension.name];
+  const stops = stopsThrough(dimension, MOST_STOPS, current);
+  const places = stops.map((at) => base.with(dimension, at));
+  const beliefs = predictor.believe(
+    metric.value,
+    places.map(({ configuration }) => configuration),
+  );
+  const samples = evenlyChosen(
+    model.samples.filter((sample) => hasValue(sample, metric.value)),
+    MOST_SAMPLES,
+  );
+  return {
+    dimension,
+    current,
+    stops: stops.map((at, index) => ({
+      at,
+      estimate: places[index].brokenConstraints().length > 0 ? undefined : beliefs[index],
+    })),
+    measured: samples.flatMap(({ configuration, metrics }) => {
+      const at = valueIn(configuration, dimension.name);
+      return at === undefined ? [] : [{ at, value: metrics[metric.value] }];
+    }),
+  };
+}
+
+function valuesIn({ stops, measured }: Effect): number[] {
+  return [
+    ...stops.flatMap(({ estimate }) => (estimate ? [estimate.low, estimate.high] : [])),
+    ...measured.map(({ value }) => value),
+  ];
+}

@@ -1,0 +1,38 @@
+import type { Rule } from '../../../contracts/findings';
+import { formatPercent } from '../../../text/quantities';
+import { importanceChart } from '../charts/importance';
+import { block, card, element, list, note, type Section } from '../dom';
+import type { Exploration } from '../exploration';
+import { keyed } from '../parts';
+import { regionLetter } from '../regions';
+import { live } from '../signal';
+
+export function importanceSection(exploration: Exploration): Section {
+  const cards = (): HTMLElement => block('columns', importanceCard(exploration), rulesCard(exploration.findings.rules));
+  return { id: 'importance', title: 'What matters', draw: () => live([exploration.metric], cards) };
+}
+
+function importanceCard({ metric, findings }: Exploration): HTMLElement {
+  const title = `Importance to ${metric.value}`;
+  const important = findings.importance.filter(({ share }) => share > 0);
+  const idle = findings.importance.filter(({ share }) => share === 0).map(({ dimension }) => dimension);
+  if (important.length === 0) return card(title, note('No dimension stands out from the noise.'));
+  return card(
+    title,
+    importanceChart(metric.value, important),
+    idle.length > 0 && note(`No effect seen: ${idle.join(', ')}.`),
+  );
+}
+
+function rulesCard(rules: readonly Rule[]): HTMLElement | false {
+  const items = rules.map(({ text, share }, index) =>
+    keyed(
+      regionLetter(index),
+      undefined,
+      text,
+      ' ',
+      element('span', { class: 'note' }, `· ${formatPercent(share)} of the space`),
+    ),
+  );
+  return rules.length > 0 && card('Regions', list(items));
+}

@@ -1,0 +1,82 @@
+import type { Findings, Option, Recommendation } from '../../../contracts/findings';
+import { describeConfiguration } from '../../../space/dimension';
+import type { Goal } from '../../../study/study';
+import { counted, formatPercent } from '../../../text/quantities';
+import { describeGoal } from '../../text/recommendation';
+import { block, card, element, note } from '../dom';
+import { badge, type Figure, figures, notice, settings } from '../parts';
+import { type TableColumn, table } from '../table';
+import { describeChance, figure, interval } from '../wording';
+
+export function recommendationCard(
+  { goal, answer, nearest }: Recommendation,
+  metrics: Findings['metrics'],
+): HTMLElement {
+  const option = answer ?? nearest;
+  const goalText = element('span', { class: 'note' }, `to ${describeGoal(goal)}`);
+  if (!option) return card(block('row', 'Nothing qualifies', goalText));
+  return card(
+    block('row', answer ? 'Recommended' : 'Nothing qualifies. This comes nearest', badge(option.evidence), goalText),
+    settings(option.configuration),
+    figures(figuresOf(option, goal, metrics)),
+    option.unmet.length > 0 && notice('bad', 'It misses', option.unmet.join(' and ')),
+  );
+}
+
+function figuresOf(option: Option, goal: Goal, findings: Findings['metrics']): Figure[] {
+  const { metrics, measured, cost, objective, chance } = option;
+  const estimates = Object.entries(metrics).map(([name, estimate]) => {
+    const error = findings[name].heldOutError?.typical;
+    return {
+      label: name,
+      value: figure(estimate.value),
+      details: [
+        `90%: ${interval(estimate)}${measured ? `; measured ${figure(measured.metrics[name])}` : ''}`,
+        `the model's typical error is ${error === undefined ? 'unknown' : formatPercent(error)}`,
+      ],
+    };
+  });
+  const isOwnFigure = goal.objective !== 'cost' && !Object.hasOwn(metrics, goal.objective);
+  return [
+    ...(isOwnFigure ? [{ label: goal.objective, value: figure(objective) }] : []),
+    ...estimates,
+    ...(cost === undefined ? [] : [{ label: 'cost of an hour', value: figure(cost) }]),
+    {
+      label: 'chance of meeting the goal',
+      value: describeChance(chance),
+      details: [measured ? `after ${counted(measured.deployments, 'deployment')}` : 'never deployed'],
+    },
+  ];
+}
+
+export function alternativesCard({ goal, alternatives, promising }: Recommendation): HTMLElement | undefined {
+  const options = promising ? [promising, ...alternatives] : alternatives;
+  if (options.length === 0) return undefined;
+  const metrics = Object.keys(options[0].metrics).filter((name) => name !== goal.objective);
+  const numeric = (title: string, key: (option: Option) => number): TableColumn<Option> => ({
+    title,
+    isNumeric: true,
+    key,
+    cell: (option) => figure(key(option)),
+  });
+  const columns: TableColumn<Option>[] = [
+    {
+      title: 'configuration',
+      key: ({ configuration }) => describeConfiguration(configuration),
+      cell: ({ configuration }) => element('code', {}, describeConfiguration(configuration)),
+    },
+    numeric(goal.objective, ({ objective }) => objective),
+    ...metrics.map((name) => numeric(name, (option) => option.metrics[name].value)),
+    { ...numeric('chance', ({ chance }) => chance), cell: ({ chance }) => describeChance(chance) },
+    {
+      title: 'evidence',
+      key: ({ evidence }) => evidence,
+      cell: (option) => [badge(option.evidence), option === promising && ' promising'],
+    },
+  ];
+  return card(
+    'Other options',
+    table('Other options', columns, options),
+    promising && note('The promising one beats the answer if it holds, but is not proven. It is worth a deployment.'),
+  );
+}

@@ -1,0 +1,84 @@
+import { tallySamples } from '../../../advice/tally';
+import type { Model } from '../../../models/model';
+import { predictorOf } from '../../../models/predictor';
+import { sum } from '../../../numerics/statistics';
+import { indexOfLargest } from '../../../numerics/vectors';
+import { type Configuration, configurationKey } from '../../../space/dimension';
+import { evaluateNumber, parseExpression } from '../../../space/expression';
+import { counted, formatPercent, formatSeconds } from '../../../text/quantities';
+import { button } from '../controls';
+import { block, type Content, card, note, type Section } from '../dom';
+import type { Exploration } from '../exploration';
+import { type Figure, figures, notice } from '../parts';
+import { live } from '../signal';
+import { figure, interval } from '../wording';
+import { effectsCard } from './effects';
+import { field } from './field';
+
+/** `times` models the seconds spent in each phase. */
+export function whatIfSection(exploration: Exploration, times: Model | undefined): Section {
+  const { model, slice, start, metric } = exploration;
+  const draw = (): Content => {
+    const fields = model.space.dimensions.map((dimension) => field(dimension, slice));
+    const bottleneckAt = times && bottleneckFinder(times);
+    const prediction = live([slice], () => predictionOf(exploration, bottleneckAt?.(slice.value.configuration)));
+    prediction.role = 'status';
+    return [
+      block(
+        'columns',
+        card(
+          'Configuration',
+          fields,
+          block(
+            'row',
+            button('Back to the answer', () => slice.set(start)),
+          ),
+        ),
+        card('Prediction', prediction),
+      ),
+      live([slice, metric], () => effectsCard(exploration)),
+    ];
+  };
+  return { id: 'what-if', title: 'What if', draw };
+}
+
+function predictionOf({ model, predictor, metrics, slice }: Exploration, bottleneck: Figure | undefined): Content {
+  const { configuration } = slice.value;
+  const shown: Figure[] = metrics.map((name) => {
+    const [estimate] = predictor.predict(name, [configuration]);
+    return { label: name, value: figure(estimate.value), details: [`90%: ${interval(estimate)}`] };
+  });
+  if (model.cost !== undefined) {
+    shown.push({ label: 'cost of an hour', value: figure(evaluateNumber(parseExpression(model.cost), configuration)) });
+  }
+  if (model.feasibility) {
+    shown.push({ label: 'chance that it ends ok', value: formatPercent(predictor.feasibility([configuration])[0]) });
+  }
+  return [
+    figures(bottleneck ? [...shown, bottleneck] : shown),
+    slice.value
+      .brokenConstraints()
+      .map((constraint) => notice('warn', 'Not in the space.', `It breaks the constraint ${constraint}.`)),
+    note(basisOf(model, configuration)),
+  ];
+}
+
+function basisOf({ samples }: Model, configuration: Configuration): string {
+  const tally = tallySamples(samples).get(configurationKey(configuration));
+  if (!tally) return 'This configuration was never measured, so these are estimates.';
+  if (tally.ok.length === 0) return 'This configuration was tried and did not end ok, so these are estimates.';
+  return `This configuration has ${counted(tally.ok.length, 'sample')}, so the metrics are as measured.`;
+}
+
+/** The bottleneck is the phase that takes the longest. */
+function bottleneckFinder(times: Model): (configuration: Configuration) => Figure | undefined {
+  const predictor = predictorOf(times);
+  const phases = Object.keys(times.fits);
+  return (configuration) => {
+    const seconds = phases.map((phase) => predictor.predict(phase, [configuration])[0].value);
+    const longest = indexOfLargest(seconds);
+    if (longest < 0) return undefined;
+    const detail = `${formatSeconds(seconds[longest])} of ${formatSeconds(sum(seconds))}`;
+    return { label: 'bottleneck phase', value: phases[longest], details: [detail] };
+  };
+}

@@ -1,0 +1,115 @@
+const THEME = `
+:root {
+  color-scheme: light dark;
+  --page: light-dark(#f5f6f8, #0f1318);
+  --card: light-dark(#ffffff, #181e26);
+  --ink: light-dark(#18212c, #e4e9f0);
+  --muted: light-dark(#586474, #9ba8b8);
+  --line: light-dark(#dde2e9, #2c3541);
+  --accent: light-dark(#0b66b8, #62b0f5);
+  --good: light-dark(#00704f, #4cd0a3);
+  --warn: light-dark(#8f5b00, #f0b849);
+  --bad: light-dark(#bb4400, #ff9257);
+  --mono: ui-monospace, SFMono-Regular, Menlo, Consolas, monospace;
+  scrollbar-gutter: stable;
+  scroll-padding-top: 4rem;
+}
+* { box-sizing: border-box; }
+[hidden] { display: none !important; }
+:focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
+body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 Inter, system-ui, sans-serif; overflow-wrap: anywhere; }
+h1, h2, h3, p, ul, dl, dd, figure, pre { margin: 0; }
+h1 { font-size: 1.9rem; line-height: 1.2; letter-spacing: -0.02em; }
+h2 { font-size: 1.25rem; letter-spacing: -0.01em; }
+h3 { font-size: 0.95rem; }
+code, pre { font: 0.85rem/1.5 var(--mono); white-space: pre-wrap; }
+.note { color: var(--muted); font-size: 0.85rem; }
+.good { --tone: var(--good); }
+.warn { --tone: var(--warn); }
+.bad { --tone: var(--bad); }
+`;
+
+const LAYOUT = `
+header, nav > div, main, #summary { max-width: 1160px; margin: 0 auto; padding: 0 clamp(12px, 3vw, 24px); }
+header, #summary { padding-block: 28px 12px; }
+header p { color: var(--muted); margin-top: 4px; }
+nav { position: sticky; top: 0; z-index: 2; background: var(--page); border-bottom: 1px solid var(--line); }
+nav > div { display: flex; align-items: center; gap: 6px 14px; padding-block: 8px; }
+nav ul { display: flex; flex: 1; gap: 18px; padding: 4px; margin-left: -4px; list-style: none; overflow-x: auto; white-space: nowrap; }
+nav a { color: var(--muted); text-decoration: none; font-size: 0.9rem; }
+nav a:hover { color: var(--accent); }
+main { padding-bottom: 64px; }
+section, .stack, .card { display: flex; flex-direction: column; gap: 12px; min-width: 0; }
+section { margin-top: 32px; }
+section:first-child { margin-top: 20px; }
+.card { background: var(--card); border: 1px solid var(--line); border-radius: 10px; padding: 16px clamp(12px, 2vw, 20px); }
+.columns { display: grid; gap: 12px; grid-template-columns: repeat(auto-fit, minmax(min(100%, 400px), 1fr)); }
+.panels { display: grid; gap: 16px 20px; grid-template-columns: repeat(auto-fill, minmax(min(100%, 290px), 1fr)); }
+.row { display: flex; flex-wrap: wrap; align-items: center; gap: 8px 16px; }
+.scroll { overflow-x: auto; }
+@media (max-width: 640px) {
+  nav { position: static; }
+  nav > div { flex-wrap: wrap; }
+  nav ul { flex-basis: 100%; flex-wrap: wrap; gap: 4px 16px; }
+}
+@media print {
+  :root { color-scheme: light !important; print-color-adjust: exact; }
+  nav { display: none; }
+  .card { break-inside: avoid; }
+}
+`;
+
+const PARTS = `
+.badge { padding: 1px 9px; border-radius: 99px; font-size: 0.78rem; font-weight: 600; white-space: nowrap;
+  color: var(--tone, var(--muted)); background: color-mix(in srgb, currentColor 12%, transparent); }
+.notice { padding: 9px 14px; border-radius: 8px; font-size: 0.9rem; white-space: pre-line;
+  background: color-mix(in srgb, var(--tone) 11%, var(--card)); }
+.notice strong { color: var(--tone); }
+.settings { display: flex; flex-wrap: wrap; gap: 6px; }
+.settings span { padding: 4px 10px; border-radius: 6px; font: 0.9rem/1.5 var(--mono); color: var(--muted);
+  background: color-mix(in srgb, var(--accent) 10%, transparent); }
+.settings b { color: var(--ink); }
+.figures { display: flex; flex-wrap: wrap; gap: 12px 40px; }
+.figures dt { color: var(--muted); font-size: 0.85rem; }
+.figures .value { font-size: 1.7rem; font-weight: 650; line-height: 1.25; letter-spacing: -0.02em; }
+.list { display: grid; gap: 8px; padding: 0; list-style: none; font-size: 0.9rem; }
+.keyed { display: flex; align-items: baseline; gap: 8px; }
+.key { flex: none; min-width: 20px; border-radius: 5px; text-align: center; font-size: 12px; font-weight: 700; line-height: 20px;
+  color: #111; background: #d5dbe3; }
+sonde-chart { display: block; min-width: 0; }
+sonde-chart svg { --plot-background: var(--card); font: 11.5px Inter, system-ui, sans-serif; overflow: visible; }
+sonde-chart [aria-label*="-axis"] { color: var(--muted); }
+`;
+
+const CONTROLS = `
+button, select, input { font: inherit; font-size: 0.9rem; color: inherit; accent-color: var(--accent); min-width: 0; max-width: 100%; }
+button, select, input:not([type="range"]) { padding: 4px 9px; background: var(--card); border: 1px solid var(--line); border-radius: 6px; }
+select { text-overflow: ellipsis; }
+button { cursor: pointer; white-space: nowrap; }
+button:disabled { opacity: 0.45; cursor: default; }
+[aria-invalid="true"] { border-color: var(--bad) !important; }
+.choice { display: inline-flex; align-items: center; gap: 8px; min-width: 0; max-width: min(100%, 36rem); font-size: 0.9rem; }
+.choice span { color: var(--muted); white-space: nowrap; }
+nav .choice { max-width: 16rem; }
+fieldset { display: grid; grid-template-columns: minmax(0, 3fr) minmax(0, 3fr) 7rem; align-items: center; gap: 2px 12px;
+  min-width: 0; margin: 0; padding: 0; border: 0; font-size: 0.9rem; }
+fieldset select { grid-column: 2 / -1; }
+fieldset p { grid-column: 1 / -1; }
+fieldset p:empty { display: none; }
+fieldset:disabled > :not(p) { opacity: 0.45; }
+table { width: 100%; border-collapse: collapse; font-size: 0.85rem; font-variant-numeric: tabular-nums; overflow-wrap: normal; }
+th, td { padding: 6px 10px; text-align: left; vertical-align: baseline; border-bottom: 1px solid var(--line); }
+tbody tr:last-child td { border-bottom: 0; }
+tbody tr:hover { background: var(--page); }
+th { color: var(--muted); font-weight: 600; }
+th button { padding: 0; border: 0; background: none; font: inherit; }
+th[aria-sort] { color: var(--ink); }
+th[aria-sort="ascending"] button::after { content: " ↑"; }
+th[aria-sort="descending"] button::after { content: " ↓"; }
+.number { text-align: right; }
+.clipped, summary { display: block; max-width: 22rem; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+summary { display: list-item; cursor: pointer; }
+details pre { min-width: 18rem; max-width: 40rem; overflow-wrap: anywhere; }
+`;
+
+export const STYLES: string = [THEME, LAYOUT, PARTS, CONTROLS].join('');
