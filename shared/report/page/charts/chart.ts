@@ -1,5 +1,7 @@
 import { type PlotOptions, plot } from '@observablehq/plot';
 
+const LEAST_WIDTH_PX = 220;
+
 type Drawing = (width: number) => PlotOptions;
 
 /** A plot that is drawn at the width it is given, and again when that changes, so that its text keeps its size. */
@@ -26,7 +28,7 @@ export class Chart extends HTMLElement {
   }
 
   private readonly draw = (): void => {
-    const width = this.clientWidth;
+    const width = Math.max(this.clientWidth, LEAST_WIDTH_PX);
     if (width === this.drawnWidth) return;
     this.drawnWidth = width;
     this.replaceChildren(plot({ width, ...this.drawing(width) }));
