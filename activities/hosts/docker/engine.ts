@@ -41,19 +41,29 @@ function certificatesIn(folder: string): Buffer[] {
   }
 }
 
-/** An engine that lacks a limit only warns, and the study would go on to measure a setting that does nothing. */
-export async function checkEngine(engine: Docker, endpoint: string, { cpus, memory_mb }: Spec): Promise<void> {
-  const info: { NCPU: number; MemoryLimit: boolean; CpuCfsQuota: boolean } = await engine.info().catch((error) => {
-    if (statusOf(error) !== undefined) throw error;
+interface Abilities {
+  readonly NCPU: number;
+  readonly MemoryLimit: boolean;
+  readonly CpuCfsQuota: boolean;
+}
+
+/** An engine that has answered before is more likely restarting than wrongly named. */
+export async function abilitiesOf(engine: Docker, endpoint: string, hasAnswered: boolean): Promise<Abilities> {
+  try {
+    return await engine.info();
+  } catch (error) {
+    if (hasAnswered || statusOf(error) !== undefined) throw error;
     throw new HostRefused(`No Docker engine answers at ${endpoint} (${messageOf(error)}). Start it, or set endpoint.`);
-  });
+  }
+}
+
+/** An engine that lacks a limit only warns, and the study would go on to measure a setting that does nothing. */
+export function checkLimits({ cpus, memory_mb }: Spec, info: Abilities): void {
   if (cpus !== undefined && cpus > info.NCPU) {
     throw new HostRefused(`A container asks for ${cpus} cpus, but the Docker engine's machine has ${info.NCPU}.`);
   }
   if ((cpus !== undefined && !info.CpuCfsQuota) || (memory_mb !== undefined && !info.MemoryLimit)) {
-    throw new HostRefused(
-      `The Docker engine at ${endpoint} cannot enforce cpus and memory_mb; it needs control groups.`,
-    );
+    throw new HostRefused(`The Docker engine cannot enforce cpus and memory_mb; it needs control groups.`);
   }
 }
 

@@ -4,7 +4,7 @@ import { isOwn, type Tags } from '../provisioning/tags';
 import { unlessMissing } from './engine';
 
 export function networkNameOf(tags: Tags): string {
-  return `sonde-${tags['sonde.deployment']}`;
+  return tags['sonde.deployment'];
 }
 
 /** The deployment's own network, so that parallel deployments can use the same ports and never meet. */

@@ -4,7 +4,7 @@ import { type Note, noteOn } from '../provisioning/note';
 import { tagsOf } from '../provisioning/tags';
 import { type Route, ShellHosts } from '../shell/hosts';
 import { ensureContainer, findContainer, openShell, runningContainer } from './container';
-import { checkEngine, endpointOf, engineAt, unlessMissing } from './engine';
+import { abilitiesOf, checkLimits, endpointOf, engineAt, unlessMissing } from './engine';
 import { ensureImage } from './image';
 import { ensureNetwork, removeNetworkIfUnused } from './network';
 
@@ -12,6 +12,7 @@ type Request = HostRequest<'docker'>;
 
 export function createDockerProvider({ store, environment }: HostContext): HostProvider<'docker'> {
   const hosts = new ShellHosts(store);
+  const answered = new Set<string>();
   // A later `sonde cleanup` may run with another DOCKER_HOST.
   const endpointUsed = ({ name }: Request): Note<string> => noteOn(store, name);
 
@@ -35,7 +36,8 @@ export function createDockerProvider({ store, environment }: HostContext): HostP
       const endpoint = endpointOf(request.spec, environment);
       const engine = engineAt(endpoint, environment);
       const tags = tagsOf(request, store);
-      await checkEngine(engine, endpoint, request.spec);
+      checkLimits(request.spec, await abilitiesOf(engine, endpoint, answered.has(endpoint)));
+      answered.add(endpoint);
       await ensureImage(engine, request.spec, environment, signal);
       signal.throwIfAborted();
       await endpointUsed(request).write(endpoint);

@@ -25,6 +25,7 @@ export interface Route {
 /** Makes a Host of anything that can run `sh`. It keeps one shell for each. */
 export class ShellHosts {
   private readonly shells = new Map<string, Shell>();
+  private readonly clearings = new Map<string, Promise<unknown>>();
 
   constructor(
     private readonly store: Store,
@@ -50,11 +51,18 @@ export class ShellHosts {
 
   /** Ends the replica's processes and removes its folder, on a machine that stays. */
   async clear(route: Route, options?: CallOptions): Promise<void> {
-    try {
-      await this.shellTo(route).call([['remove_folder']], { timeoutMs: BULK_TIMEOUT_MS, ...options });
-    } finally {
-      this.disconnect(route.request.name);
-    }
+    const { name } = route.request;
+    // The first of two at once would close the shell under the second.
+    const clearing =
+      this.clearings.get(name) ??
+      this.shellTo(route)
+        .call([['remove_folder']], { timeoutMs: BULK_TIMEOUT_MS, ...options })
+        .finally(() => {
+          this.clearings.delete(name);
+          this.disconnect(name);
+        });
+    this.clearings.set(name, clearing);
+    await clearing;
   }
 
   disconnect(hostName: string): void {
@@ -72,7 +80,7 @@ export class ShellHosts {
       new Shell({
         label: `The host ${name} at ${address}`,
         connect,
-        folder: { parent: folder, name: `sonde-${this.store.id.slice(0, 8)}-${name}` },
+        folder: { parent: folder, name: `${name}.${this.store.id.slice(0, 8)}` },
         patienceMs: this.patienceMs,
       });
     this.shells.set(name, shell);

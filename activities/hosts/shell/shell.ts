@@ -43,6 +43,8 @@ export class Shell {
   private queue: Promise<unknown> = Promise.resolve();
   private idleTimer?: NodeJS.Timeout;
   private isClosed = false;
+  /** The wait for a lost host is not repeated by each of the calls that follow. */
+  private isLost = false;
 
   constructor(private readonly settings: ShellSettings) {}
 
@@ -77,8 +79,8 @@ export class Shell {
       } catch (error) {
         if (this.isClosed || error instanceof HostLost || error instanceof HostRefused) throw error;
         deadlineMs ??= Date.now() + patienceMs;
-        if (Date.now() >= deadlineMs)
-          throw new HostLost(`${this.settings.label} cannot be reached: ${messageOf(error)}`);
+        this.isLost ||= Date.now() >= deadlineMs;
+        if (this.isLost) throw new HostLost(`${this.settings.label} cannot be reached: ${messageOf(error)}`);
       }
       await sleep(pauseMs, undefined, { signal });
     }
@@ -88,6 +90,7 @@ export class Shell {
     clearTimeout(this.idleTimer);
     const session = this.session?.isOpen ? this.session : await this.startSession();
     const reply = await session.request(calls, timeoutMs);
+    this.isLost = false;
     // Another worker may be the one to destroy the host, and this one would never hear of it.
     this.idleTimer = setTimeout(() => session.close(), IDLE_MS).unref();
     return reply;

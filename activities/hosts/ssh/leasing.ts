@@ -12,7 +12,7 @@ export interface Search {
   readonly request: HostRequest<'ssh'>;
   readonly demand: Demand;
   readonly leases: Store['leases'];
-  /** Why the machine cannot be reached, if it cannot. Throws HostRefused on a wrong key. */
+  /** Why the machine cannot be used, if it cannot. Throws HostRefused on a wrong key. */
   readonly probe: (machine: string) => Promise<string | undefined>;
   /** How long too few machines may answer before the pool is refused. */
   readonly shortageMs: number;

@@ -37,12 +37,13 @@ export function demandOf({ spec, fleet }: HostRequest<'ssh'>): Demand {
 }
 
 export function poolOf(spec: ResolvedHost<'ssh'>): Pool {
-  return new Map(
-    spec.machines.map((machine) => {
-      const { host, port = spec.port ?? DEFAULT_PORT } = parseMachine(machine);
-      return [`ssh:${host.toLowerCase()}:${port}`, machine];
-    }),
-  );
+  return new Map(spec.machines.map((machine) => [leaseOf(machine, spec), machine]));
+}
+
+/** The same for all who name the machine by the same address, whichever user they log in as. */
+export function leaseOf(machine: string, spec: ResolvedHost<'ssh'>): string {
+  const { host, port = spec.port ?? DEFAULT_PORT } = parseMachine(machine);
+  return `ssh:${host.toLowerCase()}:${port}`;
 }
 
 function describe(pool: Pool): string {

@@ -67,7 +67,7 @@ describe('Docker hosts', () => {
     const networks = await Promise.all(
       requests.map(async (request) => Object.keys((await inspect(request)).NetworkSettings.Networks)),
     );
-    expect(networks).toEqual(requests.map(({ deployment }) => [`sonde-${deployment}`]));
+    expect(networks).toEqual(requests.map(({ deployment }) => [deployment]));
     await worker.provider.destroy(requests[0]);
     expect(await podman.resources()).toContain(networks[0][0]);
     await worker.provider.destroy(requests[1]);

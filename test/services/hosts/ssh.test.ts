@@ -201,15 +201,25 @@ describe('SSH hosts', () => {
       expect((await runOn(host, 'echo begun; sleep 1.5', { onOutput, timeoutMs: 1000 })).ending).toBe('timeout');
     });
 
-    test('a host that stays away is lost, and stays leased until it has been cleared', async () => {
+    test('a host that stays away is lost, and whoever gets its machine next clears it first', async () => {
       const pid = await outputOf(host, 'sleep 600 & echo $!');
       link.down();
       await expect(host.readCounters()).rejects.toMatchObject({ name: 'HostLost' });
       await expect(worker.provider.destroy(request)).rejects.toThrow('cannot be reached');
-      expect([isAlive(pid), (await context.store.leases.heldBy(request.name)).length]).toEqual([true, 1]);
+      expect(isAlive(pid)).toBe(true);
       link.up();
+      const next = requestFor(request.spec);
+      await worker.create(next);
+      expect([isAlive(pid), readdirSync(sshd.host.folder)]).toEqual([false, [expect.stringContaining(next.name)]]);
       await worker.provider.destroy(request);
-      expect([isAlive(pid), await context.store.leases.heldBy(request.name)]).toEqual([false, []]);
+      expect(await context.store.leases.heldBy(next.name)).toHaveLength(1);
+    });
+
+    test('a machine that has restarted meanwhile is a lost host', async () => {
+      await expect(runOn(host, 'echo earlier > ../boot; sleep 600')).rejects.toMatchObject({
+        name: 'HostLost',
+        message: expect.stringContaining('restarted'),
+      });
     });
   });
 });

@@ -18,7 +18,8 @@ const exampleFile = (example, name) => readFileSync(join(ROOT, 'examples', examp
 
 /** Copies an example into the project, with `more` after its study, and returns the study's path. */
 function copyExample(example, folder, more = '') {
-  for (const name of readdirSync(join(ROOT, 'examples', example))) place.write(`${folder}/${name}`, exampleFile(example, name));
+  for (const name of readdirSync(join(ROOT, 'examples', example)))
+    place.write(`${folder}/${name}`, exampleFile(example, name));
   return place.write(`${folder}/study.yaml`, `${exampleFile(example, 'study.yaml')}\n${more}`);
 }
 
@@ -40,15 +41,33 @@ beforeAll(async () => {
 
 afterEach(async () => {
   const ledger = await (await place.store()).ledger.list();
-  expect([ledger, readdirSync(sshd.host.folder), await podman.resources(), [...cloud.servers]]).toEqual([[], [], [], []]);
+  expect([ledger, readdirSync(sshd.host.folder), await podman.resources(), [...cloud.servers]]).toEqual([
+    [],
+    [],
+    [],
+    [],
+  ]);
 });
 
 afterAll(() => Promise.all([sshd.stop(), podman.stop(), cloud.stop()]));
 
 const docker = (fields) => ({ kind: 'docker', endpoint: podman.endpoint, image: NODE_IMAGE, ...fields });
 const openstack = (fields) => ({
-  ...{ kind: 'openstack', auth_url: `${cloud.url}/identity`, username: 'sonde', password: 'CLOUD_PASSWORD', project_id: 'p1' },
-  ...{ image: IMAGE.id, network: NETWORK.name, flavor: '1', key_name: 'mine', key_file: cloud.key, port: cloud.sshPort },
+  ...{
+    kind: 'openstack',
+    auth_url: `${cloud.url}/identity`,
+    username: 'sonde',
+    password: 'CLOUD_PASSWORD',
+    project_id: 'p1',
+  },
+  ...{
+    image: IMAGE.id,
+    network: NETWORK.name,
+    flavor: '1',
+    key_name: 'mine',
+    key_file: cloud.key,
+    port: cloud.sshPort,
+  },
   ...fields,
 });
 
@@ -63,14 +82,19 @@ test.each([
     expect({ status, stderr }).toMatchObject({ status: 0 });
     expect(samples.map((sample) => sample.status)).toEqual(Array(6).fill('ok'));
     expect(new Set(traces.map(({ replica }) => replica)).size).toBeGreaterThan(1);
-    expect(traces[0].trace.columns.map(({ name }) => name)).toEqual(expect.arrayContaining(['cpu_cores', 'memory_mb', 'net_in_mb_s']));
+    expect(traces[0].trace.columns.map(({ name }) => name)).toEqual(
+      expect.arrayContaining(['cpu_cores', 'memory_mb', 'net_in_mb_s']),
+    );
   },
   STUDY_TIMEOUT_MS,
 );
 
 test('a study runs on OpenStack servers', async () => {
   const hosts = { default: openstack({ folder: place.folder, flavor: undefined, cpus: 'cpus' }) };
-  const { samples } = await run('cloud', place.write('cloud/study.yaml', { space: { cpus: [1, 2] }, budget: 2, run: 'true', hosts }));
+  const { samples } = await run(
+    'cloud',
+    place.write('cloud/study.yaml', { space: { cpus: [1, 2] }, budget: 2, run: 'true', hosts }),
+  );
   expect(samples.map((sample) => sample.status)).toEqual(['ok', 'ok']);
 });
 
@@ -87,11 +111,21 @@ test.each(['ec2', 'kubernetes'])('the %s example is a valid study', (name) => {
 
 test.each([
   ['a wrong SSH key', async () => ({ ...sshd.host, key_file: makeKey() }), /accepted no key/],
-  ['an unreachable pool', async () => ({ ...sshd.host, machines: [`127.0.0.1:${await unusedPort()}`] }), /ECONNREFUSED/],
+  [
+    'an unreachable pool',
+    async () => ({ ...sshd.host, machines: [`127.0.0.1:${await unusedPort()}`] }),
+    /ECONNREFUSED/,
+  ],
   ['an unknown image', async () => docker({ image: `${REGISTRY}/no-such:image` }), /lacks the image .*no-such/],
   ['a wrong OpenStack password', async () => openstack({ password: 'WRONG_PASSWORD' }), /login failed.*401/],
 ])('%s stops the study before its first sample, and names the cause', async (name, hostOf, cause) => {
-  const study = { space: { n: { min: 1, max: 500 } }, budget: 200, parallel: 2, run: 'true', hosts: { default: await hostOf() } };
+  const study = {
+    space: { n: { min: 1, max: 500 } },
+    budget: 200,
+    parallel: 2,
+    run: 'true',
+    hosts: { default: await hostOf() },
+  };
   const { status, stderr, samples } = await run(name, place.write(`${name}/study.yaml`, study));
   expect({ status, stderr, samples }).toEqual({ status: 1, stderr: expect.stringMatching(cause), samples: [] });
 });

@@ -24,11 +24,14 @@ is_own_folder() { [ -d "$root" ] && [ ! -L "$root" ] && [ -O "$root" ]; }
 enter_folder() {
   is_own_folder && [ -p "$root/mark" ] || lost "its folder $root is gone"
   cd "$root"
+  read -r booted <boot
+  read -r running </proc/sys/kernel/random/boot_id
+  [ "$booted" = "$running" ] || lost "it has restarted"
 }
 
 check_tools() {
-  [ -r /proc/self/status ] || refuse "it has no /proc; remote hosts must run Linux"
-  for tool in awk base64 cp date find grep head mkfifo readlink setsid stat tail; do
+  [ -r /proc/sys/kernel/random/boot_id ] || refuse "it has no /proc; remote hosts must run Linux"
+  for tool in awk base64 cp date dd find grep head mkfifo readlink setsid sort stat tail; do
     command -v "$tool" >/dev/null || refuse "it lacks the program $tool, which coreutils, util-linux or busybox has"
   done
 }
@@ -40,6 +43,7 @@ make_folder() {
   printf '%s\n' "$1" >"$root/tags"
   mkdir -p "$root/work" "$root/source" "$root/jobs" "$root/snapshot"
   chmod 700 "$root/snapshot"
+  [ -s "$root/boot" ] || cat /proc/sys/kernel/random/boot_id >"$root/boot"
   [ -p "$root/mark" ] || mkfifo -m 600 "$root/mark"
 }
 

@@ -15,7 +15,7 @@ const SERVE = `
   for private in /run /dev/shm /var/lib; do mount -t tmpfs none $private; done
   ip link set lo up
   busybox httpd -p ${REGISTRY} -h "$1/registry"
-  podman --root "$1/storage" --runroot /run/storage --tmpdir /run/libpod --network-config-dir "$1/networks" \\
+  podman --storage-driver overlay --root /var/lib/storage --runroot /run/storage --tmpdir /run/libpod --network-config-dir "$1/networks" \\
     --runtime runc --cgroup-manager cgroupfs --events-backend file system service --time 0 "unix://$1/socket" &
   wait`;
 
