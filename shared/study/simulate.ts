@@ -4,6 +4,7 @@ import type { Measurement, Sample } from '../contracts/sample';
 import { typicalErrorOf } from '../models/cross-validation';
 import type { Model } from '../models/model';
 import { predictorOf } from '../models/predictor';
+import type { RoundErrors } from '../report/input';
 import { type Configuration, configurationKey } from '../space/dimension';
 import { planRound } from './plan-round';
 import type { Problem } from './study';
@@ -11,17 +12,13 @@ import type { Problem } from './study';
 export interface Simulation {
   readonly samples: readonly Sample[];
   readonly stop: StopReason;
-  /** Each metric's typical error, as planning saw it after so many deployments. */
-  readonly errorsByRound: readonly {
-    readonly deployments: number;
-    readonly errors: Readonly<Record<string, number>>;
-  }[];
+  readonly errorsByRound: readonly RoundErrors[];
 }
 
 /** The study loop, with `measure` standing in for a deployment. Planning sees only what it has asked to be measured. */
 export function simulate(problem: Problem, measure: (configuration: Configuration) => Measurement): Simulation {
   const samples: Sample[] = [];
-  const errorsByRound: Simulation['errorsByRound'][number][] = [];
+  const errorsByRound: RoundErrors[] = [];
   let state: RoundState | undefined;
   for (let round = 1; ; round++) {
     const plan = planRound(problem, samples, state);

@@ -24,6 +24,7 @@ beforeAll(async () => {
 
 test('fit writes the results, and sums them up', () => {
   expect(fitted).toMatchObject({ status: 0, stdout: expect.stringMatching(/Best measured +20 at nodes=12 codec=lz4/) });
+  expect(read('model/report.html')).toMatch(/^<!doctype html>/i);
   expect(JSON.parse(read('model/result.json')).counts.ok).toBe(17);
   expect(rowsOf(read('model/samples.csv'))[0].slice(0, 4)).toEqual(['nodes', 'codec', 'time', 'status']);
 });
