@@ -48,7 +48,7 @@ export async function queryRange(request: RangeQuery, signal?: AbortSignal): Pro
       metricNames.set(names[at], series.metric.__name__ ?? '');
     }
   }
-  const [trace] = set.toTraces();
+  const [trace] = set.toFile().traces;
   if (!trace) throw new InputError(`${source} has no data for these queries at these times. Check both.`);
   const columns = trace.columns.map(({ name, values }): Column => {
     const metricName = metricNames.get(name) ?? '';

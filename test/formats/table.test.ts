@@ -110,6 +110,15 @@ describe('metrics', () => {
     expect(measured(read(['x,time', '1,1.1 s', '2,900 ms', '3,20ms']))).toEqual([[1100], [900], [20]]);
   });
 
+  test('may be written as `time` prints them', () => {
+    expect(measured(read(['x,time', '1,1m5.500s', '2,1:05.25', '3,1:00:05']))).toEqual([[65.5], [65.25], [3605]]);
+  });
+
+  test('are found before a status, when only they are blank where it failed', () => {
+    const table = read(['x,wall_s,status,attempts', '1,5,ok,1', '2,,failed,3']);
+    expect([names(table), table.metrics[0].name]).toEqual([['x'], 'wall_s']);
+  });
+
   test('are found by name in any case, and names become ones that expressions can use', () => {
     const table = read(['P99 (ms),Memory (MB)', '5,512'], ['p99_ms']);
     expect([table.metrics[0].name, names(table)]).toEqual(['P99_ms', ['Memory_MB']]);
@@ -171,7 +180,16 @@ describe('dimensions', () => {
   });
 
   test('may have a value that looks like a summary', () => {
-    expect(read(['aggregate,time', 'count,1', 'sum,2', 'max,3']).samples).toHaveLength(3);
+    expect(read(['aggregate,time', 'count,1', 'sum,2', 'max,3', 'Total,6']).samples).toHaveLength(3);
+  });
+
+  test('keep versions 1.1 and 1.10 apart, but not amounts 0.5 and 0.50', () => {
+    const { space } = read(['go,ratio,time', '1.1,0.5,1', '1.10,0.50,2']);
+    expect(space.dimensions.map(({ values }: never) => values)).toEqual([['1.1', '1.10'], [0.5]]);
+  });
+
+  test('are named by the header, and not by a title of as many cells', () => {
+    expect(names(read(['Load test,by night', '', 'x,time', '1,5']))).toEqual(['x']);
   });
 });
 

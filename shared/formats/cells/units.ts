@@ -21,6 +21,11 @@ const SECONDS = new Map(
     ...{ min: 60, mins: 60, minute: 60, minutes: 60, h: 3600, hour: 3600, hours: 3600, day: 86_400, days: 86_400 },
   }),
 );
+const STOPWATCHES = [
+  /^(?:(\d{1,4})h ?)?(\d{1,6})m ?(\d\d?(?:[.,]\d{1,9})?)s$/,
+  /^(\d{1,4}):(\d\d):(\d\d(?:[.,]\d{1,9})?)$/,
+  /^()(\d{1,4}):(\d\d[.,]\d{1,9})$/,
+];
 const WORD_PREFIXES = new Map(Object.entries({ Mil: 1e6, Bil: 1e9, Tri: 1e12 }));
 const PREFIXED = /^(?:([kKMGTP])(i?))? ?(B|bytes?|b|bit|Hz|W|J|V|p|ops|req|io|iops|rps|tps|qps|rd|wr|c)?(\/s|ps)?$/;
 const UNPREFIXED = /^(%|°[CF]|[$€£¥]|cores?|rpm)$/;
@@ -44,10 +49,20 @@ export function parseUnit(text: string): Unit | undefined {
 export function parseQuantity(text: string, mark: DecimalMark): Quantity | undefined {
   const bare = parseNumber(text, mark);
   if (bare !== undefined) return { value: bare };
+  const seconds = parseStopwatch(text);
+  if (seconds !== undefined) return { value: seconds, unit: parseUnit('s') };
   const { digits, symbol } = splitUnit(text);
   const unit = parseUnit(symbol);
   const value = unit && parseNumber(digits, mark);
   return value === undefined ? undefined : { value, unit };
+}
+
+/** As `time` prints it: 1m5.300s, 1:05.30 or 0:01:05. A bare 1:05 could be hours as well as minutes. */
+function parseStopwatch(text: string): number | undefined {
+  const match = STOPWATCHES.map((pattern) => pattern.exec(text)).find((found) => found !== null);
+  if (!match) return undefined;
+  const [, hours, minutes, seconds] = match;
+  return 3600 * Number(hours ?? 0) + 60 * Number(minutes) + Number(seconds.replace(',', '.'));
 }
 
 export function splitUnit(text: string): { digits: string; symbol: string } {

@@ -4,12 +4,14 @@ import { eachRow, type Row, SPACES } from './rows';
 
 /** In order of preference: a comma also turns up in numbers and names, and a tab hardly does. */
 const DELIMITERS = ['\t', ';', '|', ','];
+const ONE_COLUMN_OF_DECIMAL_COMMAS = /^[^,\n\d][^,\n]*(\n-?\d+(,\d+)?)+,?\n*$/;
 const SNIFFED_ROWS = 100;
 const SNIFFED_CHARACTERS = 1_000_000;
 
 /** The delimiter that splits the most of the first rows into the same number of cells. */
 export function detectDelimiter(text: string): string {
   const head = text.slice(0, SNIFFED_CHARACTERS);
+  if (ONE_COLUMN_OF_DECIMAL_COMMAS.test(head.slice(0, 1000))) return ';';
   const scores = DELIMITERS.map((delimiter) => agreement(firstRows(head, delimiter, SNIFFED_ROWS)));
   const best = Math.max(...scores);
   if (best > 0.5) return DELIMITERS[scores.indexOf(best)];

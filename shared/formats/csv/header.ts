@@ -18,7 +18,10 @@ export function findHeader(firstRows: readonly Row[]): number {
   const above = firstData < 0 ? rows : rows.slice(0, firstData);
   const scores = above.map((row, index) => (row.cells.some(isValue) ? 0 : fills[index]));
   const best = Math.max(0, ...scores);
-  if (best > usualFill / 2) return scores.indexOf(best);
+  // A title that is just as full is told by the empty line below it.
+  const first = scores.indexOf(best);
+  const isTitle = firstData >= 0 && scores[first + 1] === best && rows[first + 1].line > rows[first].line + 1;
+  if (best > usualFill / 2) return isTitle && !isUnitsRow(rows[first + 1], rows[first + 2]) ? first + 1 : first;
   return firstData >= 0 && hasWordAboveValue(rows[firstData], rows[firstData + 1]) ? firstData : -1;
 }
 

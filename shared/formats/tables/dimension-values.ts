@@ -14,9 +14,10 @@ export type Values = readonly (Value | undefined)[];
 
 /** Cells that a program wrote. */
 export function verbatimValues({ cells }: TextColumn): Values {
+  const areVersions = lookLikeVersions(cells);
   return cells.map((cell) => {
     const text = cellText(cell);
-    if (isMarked(cell)) return text;
+    if (isMarked(cell) || (areVersions && text !== '')) return text;
     if (text === 'true' || text === 'false') return text === 'true';
     return text === '' ? undefined : (parsePlainNumber(text) ?? text);
   });
@@ -25,6 +26,11 @@ export function verbatimValues({ cells }: TextColumn): Values {
 /** Cells that a person or a spreadsheet wrote: numbers if they can be, and otherwise categories. */
 export function typedValues(column: TextColumn, placeOf: PlaceOf, warnings: Warning[]): Values {
   const { name, cells, mark } = column;
+  if (lookLikeVersions(cells)) {
+    const message = `Column ${quote(name)} has values like 1.9 and 1.10, so it is read as versions and not as numbers.`;
+    warnings.push({ kind: 'versions', message });
+    return cells.map((cell) => cellText(cell) || undefined);
+  }
   const counts = [...tally(cells.filter((cell) => !isMissing(cell.trim())))];
   const isNumber = ([cell]: [string, number]): boolean => parseQuantity(cell.trim(), mark) !== undefined;
   const numbers = counts.filter(isNumber);
@@ -42,6 +48,14 @@ export function typedValues(column: TextColumn, placeOf: PlaceOf, warnings: Warn
     warnings.push({ kind: 'mixed-column', message });
   }
   return categories(column, warnings);
+}
+
+/** As numbers, 1.1 and 1.10 would be one. And no one writes amounts as 3.9 and 3.10, with unlike precision. */
+function lookLikeVersions(cells: readonly string[]): boolean {
+  const texts = new Set(cells.map((cell) => cell.trim()));
+  return [...texts].some(
+    (text) => /^\d+\.10$/.test(text) && ['1', '9'].some((minor) => texts.has(text.replace(/10$/, minor))),
+  );
 }
 
 /** A setting such as "auto" recurs about as often as each number does. A slip is rare, or is a spoilt number. */

@@ -2,7 +2,7 @@ import { looseName } from '../cells/names';
 import { parseQuantity } from '../cells/units';
 import { isFilled } from '../csv/rows';
 import { tally } from '../tally';
-import type { TextColumn } from './layout';
+import type { Outcome, TextColumn } from './layout';
 
 const REMARKS = /^(notes?|comments?|remarks?|description|date|datetime|timestamp)$/;
 const COUNTERS = /^(|(run|trial|row|experiment)?(id|no|number|index)?|rep|repeat|repetition|unnamed0)$/;
@@ -26,14 +26,25 @@ export function otherMeasurements(columns: readonly TextColumn[], metrics: reado
   const others = columns.filter((column) => !metrics.includes(column));
   const firstMetric = columns.findIndex((column) => metrics.includes(column));
   const varying = others.filter(changesOnMostRows);
-  if (isGrid(others.filter((column) => !varying.includes(column)))) return varying.filter(hasFractions);
-  return firstMetric === 0 ? [] : varying.filter((column) => columns.indexOf(column) > firstMetric);
+  const hasGrid = isGrid(others.filter((column) => !varying.includes(column)));
+  const followsMetric = (column: TextColumn): boolean => firstMetric > 0 && columns.indexOf(column) > firstMetric;
+  return varying.filter((column) => followsMetric(column) || (hasGrid && hasFractions(column)));
+}
 
-  function hasFractions(column: TextColumn): boolean {
-    const isFraction = (cell: string): boolean =>
-      !Number.isInteger(parseQuantity(cell.trim(), column.mark)?.value ?? 0);
-    return (firstMetric > 0 && columns.indexOf(column) > firstMetric) || column.cells.some(isFraction);
-  }
+/** As in samples.csv, what follows a status is no setting, if the column before it is blank wherever a row failed. */
+export function afterStatus(
+  columns: readonly TextColumn[],
+  status: TextColumn,
+  outcomes: readonly Outcome[],
+): TextColumn[] {
+  const at = columns.indexOf(status);
+  const failed = outcomes.flatMap((outcome, row) => (outcome.status === 'ok' ? [] : row));
+  const followsMetric = at >= 2 && failed.length > 0 && !failed.some((row) => isFilled(columns[at - 1].cells[row]));
+  return followsMetric ? columns.slice(at + 1) : [];
+}
+
+function hasFractions({ cells, mark }: TextColumn): boolean {
+  return cells.some((cell) => !Number.isInteger(parseQuantity(cell.trim(), mark)?.value ?? 0));
 }
 
 function changesOnMostRows({ cells, mark }: TextColumn): boolean {

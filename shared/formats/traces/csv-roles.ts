@@ -21,6 +21,8 @@ export interface Roles {
   /** In a long sheet, they name the series that a row belongs to. */
   readonly keys: readonly SampledColumn[];
   readonly readings: readonly SampledColumn[];
+  /** Named like a clock, but its text is no time that Sonde knows. */
+  readonly unreadClock?: SampledColumn;
 }
 
 const TIME_NAME =
@@ -41,7 +43,8 @@ export function assignRoles(columns: readonly SampledColumn[]): Roles {
   const readings = numbers.filter((column) => !time.includes(column) && !(clocks.includes(column) && ascends(column)));
   const hosts = texts.filter((column) => is(HOST_NAME, column));
   const candidates = texts.filter((column) => !hosts.includes(column));
-  return { time, hosts, keys: time.length > 0 ? keyColumns(candidates, [...time, ...hosts], readings) : [], readings };
+  if (time.length > 0) return { time, hosts, keys: keyColumns(candidates, [...time, ...hosts], readings), readings };
+  return { time, hosts, keys: [], readings, unreadClock: texts.find((column) => is(TIME_NAME, column)) };
 }
 
 /** The one column of readings in a long sheet, whose name adds nothing to a series'. */

@@ -49,7 +49,7 @@ function read(text: string, fileName: string): TraceFile {
     t,
     columns: names.map((name, at) => ({ name, values: Float64Array.from(body.readings[at]) })),
   };
-  if (roles.keys.length > 0) return { traces: pivot(whole, timed, body, roles, fileName), warnings };
+  if (roles.keys.length > 0) return pivot(whole, timed, body, roles, fileName).toFile(warnings);
   if (roles.hosts.length > 0) return { traces: splitByHost(whole, timed, body, roles, fileName), warnings };
   return { traces: [timed.length < t.length ? takeRows(whole, timed) : whole], warnings };
 }
@@ -104,7 +104,11 @@ function joined(cells: readonly string[], columns: readonly SampledColumn[]): st
     : columns.map(({ index }) => cellText(cells[index])).join(' ');
 }
 
-function timesOf({ lines, times }: Body, { time: [clock] }: Roles, warnings: Warning[]): Float64Array {
+function timesOf({ lines, times }: Body, { time: [clock], unreadClock }: Roles, warnings: Warning[]): Float64Array {
+  if (unreadClock) {
+    const message = `Cannot read ${quote(unreadClock.cells[0])} as a time, so rows are numbered. Prefer 2024-01-31 23:59:59.`;
+    warnings.push({ kind: 'unknown-clock', message });
+  }
   if (!clock) return Float64Array.from(lines.keys());
   const read = readTimes(times, clock.name, clock.mark);
   warnings.push(...read.warnings);
@@ -131,11 +135,17 @@ function splitByHost(
   });
 }
 
-function pivot(whole: Trace, rows: readonly number[], { hosts, keys }: Body, roles: Roles, fileName: string): Trace[] {
+function pivot(
+  whole: Trace,
+  rows: readonly number[],
+  { hosts, keys }: Body,
+  roles: Roles,
+  fileName: string,
+): SeriesSet {
   const series = new SeriesSet(fileName);
   for (const [at, { name, values }] of whole.columns.entries()) {
     const suffix = isValueColumn(roles.readings[at]) ? '' : `.${name}`;
     for (const row of rows) series.add(hosts[row] ?? '', keys[row] + suffix, whole.t[row], values[row]);
   }
-  return series.toTraces();
+  return series;
 }

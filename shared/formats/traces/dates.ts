@@ -19,11 +19,14 @@ export interface Stamp {
 
 const LONGEST_STAMP = 80;
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
+const COMPACT = /^(20\d\d)([01]\d)([0-3]\d)[T_ -]?([0-2]\d)([0-5]\d)([0-5]\d)(?!\d)/;
+const NUMERIC_DATE = /^\D{0,5}(\d{4}[-/.年] ?\d\d?[-/.月] ?\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(\d\d){1,2})\D{0,8}$/;
 const TIME =
   /(?<!\d)T?(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s?(?:([ap])\.?m\b\.?)?\s?(?:Z|UTC|GMT)?\s?(?:([+-])(\d\d):?(\d\d)?)?/i;
 
 /** Splits the time of day from whatever stands around it. The date is not checked here. */
-export function splitStamp(text: string): Stamp {
+export function splitStamp(written: string): Stamp {
+  const text = written.replace(COMPACT, '$1-$2-$3 $4:$5:$6');
   const match = text.length > LONGEST_STAMP ? null : TIME.exec(text);
   if (!match) return { date: text, seconds: 0 };
   const [whole, hour, minute, second = '0', half, sign, zoneHours, zoneMinutes = '0'] = match;
@@ -45,19 +48,15 @@ export function parseDate(text: string): DateParts | undefined {
     const [day, year] = numbers[0].length === 4 ? numbers.toReversed() : numbers;
     return { year: fullYear(year), first: month, second: Number(day), order: 'month-first' };
   }
-  if (numbers.length === 3 && /^\D{0,5}\d+([-/.]|年) ?\d\d?(\1|月) ?\d+\D{0,8}$/.test(text)) {
-    const [first, second, third] = numbers;
-    if (first.length === 4)
-      return { year: Number(first), first: Number(second), second: Number(third), order: 'month-first' };
-    if (third.length !== 2 && third.length !== 4) return undefined;
-    return {
-      year: fullYear(third),
-      first: Number(first),
-      second: Number(second),
-      order: text.includes('.') ? 'day-first' : undefined,
-    };
-  }
-  return undefined;
+  if (!NUMERIC_DATE.test(text)) return undefined;
+  const [left, middle, right] = numbers.map(Number);
+  if (left >= 1000) return { year: left, first: middle, second: right, order: 'month-first' };
+  return {
+    year: fullYear(numbers[2]),
+    first: left,
+    second: middle,
+    order: text.includes('.') ? 'day-first' : undefined,
+  };
 }
 
 /** Epoch seconds at the date's start; NaN when there is no such day. */

@@ -28,7 +28,7 @@ function read(text: string, fileName: string): TraceFile {
   const damaged: number[] = [];
   // Files that were joined each number their snapshots from T0001.
   for (const recording of text.split(/^(?=AAA,progname,)/m)) addRecording(recording, series, damaged);
-  return { traces: series.toTraces(), warnings: damagedLines(damaged) };
+  return series.toFile(damagedLines(damaged));
 }
 
 function addRecording(text: string, series: SeriesSet, damaged: number[]): void {

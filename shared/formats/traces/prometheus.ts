@@ -71,7 +71,7 @@ function read(text: string, fileName: string): TraceFile {
   );
   const set = new SeriesSet(fileName);
   for (const [at, each] of result.entries()) addSeries(set, names[at], each);
-  return { traces: set.toTraces(), warnings: [] };
+  return set.toFile();
 }
 
 function arePairs(values: unknown): boolean {

@@ -51,10 +51,7 @@ function read(text: string, fileName: string): TraceFile {
       for (const [name, cell] of readings ?? []) series.add(host, name, seconds, toolNumber(cell));
     }
   });
-  return {
-    traces: series.toTraces(),
-    warnings: [...times.warnings, ...restartWarnings(restarts.size), ...damagedLines(damaged)],
-  };
+  return series.toFile([...times.warnings, ...restartWarnings(restarts.size), ...damagedLines(damaged)]);
 }
 
 function groupsOf(headings: readonly string[]): Group[] {

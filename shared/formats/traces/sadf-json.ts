@@ -35,7 +35,7 @@ function read(text: string, fileName: string): TraceFile {
       eachReading(activities, [], '', (name, value) => series.add(nodename, name, seconds[at], value));
     }
   }
-  return { traces: series.toTraces(), warnings: restartWarnings(hosts.flatMap(({ restarts }) => restarts).length) };
+  return series.toFile(restartWarnings(hosts.flatMap(({ restarts }) => restarts).length));
 }
 
 function eachReading(

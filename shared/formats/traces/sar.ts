@@ -55,7 +55,7 @@ function read(text: string, fileName: string): TraceFile {
     else addRow(series, report, section, splitStamp(time).seconds, cells);
   });
   const warnings = [...dates.warnings, ...restartWarnings(restarts.size), ...damagedLines(damaged)];
-  return { traces: series.toTraces(), warnings };
+  return series.toFile(warnings);
 }
 
 function sectionOf(headings: readonly string[], { clocks }: Report): Section {

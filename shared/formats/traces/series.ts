@@ -1,8 +1,10 @@
 import { InputError } from '../../contracts/input-error';
 import type { Trace } from '../../contracts/trace';
+import type { Warning } from '../../contracts/warning';
 import { LIMITS } from '../../limits';
 import { median } from '../../numerics/statistics';
-import { formatNumber } from '../../text/quantities';
+import { counted, formatNumber } from '../../text/quantities';
+import type { TraceFile } from './format';
 
 interface Series {
   readonly times: number[];
@@ -22,14 +24,24 @@ export class SeriesSet {
     series.values.push(value);
   }
 
-  toTraces(): Trace[] {
+  /** With the reader's own warnings, and one for any readings that others at the same time displaced. */
+  toFile(warnings: readonly Warning[] = []): TraceFile {
     let readings = 0;
-    return [...this.hosts].map(([host, named]) => {
+    let displaced = 0;
+    const traces = [...this.hosts].map(([host, named]): Trace => {
       const t = commonTimes([...named.values()]);
       readings += t.length * named.size;
       checkReadings(readings, this.source);
-      return { name: host, t, columns: [...named].map(([name, series]) => ({ name, values: valuesAt(t, series) })) };
+      const columns = [...named].map(([name, series]) => {
+        const joined = valuesAt(t, series);
+        displaced += joined.displaced;
+        return { name, values: joined.values };
+      });
+      return { name: host, t, columns };
     });
+    if (displaced === 0) return { traces, warnings };
+    const message = `Left out ${counted(displaced, 'reading')} for a later one of the same series at the same time.`;
+    return { traces, warnings: [...warnings, { kind: 'shared-times', message }] };
   }
 
   private start(host: string, name: string): Series {
@@ -80,13 +92,17 @@ function distinct(times: readonly number[], reach: number): Float64Array {
     });
 }
 
-function valuesAt(t: Float64Array, { times, values }: Series): Float64Array {
-  const joined = new Float64Array(t.length).fill(Number.NaN);
+function valuesAt(t: Float64Array, series: Series): { values: Float64Array; displaced: number } {
+  const values = new Float64Array(t.length).fill(Number.NaN);
   const nearest = nearestIn(t);
-  for (let index = 0; index < times.length; index++) {
-    if (!Number.isNaN(values[index])) joined[nearest(times[index])] = values[index];
-  }
-  return joined;
+  let displaced = 0;
+  series.values.forEach((value, index) => {
+    if (Number.isNaN(value)) return;
+    const row = nearest(series.times[index]);
+    if (!Number.isNaN(values[row]) && values[row] !== value) displaced++;
+    values[row] = value;
+  });
+  return { values, displaced };
 }
 
 /** Finds the row nearest to a time: at once when it is the row after the last one found, and else by bisection. */

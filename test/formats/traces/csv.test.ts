@@ -38,6 +38,7 @@ describe('time', () => {
     ['offsets', '2031-03-14T15:05:00+02:00', '2031-03-14 07:35:30 -0530'],
     ['the day first', '14/03/2031 13:05:00', '14/03/2031 13:05:30'],
     ['the month first and a 12-hour clock', '3/14/31 1:05 PM', '3/14/31 1:05:30 pm'],
+    ['digits alone', '20310314T130500Z', '20310314130530'],
     ['dots', '14.03.2031 13:05:00', '14.03.2031 13:05:30'],
     ['month names', '"Mar 14, 2031 13:05:00"', 'Fri 14 March 2031 13:05:30 UTC'],
     ['the output of date', 'Fri Mar 14 13:05:00 UTC 2031', 'Fri Mar 14 13:05:30 UTC 2031'],
@@ -57,6 +58,10 @@ describe('time', () => {
     });
   });
 
+  test('in an unknown form gives way to row numbers, with a warning', () => {
+    expect(said(read('time,cpu', 'dawn,1', 'noon,2'), 'unknown-clock')).toContain('"dawn"');
+  });
+
   test('takes its unit from its name', () => {
     expect(only('time (ms),cpu', '0,1', '250,2').t).toEqual([0, 0.25]);
   });
@@ -64,6 +69,7 @@ describe('time', () => {
   test('is the row number when there is no clock, or no header', () => {
     expect(only('cpu,mem', '5,6', '7,8')).toEqual({ t: [0, 1], cpu: [5, 7], mem: [6, 8] });
     expect(only('5,6', '7,8')).toEqual({ t: [0, 1], column1: [5, 7], column2: [6, 8] });
+    expect(only('cpu', '5,5', '7,25')).toEqual({ t: [0, 1], cpu: [5.5, 7.25] });
     expect(only('cpu', '5.5', '7')).toEqual({ t: [0, 1], cpu: [5.5, 7] });
   });
 
@@ -164,6 +170,10 @@ describe('a long sheet', () => {
   test('keeps the rows of a series that starts before the others', () => {
     const { t, b } = only('time,metric,value', '2,a,1', '3,a,1', '4,a,1', '0,b,7', '1,b,8');
     expect([t, b.slice(0, 3)]).toEqual([range(5), [7, 8, Number.NaN]]);
+  });
+
+  test('counts the readings that a later one at the same time displaced', () => {
+    expect(said(read('t,series,value', '0,a,1', '0,a,2', '1,a,3'), 'shared-times')).toContain('1 reading');
   });
 
   test('gives each device its columns', () => {
