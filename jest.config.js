@@ -17,7 +17,10 @@ const common = {
 };
 
 module.exports = {
-  testTimeout: 120_000,
+  globalSetup: '<rootDir>/test/support/install-server.js',
+  testTimeout: 180_000,
+  // Most tests wait for a server or a script, so more of them run at once than there are processors.
+  maxWorkers: 3,
   projects: [
     {
       ...common,

@@ -1,6 +1,7 @@
 import type { StudySetup } from '../activities/signatures';
+import { bestSoFar } from '../shared/advice/best-so-far';
 import type { Leak, StudyKey } from '../shared/contracts/deployment';
-import type { RoundPlan, StopReason } from '../shared/contracts/findings';
+import type { BestSoFar, RoundPlan, StopReason } from '../shared/contracts/findings';
 import type { Failure } from '../shared/contracts/sample';
 import type { SampleSummary, Stage, StudyStatus } from '../shared/contracts/study';
 import { spendOf } from '../shared/study/budget';
@@ -130,9 +131,19 @@ export class Progress {
       counts: { ...counts, [sample.status]: counts[sample.status] + 1 },
       cost: cost + spendOf(this.setup.cost, { configuration: sample.configuration, deployedSeconds }),
       recent: [...recent, { ...sample, failure }].slice(-RECENT_SAMPLES),
+      best: this.bestWith(sample),
       lastFailure: sample.failure ?? lastFailure,
       leaks: [...this.leaks, ...leaks].slice(0, LISTED_LEAKS),
     });
+  }
+
+  /** A round can take hours, so a sample that beats the best shows at once. The next round weighs all samples again. */
+  private bestWith(sample: SampleSummary): BestSoFar | undefined {
+    const { best, setup } = this.saved;
+    const rival = bestSoFar(setup, [{ ...sample, repeats: {}, round: this.round }]);
+    if (!best || !rival) return best ?? rival;
+    const wantsLess = setup.goal ? setup.goal.direction === 'minimize' : setup.metrics[0].better === 'lower';
+    return (wantsLess ? rival.value < best.value : rival.value > best.value) ? rival : best;
   }
 
   pause(): void {

@@ -14,7 +14,7 @@ import { gatherReused } from './reuse';
 import { loadSamples, loadStudy, requireSameStore } from './stored';
 
 /** All that the workflow needs to know of a study. The study itself stays in the store. */
-export interface StudySetup extends Pick<Study, 'name' | 'budget' | 'parallel' | 'cost'> {
+export interface StudySetup extends Pick<Study, 'name' | 'budget' | 'parallel' | 'cost' | 'metrics' | 'goal'> {
   readonly key: StudyKey;
   readonly learnsPhases: boolean;
   readonly notifies: boolean;
@@ -51,10 +51,21 @@ export function createStudyActivities(dependencies: Dependencies): StudyActiviti
           reused = await gatherReused(store, stored);
         });
         await store.documents.put(key.studyId, KEYS.reused, reused);
-        const { name, budget, parallel, cost } = study;
+        const { name, budget, parallel, cost, metrics, goal } = study;
         const learnsPhases = study.phases !== false && study.telemetry !== false;
         const isSearchable = await hasSearchAttributes(client);
-        return { key, name, budget, parallel, cost, learnsPhases, notifies: study.notify !== undefined, isSearchable };
+        return {
+          key,
+          name,
+          budget,
+          parallel,
+          cost,
+          metrics,
+          goal,
+          learnsPhases,
+          notifies: study.notify !== undefined,
+          isSearchable,
+        };
       }),
 
     chooseBatch: (key, round, budget) =>

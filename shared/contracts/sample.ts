@@ -60,3 +60,8 @@ export interface StoredSample extends Sample {
   readonly deploymentId: string;
   readonly timeline: readonly TimelineEntry[];
 }
+
+/** A transient failure says nothing about its configuration. */
+export function isVerdict(sample: Sample): boolean {
+  return sample.status === 'ok' || !sample.failure?.isTransient;
+}

@@ -56,7 +56,7 @@ test.concurrent('after kill -9 of run and then of the server, the study is picke
   expect(rows.map(([a, b, score]) => score === `${a}${b}`)).toEqual([true, true, true]);
   expect(new Set(rows.map(([, , score]) => score)).size).toBe(3);
   expect(place.server.running()).toBeUndefined();
-}, 180_000);
+});
 
 test.concurrent('Ctrl-C tears down and keeps the samples, while a second run of the same file goes on', async () => {
   const place = project();

@@ -9,15 +9,8 @@ import { findTemporal } from '../../workers/server/binary';
 import { freePort } from '../../workers/server/ports';
 import { ServerProcess } from '../../workers/server/process';
 import { readSettings } from '../../workers/settings';
-
-const cleanups = [];
-
-// Registered before the folders' own hook, so that processes end before their files go.
-afterAll(async () => {
-  for (const cleanup of cleanups.reverse()) await cleanup();
-}, 120_000);
-
-const { temporaryFolder } = require('./folders');
+import { afterFile } from './cleanup';
+import { temporaryFolder } from './folders';
 
 export const ROOT = path.join(__dirname, '..', '..');
 
@@ -61,7 +54,7 @@ export function launch(program, args, { env = {}, cwd } = {}) {
       running[stream] += text;
     });
   }
-  cleanups.push(() => running.kill());
+  afterFile(() => running.kill());
   return running;
 }
 
@@ -70,7 +63,7 @@ export function project(files = {}, env = {}) {
   const folder = temporaryFolder(files);
   const home = path.join(folder, '.sonde');
   const server = new ServerProcess(path.join(home, 'temporal'));
-  cleanups.push(() => server.stop());
+  afterFile(() => server.stop());
   const start = (args, moreEnv = {}) =>
     launch(process.execPath, [path.join(ROOT, 'dist/cli/main.js'), ...args], {
       cwd: folder,
@@ -94,7 +87,7 @@ export function project(files = {}, env = {}) {
       return place;
     },
     store() {
-      if (!store) cleanups.push(async () => (await store).close());
+      if (!store) afterFile(async () => (await store).close());
       store ??= openStore({ home, databaseUrl: env.SONDE_DATABASE_URL });
       return store;
     },
@@ -114,7 +107,7 @@ export async function devProject(files = {}, { env = {}, flags = [] } = {}) {
   };
   const dev = await startWorker('dev', '--port', String(port), ...flags);
   const client = new Client({ connection: await Connection.connect({ address }) });
-  cleanups.push(() => client.connection.close());
+  afterFile(() => client.connection.close());
   const binary = await findTemporal(readSettings(), () => {});
   let started = 0;
   return {

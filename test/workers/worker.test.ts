@@ -70,7 +70,7 @@ test.concurrent('a worker waits for its server, needs no search attributes, stop
     message: expect.stringContaining('SONDE_DATABASE_URL'),
   });
   await sonde.close();
-}, 180_000);
+});
 
 describe('the Temporal server', () => {
   const settingsWith = (environment) => readSettings({ XDG_CACHE_HOME: temporaryFolder(), PATH: '', ...environment });

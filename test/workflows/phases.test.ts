@@ -95,4 +95,4 @@ test('training reports progress, can be cancelled, and after a kill resumes to t
   await (await place.startWorkflow('phases', input, 'undisturbed')).result();
   await killed.result();
   expect(await modelOf('killed')).toBe(await modelOf('undisturbed'));
-}, 180_000);
+});

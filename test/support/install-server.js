@@ -1,0 +1,5 @@
+// Jest's global set-up: installs the Temporal server if need be, so that no test spends its time limit waiting for that.
+const { findTemporal } = require('../../dist/workers/server/binary');
+const { readSettings } = require('../../dist/workers/settings');
+
+module.exports = () => findTemporal(readSettings(), console.error);
