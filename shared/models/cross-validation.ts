@@ -1,6 +1,6 @@
 import { Z_90 } from '../numerics/normal';
 import type { Random } from '../numerics/random';
-import { mean, median, quantile, variance } from '../numerics/statistics';
+import { extent, mean, median, quantile, variance } from '../numerics/statistics';
 import { indexesBelow, itemsAt } from '../numerics/vectors';
 import type { HeldOut } from './model';
 import { type Dataset, type Regressor, subsetOf, uncertaintiesOf } from './regressor';
@@ -10,6 +10,8 @@ export interface HeldOutPredictions {
   readonly means: readonly number[];
   /** Of a measurement there. */
   readonly deviations: readonly number[];
+  /** The regressor worked the deviations out for itself. */
+  readonly hasOwnDeviations: boolean;
 }
 
 const FOLDS = 5;
@@ -31,30 +33,38 @@ export function crossValidate(
 ): HeldOutPredictions {
   const means = data.rows.map(() => 0);
   const deviations = data.rows.map(() => 1);
+  let hasOwnDeviations = false;
   for (const fold of folds) {
     const training = subsetOf(data, folds.filter((other) => other !== fold).flat());
-    const surface = regressor.load(regressor.fit(training, random), data.columns);
+    const surface = regressor.load(regressor.fit(training, random, 'trial'), data.columns);
+    hasOwnDeviations = surface.uncertainties !== undefined;
     const rows = itemsAt(data.rows, fold);
     for (const [index, value] of surface.means(rows).entries()) means[fold[index]] = value;
     for (const [index, { variance, noise }] of uncertaintiesOf(surface, rows).entries()) {
       deviations[fold[index]] = Math.sqrt(variance + noise);
     }
   }
-  return { means, deviations };
+  return { means, deviations, hasOwnDeviations };
 }
 
-/** What the deviations must be multiplied by for 90% intervals to cover 90% of the held-out targets. */
-export function wideningFor(targets: readonly number[], { means, deviations }: HeldOutPredictions): number {
+/**
+ * What the deviations must be multiplied by for 90% intervals to cover 90% of the held-out targets.
+ * A regressor's own are never narrowed, since a few held-out samples may all be lucky.
+ */
+export function wideningFor(
+  targets: readonly number[],
+  { means, deviations, hasOwnDeviations }: HeldOutPredictions,
+): number {
   const misses = targets.map((target, row) => Math.abs(target - means[row]) / deviations[row]);
-  return quantile(misses, 0.9) / Z_90;
+  return Math.max(quantile(misses, 0.9) / Z_90, hasOwnDeviations ? 1 : 0);
 }
 
 export function heldOutOf(measured: readonly number[], predicted: readonly number[]): HeldOut {
-  const total = variance(measured);
-  const squaredError = mean(measured.map((value, row) => (value - predicted[row]) ** 2));
+  const [low, high] = extent(measured);
+  const squaredError = mean(measured.map((value, row) => ((value - predicted[row]) / (high - low)) ** 2));
   return {
     typicalError: typicalErrorOf(measured, predicted),
-    nmse: measured.some((value) => value !== measured[0]) && total > 0 ? squaredError / total : 0,
+    nmse: low === high ? 0 : squaredError / variance(measured.map((value) => value / (high - low))),
     points: measured.map((value, row) => ({ measured: value, predicted: predicted[row] })),
   };
 }

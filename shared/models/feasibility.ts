@@ -1,4 +1,4 @@
-import type { Sample } from '../contracts/sample';
+import { isVerdict, type Sample } from '../contracts/sample';
 import { normalCdf } from '../numerics/normal';
 import { Random } from '../numerics/random';
 import { mean } from '../numerics/statistics';
@@ -26,11 +26,6 @@ export const feasibilityShape: Shape = objectWith({ centre: aNumber, process: ga
 const LABEL_STEPS = 25;
 /** Without some noise, a boundary's step would be fitted by lengths so short that nothing is known between samples. */
 const LABEL_NOISE = 0.1;
-
-/** A transient failure says nothing about its configuration. */
-export function isVerdict(sample: Sample): boolean {
-  return sample.status === 'ok' || !sample.failure?.isTransient;
-}
 
 /** Undefined unless some deployments ended `ok` and some did not. */
 export function fitFeasibility(space: SpaceDefinition, samples: readonly Sample[]): FeasibilityModel | undefined {

@@ -16,6 +16,7 @@ export interface Observations {
 const MEDIAN_INEFFICIENCY = Math.PI / 2;
 /** A few repeats say little about their own variance, so the study's typical one counts as this many more. */
 const POOLED_REPEATS = 4;
+const GROSS_FACTOR = 10;
 
 export function encodingFor(space: SpaceDefinition, samples: readonly Sample[], scale: Scale): Encoding {
   const seen = samples.map((sample) => sample.configuration);
@@ -47,6 +48,7 @@ export function observe(
     rows: measured.map((sample) => encoding.encode(sample.configuration)),
     targets: values.map((value) => standardise(target, value)),
     noises: noisesOfMedians(repeats),
+    grossMiss: target.scale === 'log' ? Math.log(GROSS_FACTOR) / target.spread : undefined,
   };
   return { values, target, data };
 }

@@ -1,8 +1,8 @@
 import { InputError } from '../contracts/input-error';
-import type { Sample } from '../contracts/sample';
+import { isVerdict, type Sample } from '../contracts/sample';
 import { mean, median } from '../numerics/statistics';
 import { type Configuration, configurationKey } from '../space/dimension';
-import { type Feasibility, feasibilityOf, isVerdict } from './feasibility';
+import { type Feasibility, feasibilityOf } from './feasibility';
 import { MetricPredictor } from './metric-predictor';
 import type { Estimate, Model, Predictor } from './model';
 import { encodingFor, hasValue } from './observations';

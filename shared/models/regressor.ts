@@ -10,6 +10,8 @@ export interface Dataset {
   readonly targets: readonly number[];
   /** The variance of each target that its repeats show; 0 without repeats. */
   readonly noises: readonly number[];
+  /** A miss this large suggests a broken measurement more than a cliff. */
+  readonly grossMiss?: number;
 }
 
 export interface Uncertainty {
@@ -28,7 +30,8 @@ export interface Surface {
 
 /** One way of learning a metric. What it learns is plain JSON, which a model file holds as it is. */
 export interface Regressor<Learned = unknown> {
-  fit(data: Dataset, random: Random): Learned;
+  /** A `trial` is only scored and never kept, so it may stop short of the last refinements. */
+  fit(data: Dataset, random: Random, purpose?: 'trial'): Learned;
   load(learned: Learned, columns: readonly Column[]): Surface;
   /** Of `Learned`. */
   readonly shape: Shape;
@@ -36,7 +39,7 @@ export interface Regressor<Learned = unknown> {
 
 export function subsetOf(data: Dataset, members: readonly number[]): Dataset {
   return {
-    columns: data.columns,
+    ...data,
     rows: itemsAt(data.rows, members),
     targets: itemsAt(data.targets, members),
     noises: itemsAt(data.noises, members),

@@ -27,7 +27,9 @@ export function targetFor(values: readonly number[], preferred: Scale): Target {
   }
   const reach = scale === 'log' ? REACH : REACH * (high - low);
   const floor = scale === 'linear' && low >= 0 ? Math.max(0, low - reach) : low - reach;
-  return { scale, centre: mean(scaled), spread: deviation(scaled) || high - low, floor, ceiling: high + reach };
+  // Divided first, since the square of a large value overflows.
+  const spread = (high - low) * deviation(scaled.map((value) => value / (high - low)));
+  return { scale, centre: mean(scaled), spread, floor, ceiling: high + reach };
 }
 
 export function standardise({ scale, centre, spread }: Target, value: number): number {

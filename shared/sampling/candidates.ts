@@ -35,7 +35,7 @@ export function drawCandidates(survey: Survey, guides: readonly Guide[], batch: 
   const rows = points.map((point) => survey.rowAt(point));
   const chances = survey.chancesAt(points);
   const costs = costsAt(survey, points);
-  const byMetric = guides.map((guide) => guide.stakes(rows));
+  const byMetric = guides.map((guide) => guide.stakes(rows, survey.problem.sampler.weights));
   const stakes = chances.map((chance, index) => byMetric.map((ofMetric) => chance * ofMetric[index]));
 
   const favours = stakes.map((ofPoint) => Math.max(sum(ofPoint), 1e-9) ** FAVOUR);

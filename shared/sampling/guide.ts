@@ -7,17 +7,18 @@ import { rescale, restore, type Target } from '../models/target';
 import type { Random } from '../numerics/random';
 import { extent, mean } from '../numerics/statistics';
 import type { Row } from '../space/encoding';
+import type { SamplerSettings } from '../study/study';
 import type { Proposal } from './sampler';
 import type { Survey } from './survey';
 
 /** Each round starts afresh: from the last round's hyperparameters, a dimension once dismissed would stay so. */
-const ROUND_STEPS = 20;
+const ROUND_STEPS = 16;
 /** An error in a logarithm counts by the value to this power: 0 would serve percentage error, and 2 squared error. */
 const VALUE_POWER = 1.5;
 /** A place counts by the value that it may turn out to have, this many deviations up. That is how cliffs are found. */
 const OPTIMISM = 1.5;
-/** What a place counts for where the model has been right, beside a mean of 1 for its misses. */
-const BASE_DOUBT = 0.3;
+/** What a place counts for by merely being there, at size weight 1, beside a mean of 1 for the model's misses. */
+const SIZE_STAKE = 0.6;
 const MAX_SQUARED_MISS = 16;
 const MIN_SAMPLES_FOR_ERRORS = 8;
 
@@ -44,12 +45,15 @@ export class Guide {
     );
   }
 
-  /** How much the variance at each row matters: more where values may be large, and near the model's worst misses. */
-  stakes(rows: readonly Row[]): number[] {
+  /**
+   * How much the variance at each row matters: more where values may be large, and near the model's worst misses.
+   * As in Equation 2, the error weight draws samples to the misses and the size weight spreads them.
+   */
+  stakes(rows: readonly Row[], { error, size }: SamplerSettings['weights']): number[] {
     const variances = this.posterior.variances(rows);
     const hopes = this.posterior.means(rows).map((value, row) => value + OPTIMISM * Math.sqrt(variances[row]));
     const doubts = this.posterior.interpolate(this.relativeMisses(), rows);
-    return weightsByValue(this.target, hopes).map((weight, row) => weight * (BASE_DOUBT + doubts[row]));
+    return weightsByValue(this.target, hopes).map((weight, row) => weight * (error * doubts[row] + SIZE_STAKE * size));
   }
 
   private relativeMisses(): number[] {

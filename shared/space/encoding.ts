@@ -8,8 +8,15 @@ export type Row = readonly number[];
 
 /** `axis` is the index of the dimension that the column comes from. */
 export type Column =
-  /** From 0 to 1. The knots are where the dimension's values fall, or a spread of places when it has many. */
-  | { readonly kind: 'number'; readonly axis: number; readonly knots: readonly number[] }
+  /** From 0 to 1. */
+  | {
+      readonly kind: 'number';
+      readonly axis: number;
+      /** Where the dimension's values fall, or a spread of places when it has many. */
+      readonly knots: readonly number[];
+      /** Where the knots would fall if the scale were linear. */
+      readonly linearKnots: readonly number[];
+    }
   /** The index of a value. A `presence` column is 1 while a conditional number is active, and otherwise 0. */
   | { readonly kind: 'category' | 'presence'; readonly axis: number; readonly count: number };
 
@@ -92,9 +99,17 @@ function numberEncoders(axis: number, dimension: Dimension, seen: (Value | undef
   const span = transform(high) - origin;
   const encode = (value: Value | undefined): number =>
     typeof value === 'number' ? (transform(Math.max(value, low)) - origin) / span : 0;
-  const places = [0, 1, ...listed.map(encode), ...(hasMany ? evenFractions() : [])];
-  const knots = [...new Set(places)].sort((left, right) => left - right);
-  return [{ column: { kind: 'number', axis, knots }, encode }];
+  const byRatios =
+    hasMany && low > 0
+      ? evenFractions()
+          .slice(1, -1)
+          .map((fraction) => low * (high / low) ** fraction)
+      : [];
+  const byPlace = new Map(
+    [low, high, ...listed, ...byRatios].toSorted((left, right) => left - right).map((value) => [encode(value), value]),
+  );
+  const linearKnots = [...byPlace.values()].map((value) => (value - low) / (high - low));
+  return [{ column: { kind: 'number', axis, knots: [...byPlace.keys()], linearKnots }, encode }];
 }
 
 /** Resources act by ratios, so numbers are taken by their logarithm; with a zero, only if they grow as 0, 1, 10, 100 do. */

@@ -8,7 +8,7 @@ interface Prior {
 }
 
 /**
- * On logarithms, and on the share's logit, for a standardised target and columns from 0 to 1.
+ * On logarithms, the share's logit and the bend itself, for a standardised target and columns from 0 to 1.
  * Each is about three times wider on the side where a dimension stops mattering, which is what lets one be ignored.
  */
 const PRIORS = {
@@ -18,6 +18,7 @@ const PRIORS = {
   smoothLength: { centre: 0.3, below: 1.5, above: 4.5 },
   share: { centre: -1, below: 4, above: 1.2 },
   roughLength: { centre: 0.4, below: 1, above: 3 },
+  bend: { centre: 0.1, below: 0.3, above: 0.5 },
   gapStretch: { centre: 0, below: 0.7, above: 0.7 },
   categoryStretch: { centre: 0, below: 1, above: 1 },
 } satisfies Record<string, Prior>;
@@ -27,6 +28,8 @@ export interface ColumnSlots {
   readonly smoothLength: number;
   readonly roughLength: number;
   readonly share: number;
+  /** From 0 for a number on its own scale, to 1 for a linear one. */
+  readonly bend: number;
   /** The first of one for each gap between knots, or for each value of a category. */
   readonly stretches: number;
   /** The first of one for a number, or one for each value of a category. */
@@ -46,12 +49,17 @@ export class Layout {
       smoothLength: this.reserve(PRIORS.smoothLength),
       roughLength: this.reserve(PRIORS.roughLength),
       share: this.reserve(PRIORS.share),
+      bend: this.reserve(PRIORS.bend),
       stretches:
         column.kind === 'number'
           ? this.reserve(PRIORS.gapStretch, column.knots.length - 1)
           : this.reserve(PRIORS.categoryStretch, column.count),
       noiseSlopes: this.reserve(PRIORS.noiseSlope, column.kind === 'number' ? 1 : column.count),
     }));
+  }
+
+  size(): number {
+    return this.priors.length;
   }
 
   mostLikely(): number[] {

@@ -47,7 +47,7 @@ export class Kernel {
     this.roughVariance = Math.exp(values[layout.roughVariance]);
     this.variance = this.smoothVariance + this.roughVariance;
     this.terms = layout.slots.map((slots, column) => {
-      const warp = new Warp(layout.columns[column], (gap) => values[slots.stretches + gap]);
+      const warp = new Warp(layout.columns[column], slots, values);
       return {
         slots,
         warp,
@@ -129,8 +129,7 @@ export class Kernel {
       }
       gradient[slots.share] -= byShare[column] * share * (1 - share / MAX_SHARE);
       const values = rows.map((row) => row[column]);
-      for (const [gap, slope] of warp.pullBack(values, byCoordinate).entries())
-        gradient[slots.stretches + gap] -= slope;
+      warp.subtractGradient(gradient, values, byCoordinate);
     }
   }
 

@@ -29,7 +29,11 @@ export class Posterior {
     private readonly process: Process,
     columns: readonly Column[],
   ) {
-    this.kernel = new Kernel(new Layout(columns), process.hyperparameters, this.workspace);
+    const layout = new Layout(columns);
+    if (process.hyperparameters.length !== layout.size() || process.rows.some((row) => row.length !== columns.length)) {
+      throw new RangeError('the Gaussian process was fitted to other columns');
+    }
+    this.kernel = new Kernel(layout, process.hyperparameters, this.workspace);
     this.points = this.kernel.place(process.rows);
     this.weights = this.workspace.vector(process.weights);
   }

@@ -1,17 +1,19 @@
 import { Float64Workspace } from '../../numerics/float64-workspace';
 import { minimise } from '../../numerics/lbfgs';
-import { extent } from '../../numerics/statistics';
 import { indexesBelow } from '../../numerics/vectors';
 import { type Dataset, subsetOf } from '../regressor';
 import { Layout } from './hyperparameters';
 import { Kernel } from './kernel';
 import { type LeaveOneOut, leaveOneOut, surprise } from './likelihood';
 import type { Process } from './posterior';
+import { distrustWildest } from './wild';
 
+/** The variances leave out what wild samples were given, so that those still stand out. */
 export interface Training extends Omit<LeaveOneOut, 'weights'> {
   readonly process: Process;
 }
 
+/** The variances leave out what wild samples were given, so that those still stand out. */
 export interface TrainingOptions {
   readonly maxSteps: number;
   /** No sample is taken for wild. */
@@ -26,53 +28,37 @@ const MAX_BLOCK_ROWS = 400;
 const MAX_BLOCKS = 3;
 /** In nats. */
 const TOLERANCE = 0.03;
-/** A sample is wild when it lies this many deviations from what all the others predict. */
-const WILD_DEVIATIONS = 4;
 const MAX_WILD_PASSES = 5;
 
 /** Fits the hyperparameters by maximum a posteriori, and again if that shows some samples to be wild. */
 export function train(data: Dataset, { maxSteps, trustsAll }: TrainingOptions): Training {
   const workspace = new Float64Workspace();
   const layout = new Layout(data.columns);
-  let hyperparameters = optimise(workspace, layout, data, layout.mostLikely(), maxSteps);
+  let hyperparameters = optimise(workspace, layout, data, maxSteps);
   const checkWith = (noises: readonly number[]): LeaveOneOut =>
     leaveOneOut(workspace, new Kernel(layout, hyperparameters, workspace), { ...data, noises });
 
   let { noises } = data;
   let check = checkWith(noises);
   for (let pass = 0; pass < MAX_WILD_PASSES && !trustsAll; pass++) {
-    const raised = distrustWildest(noises, check);
+    const raised = distrustWildest({ ...data, noises }, check);
     if (!raised) break;
     noises = raised;
     check = checkWith(noises);
   }
   if (noises !== data.noises) {
-    hyperparameters = optimise(workspace, layout, { ...data, noises }, hyperparameters, maxSteps / 2);
+    hyperparameters = optimise(workspace, layout, { ...data, noises }, maxSteps);
     check = checkWith(noises);
   }
-  const { weights, residuals, variances } = check;
-  return { process: { hyperparameters, rows: data.rows, noises, weights }, residuals, variances };
+  const variances = check.variances.map((variance, row) => variance - (noises[row] - data.noises[row]));
+  return {
+    process: { hyperparameters, rows: data.rows, noises, weights: check.weights },
+    residuals: check.residuals,
+    variances,
+  };
 }
 
-/**
- * Gives the wildest samples the noise that explains them, or undefined when none is wild.
- * The less wild wait for the next pass, since a wild sample makes its neighbours look wild too.
- */
-function distrustWildest(noises: readonly number[], { residuals, variances }: LeaveOneOut): number[] | undefined {
-  const distances = residuals.map((residual, row) => Math.abs(residual) / Math.sqrt(variances[row]));
-  const [, farthest] = extent(distances);
-  if (farthest < WILD_DEVIATIONS) return undefined;
-  const limit = Math.max(WILD_DEVIATIONS, 0.8 * farthest);
-  return noises.map((noise, row) => (distances[row] < limit ? noise : noise + residuals[row] ** 2 - variances[row]));
-}
-
-function optimise(
-  workspace: Float64Workspace,
-  layout: Layout,
-  data: Dataset,
-  start: readonly number[],
-  maxSteps: number,
-): number[] {
+function optimise(workspace: Float64Workspace, layout: Layout, data: Dataset, maxSteps: number): number[] {
   const rows = indexesBelow(data.rows.length);
   const blockCount = Math.ceil(rows.length / MAX_BLOCK_ROWS);
   const blocks = indexesBelow(Math.min(blockCount, MAX_BLOCKS)).map((block) =>
@@ -87,5 +73,5 @@ function optimise(
     for (const block of blocks) total += surprise(workspace, kernel, block, gradient);
     return total;
   };
-  return Array.from(minimise(objective, start, { maxSteps, tolerance: TOLERANCE }));
+  return Array.from(minimise(objective, layout.mostLikely(), { maxSteps, tolerance: TOLERANCE }));
 }

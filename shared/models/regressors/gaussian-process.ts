@@ -4,10 +4,12 @@ import { MAX_TRAINING_ROWS, train } from '../gaussian-process/train';
 import { atMost, type Regressor } from '../regressor';
 import { aNumber, dependent, listOf, objectWith } from '../shape';
 
-const FIT_STEPS = 40;
+const FIT_STEPS = 50;
+const TRIAL_STEPS = 14;
 
 export const gaussianProcess: Regressor<Process> = {
-  fit: (data, random) => train(atMost(MAX_TRAINING_ROWS, data, random), { maxSteps: FIT_STEPS }).process,
+  fit: (data, random, purpose) =>
+    train(atMost(MAX_TRAINING_ROWS, data, random), { maxSteps: purpose === 'trial' ? TRIAL_STEPS : FIT_STEPS }).process,
   load(process, columns) {
     const posterior = new Posterior(process, columns);
     const noiseOfRepeats = median(process.noises);

@@ -15,7 +15,8 @@ import { VarianceLedger } from '../variance-ledger';
 const GROWTH = 0.2;
 /** A region may take this many times its share, when the guides would learn more there than elsewhere. */
 const LEEWAY = 2;
-const COST_POWER = 1;
+/** Measuring a point also settles its own noise. That teaches nothing of the others, so it counts in part. */
+const OWN_SHARE = 0.5;
 /** As a fraction of the mean cost, so that a free configuration is not infinitely attractive. */
 const MIN_COST = 0.01;
 
@@ -110,7 +111,7 @@ function gainsOf(ledgers: readonly VarianceLedger[], candidates: readonly Candid
   for (const [metric, ledger] of ledgers.entries()) {
     const [lessons, variances] = [ledger.lessons(), ledger.variances()];
     for (let index = 0; index < gains.length; index++)
-      gains[index] += lessons[index] + candidates[index].stakes[metric] * variances[index];
+      gains[index] += lessons[index] + OWN_SHARE * candidates[index].stakes[metric] * variances[index];
   }
   return gains;
 }
@@ -118,6 +119,6 @@ function gainsOf(ledgers: readonly VarianceLedger[], candidates: readonly Candid
 /** Each candidate's gain is multiplied by this: less where it may fail and, with a cost weight, where it is dear. */
 function appealsOf({ problem }: Survey, candidates: readonly Candidate[]): number[] {
   const meanCost = mean(candidates.map(({ cost }) => cost)) || 1;
-  const power = COST_POWER * problem.sampler.weights.cost;
+  const power = problem.sampler.weights.cost;
   return candidates.map(({ chance, cost }) => chance ** CAUTION / Math.max(cost / meanCost, MIN_COST) ** power);
 }
