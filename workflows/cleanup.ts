@@ -1,9 +1,11 @@
 import type { CleanupInput, CleanupResult, Leak } from '../shared/contracts/deployment';
-import type { Handover, TeardownProgress, WorkerAddress } from '../shared/deployment/launch';
-import { onWorker } from './deployment-activities';
+import type { Handover, TeardownProgress } from '../shared/deployment/launch';
+import { type HostActivities, onWorker } from './deployment-activities';
 import { isWorkerLost } from './deployment-ending';
 
 const DEPLOYMENTS_AT_ONCE = 20;
+
+type Turn = Pick<Handover, 'leaksIfAway'> & { readonly worker: HostActivities };
 
 /** Destroys whatever the ledger still lists for deployments that are no longer running. */
 export async function cleanup(input: CleanupInput = {}): Promise<CleanupResult> {
@@ -17,38 +19,28 @@ export async function cleanup(input: CleanupInput = {}): Promise<CleanupResult> 
 
 /**
  * Works through a deployment's ledger, newest entry first, leaving out `knownLeaks`.
- * The `first` worker starts, or else any. It hands over to another where only that one can reach a host.
+ * The `first` worker hands over to another where only that one can reach a host.
  */
 export async function tearDown(
   deploymentId: string,
   knownLeaks: readonly Leak[] = [],
-  first?: WorkerAddress,
+  first: HostActivities = onWorker(undefined, deploymentId),
 ): Promise<CleanupResult> {
-  const destroyed: string[] = [];
+  const destroyed: Omit<Leak, 'reason'>[] = [];
   const leaks: Leak[] = [];
-  let handover: Handover | undefined = first && { worker: first, resources: [] };
-  do {
+  let turn: Turn | undefined = { worker: first, leaksIfAway: [] };
+  while (turn) {
     const skipped = [...knownLeaks, ...leaks].map(({ resource }) => resource);
-    const progress: TeardownProgress = await takeTurn(deploymentId, skipped, handover);
-    destroyed.push(...progress.destroyed);
-    leaks.push(...progress.leaks);
-    handover = progress.handover;
-  } while (handover);
-  return { destroyed: destroyed.map((resource) => ({ deploymentId, resource })), leaks };
-}
-
-async function takeTurn(
-  deploymentId: string,
-  skipped: readonly string[],
-  handover?: Handover,
-): Promise<TeardownProgress> {
-  try {
-    return await onWorker(handover?.worker, deploymentId).destroyResources(deploymentId, skipped);
-  } catch (error) {
-    if (!handover || !isWorkerLost(error)) throw error;
-    const reason = `only the worker on the task queue ${handover.worker.taskQueue} can reach it, and that worker is away`;
-    const rest = await takeTurn(deploymentId, [...skipped, ...handover.resources]);
-    const stranded = handover.resources.map((resource) => ({ deploymentId, resource, reason }));
-    return { ...rest, leaks: [...stranded, ...rest.leaks] };
+    try {
+      const progress: TeardownProgress = await turn.worker.destroyResources(deploymentId, skipped);
+      destroyed.push(...progress.destroyed);
+      leaks.push(...progress.leaks);
+      turn = progress.handover && { ...progress.handover, worker: onWorker(progress.handover.worker, deploymentId) };
+    } catch (error) {
+      if (!isWorkerLost(error)) throw error;
+      leaks.push(...(turn?.leaksIfAway ?? []));
+      turn = { worker: onWorker(undefined, deploymentId), leaksIfAway: [] };
+    }
   }
+  return { destroyed, leaks };
 }

@@ -1,5 +1,6 @@
 import { ActivityFailure, ApplicationFailure, CancellationScope, TimeoutFailure } from '@temporalio/workflow';
 import type { FailureType } from '../shared/contracts/failure-types';
+import { rootCause } from '../shared/contracts/root-cause';
 import type { Ending } from '../shared/deployment/launch';
 
 const ENDS_A_LAUNCH: readonly FailureType[] = ['StepFailed', 'HostLost'];
@@ -14,7 +15,7 @@ export async function endingOf(launch: () => Promise<void>): Promise<Ending> {
     const scope = CancellationScope.current();
     if (scope.consideredCancelled) await scope.cancelRequested;
     if (isWorkerLost(error)) return { status: 'failed', relaunch: 'free', isWorkerLost: true };
-    const cause = error instanceof ActivityFailure ? error.cause : undefined;
+    const cause = rootCause(error);
     if (!(cause instanceof ApplicationFailure && ENDS_A_LAUNCH.includes(cause.type as FailureType))) throw error;
     return cause.details?.[0] as Ending;
   }

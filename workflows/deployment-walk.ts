@@ -1,18 +1,22 @@
 import { CancellationScope, setCurrentDetails } from '@temporalio/workflow';
 import type { LaunchPlan } from '../shared/deployment/launch';
 import { stepName } from '../shared/deployment/names';
-import { onWorker } from './deployment-activities';
+import { asCode } from '../shared/text/markdown';
+import { hostActivities, onWorker } from './deployment-activities';
 
-export function createHosts({ launch, replicas, worker }: LaunchPlan): Promise<void> {
+export function createHosts(plan: LaunchPlan): Promise<void> {
+  const { launch, replicas } = plan;
   setCurrentDetails(`Creating the hosts of ${launch.name}`);
-  return allOrNothing(() => replicas.map((replica) => onWorker(worker, replica).createHost(launch, replica)));
+  return allOrNothing(() => replicas.map((replica) => hostActivities(plan, replica).createHost(launch, replica)));
 }
 
 /** Starts each step as soon as its replica's previous step and everything that it needs have finished. */
 export function walkSteps({ launch, stages, worker }: LaunchPlan): Promise<void> {
   const finishedByStage = new Map<string, number>();
   const showProgress = (): void => {
-    const lines = stages.map(({ name, replicas }) => `- ${name}: ${finishedByStage.get(name) ?? 0}/${replicas.length}`);
+    const lines = stages.map(
+      ({ name, replicas }) => `- ${asCode(name)}: ${finishedByStage.get(name) ?? 0}/${replicas.length}`,
+    );
     setCurrentDetails(`Steps finished in ${launch.name}:\n${lines.join('\n')}`);
   };
   showProgress();

@@ -16,7 +16,7 @@ import {
 } from '../shared/contracts/deployment';
 import type { Ending, LaunchPlan, Order, Outcome } from '../shared/deployment/launch';
 import { tearDown } from './cleanup';
-import { bookkeeping, onWorker } from './deployment-activities';
+import { bookkeeping, hostActivities, onWorker } from './deployment-activities';
 import { endingOf } from './deployment-ending';
 import { createHosts, walkSteps } from './deployment-walk';
 
@@ -44,10 +44,11 @@ export async function deployment(input: DeploymentInput | ChildDeploymentInput):
   }
 }
 
+/** Launches until one ends for good. */
 async function deploy(order: Order, keep: boolean): Promise<Outcome> {
   const leaks: Leak[] = [];
   let deployedSeconds = 0;
-  let relaunches = 0;
+  let losses = 0;
   for (let number = 1; ; number++) {
     const plan = await bookkeeping.planLaunch(order, `${workflowInfo().runId}/${number}`);
     const startedAtMs = Date.now();
@@ -57,13 +58,12 @@ async function deploy(order: Order, keep: boolean): Promise<Outcome> {
         await createHosts(plan);
         await walkSteps(plan);
       });
-      if (ending.relaunch === 'counted' && ++relaunches > MAX_RELAUNCHES) ending = { ...ending, relaunch: undefined };
+      if (ending.relaunch === 'counted' && ++losses > MAX_RELAUNCHES) ending = { ...ending, relaunch: undefined };
       if (keep && !ending.relaunch) await keepUntilCancelled(plan, ending);
     } finally {
       setCurrentDetails('Tearing down');
-      const worker = ending?.isWorkerLost ? undefined : plan.worker;
-      const torn = await CancellationScope.nonCancellable(() => tearDown(order.deploymentId, leaks, worker));
-      leaks.push(...torn.leaks);
+      const worker = ending?.isWorkerLost ? onWorker() : hostActivities(plan);
+      leaks.push(...(await CancellationScope.nonCancellable(() => tearDown(order.deploymentId, leaks, worker))).leaks);
     }
     deployedSeconds += (Date.now() - startedAtMs) / 1000;
     if (!ending.relaunch) return { ending, deployedSeconds, leaks };

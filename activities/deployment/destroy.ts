@@ -21,7 +21,7 @@ export async function destroyResources(
 ): Promise<TeardownProgress> {
   const listed = await deps.store.ledger.list<Undo>({ deploymentId });
   const entries = listed.filter(({ resource }) => !skipped.includes(resource)).reverse();
-  const destroyed: string[] = [];
+  const destroyed: Omit<Leak, 'reason'>[] = [];
   const leaks: Leak[] = [];
   /** Hosts whose teardown lacks a secret here. They stay, so that it can still be run. */
   const spared = new Set<string>();
@@ -37,7 +37,7 @@ export async function destroyResources(
       await deps.store.ledger.remove(deploymentId, resource);
     }
     if (error) leaks.push({ deploymentId, resource, reason: messageOf(error) });
-    else destroyed.push(resource);
+    else destroyed.push({ deploymentId, resource });
   };
   const isWithinReach = ({ undo: { owner } }: Entry): boolean => !owner || owner.machine === deps.machine;
   const progress = (next?: Entry): TeardownProgress => ({ destroyed, leaks, handover: handoverFor(next, entries) });
@@ -59,5 +59,9 @@ function handoverFor(next: Entry | undefined, entries: readonly Entry[]): Handov
   const owner = next?.undo.owner;
   if (!owner) return undefined;
   const owned = entries.filter((entry) => entry.undo.owner?.machine === owner.machine);
-  return { worker: owner.worker, resources: owned.map(({ resource }) => resource) };
+  const reason = `only the worker on the task queue ${owner.worker.taskQueue} can reach it, and that worker is away`;
+  return {
+    worker: owner.worker,
+    leaksIfAway: owned.map(({ deploymentId, resource }) => ({ deploymentId, resource, reason })),
+  };
 }

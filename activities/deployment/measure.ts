@@ -20,7 +20,7 @@ interface Measured {
 export async function measure(attempt: Attempt): Promise<Measured> {
   const { site, signal } = attempt;
   const measuring = (): Promise<Measured> => runRepeats(attempt);
-  return (await site.isTiedToWorker()) ? site.deps.quiet.during('measuring', measuring, signal) : measuring();
+  return (await site.tiedReplicas()).length > 0 ? site.deps.quiet.during('measuring', measuring, signal) : measuring();
 }
 
 async function runRepeats(attempt: Attempt): Promise<Measured> {
@@ -75,11 +75,13 @@ async function recorded(
   const { study, layout, deps, launch } = site;
   const settings = study.telemetry;
   if (!settings) return run();
+  const neighbours = await site.tiedReplicas();
   const starts = layout.replicas.map(async (replica) =>
     startRecording({
       name: replica.name,
       host: await site.host(replica),
       settings,
+      localReplicas: neighbours.includes(replica) ? neighbours.length : undefined,
       env: { ...replicaVariables(site, replica, records), SONDE_REPEAT: String(repeat) },
       secretOf: (name) => deps.environment[name] as string,
       onProblem: (text) => transcript.remark(`telemetry of ${replica.name}: ${site.secrets.mask(text)}`),

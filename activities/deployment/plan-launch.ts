@@ -11,10 +11,10 @@ import { workerAddress } from './worker-address';
 const LIFETIME_MS = 7 * 24 * 3_600_000;
 const DIGEST_LENGTH = 12;
 
-/** `launchId` tells this launch from all others of the deployment. Hosts tied to a worker go to this one. */
+/** `launchId` is unique to this launch. Hosts tied to a worker go to this one. */
 export async function planLaunch(deps: Dependencies, order: Order, launchId: string): Promise<LaunchPlan> {
   const { studyId, storeId, deploymentId, configuration } = order;
-  const digest = createHash('sha256').update(`${storeId}/${deploymentId}/${launchId}`).digest('hex');
+  const digest = createHash('sha256').update(`${storeId}/${deps.machine}/${launchId}`).digest('hex');
   const name = `sonde-${digest.slice(0, DIGEST_LENGTH)}`;
   const launch = { studyId, storeId, deploymentId, configuration, name, expiresAtMs: Date.now() + LIFETIME_MS };
   const site = await Site.load(deps, launch);
@@ -29,6 +29,9 @@ export async function planLaunch(deps: Dependencies, order: Order, launchId: str
       replicas: replicasOf(layout, stage.component.name).map((replica) => replica.name),
       needs: stage.needs,
     })),
-    worker: (await site.isTiedToWorker()) ? workerAddress(deps) : undefined,
+    worker: (await site.tiedReplicas()).length > 0 ? workerAddress(deps) : undefined,
+    isLight: layout.components.every(
+      ({ host, steps }) => study.hosts[host].kind === 'local' && !steps.some((step) => step.isService || step.teardown),
+    ),
   };
 }

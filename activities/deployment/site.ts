@@ -82,10 +82,12 @@ export class Site {
     return host;
   }
 
-  /** Whether any of its hosts can be reached only from one worker's machine. */
-  async isTiedToWorker(): Promise<boolean> {
-    const providers = this.layout.components.map(({ host }) => this.deps.hosts.of(this.study.hosts[host].kind));
-    return (await Promise.all(providers)).some(({ isTiedToWorker }) => isTiedToWorker);
+  /** Those whose hosts can be reached only from one worker's machine. */
+  async tiedReplicas(): Promise<Replica[]> {
+    const { replicas } = this.layout;
+    const kinds = replicas.map(({ component }) => this.study.hosts[component.host].kind);
+    const providers = await Promise.all(kinds.map((kind) => this.deps.hosts.of(kind)));
+    return replicas.filter((_, index) => providers[index].isTiedToWorker);
   }
 
   request(replica: Replica): HostRequest {

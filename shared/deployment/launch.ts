@@ -1,5 +1,5 @@
 // What the `deployment` workflow and its activities say to each other.
-import type { ChildDeploymentInput, Leak } from '../contracts/deployment';
+import type { ChildDeploymentInput, CleanupResult, Leak } from '../contracts/deployment';
 import type { Measurement } from '../contracts/sample';
 
 /** The deployment to make, and the sample to record it as. */
@@ -36,6 +36,8 @@ export interface LaunchPlan {
   readonly stages: readonly PlannedStage[];
   /** Set when a host is tied to the worker that creates it. */
   readonly worker?: WorkerAddress;
+  /** Its hosts are mere folders on that worker, and no step leaves a service or a teardown to wait for. */
+  readonly isLight: boolean;
 }
 
 /** How a launch ended. An activity that ends one carries this as the detail of its failure. */
@@ -48,13 +50,10 @@ export interface Ending extends Pick<Measurement, 'status' | 'failure' | 'timeou
 /** What comes next in the ledger can be destroyed only by another worker. */
 export interface Handover {
   readonly worker: WorkerAddress;
-  /** All that is left of what only it can reach. */
-  readonly resources: readonly string[];
+  readonly leaksIfAway: readonly Leak[];
 }
 
-export interface TeardownProgress {
-  readonly destroyed: readonly string[];
-  readonly leaks: readonly Leak[];
+export interface TeardownProgress extends CleanupResult {
   readonly handover?: Handover;
 }
 
