@@ -5,6 +5,7 @@ import type { Sample, StoredSample, TimelineEntry } from '../contracts/sample';
 import type { StudyResult } from '../contracts/study';
 import type { Model } from '../models/model';
 import { extent } from '../numerics/statistics';
+import { counted } from '../text/quantities';
 import type { PhasesPart, ReportInput, RoundErrors, StudyPart } from './input';
 import { type ReducedTrace, reduceTraces } from './reduce-traces';
 
@@ -43,12 +44,18 @@ export interface PhasesData {
 
 /** All that the page is given, as JSON. */
 export interface PageData {
+  readonly title: string;
   readonly study?: StudyData;
   readonly phases?: PhasesData;
 }
 
 export function pageDataOf({ study, phases }: ReportInput): PageData {
-  return { study: study && studyDataOf(study), phases: phases && phasesDataOf(phases) };
+  const title = study?.result.name ?? titleOf(phases?.traces ?? []);
+  return { title, study: study && studyDataOf(study), phases: phases && phasesDataOf(phases) };
+}
+
+function titleOf(traces: PhasesPart['traces']): string {
+  return `Phases of ${traces.length === 1 ? traces[0].name : counted(traces.length, 'trace')}`;
 }
 
 function studyDataOf({ samples, model, result, errorsByRound = [] }: StudyPart): StudyData {

@@ -12,17 +12,22 @@ const MOST_BUCKETS = 1000;
 const READING_DIGITS = 6;
 
 /** Null where the bucket has no reading, one number where all its readings are the same. */
-export type Reading = null | number | readonly [low: number, mean: number, high: number];
+type Reading = null | number | readonly [low: number, mean: number, high: number];
 
 /** Consecutive rows, drawn as one. Its times count from the trace's first row. */
-export type Bucket = readonly [fromSeconds: number, toSeconds: number, phase: number];
+type Bucket = readonly [fromSeconds: number, toSeconds: number, phase: number];
+
+export interface ReducedColumn {
+ readonly name: string;
+ /** One for each bucket. */
+ readonly readings: readonly Reading[];
+}
 
 export interface ReducedTrace {
   readonly name: string;
   readonly rowCount: number;
   readonly buckets: readonly Bucket[];
-  /** With a reading for each bucket. */
-  readonly columns: readonly { readonly name: string; readonly readings: readonly Reading[] }[];
+  readonly columns: readonly ReducedColumn[];
 }
 
 /** An even choice of the traces, each cut down to what a chart can show. No peak or trough is lost. */

@@ -17,19 +17,20 @@ const POLICY = [
 
 /** The text of `report.html`: one file that opens offline. The same input always gives the same text. */
 export function renderReport(input: ReportInput): string {
+  const data = pageDataOf(input);
   return `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${asHtmlText(input.study?.result.name ?? 'Phases')} · Sonde</title>
+<title>${asHtmlText(data.title)} · Sonde</title>
 <link rel="icon" href="data:,">
 <style>${STYLES}</style>
 </head>
 <body aria-busy="true">
 <pre id="summary">${asHtmlText(plainSummary(input))}</pre>
-<script id="data" type="application/json">${JSON.stringify(pageDataOf(input)).replaceAll('<', '\\u003c')}</script>
+<script id="data" type="application/json">${JSON.stringify(data).replaceAll('<', '\\u003c')}</script>
 <script>${pageScript}</script>
 </body>
 </html>

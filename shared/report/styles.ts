@@ -23,7 +23,8 @@ h1 { font-size: 1.9rem; line-height: 1.2; letter-spacing: -0.02em; }
 h2 { font-size: 1.25rem; letter-spacing: -0.01em; }
 h3 { font-size: 0.95rem; }
 code, pre { font: 0.85rem/1.5 var(--mono); white-space: pre-wrap; }
-.note { color: var(--muted); font-size: 0.85rem; }
+.note { color: var(--muted); font-size: 0.85rem; font-weight: 400; }
+figure { display: flex; flex-direction: column; gap: 4px; min-width: 0; }
 .good { --tone: var(--good); }
 .warn { --tone: var(--warn); }
 .bad { --tone: var(--bad); }
@@ -74,7 +75,7 @@ const PARTS = `
 .figures .value { font-size: 1.7rem; font-weight: 650; line-height: 1.25; letter-spacing: -0.02em; }
 .list { display: grid; gap: 8px; padding: 0; list-style: none; font-size: 0.9rem; }
 .keyed { display: flex; align-items: baseline; gap: 8px; }
-.key { flex: none; min-width: 20px; border-radius: 5px; text-align: center; font-size: 12px; font-weight: 700; line-height: 20px;
+.key { flex: none; min-width: 20px; padding: 0 4px; border-radius: 5px; text-align: center; font-size: 12px; font-weight: 700; line-height: 20px;
   color: #111; background: #d5dbe3; }
 sonde-chart { display: block; min-width: 0; }
 sonde-chart svg { --plot-background: var(--card); font: 11.5px Inter, system-ui, sans-serif; overflow: visible; }
@@ -103,9 +104,11 @@ tbody tr:last-child td { border-bottom: 0; }
 tbody tr:hover { background: var(--page); }
 th { color: var(--muted); font-weight: 600; }
 th button { padding: 0; border: 0; background: none; font: inherit; }
+th button::after { content: " ↕" / ""; opacity: 0.4; }
+th[aria-sort] button::after { opacity: 1; }
 th[aria-sort] { color: var(--ink); }
-th[aria-sort="ascending"] button::after { content: " ↑"; }
-th[aria-sort="descending"] button::after { content: " ↓"; }
+th[aria-sort="ascending"] button::after { content: " ↑" / ""; }
+th[aria-sort="descending"] button::after { content: " ↓" / ""; }
 .number { text-align: right; }
 .clipped, summary { display: block; max-width: 22rem; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 summary { display: list-item; cursor: pointer; }

@@ -3,6 +3,7 @@ import type { Model, Predictor } from '../../models/model';
 import { predictorOf } from '../../models/predictor';
 import { type Dimension, levelCount } from '../../space/dimension';
 import type { StudyData } from '../page-data';
+import { bestsOf } from './bests';
 import { Signal } from './signal';
 import { Slice } from './slice';
 
@@ -26,8 +27,8 @@ export class Exploration {
     this.metric = new Signal(
       pareto?.metric ?? this.metrics.find((name) => name === model.goal?.objective) ?? this.metrics[0],
     );
-    const { best } = this.findings;
-    const { configuration } = recommendation?.answer ?? recommendation?.nearest ?? best.predicted ?? best.measured;
+    
+    const { configuration } = recommendation?.answer ?? recommendation?.nearest ?? bestsOf(this.findings)[0];
     this.start = Slice.at(model, configuration);
     this.slice = new Signal(this.start);
   }

@@ -16,10 +16,10 @@ const STOPS: Record<StopReason, string> = {
   finished: 'finished on request',
 };
 
-export function header({ study, phases }: PageData): HTMLElement {
+export function header({ title, study, phases }: PageData): HTMLElement {
   const facts = study ? factsOf(study) : [phases?.result.id];
-  const title = element('h1', {}, study?.findings.name ?? 'Phases');
-  return element('header', {}, title, element('p', {}, facts.filter(Boolean).join(' · ')));
+
+  return element('header', {}, element('h1', {}, title), element('p', {}, facts.filter(Boolean).join(' · ')));
 }
 
 function factsOf({ findings, stoppedBy, id }: StudyData): (string | false | undefined)[] {

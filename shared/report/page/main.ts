@@ -13,6 +13,7 @@ import { importanceSection } from './sections/importance';
 import { mapSection } from './sections/map';
 import { phasesSection } from './sections/phases';
 import { samplesSection } from './sections/samples';
+import { tracesSection } from './sections/traces';
 import { whatIfSection } from './sections/what-if';
 
 function sectionsOf({ study, phases }: PageData, exploration: Exploration | undefined): Section[] {
@@ -24,6 +25,7 @@ function sectionsOf({ study, phases }: PageData, exploration: Exploration | unde
     exploration && mapSection(exploration),
     study && costSection(study.findings),
     phases && phasesSection(phases, exploration),
+    phases && tracesSection(phases),
     study && deploymentsSection(study.rows),
     study && samplesSection(study),
   ];
@@ -48,10 +50,11 @@ async function show(data: PageData): Promise<void> {
   document.getElementById('summary')?.replaceWith(header(data), navigation(sections, exploration), main);
   for (const section of sections) {
     main.append(element('section', { id: section.id }, element('h2', {}, section.title), contentOf(section)));
+    performance.mark(section.id);
     // The answer can be read while the rest is being drawn.
     await new Promise((resolve) => setTimeout(resolve));
   }
-  document.getElementById(location.hash.slice(1) || 'top')?.scrollIntoView();
+  if (location.hash && scrollY === 0) document.getElementById(location.hash.slice(1))?.scrollIntoView();
   document.body.ariaBusy = 'false';
 }
 

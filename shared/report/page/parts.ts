@@ -1,6 +1,8 @@
 import type { Evidence } from '../../contracts/findings';
 import type { SampleStatus } from '../../contracts/sample';
 import { type Configuration, type Dimension, describeConfiguration } from '../../space/dimension';
+import type { Phase } from '../../contracts/phases';
+import { phaseColour, phaseKey } from './charts/colours';
 import { block, type Content, element } from './dom';
 import type { Slice } from './slice';
 
@@ -65,4 +67,11 @@ export function figures(shown: readonly Figure[]): HTMLElement {
 export function keyed(key: string, colour: string | undefined, ...content: Content[]): HTMLElement {
   const mark = element('span', { class: 'key', style: colour && `background: ${colour}` }, key);
   return element('span', { class: 'keyed' }, mark, element('span', {}, content));
+}
+
+export function phaseLegend(phases: readonly Phase[]): HTMLElement {
+  return block(
+    'row note',
+    phases.map(({ name }, index) => keyed(phaseKey(index), phaseColour(index), name)),
+  );
 }

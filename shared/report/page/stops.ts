@@ -1,14 +1,17 @@
 import { evenlyChosen } from '../../advice/evenly-chosen';
-import { extent } from '../../numerics/statistics';
+
 import { indexesBelow, indexOfLargest } from '../../numerics/vectors';
 import { type Dimension, levelCount, type Value, valueAt } from '../../space/dimension';
 
-/** Positive numbers that span this ratio are better seen by their logarithms. */
-const LOGARITHMIC_RATIO = 30;
+/** Evenly spaced values that span this ratio are better seen by their logarithms. */
+const HUGE_RATIO = 1000;
 
-export function isLogarithmic(values: readonly number[]): boolean {
-  const [low, high] = extent(values);
-  return low > 0 && high / low >= LOGARITHMIC_RATIO;
+/** Whether a number's values grow by ratios, as 1, 2, 4, 8 do, or span a huge range. */
+export function growsByRatios(dimension: Dimension): boolean {
+  const last = levelCount(dimension) - 1;
+  const [low, below, above, high] = [0, Math.floor(last / 2), Math.ceil(last / 2), last].map((level) => Number(valueAt(dimension, level)));
+  const middle = (below + above) / 2;
+  return low > 0 && (high / low >= HUGE_RATIO || middle - low < (high - low) / 3);
 }
 
 /** At most `most` of a dimension's values, in order, with both ends. A huge range is spread by ratios. */
@@ -17,7 +20,7 @@ export function stopsOf(dimension: Dimension, most: number): Value[] {
   const count = levelCount(dimension);
   if (count <= most) return indexesBelow(count).map((level) => valueAt(dimension, level));
   const [low, high] = [0, count - 1].map((level) => valueAt(dimension, level) as number);
-  const spread = isLogarithmic([low, high])
+  const spread = growsByRatios(dimension)
     ? (fraction: number): number => (low * (high / low) ** fraction - low) / (high - low)
     : (fraction: number): number => fraction;
   const levels = indexesBelow(most).map((stop) => Math.round(spread(stop / (most - 1)) * (count - 1)));

@@ -2,12 +2,13 @@ import type { ScaleOptions } from '@observablehq/plot';
 import { extent } from '../../../numerics/statistics';
 import { indexesBelow } from '../../../numerics/vectors';
 import type { Value } from '../../../space/dimension';
-import { isLogarithmic } from '../stops';
+
 import { shorten } from '../wording';
 
 /** A generous width for one letter of a chart's text. */
 export const LETTER_PX = 7;
 const LONGEST_LABEL = 40;
+const LOGARITHMIC_RATIO = 30;
 const LONGEST_TILTED_TICK = 16;
 const TIME_UNITS = [
   ['d', 86_400],
@@ -28,13 +29,22 @@ export function axisLabel(name: string): string {
   return shorten(name, LONGEST_LABEL);
 }
 
-/** An axis that holds all the values with a little room, by their logarithms when they span orders of magnitude. */
-export function numberAxis(name: string | undefined, values: readonly number[]): ScaleOptions & { domain: number[] } {
+export function isLogarithmic(values: readonly number[], leastRatio: number): boolean {
+  const [low, high] = extent(values);
+  return low > 0 && high / low >= leastRatio;
+}
+
+/** An axis that holds all the values with a little room, by their logarithms when they are positive and span the ratio. */
+export function numberAxis(
+  name: string | undefined,
+  values: readonly number[],
+  logarithmicRatio = LOGARITHMIC_RATIO,
+): ScaleOptions & { domain: number[] } {
   const finite = values.filter(Number.isFinite);
   const [low, high] = finite.length > 0 ? extent(finite) : [0, 1];
   const label = name === undefined ? null : axisLabel(name);
   const common = { tickFormat: tick, tickSize: 0, tickPadding: 6, labelArrow: false, grid: true, ticks: 5 };
-  if (isLogarithmic(finite)) {
+  if (isLogarithmic(finite, logarithmicRatio)) {
     const room = (high / low) ** 0.04;
     const domain = [low / room, high * room];
     return { ...common, type: 'log', label: label && `${label} (log scale)`, domain, ticks: logTicks(domain) };
@@ -47,7 +57,7 @@ function logTicks([low, high]: readonly number[]): number[] {
   const first = Math.floor(Math.log10(low));
   const decades = Math.ceil(Math.log10(high)) - first + 1;
   const stride = Math.ceil(decades / 7);
-  const multiples = high / low > 2000 ? [1] : [1, 3];
+  const multiples = high / low > 2000 ? [1] : high / low > 100 ? [1, 3] : [1, 2, 5];
   return indexesBelow(Math.ceil(decades / stride))
     .flatMap((step) => multiples.map((multiple) => Number(`${multiple}e${first + step * stride}`)))
     .filter((value) => value >= low && value <= high);

@@ -31,5 +31,5 @@ export function phaseColour(phase: number): string {
 
 /** Shown with the colour, which repeats when there are many phases. */
 export function phaseKey(phase: number): string {
-  return String(phase + 1);
+  return `P${phase + 1}`;
 }

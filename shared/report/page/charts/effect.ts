@@ -1,6 +1,7 @@
 import * as Plot from '@observablehq/plot';
 import type { Estimate } from '../../../models/model';
 import { type Dimension, isNumeric, type Value } from '../../../space/dimension';
+import { growsByRatios } from '../stops';
 import { figure, interval, tipOf } from '../wording';
 import { numberAxis, stopsAxis } from './axes';
 import { Chart } from './chart';
@@ -32,24 +33,24 @@ export function effectChart(metric: string, effect: Effect, y: Plot.ScaleOptions
     tip: tipOf(`${dimension.name}=${at}`, estimate ? `${figure(estimate.value)} (90%: ${interval(estimate)})` : ''),
   }));
   const samples = measured.filter(({ at }) => isNumeric(dimension) || values.includes(at));
-  const band = { x: 'x', y1: 'low', y2: 'high' };
+  const band = { x: 'x', y1: 'low', y2: 'high', clip: true };
   const centre = { x: 'x', y: 'value' };
   return new Chart(`The effect of ${dimension.name} on ${metric}`, (width) => {
     const bottom = isNumeric(dimension)
-      ? numbersAlong(values as number[])
+      ? numbersAlong(dimension, values as number[])
       : stopsAxis(undefined, values, width - MARGIN_PX);
     return {
       ...bottom,
-      height: 160 + bottom.marginBottom,
+      height: 170 + bottom.marginBottom,
       marginLeft: MARGIN_PX,
       marginRight: 8,
       marginTop: 8,
       y,
       marks: [
         Plot.dot(samples, { x: ({ at }) => placeOf(at), y: 'value', r: 2, fill: MUTED, fillOpacity: 0.35, clip: true }),
-        isNumeric(dimension) && Plot.areaY(points, { ...band, fill: ACCENT, fillOpacity: 0.16 }),
+        isNumeric(dimension) && Plot.areaY(points, { ...band, fill: ACCENT, fillOpacity: 0.2 }),
         isNumeric(dimension) && Plot.line(points, { ...centre, stroke: ACCENT, strokeWidth: 2 }),
-        !isNumeric(dimension) && Plot.ruleX(points, { ...band, stroke: ACCENT, strokeOpacity: 0.25, strokeWidth: 9 }),
+        !isNumeric(dimension) && Plot.ruleX(points, { ...band, stroke: ACCENT, strokeOpacity: 0.35, strokeWidth: 12 }),
         !isNumeric(dimension) && Plot.dot(points, { ...centre, r: 3.5, fill: ACCENT }),
         Plot.dot(
           points.filter(({ at }) => at === current),
@@ -62,8 +63,8 @@ export function effectChart(metric: string, effect: Effect, y: Plot.ScaleOptions
 }
 
 /** A few values are ticked as they are, unless they would run into each other. */
-function numbersAlong(values: readonly number[]): { x: Plot.ScaleOptions; marginBottom: number } {
-  const axis = numberAxis(undefined, values);
+function numbersAlong(dimension: Dimension, values: readonly number[]): { x: Plot.ScaleOptions; marginBottom: number } {
+  const axis = numberAxis(undefined, values, growsByRatios(dimension) ? 1 : Number.POSITIVE_INFINITY);
   const scale = Plot.scale({ x: { type: axis.type, domain: axis.domain, range: [0, 1] } });
   const isSpread = values.slice(1).every((value, index) => scale.apply(value) - scale.apply(values[index]) > LEAST_GAP);
   const ticks = isSpread ? values : axis.ticks;

@@ -2,14 +2,20 @@ import * as Plot from '@observablehq/plot';
 import { counted, formatPercent } from '../../../text/quantities';
 import { numberAxis, tick } from './axes';
 import { Chart } from './chart';
-import { ACCENT, CARD } from './colours';
+import { ACCENT, CARD, MUTED } from './colours';
 
 export interface RoundError {
   readonly deployments: number;
   readonly error: number;
 }
 
-export function errorByRoundChart(metric: string, rounds: readonly RoundError[]): Chart {
+/** `finalError` is that of the model fitted to all the samples. */
+export function errorByRoundChart(
+  metric: string,
+  rounds: readonly RoundError[],
+  finalError: number | undefined,
+): Chart {
+  const finals = finalError === undefined ? [] : [finalError];
   const counts = rounds.map(({ deployments }) => deployments);
   const place = { x: 'deployments', y: 'error' };
   return new Chart(`The typical error of ${metric} after each round`, () => ({
@@ -22,8 +28,20 @@ export function errorByRoundChart(metric: string, rounds: readonly RoundError[])
       grid: false,
       tickFormat: (at) => (Number.isInteger(at) ? tick(at) : ''),
     },
-    y: { ...numberAxis('typical error', [0, ...rounds.map(({ error }) => error)]), tickFormat: formatPercent },
+    y: {
+      ...numberAxis('typical error', [0, ...finals, ...rounds.map(({ error }) => error)]),
+      tickFormat: formatPercent,
+    },
     marks: [
+      Plot.ruleY(finals, { stroke: MUTED, strokeDasharray: '4 4' }),
+      Plot.text(finals, {
+        y: Number,
+        text: (error) => `final model: ${formatPercent(error)}`,
+        frameAnchor: 'right',
+        dy: -9,
+        fill: MUTED,
+        stroke: CARD,
+      }),
       Plot.line(rounds, { ...place, stroke: ACCENT, strokeWidth: 2 }),
       Plot.dot(rounds, {
         ...place,

@@ -4,9 +4,9 @@ import { indexesBelow } from '../../../numerics/vectors';
 import { counted } from '../../../text/quantities';
 import { bordersOf, type Cell, type Grid, regionCorners } from '../grid';
 import { regionLetter } from '../regions';
-import { isLogarithmic } from '../stops';
+
 import { figure, tipOf } from '../wording';
-import { indexAxis, numberAxis, sideLabels, stopsAxis, tick } from './axes';
+import { indexAxis, isLogarithmic, numberAxis, sideLabels, stopsAxis, tick } from './axes';
 import { Chart } from './chart';
 import { BLACK, LINE, WHITE } from './colours';
 
@@ -19,6 +19,8 @@ const BOUNDS = {
 const CENTRE = { x: 'column', y: 'row' };
 const HALO = { fill: WHITE, stroke: BLACK, strokeWidth: 3, strokeOpacity: 0.7 };
 const LEGEND_STEPS = 60;
+/** On a linear scale, one slow corner would leave the rest of the map in one colour. */
+const LOGARITHMIC_RATIO = 6;
 
 export function heatMap(metric: string, grid: Grid): Chart {
   const { across, up, cells } = grid;
@@ -65,7 +67,12 @@ export function heatMapLegend(metric: string, grid: Grid): Chart {
     marginLeft: 12,
     marginRight: 12,
     marginBottom: 38,
-    x: { ...numberAxis(metric, color.domain), domain: color.domain, grid: false, labelAnchor: 'left' },
+    x: {
+      ...numberAxis(metric, color.domain, LOGARITHMIC_RATIO),
+      domain: color.domain,
+      grid: false,
+      labelAnchor: 'left',
+    },
     color,
     marks: [
       Plot.rect(indexesBelow(LEGEND_STEPS), {
@@ -82,7 +89,11 @@ function colourScale({ cells }: Grid): Plot.ScaleOptions & { domain: number[] } 
   const values = cells.flatMap(({ value }) => value ?? []);
   const [low, high] = extent(values);
   const room = high - low > 1e-6 * Math.abs(high) ? 0 : 0.05 * (Math.abs(high) || 1);
-  return { type: isLogarithmic(values) ? 'log' : 'linear', scheme: 'viridis', domain: [low - room, high + room] };
+  return {
+    type: isLogarithmic(values, LOGARITHMIC_RATIO) ? 'log' : 'linear',
+    scheme: 'viridis',
+    domain: [low - room, high + room],
+  };
 }
 
 /** Viridis is dark in its lower half and light in its upper. */

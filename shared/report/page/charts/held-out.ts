@@ -6,6 +6,7 @@ import { Chart } from './chart';
 import { ACCENT, MUTED } from './colours';
 
 const MANY_POINTS = 200;
+const WIDEST_PX = 640;
 
 type Point = HeldOut['points'][number];
 
@@ -13,8 +14,8 @@ export function heldOutChart(metric: string, { points }: HeldOut): Chart {
   const values = points.flatMap(({ measured, predicted }) => [measured, predicted]);
   const x = numberAxis(`measured ${metric}`, values);
   const isCrowded = points.length > MANY_POINTS;
-  return new Chart(`Predicted against measured ${metric}, for held-out samples`, () => ({
-    height: 300,
+  return new Chart(`Predicted against measured ${metric}, for held-out samples`, (width) => ({
+ width: Math.min(width, WIDEST_PX), height: 300,
     marginLeft: 52,
     marginBottom: 40,
     marginTop: 26,

@@ -24,6 +24,7 @@ export function paretoChart({ metric, points }: ParetoFront, answer: Option | un
     marginLeft: 52,
     marginBottom: 40,
     marginTop: 30,
+    marginRight: chosen.length > 0 ? 60 : 20,
     x: {
       ...numberAxis(
         'cost of an hour',
@@ -44,7 +45,16 @@ export function paretoChart({ metric, points }: ParetoFront, answer: Option | un
         { ...place, r: 4, fill: ACCENT },
       ),
       Plot.dot(chosen, { ...place, r: 9, stroke: INK }),
-      Plot.text(chosen, { ...place, text: () => 'recommended', dy: -19, fill: INK, stroke: CARD, fontWeight: 600 }),
+      Plot.text(chosen, {
+        ...place,
+        text: () => 'recommended',
+        dx: 12,
+        dy: -14,
+        textAnchor: 'start',
+        fill: INK,
+        stroke: CARD,
+        fontWeight: 600,
+      }),
       Plot.tip(points, Plot.pointer({ ...place, title: describe })),
     ],
   }));

@@ -8,7 +8,7 @@ import { Chart } from './chart';
 import { BLACK, CARD, phaseColour, phaseKey } from './colours';
 
 const MARGIN_PX = 52;
-/** A bar's part is numbered when it is at least this share of the tallest bar. */
+/** A bar's part carries its key when it is at least this share of the tallest bar. */
 const LEAST_KEYED_SHARE = 0.07;
 
 export interface PhaseTimes {

@@ -2,26 +2,30 @@ import * as Plot from '@observablehq/plot';
 import type { Phase } from '../../../contracts/phases';
 import { formatSeconds } from '../../../text/quantities';
 import type { ReducedTrace } from '../../reduce-traces';
-import { endOf, visitsOf } from '../visits';
+import { endOf, type Visit, visitsOf } from '../visits';
 import { tipOf } from '../wording';
 import { indexAxis, sideLabels, timeAxis } from './axes';
 import { Chart } from './chart';
 import { BLACK, phaseColour, phaseKey } from './colours';
 
-const ROW_PX = 22;
-const LEAST_KEYED_PX = 16;
+const ROW_PX = 20;
+const LEAST_KEYED_PX = 22;
+
+type PlacedVisit = Visit & { readonly row: number };
+
+const MIDDLE = { y: 'row', x: ({ from, to }: Visit) => (from + to) / 2 };
 
 /** Each trace as a strip of its phases, all on one clock. */
 export function ribbonsChart(traces: readonly ReducedTrace[], phases: readonly Phase[]): Chart {
   const visits = traces.flatMap((trace, row) => visitsOf(trace).map((visit) => ({ ...visit, row })));
   const endSeconds = Math.max(...traces.map(endOf));
-  const middle = { y: 'row', x: ({ from, to }: (typeof visits)[number]) => (from + to) / 2 };
+  const describe = ({ row, phase, from, to }: PlacedVisit): string =>
+    tipOf(traces[row].name, `${phases[phase].name} for ${formatSeconds(to - from)}`);
   return new Chart('The phases of each trace over time', (width) => {
     const { labels, marginPx } = sideLabels(
       traces.map(({ name }) => name),
-      0.22 * width,
+      0.25 * width,
     );
-    const wide = visits.filter(({ from, to }) => ((to - from) / endSeconds) * (width - marginPx) >= LEAST_KEYED_PX);
     return {
       height: ROW_PX * traces.length + 26,
       marginTop: 0,
@@ -31,24 +35,26 @@ export function ribbonsChart(traces: readonly ReducedTrace[], phases: readonly P
       y: { ...indexAxis(undefined, labels), reverse: true },
       color: { type: 'identity' },
       marks: [
-        Plot.ruleY(visits, {
-          y: 'row',
-          x1: 'from',
-          x2: 'to',
-          stroke: ({ phase }) => phaseColour(phase),
-          strokeWidth: ROW_PX - 4,
-          shapeRendering: 'crispEdges',
-        }),
-        Plot.text(wide, { ...middle, text: ({ phase }) => phaseKey(phase), fill: BLACK, fontSize: 10 }),
-        Plot.tip(
-          visits,
-          Plot.pointer({
-            ...middle,
-            title: ({ row, phase, from, to }) =>
-              tipOf(traces[row].name, `${phases[phase].name} for ${formatSeconds(to - from)}`),
-          }),
-        ),
+        ribbonMarks(visits, endSeconds / (width - marginPx)),
+        Plot.tip(visits, Plot.pointer({ ...MIDDLE, title: describe })),
       ],
     };
   });
+}
+
+/** A visit carries its phase's key when there is room for it. */
+export function ribbonMarks(visits: readonly PlacedVisit[], secondsPerPx: number): Plot.Markish[] {
+  const wide = visits.filter(({ from, to }) => to - from >= LEAST_KEYED_PX * secondsPerPx);
+  const stroke = ({ phase }: Visit): string => phaseColour(phase);
+  return [
+    Plot.ruleY(visits, {
+      y: 'row',
+      x1: 'from',
+      x2: 'to',
+      stroke,
+      strokeWidth: ROW_PX - 3,
+      shapeRendering: 'crispEdges',
+    }),
+    Plot.text(wide, { ...MIDDLE, text: ({ phase }) => phaseKey(phase), fill: BLACK, fontSize: 10 }),
+  ];
 }

@@ -29,7 +29,9 @@ export function timelineChart(attempts: readonly Attempt[]): Chart {
     };
   });
   const endSeconds = bars.reduce((end, { to }) => Math.max(end, to), 0);
-  const sign = { y: 'row', x: 'to', fontSize: 13, fontWeight: 700, stroke: CARD, strokeWidth: 4 };
+  const [failed, interrupted] = ['failed', 'interrupted'].map((kind) => bars.filter(({ outcome }) => outcome === kind));
+  const middle = { y: 'row', x: 'middle' };
+  const cross = { ...middle, symbol: 'times', r: 3.5 } as const;
   return new Chart('When each attempt of each step ran', (width) => {
     const { labels, marginPx } = sideLabels(steps, 0.3 * width);
     return {
@@ -48,19 +50,14 @@ export function timelineChart(attempts: readonly Attempt[]): Chart {
           strokeWidth: 16,
           stroke: { value: ({ outcome }: (typeof bars)[number]) => COLOURS[outcome], scale: null },
         }),
-        Plot.text(
-          bars.filter(({ outcome }) => outcome === 'failed'),
-          { ...sign, x: 'middle', fill: BAD, text: () => '✕' },
-        ),
-        Plot.text(
-          bars.filter(({ outcome }) => outcome === 'interrupted'),
-          { ...sign, x: 'middle', fill: INK, text: () => '?' },
-        ),
+        Plot.dot(failed, { ...cross, stroke: BAD, strokeWidth: 5, strokeLinecap: 'round' }),
+        Plot.dot(failed, { ...cross, stroke: CARD }),
+        Plot.text(interrupted, { ...middle, text: () => '?', fill: CARD, stroke: MUTED, fontWeight: 700 }),
         Plot.dot(
           bars.filter(({ restored }) => restored),
-          { y: 'row', x: 'from', symbol: 'diamond2', r: 5, fill: INK, stroke: CARD },
+          { y: 'row', x: 'from', symbol: 'diamond2', ariaDescription: 'restores', r: 5, fill: INK, stroke: CARD },
         ),
-        Plot.tip(bars, Plot.pointer({ y: 'row', x: 'middle', maxRadius: 400, title: 'tip' })),
+        Plot.tip(bars, Plot.pointer({ ...middle, maxRadius: 400, title: 'tip' })),
       ],
     };
   });

@@ -1,12 +1,13 @@
 import * as Plot from '@observablehq/plot';
 import type { Phase } from '../../../contracts/phases';
 import { formatSeconds } from '../../../text/quantities';
-import type { ReducedTrace } from '../../reduce-traces';
+import type { ReducedColumn, ReducedTrace } from '../../reduce-traces';
 import { endOf, isGap, visitsOf } from '../visits';
 import { figure, tipOf } from '../wording';
 import { axisLabel, numberAxis, timeAxis } from './axes';
 import { Chart } from './chart';
 import { INK, phaseColour } from './colours';
+import { ribbonMarks } from './ribbons';
 
 const MARGIN_PX = 52;
 
@@ -18,7 +19,12 @@ interface Point {
   readonly high?: number;
 }
 
-/** A chart for each column, over the colours of the phases. Only the last has the time axis. */
+/** A column that is always zero or missing gets no chart. */
+export function isUsed({ readings }: ReducedColumn): boolean {
+ return readings.some(Boolean);
+}
+
+/** A strip of the phases, then a chart for each column over their colours. Only the last has the time axis. */
 export function traceCharts(trace: ReducedTrace, phases: readonly Phase[]): Chart[] {
   const visits = visitsOf(trace);
   const describe = ({ seconds, phase, low, mean, high }: Point): string =>
@@ -26,15 +32,18 @@ export function traceCharts(trace: ReducedTrace, phases: readonly Phase[]): Char
       `${formatSeconds(seconds)}: ${phases[phase].name}`,
       low === high ? figure(mean) : `${figure(mean)} (${figure(low)} to ${figure(high)})`,
     );
-  return trace.columns.map(({ name }, index) => {
-    const points = pointsOf(trace, index);
-    const isLast = index === trace.columns.length - 1;
+  const used = trace.columns.filter(isUsed);
+ const columns = used.map((column) => {
+ const { name } = column;
+ const points = pointsOf(trace, column);
+ const isLast = column === used.at(-1);
     const readings = points.flatMap(({ low, high }) => [low ?? 0, high ?? 0]);
     return new Chart(`${name} over time in ${trace.name}`, (width) => ({
       height: isLast ? 116 : 92,
       marginTop: 20,
       marginBottom: isLast ? 26 : 2,
       marginLeft: MARGIN_PX,
+      marginRight: 20,
       x: { ...timeAxis(endOf(trace), width - MARGIN_PX), axis: isLast ? 'bottom' : null },
       y: { ...numberAxis(undefined, [0, ...readings]), ticks: 2, grid: false },
       color: { type: 'identity' },
@@ -43,7 +52,7 @@ export function traceCharts(trace: ReducedTrace, phases: readonly Phase[]): Char
           x1: 'from',
           x2: 'to',
           fill: ({ phase }) => phaseColour(phase),
-          fillOpacity: 0.4,
+          fillOpacity: 0.28,
           shapeRendering: 'crispEdges',
         }),
         Plot.areaY(points, { x: 'seconds', y1: 'low', y2: 'high', fill: INK, fillOpacity: 0.25 }),
@@ -53,12 +62,29 @@ export function traceCharts(trace: ReducedTrace, phases: readonly Phase[]): Char
       ],
     }));
   });
+  return [stripOf(trace), ...columns];
+}
+
+function stripOf(trace: ReducedTrace): Chart {
+  return new Chart(`The phases of ${trace.name}`, (width) => ({
+    height: 20,
+    margin: 0,
+    marginLeft: MARGIN_PX,
+    marginRight: 20,
+    x: { domain: [0, endOf(trace)], axis: null },
+    y: { type: 'linear', domain: [-1, 1], axis: null },
+    color: { type: 'identity' },
+    marks: ribbonMarks(
+      visitsOf(trace).map((visit) => ({ ...visit, row: 0 })),
+      endOf(trace) / (width - MARGIN_PX),
+    ),
+  }));
 }
 
 /** A point without readings breaks the line: where they are missing, and where the clock pauses. */
-function pointsOf({ buckets, columns }: ReducedTrace, column: number): Point[] {
+function pointsOf({ buckets }: ReducedTrace, { readings }: ReducedColumn): Point[] {
   return buckets.flatMap(([from, to, phase], index) => {
-    const reading = columns[column].readings[index];
+    const reading = readings[index];
     const [low, mean, high] = typeof reading === 'number' ? [reading, reading, reading] : (reading ?? []);
     const point = { seconds: (from + to) / 2, phase, low, mean, high };
     return index > 0 && isGap(buckets[index - 1][1], from) ? [{ seconds: from, phase }, point] : [point];

@@ -18,7 +18,7 @@ function heldOutCard({ model, metric, findings }: Exploration): HTMLElement {
   );
 }
 
-function roundsCard({ study, metric }: Exploration): HTMLElement | false {
+function roundsCard({ study, metric, findings }: Exploration): HTMLElement | false {
   const rounds = study.errorsByRound
     .map(({ deployments, errors }) => ({ deployments, error: errors[metric.value] }))
     .filter(({ error }) => Number.isFinite(error));
@@ -26,7 +26,7 @@ function roundsCard({ study, metric }: Exploration): HTMLElement | false {
     rounds.length > 1 &&
     card(
       'Error by round',
-      errorByRoundChart(metric.value, rounds),
+      errorByRoundChart(metric.value, rounds, findings.heldOutError?.typical),
       note(
         'The held-out error as the study saw it while sampling. If it is still falling, a larger budget would help.',
       ),

@@ -3,9 +3,10 @@ import type { MetricFindings } from '../../../contracts/findings';
 import { configurationKey, describeConfiguration } from '../../../space/dimension';
 import { counted } from '../../../text/quantities';
 import type { StudyData } from '../../page-data';
+import { bestsOf } from '../bests';
 import { block, type Content, card, element, note, type Section } from '../dom';
 import { badge, figures, notice, settings } from '../parts';
-import { figure, interval } from '../wording';
+import { figure } from '../wording';
 import { alternativesCard, recommendationCard } from './recommendation';
 
 export function answerSection({ findings, leaks }: StudyData): Section {
@@ -13,7 +14,7 @@ export function answerSection({ findings, leaks }: StudyData): Section {
   const measured = Object.entries(metrics);
   const answer = (): Content => {
     if (measured.length === 0)
-      return notice('bad', 'There is no answer.', 'No deployment ended ok, so there is nothing to model.');
+      return notice('bad', 'There is no answer.');
     if (recommendation) return recommendationCard(recommendation, metrics);
     return block(
       'columns',
@@ -33,35 +34,18 @@ export function answerSection({ findings, leaks }: StudyData): Section {
 }
 
 /** Without a goal, the answer is each metric's best. What was measured, predicted and verified are told apart. */
-function bestCard(name: string, { better, best, accuracy }: MetricFindings): HTMLElement {
-  const { measured, predicted, verified } = best;
-  const kinds = [
-    verified &&
-      ({ evidence: 'verified', ...verified, detail: 'the median of the deployments that checked it' } as const),
-    predicted && ({ evidence: 'predicted', ...predicted, detail: `90%: ${interval(predicted)}` } as const),
-    { evidence: 'measured', ...measured, detail: 'a single sample, which may be luck' } as const,
-  ];
-  const [first, ...others] = kinds.filter((kind) => kind !== undefined);
+function bestCard(name: string, findings: MetricFindings): HTMLElement {
+  const bests = bestsOf(findings);
+  const [first] = bests;
+  const elsewhere = bests.filter(({ configuration }) => configurationKey(configuration) !== configurationKey(first.configuration));
+  const wasMeasured = elsewhere.every(({ evidence }) => evidence !== 'measured');
+  const evidence = first.evidence === 'predicted' && wasMeasured ? 'measured' : first.evidence;
   return card(
-    block('row', `The ${better === 'lower' ? 'lowest' : 'highest'} ${name}`, badge(first.evidence)),
+    block('row', `The ${findings.better === 'lower' ? 'lowest' : 'highest'} ${name}`, badge(evidence)),
     settings(first.configuration),
-    figures(
-      [first, ...others].map(({ evidence, value, detail }) => ({
-        label: `best ${evidence}`,
-        value: figure(value),
-        details: [detail],
-      })),
-    ),
-    others.map(({ evidence, configuration }) =>
-      note(
-        `Best ${evidence} at `,
-        configurationKey(configuration) === configurationKey(first.configuration)
-          ? 'the same configuration'
-          : element('code', {}, describeConfiguration(configuration)),
-        '.',
-      ),
-    ),
-    note(accuracy),
+    figures(bests.map((best) => ({ label: `best ${best.evidence}`, value: figure(best.value), details: [best.detail] }))),
+    elsewhere.map((best) => note(`Best ${best.evidence} at `, element('code', {}, describeConfiguration(best.configuration)))),
+    note(findings.accuracy),
   );
 }
 

@@ -47,7 +47,7 @@ function describeRecovery(rows: readonly SampleRow[]): string {
 
 function describeRow(row: SampleRow): string {
   const retries = retriesOf(row) > 0 ? `, ${counted(retriesOf(row), 'retry', 'retries')}` : '';
-  return `${row.number}: ${describeConfiguration(row.configuration)} (${row.status}${retries})`;
+  return `${row.number} (${row.status}${retries}): ${describeConfiguration(row.configuration)}`;
 }
 
 function timelineOf({ attempts, status, failure, deploymentId }: SampleRow): Content {

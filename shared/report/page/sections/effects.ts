@@ -10,6 +10,7 @@ import { stopsThrough } from '../stops';
 
 const MOST_STOPS = 20;
 const MOST_SAMPLES = 200;
+const LOGARITHMIC_RATIO = 10;
 
 /** A panel for each dimension, all on one scale so that their slopes can be compared. */
 export function effectsCard(exploration: Exploration): HTMLElement | false {
@@ -19,12 +20,12 @@ export function effectsCard(exploration: Exploration): HTMLElement | false {
     return { dimension, base, effect: base && effectOf(exploration, base, dimension) };
   });
   const values = panels.flatMap(({ effect }) => (effect ? valuesIn(effect) : []));
-  const y = numberAxis(undefined, values);
+  const y = numberAxis(undefined, values, LOGARITHMIC_RATIO);
   const drawn = panels.map(({ dimension, base, effect }) =>
     element(
       'figure',
       {},
-      element('figcaption', {}, element('code', {}, dimension.name)),
+      element('figcaption', {}, element('code', { class: 'clipped', title: dimension.name }, dimension.name)),
       effect
         ? effectChart(metric.value, effect, y)
         : note(`It exists only when ${dimension.when}, and no sample had it.`),
@@ -72,9 +73,11 @@ function effectOf({ model, predictor, metric }: Exploration, base: Slice, dimens
   };
 }
 
-function valuesIn({ stops, measured }: Effect): number[] {
-  return [
-    ...stops.flatMap(({ estimate }) => (estimate ? [estimate.low, estimate.high] : [])),
-    ...measured.map(({ value }) => value),
-  ];
+/** What the shared scale must hold. An interval far from any sample may run off it, or it would flatten every curve. */
+function valuesIn({ stops, current, measured }: Effect): number[] {
+  const estimates = stops.flatMap(({ at, estimate }) => {
+    if (!estimate) return [];
+    return at === current ? [estimate.low, estimate.high] : [estimate.value];
+  });
+  return [...estimates, ...measured.map(({ value }) => value)];
 }

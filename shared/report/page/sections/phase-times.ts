@@ -1,26 +1,17 @@
-import type { Phase } from '../../../contracts/phases';
 import type { Predictor } from '../../../models/model';
 import { predictorOf } from '../../../models/predictor';
 import type { Dimension } from '../../../space/dimension';
 import type { PhasesData } from '../../page-data';
-import { phaseColour, phaseKey } from '../charts/colours';
 import { phaseTimesChart } from '../charts/phase-times';
 import { choice } from '../controls';
 import { block, type Content, card, list, note } from '../dom';
 import type { Exploration } from '../exploration';
-import { heldSettings, keyed } from '../parts';
+import { heldSettings, phaseLegend } from '../parts';
 import { live, Signal } from '../signal';
 import type { Slice } from '../slice';
 import { stopsOf } from '../stops';
 
 const MOST_BARS = 12;
-
-export function phaseLegend(phases: readonly Phase[]): HTMLElement {
-  return block(
-    'row note',
-    phases.map(({ name }, index) => keyed(phaseKey(index), phaseColour(index), name)),
-  );
-}
 
 /** It opens on the dimension of the first effect that was found. */
 export function phaseTimesCard(

@@ -3,7 +3,7 @@ import type { Model } from '../../../models/model';
 import { predictorOf } from '../../../models/predictor';
 import { sum } from '../../../numerics/statistics';
 import { indexOfLargest } from '../../../numerics/vectors';
-import { type Configuration, configurationKey } from '../../../space/dimension';
+import { type Configuration, configurationKey, levelCount } from '../../../space/dimension';
 import { evaluateNumber, parseExpression } from '../../../space/expression';
 import { counted, formatPercent, formatSeconds } from '../../../text/quantities';
 import { button } from '../controls';
@@ -19,7 +19,7 @@ import { field } from './field';
 export function whatIfSection(exploration: Exploration, times: Model | undefined): Section {
   const { model, slice, start, metric } = exploration;
   const draw = (): Content => {
-    const fields = model.space.dimensions.map((dimension) => field(dimension, slice));
+    const fields = model.space.dimensions.filter((dimension) => levelCount(dimension) > 1).map((dimension) => field(dimension, slice));
     const bottleneckAt = times && bottleneckFinder(times);
     const prediction = live([slice], () => predictionOf(exploration, bottleneckAt?.(slice.value.configuration)));
     prediction.role = 'status';
@@ -78,7 +78,7 @@ function bottleneckFinder(times: Model): (configuration: Configuration) => Figur
     const seconds = phases.map((phase) => predictor.predict(phase, [configuration])[0].value);
     const longest = indexOfLargest(seconds);
     if (longest < 0) return undefined;
-    const detail = `${formatSeconds(seconds[longest])} of ${formatSeconds(sum(seconds))}`;
+    const detail = `the longest: ${formatSeconds(seconds[longest])} of ${formatSeconds(sum(seconds))}`;
     return { label: 'bottleneck phase', value: phases[longest], details: [detail] };
   };
 }
