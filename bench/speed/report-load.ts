@@ -42,7 +42,12 @@ export async function measureReportLoad(runs = 3): Promise<ReportLoad[]> {
   }
 }
 
-async function measure(browser: Browser, file: string, input: ReportInput, runs: number): Promise<Omit<ReportLoad, 'name'>> {
+async function measure(
+  browser: Browser,
+  file: string,
+  input: ReportInput,
+  runs: number,
+): Promise<Omit<ReportLoad, 'name'>> {
   const rounds: Omit<ReportLoad, 'name'>[] = [];
   for (let run = 0; run < runs; run++) {
     const startMs = performance.now();

@@ -18,9 +18,9 @@ type Reading = null | number | readonly [low: number, mean: number, high: number
 type Bucket = readonly [fromSeconds: number, toSeconds: number, phase: number];
 
 export interface ReducedColumn {
- readonly name: string;
- /** One for each bucket. */
- readonly readings: readonly Reading[];
+  readonly name: string;
+  /** One for each bucket. */
+  readonly readings: readonly Reading[];
 }
 
 export interface ReducedTrace {

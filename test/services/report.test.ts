@@ -54,9 +54,16 @@ describe('the report of a study with phases', () => {
   test('the answer comes first, with its leaks and warnings', async () => {
     const { answer } = full.study.result.recommendation;
     expect((await texts('h2'))[0]).toBe('Answer');
-    expect(await texts('#answer .settings span')).toEqual(Object.entries(answer.configuration).map((pair) => pair.join('=')));
-    expect((await texts('#answer .value')).slice(0, 3)).toEqual([answer.metrics.time.value, answer.metrics.rate.value, answer.cost].map(formatNumber));
-    expect(await texts('#answer .notice')).toEqual([expect.stringContaining(`server 7 of ${TEXT}/3`), `Warning Repeats of ${TEXT} differ.`]);
+    expect(await texts('#answer .settings span')).toEqual(
+      Object.entries(answer.configuration).map((pair) => pair.join('=')),
+    );
+    expect((await texts('#answer .value')).slice(0, 3)).toEqual(
+      [answer.metrics.time.value, answer.metrics.rate.value, answer.cost].map(formatNumber),
+    );
+    expect(await texts('#answer .notice')).toEqual([
+      expect.stringContaining(`server 7 of ${TEXT}/3`),
+      `Warning Repeats of ${TEXT} differ.`,
+    ]);
   });
 
   test('each chart draws its data', async () => {
@@ -65,7 +72,9 @@ describe('the report of a study with phases', () => {
     expect(await dots('held-out')).toBe(model.fits.time.heldOut.points.length);
     expect(await dots('after each round')).toBe(3);
     expect(await dots('hourly cost')).toBe(result.pareto.points.length);
-    expect(await texts('[aria-label=text] text', chart('Importance'))).toEqual(result.metrics.time.importance.filter(({ share }) => share > 0).map(({ share }) => formatPercent(share)));
+    expect(await texts('[aria-label=text] text', chart('Importance'))).toEqual(
+      result.metrics.time.importance.filter(({ share }) => share > 0).map(({ share }) => formatPercent(share)),
+    );
     expect(await chart('The effect of').count()).toBe(5);
     expect(await chart('Mean readings').count()).toBe(2);
     expect(await chart('each trace').locator('[aria-label=rule] line').count()).toBe(2 * full.phases.traces.length);
@@ -75,7 +84,11 @@ describe('the report of a study with phases', () => {
   test("users' text is only ever text", async () => {
     expect(await page.title()).toBe(`${TEXT} · Sonde`);
     expect(await texts('h1')).toEqual([TEXT]);
-    expect(await page.evaluate(() => [window.hacked, document.images.length, document.scripts.length])).toEqual([undefined, 0, 2]);
+    expect(await page.evaluate(() => [window.hacked, document.images.length, document.scripts.length])).toEqual([
+      undefined,
+      0,
+      2,
+    ]);
   });
 
   test('the what-if form predicts what `predict` does, measured or not', async () => {
@@ -86,7 +99,10 @@ describe('the report of a study with phases', () => {
       }
       const [{ metrics, feasibility }] = predict(full.study.model, [configuration]);
       const { time, rate } = metrics;
-      expect((await texts('#what-if .value')).slice(0, 4)).toEqual([...[time.value, rate.value, configuration.nodes / 4].map(formatNumber), formatPercent(feasibility)]);
+      expect((await texts('#what-if .value')).slice(0, 4)).toEqual([
+        ...[time.value, rate.value, configuration.nodes / 4].map(formatNumber),
+        formatPercent(feasibility),
+      ]);
       expect((await texts('#what-if dd.note'))[0]).toBe(`90%: ${formatNumber(time.low)} to ${formatNumber(time.high)}`);
       expect(await input('levels').isDisabled()).toBe(configuration.engine !== 'lsm');
     }
@@ -94,7 +110,10 @@ describe('the report of a study with phases', () => {
 
   test('the what-if form names the bottleneck phase', async () => {
     await type('nodes', 2);
-    for (const [sync, phase] of [['true', 'disk-heavy'], ['false', 'cpu-heavy']]) {
+    for (const [sync, phase] of [
+      ['true', 'disk-heavy'],
+      ['false', 'cpu-heavy'],
+    ]) {
       await input('sync').selectOption(sync);
       expect((await texts('#what-if .value')).at(-1)).toBe(phase);
     }
@@ -125,7 +144,10 @@ describe('the report of a study with phases', () => {
   });
 
   test('the timeline opens on the deployment with the most retries, and marks its restores', async () => {
-    const marks = async () => [await chart('each attempt').locator('[aria-label=rule] line').count(), await chart('each attempt').locator('[aria-description=restores] path').count()];
+    const marks = async () => [
+      await chart('each attempt').locator('[aria-label=rule] line').count(),
+      await chart('each attempt').locator('[aria-description=restores] path').count(),
+    ];
     expect((await texts('#deployments .note'))[0]).toMatch(/^9 retries and 9 restores in 8 of 36 deployments/);
     expect(await marks()).toEqual([4, 2]);
     await page.locator('#deployments select').selectOption({ index: 1 });
@@ -140,7 +162,10 @@ describe('the report of a study with phases', () => {
       await table.getByRole('button', { name: 'time' }).press('Enter');
       const first = await texts('td:nth-child(7)', table);
       await table.getByRole('button', { name: 'Next' }).press('Enter');
-      expect([...first, ...(await texts('td:nth-child(7)', table))]).toEqual([...expected.map(formatNumber), ...blanks]);
+      expect([...first, ...(await texts('td:nth-child(7)', table))]).toEqual([
+        ...expected.map(formatNumber),
+        ...blanks,
+      ]);
     }
     expect(await texts('th[aria-sort=descending]', table)).toEqual(['time']);
   });
@@ -156,7 +181,9 @@ describe('the report of a study with phases', () => {
 
   test('on a narrow screen the charts are drawn again, and nothing sticks out', async () => {
     await page.setViewportSize({ width: 360, height: 700 });
-    await page.waitForFunction(() => [...document.querySelectorAll('svg')].every((svg) => svg.getAttribute('width') < 360));
+    await page.waitForFunction(() =>
+      [...document.querySelectorAll('svg')].every((svg) => svg.getAttribute('width') < 360),
+    );
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
   });
 });
@@ -164,14 +191,25 @@ describe('the report of a study with phases', () => {
 describe('other reports', () => {
   test('one sample gives an answer whose error is unknown', async () => {
     const problem = problemOf({ nodes: [1, 2], mode: ['a', 'b'] }, 1);
-    const opened = await open({ study: studyOf(problem, samplesOf(problem, measuring(() => 5))) });
+    const opened = await open({
+      study: studyOf(
+        problem,
+        samplesOf(
+          problem,
+          measuring(() => 5),
+        ),
+      ),
+    });
     expect(await texts('#answer .value', opened)).toEqual(['5']);
     expect(await texts('#accuracy .note', opened)).toEqual([expect.stringContaining('the error is unknown')]);
   });
 
   test('with no ok sample there is no answer, and the failures are shown', async () => {
     const problem = { ...databaseProblem(), budget: { deployments: 2 } };
-    const samples = samplesOf(problem, measuring(() => 'failed', { failure: { message: 'no such file' } }));
+    const samples = samplesOf(
+      problem,
+      measuring(() => 'failed', { failure: { message: 'no such file' } }),
+    );
     const opened = await open({ study: studyOf(problem, samples) });
     expect(await texts('h2', opened)).toEqual(['Answer', 'Samples']);
     expect(await texts('#samples summary', opened)).toEqual(['no such file', 'no such file']);

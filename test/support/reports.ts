@@ -70,7 +70,9 @@ function traceOf(name, { nodes, sync }, column) {
 }
 
 function phasesOf(problem, samples, text) {
-  const traces = samples.map(({ number, configuration }) => traceOf(`${number}/${text}`, configuration, `disk ${text}`));
+  const traces = samples.map(({ number, configuration }) =>
+    traceOf(`${number}/${text}`, configuration, `disk ${text}`),
+  );
   const { model, labels, findings } = learnPhases(traces, { method: 'hmm', phases: 2 });
   const phased = samples.map((sample, index) => ({
     sample,

@@ -27,7 +27,7 @@ export class Exploration {
     this.metric = new Signal(
       pareto?.metric ?? this.metrics.find((name) => name === model.goal?.objective) ?? this.metrics[0],
     );
-    
+
     const { configuration } = recommendation?.answer ?? recommendation?.nearest ?? bestsOf(this.findings)[0];
     this.start = Slice.at(model, configuration);
     this.slice = new Signal(this.start);

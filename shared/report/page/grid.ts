@@ -2,7 +2,7 @@ import type { Rule } from '../../contracts/findings';
 import type { Sample } from '../../contracts/sample';
 import type { Predictor } from '../../models/model';
 import { type Dimension, type Value, valueIn } from '../../space/dimension';
-import { regionFinder } from './regions';
+import { regionOf } from './regions';
 import type { Slice } from './slice';
 import { stopFor, stopsOf } from './stops';
 
@@ -53,7 +53,7 @@ export function gridOf(
   const configurations = places.map(({ configuration }) => configuration);
   const values = predictor.smoothed(metric, configurations);
   const chances = predictor.feasibility(configurations);
-  const regionOf = regionFinder(rules);
+
   const cells = places.map((place, index) => {
     const exists = dimensions.every((dimension) => place.has(dimension)) && place.brokenConstraints().length === 0;
     return {
@@ -61,7 +61,7 @@ export function gridOf(
       row: Math.floor(index / across.stops.length),
       value: exists ? values[index] : undefined,
       runs: chances[index] >= 0.5,
-      region: exists && rules.length > 1 ? regionOf(place.configuration) : -1,
+      region: exists && rules.length > 1 ? regionOf(rules, place.configuration) : -1,
       okCount: 0,
       otherCount: 0,
     };

@@ -1,23 +1,27 @@
 import type { Rule } from '../../contracts/findings';
-import { type Configuration, valueIn } from '../../space/dimension';
-import { parseExpression } from '../../space/expression';
+import type { Condition } from '../../findings/conditions';
+import { type Configuration, type Value, valueIn } from '../../space/dimension';
 
-/** The one kind of condition that is not an expression. */
-const PRESENCE = /^(\S+) is (not )?set$/;
+type Test = (value: Value | undefined, operand: string) => boolean;
 
-/** Finds the index of the rule whose region holds a configuration, or -1. */
-export function regionFinder(rules: readonly Rule[]): (configuration: Configuration) => number {
-  const regions = rules.map(({ conditions }) => conditions.map(testOf));
-  return (configuration) => regions.findIndex((tests) => tests.every((holds) => holds(configuration)));
+const TESTS: Record<Condition['operator'], Test> = {
+  '<=': (value, operand) => Number(value) <= Number(operand),
+  '>': (value, operand) => Number(value) > Number(operand),
+  '==': (value, operand) => JSON.stringify(value) === operand,
+  '!=': (value, operand) => value !== undefined && JSON.stringify(value) !== operand,
+  is: (value, operand) => (value !== undefined) === (operand === 'set'),
+};
+
+/** The index of the rule whose region holds the configuration, or -1. */
+export function regionOf(rules: readonly Rule[], configuration: Configuration): number {
+  return rules.findIndex(({ conditions }) => conditions.every((condition) => holds(condition, configuration)));
 }
 
 export function regionLetter(index: number): string {
   return String.fromCharCode('A'.charCodeAt(0) + index);
 }
 
-function testOf(condition: string): (configuration: Configuration) => boolean {
-  const presence = PRESENCE.exec(condition);
-  if (presence) return (configuration) => Object.hasOwn(configuration, presence[1]) === !presence[2];
-  const { evaluate } = parseExpression(condition);
-  return (configuration) => evaluate((name) => valueIn(configuration, name)) === true;
+function holds(condition: string, configuration: Configuration): boolean {
+  const [name, operator, ...operand] = condition.split(' ');
+  return TESTS[operator as Condition['operator']](valueIn(configuration, name), operand.join(' '));
 }

@@ -9,7 +9,9 @@ const HUGE_RATIO = 1000;
 /** Whether a number's values grow by ratios, as 1, 2, 4, 8 do, or span a huge range. */
 export function growsByRatios(dimension: Dimension): boolean {
   const last = levelCount(dimension) - 1;
-  const [low, below, above, high] = [0, Math.floor(last / 2), Math.ceil(last / 2), last].map((level) => Number(valueAt(dimension, level)));
+  const [low, below, above, high] = [0, Math.floor(last / 2), Math.ceil(last / 2), last].map((level) =>
+    Number(valueAt(dimension, level)),
+  );
   const middle = (below + above) / 2;
   return low > 0 && (high / low >= HUGE_RATIO || middle - low < (high - low) / 3);
 }

@@ -15,7 +15,8 @@ export function heldOutChart(metric: string, { points }: HeldOut): Chart {
   const x = numberAxis(`measured ${metric}`, values);
   const isCrowded = points.length > MANY_POINTS;
   return new Chart(`Predicted against measured ${metric}, for held-out samples`, (width) => ({
- width: Math.min(width, WIDEST_PX), height: 300,
+    width: Math.min(width, WIDEST_PX),
+    height: 300,
     marginLeft: 52,
     marginBottom: 40,
     marginTop: 26,

@@ -21,7 +21,7 @@ interface Point {
 
 /** A column that is always zero or missing gets no chart. */
 export function isUsed({ readings }: ReducedColumn): boolean {
- return readings.some(Boolean);
+  return readings.some(Boolean);
 }
 
 /** A strip of the phases, then a chart for each column over their colours. Only the last has the time axis. */
@@ -33,10 +33,10 @@ export function traceCharts(trace: ReducedTrace, phases: readonly Phase[]): Char
       low === high ? figure(mean) : `${figure(mean)} (${figure(low)} to ${figure(high)})`,
     );
   const used = trace.columns.filter(isUsed);
- const columns = used.map((column) => {
- const { name } = column;
- const points = pointsOf(trace, column);
- const isLast = column === used.at(-1);
+  const columns = used.map((column) => {
+    const { name } = column;
+    const points = pointsOf(trace, column);
+    const isLast = column === used.at(-1);
     const readings = points.flatMap(({ low, high }) => [low ?? 0, high ?? 0]);
     return new Chart(`${name} over time in ${trace.name}`, (width) => ({
       height: isLast ? 116 : 92,

@@ -13,8 +13,7 @@ export function answerSection({ findings, leaks }: StudyData): Section {
   const { recommendation, metrics, warnings } = findings;
   const measured = Object.entries(metrics);
   const answer = (): Content => {
-    if (measured.length === 0)
-      return notice('bad', 'There is no answer.');
+    if (measured.length === 0) return notice('bad', 'There is no answer.');
     if (recommendation) return recommendationCard(recommendation, metrics);
     return block(
       'columns',
@@ -37,14 +36,20 @@ export function answerSection({ findings, leaks }: StudyData): Section {
 function bestCard(name: string, findings: MetricFindings): HTMLElement {
   const bests = bestsOf(findings);
   const [first] = bests;
-  const elsewhere = bests.filter(({ configuration }) => configurationKey(configuration) !== configurationKey(first.configuration));
+  const elsewhere = bests.filter(
+    ({ configuration }) => configurationKey(configuration) !== configurationKey(first.configuration),
+  );
   const wasMeasured = elsewhere.every(({ evidence }) => evidence !== 'measured');
   const evidence = first.evidence === 'predicted' && wasMeasured ? 'measured' : first.evidence;
   return card(
     block('row', `The ${findings.better === 'lower' ? 'lowest' : 'highest'} ${name}`, badge(evidence)),
     settings(first.configuration),
-    figures(bests.map((best) => ({ label: `best ${best.evidence}`, value: figure(best.value), details: [best.detail] }))),
-    elsewhere.map((best) => note(`Best ${best.evidence} at `, element('code', {}, describeConfiguration(best.configuration)))),
+    figures(
+      bests.map((best) => ({ label: `best ${best.evidence}`, value: figure(best.value), details: [best.detail] })),
+    ),
+    elsewhere.map((best) =>
+      note(`Best ${best.evidence} at `, element('code', {}, describeConfiguration(best.configuration))),
+    ),
     note(findings.accuracy),
   );
 }

@@ -15,12 +15,12 @@ export function tracesSection({ result: { phases, traceCount }, traces }: Phases
   const chosen = new Signal(traces[indexOfLargest(variety)]);
   const readings = (): Content => {
     const { rowCount, buckets, columns } = chosen.value;
-const unused = columns.filter((column) => !isUsed(column)).map(({ name }) => name);
+    const unused = columns.filter((column) => !isUsed(column)).map(({ name }) => name);
     const reduction = `${counted(rowCount, 'row')} in ${counted(buckets.length, 'step')}.`;
     return [
       element('div', {}, traceCharts(chosen.value, phases)),
       unused.length > 0 && note(`Zero or missing throughout: ${unused.join(', ')}.`),
-rowCount > buckets.length &&
+      rowCount > buckets.length &&
         note(
           reduction,
           ' Each shows its mean, a band from its lowest reading to its highest, and its commonest phase.',

@@ -19,7 +19,9 @@ import { field } from './field';
 export function whatIfSection(exploration: Exploration, times: Model | undefined): Section {
   const { model, slice, start, metric } = exploration;
   const draw = (): Content => {
-    const fields = model.space.dimensions.filter((dimension) => levelCount(dimension) > 1).map((dimension) => field(dimension, slice));
+    const fields = model.space.dimensions
+      .filter((dimension) => levelCount(dimension) > 1)
+      .map((dimension) => field(dimension, slice));
     const bottleneckAt = times && bottleneckFinder(times);
     const prediction = live([slice], () => predictionOf(exploration, bottleneckAt?.(slice.value.configuration)));
     prediction.role = 'status';

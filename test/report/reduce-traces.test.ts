@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { visitsOf } from '../../../shared/report/page/visits';
-import { reduceTraces } from '../../../shared/report/reduce-traces';
+import { visitsOf } from '../../shared/report/page/visits';
+import { reduceTraces } from '../../shared/report/reduce-traces';
 
 function traceOf(rowCount, valueAt, timeAt = (row) => row) {
   const rows = Float64Array.from({ length: rowCount }, (_, row) => row);
@@ -12,9 +12,17 @@ function reduced(trace, phaseAt = (_row) => 0) {
 }
 
 test('a short trace keeps every row, with its clock starting at zero', () => {
-  const trace = traceOf(3, (row) => [5, Number.NaN, 7][row], (row) => 1.7e9 + 2 * row);
+  const trace = traceOf(
+    3,
+    (row) => [5, Number.NaN, 7][row],
+    (row) => 1.7e9 + 2 * row,
+  );
   const { buckets, columns } = reduced(trace, (row) => row % 2);
-  expect(buckets).toEqual([[0, 2, 0], [2, 4, 1], [4, 6, 0]]);
+  expect(buckets).toEqual([
+    [0, 2, 0],
+    [2, 4, 1],
+    [4, 6, 0],
+  ]);
   expect(columns).toEqual([{ name: 'cpu', readings: [5, null, 7] }]);
 });
 
@@ -34,7 +42,11 @@ test('a long trace keeps a one-row peak and a one-row trough, where they were', 
 });
 
 test('a pause in the clock belongs to no visit', () => {
-  const trace = traceOf(4000, () => 1, (row) => (row < 2000 ? row : row + 5000));
+  const trace = traceOf(
+    4000,
+    () => 1,
+    (row) => (row < 2000 ? row : row + 5000),
+  );
   expect(visitsOf(reduced(trace, (row) => Number(row >= 3001)))).toEqual([
     { from: 0, to: 2000, phase: 0 },
     { from: 7000, to: 8001, phase: 0 },
@@ -43,12 +55,24 @@ test('a pause in the clock belongs to no visit', () => {
 });
 
 test('a clock that never moves gives one bucket', () => {
-  expect(reduced(traceOf(5000, (row) => row, () => 9)).columns[0].readings).toEqual([[0, 2499.5, 4999]]);
+  expect(
+    reduced(
+      traceOf(
+        5000,
+        (row) => row,
+        () => 9,
+      ),
+    ).columns[0].readings,
+  ).toEqual([[0, 2499.5, 4999]]);
 });
 
 test('of many traces an even choice is kept, without empty ones or columns that are not asked for', () => {
   const traces = Array.from({ length: 101 }, (_, index) => ({ ...traceOf(index && 600, () => 1), name: `${index}` }));
-  const kept = reduceTraces(traces, traces.map(({ t }) => new Int32Array(t.length)), []);
+  const kept = reduceTraces(
+    traces,
+    traces.map(({ t }) => new Int32Array(t.length)),
+    [],
+  );
   expect([kept.length, kept[0].name, kept.at(-1).name]).toEqual([40, '1', '100']);
   expect([kept[0].buckets.length, kept[0].columns]).toEqual([250, []]);
 });

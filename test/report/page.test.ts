@@ -1,13 +1,13 @@
-import { numberAxis, tick, timeAxis } from '../../../shared/report/page/charts/axes';
-import { bordersOf, gridOf, regionCorners } from '../../../shared/report/page/grid';
-import { regionFinder } from '../../../shared/report/page/regions';
-import { Slice } from '../../../shared/report/page/slice';
-import { sortedBy } from '../../../shared/report/page/sorting';
-import { growsByRatios, stopsOf } from '../../../shared/report/page/stops';
-import { shorten } from '../../../shared/report/page/wording';
-import { cutsOf } from '../../../shared/findings/conditions';
-import { spaceOf } from '../../support/problems';
-import { HOSTILE } from '../../support/reports';
+import { cutsOf } from '../../shared/findings/conditions';
+import { numberAxis, tick, timeAxis } from '../../shared/report/page/charts/axes';
+import { bordersOf, gridOf, regionCorners } from '../../shared/report/page/grid';
+import { regionOf } from '../../shared/report/page/regions';
+import { Slice } from '../../shared/report/page/slice';
+import { sortedBy } from '../../shared/report/page/sorting';
+import { growsByRatios, stopsOf } from '../../shared/report/page/stops';
+import { shorten } from '../../shared/report/page/wording';
+import { spaceOf } from '../support/problems';
+import { HOSTILE } from '../support/reports';
 
 const dimensionOf = (values) => spaceOf({ x: values }).dimensions[0];
 
@@ -75,24 +75,37 @@ describe('the heat map', () => {
       { x1: 0.5, x2: 0.5, y1: -0.5, y2: 0.5 },
       { x1: 0.5, x2: 0.5, y1: 0.5, y2: 1.5 },
     ]);
-    expect(regionCorners(grid).map(({ column, row }) => [column, row])).toEqual([[0, 1], [1, 1]]);
+    expect(regionCorners(grid).map(({ column, row }) => [column, row])).toEqual([
+      [0, 1],
+      [1, 1],
+    ]);
   });
 
-  test.each([[[-2.5, 1e-7, 3, 1e21, 1e22]], [[true, false]], [['a', HOSTILE, 'b\\"\n', 'x is set', '\u0001']], [[1, undefined]]])(
-    'reads every condition on %j as the rule meant it',
-    (values) => {
-      const configurations = values.map((x) => (x === undefined ? {} : { x }));
-      for (const { text, holds } of cutsOf(dimensionOf(values), configurations).flat()) {
-        const regionOf = regionFinder([{ conditions: [text] }]);
-        expect(configurations.map((each) => regionOf(each) === 0)).toEqual(configurations.map(holds));
-      }
-    },
-  );
+  test.each([
+    [[-2.5, 1e-7, 3, 1e21, 1e22]],
+    [[true, false]],
+    [['a', HOSTILE, 'b\\"\n', 'x is set', '\u0001']],
+    [[1, undefined]],
+  ])('reads every condition on %j as the rule meant it', (values) => {
+    const configurations = values.map((x) => (x === undefined ? {} : { x }));
+    for (const { text, holds } of cutsOf(dimensionOf(values), configurations).flat()) {
+      expect(configurations.map((each) => regionOf([{ conditions: [text] }], each) === 0)).toEqual(
+        configurations.map(holds),
+      );
+    }
+  });
 });
 
 describe('axes and labels', () => {
   test('ticks are short, and still differ', () => {
-    expect([4096, 1.5e8, 100.25, 1e-5, 0.1 + 0.2, -0].map(tick)).toEqual(['4,096', '150M', '100.25', '1e-5', '0.3', '0']);
+    expect([4096, 1.5e8, 100.25, 1e-5, 0.1 + 0.2, -0].map(tick)).toEqual([
+      '4,096',
+      '150M',
+      '100.25',
+      '1e-5',
+      '0.3',
+      '0',
+    ]);
   });
 
   test('an axis is logarithmic only for positive values that span orders of magnitude', () => {
@@ -113,7 +126,12 @@ describe('axes and labels', () => {
 });
 
 test('sorting goes by size, or as people read, with blanks last either way', () => {
-  const sorted = (values, direction) => sortedBy(values.map((value) => ({ value })), ({ value }) => value, direction).map(({ value }) => value);
+  const sorted = (values, direction) =>
+    sortedBy(
+      values.map((value) => ({ value })),
+      ({ value }) => value,
+      direction,
+    ).map(({ value }) => value);
   expect(sorted([10, undefined, -1, 9.5], 'ascending')).toEqual([-1, 9.5, 10, undefined]);
   expect(sorted(['m2', undefined, 'm10'], 'descending')).toEqual(['m10', 'm2', undefined]);
 });
