@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { isWithin } from '../../snapshots/disk';
 import { HostRefused } from '../errors';
 import type { Shell } from './shell';
 import { type Call, inParts } from './words';
@@ -20,18 +21,13 @@ export interface CoveredPaths {
 export async function settleCoveredPaths(shell: Shell, wanted: readonly string[]): Promise<void> {
   const [root, home] = await shell.ask(['print_places']);
   const work = `${root}/work`;
-  const absolute = wanted.map((path) =>
-    posix.resolve(
-      work,
-      path.replace(/^~(?=\/|$)/, () => home || '/'),
-    ),
-  );
+  const fromHome = (path: string): string => (/^~(\/|$)/.test(path) ? `${home}/${path.slice(1)}` : path);
+  const absolute = wanted.map((path) => posix.resolve(work, fromHome(path)));
   const calls = inParts([['enter_folder'], ...absolute.map((path): Call => ['resolve_path', path])]);
   const resolved = (await shell.call(calls)).slice(1).map(String);
   resolved.forEach((path, index) => {
     const danger = isWithin(path, work) ? undefined : dangerOf(path, root, home);
-    if (danger)
-      throw new HostRefused(`The snapshot path ${wanted[index]} ${danger}. Name the application's own folders.`);
+    if (danger) throw new HostRefused(`The snapshot path ${wanted[index]} ${danger}. Name a narrower one.`);
   });
   const all = [...new Set([work, ...resolved])];
   const paths = all.filter((path) => !all.some((other) => other !== path && isWithin(path, other)));
@@ -48,8 +44,4 @@ function dangerOf(path: string, root: string, home: string): string | undefined 
   if (isWithin(home, path)) return 'holds the home folder';
   if (isWithin(root, path) || isWithin(path, root)) return `overlaps Sonde's own folder, ${root}`;
   return undefined;
-}
-
-function isWithin(path: string, folder: string): boolean {
-  return `${path}/`.startsWith(`${folder}/`);
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Host, Job, JobResult, RunOptions, ServiceState } from '../host';
+import { checkedName } from '../local/folder';
 import { Follower } from './follower';
 import { type Exit, parseExit } from './job-result';
 import { SUPERVISOR } from './library/jobs';
@@ -35,10 +36,8 @@ export function jobsOn(shell: Shell, hostVariables: Readonly<Record<string, stri
   };
 }
 
-/** The prefix keeps an id such as `..` inside jobs/. */
 function folderOf(jobId: string): string {
-  if (!/^[\w.-]+$/.test(jobId)) throw new Error(`A job's id takes letters, digits, ".", "_" and "-", not "${jobId}".`);
-  return `job-${jobId}`;
+  return `job-${checkedName(jobId)}`;
 }
 
 function supervisorOf({ command, env }: Job): Buffer {

@@ -21,21 +21,15 @@ const machine = z
   .regex(MACHINE, 'must be HOST, or USER@HOST:PORT with either end left out; an IPv6 address goes in [brackets]')
   .refine((text) => (parseMachine(text).port ?? 0) <= HIGHEST_PORT, `its port must be at most ${HIGHEST_PORT}`);
 
+const workerPath = z.string().regex(/^~?\//, 'must start with / or ~/, since it is read on the worker').optional();
+
 /** How to log in, for every kind of host that is reached over SSH. */
 export const loginFields = {
   user: z.string().min(1).optional().describe("The user to log in as; by default the worker's own"),
   port: z.int().min(1).max(HIGHEST_PORT).optional().describe('The SSH port; 22 by default'),
-  key_file: z
-    .string()
-    .regex(/^~?\//, 'must start with / or ~/, since it is read on the worker')
-    .optional()
-    .describe('A private key on the worker; by default the agent, then the usual keys in ~/.ssh'),
+  key_file: workerPath.describe('A private key on the worker; by default the agent, then the usual keys in ~/.ssh'),
   key_passphrase: secretField.optional().describe("The name of the secret that holds the key's passphrase"),
-  known_hosts: z
-    .string()
-    .regex(/^~?\//, 'must start with / or ~/, since it is read on the worker')
-    .optional()
-    .describe('The file of trusted host keys on the worker; ~/.ssh/known_hosts by default'),
+  known_hosts: workerPath.describe('The file of trusted host keys on the worker; ~/.ssh/known_hosts by default'),
   jump: machine.optional().describe('A host to connect through, as [USER@]HOST[:PORT]'),
 };
 

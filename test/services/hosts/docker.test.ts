@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { createDockerProvider } from '../../../activities/hosts/docker/provider';
 import { describeHostContract, eventually, outputOf, requestFor, runOn } from '../../hosts/contract';
 import { temporaryFolder } from '../../support/folders';
-import { IMAGE, REGISTRY, startPodman } from './support/podman';
+import { IMAGE, PUBLISHED_IMAGE, REGISTRY, REGISTRY_LOGIN, startPodman } from './support/podman';
 import { deploymentOf, newContext, specOf, tracked } from './support/worker';
 
 const EAT_MEMORY = `awk 'BEGIN { for (text = "x"; length(text) < 5e8; ) text = text text }'`;
@@ -28,7 +28,9 @@ describe('Docker hosts', () => {
   const inspect = ({ name }) => podman.engine.getContainer(name).inspect();
 
   beforeEach(async () => {
-    worker = tracked(createDockerProvider(await newContext({ DOCKER_HOST: podman.endpoint })));
+    worker = tracked(
+      createDockerProvider(await newContext({ DOCKER_HOST: podman.endpoint, PULL_PASSWORD: REGISTRY_LOGIN.password })),
+    );
   });
   afterEach(async () => {
     await worker.end();
@@ -74,6 +76,18 @@ describe('Docker hosts', () => {
     expect(await podman.resources()).not.toContain(networks[0][0]);
   });
 
+  test("an image is pulled with the registry's login, and its entry point is not run", async () => {
+    const registry = { username: REGISTRY_LOGIN.username, password: 'PULL_PASSWORD' };
+    await worker.expectRefusal(
+      requestFor(specWith({ image: `${REGISTRY}/no-such:image`, registry })),
+      /cannot pull.*no-such.*404/s,
+    );
+    await worker.expectRefusal(requestFor(specWith({ image: PUBLISHED_IMAGE })), /cannot pull.*auth/s);
+    const requests = deploymentOf(specWith({ image: PUBLISHED_IMAGE, registry }), 2);
+    const hosts = await Promise.all(requests.map((request) => worker.create(request)));
+    expect(await outputOf(hosts[1], 'echo in')).toBe('in\n');
+  });
+
   test('steps run as the given user, and see the volumes', async () => {
     const data = temporaryFolder({ file: 'mounted\n' });
     const host = await worker.create(requestFor(specWith({ user: '1234', volumes: [`${data}:/data:ro`] })));
@@ -93,11 +107,6 @@ describe('Docker hosts', () => {
   });
 
   test.each([
-    [
-      'an unknown image',
-      () => ({ image: `${REGISTRY}/no-such:image` }),
-      /lacks the image 127.0.0.1:5000\/no-such:image/,
-    ],
     ['a name that no image can have', () => ({ image: '../containers/json' }), /not the name of an image/],
     [
       'an engine that does not answer',

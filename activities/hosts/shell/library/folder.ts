@@ -62,7 +62,8 @@ make_executable() { chmod +x "$root/source/$1"; }
 
 # What is mounted inside a folder is not the folder's to copy or remove.
 check_no_mount_in() {
-  mounted=$(inside=$1/ awk '{ gsub(/\\040/, " ", $2) } index($2, ENVIRON["inside"]) == 1 { print $2; exit }' /proc/mounts)
+  mounted=$(inside=$1/ awk '{ gsub(/\\040/, " ", $2) }
+    index($2, ENVIRON["inside"]) == 1 { print $2; exit }' /proc/mounts)
   [ -z "$mounted" ] || refuse "a file system is mounted at $mounted, inside $1; unmount it, or mount it elsewhere"
 }
 

@@ -41,7 +41,9 @@ list_path() {
 unlock_path() { if [ -d "$1" ] && [ ! -L "$1" ]; then unlock_folders "$1"; fi; }
 
 # The inodes that paused processes can write to through memory, which does not show in a file's times.
-list_mapped_inodes() { for pid in $paused; do cat "/proc/$pid/maps" 2>/dev/null || true; done | awk '$2 ~ /w.s/ { print $5 }'; }
+list_mapped_inodes() {
+  for pid in $paused; do cat "/proc/$pid/maps" 2>/dev/null || true; done | awk '$2 ~ /w.s/ { print $5 }'
+}
 
 print_time() { date +%s; }
 
@@ -65,7 +67,9 @@ make_parent() { mkdir -p -- "\${1%/*}/"; }
 
 # copy_paths SOURCE... TARGET. Where the file system can, a copy shares its blocks with the original.
 copy_paths() {
-  [ -n "\${copy_flags-}" ] || if cp --help 2>&1 | grep -q reflink; then copy_flags='-a --reflink=auto'; else copy_flags=-a; fi
+  if [ -z "\${copy_flags-}" ]; then
+    if cp --help 2>&1 | grep -q reflink; then copy_flags='-a --reflink=auto'; else copy_flags=-a; fi
+  fi
   cp $copy_flags -- "$@"
 }
 

@@ -1,4 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,13 +9,18 @@ import { eventually } from '../../../hosts/contract';
 
 export const IMAGE = 'localhost/busybox:test';
 export const NODE_IMAGE = 'localhost/node:test';
-/** Inside the engine's network namespace. It has no images. */
+/** Inside the engine's network namespace. */
 export const REGISTRY = '127.0.0.1:5000';
+export const REGISTRY_LOGIN = { username: 'reader', password: 'let-me-pull' };
+/** The registry's only image. httpd takes the manifest's media type from the end of the tag. */
+export const PUBLISHED_IMAGE = `${REGISTRY}/published:1.manifest`;
+
+const MANIFEST_TYPE = 'application/vnd.oci.image.manifest.v1+json';
 
 const SERVE = `
   for private in /run /dev/shm /var/lib; do mount -t tmpfs none $private; done
   ip link set lo up
-  busybox httpd -p ${REGISTRY} -h "$1/registry"
+  busybox httpd -p ${REGISTRY} -h "$1/registry" -c "$1/httpd.conf"
   podman --storage-driver overlay --root /var/lib/storage --runroot /run/storage --tmpdir /run/libpod --network-config-dir "$1/networks" \\
     --runtime runc --cgroup-manager cgroupfs --events-backend file system service --time 0 "unix://$1/socket" &
   wait`;
@@ -23,8 +29,10 @@ const SERVE = `
 export async function startPodman() {
   // A socket's path must be short.
   const folder = fs.mkdtempSync(join(tmpdir(), 'sonde-podman-'));
-  fs.mkdirSync(join(folder, 'registry/v2'), { recursive: true });
+  publish(join(folder, 'registry/v2/published'), archiveOf(join(folder, 'image')));
   fs.writeFileSync(join(folder, 'registry/v2/index.html'), '{}');
+  const { username, password } = REGISTRY_LOGIN;
+  fs.writeFileSync(join(folder, 'httpd.conf'), `/v2:${username}:${password}\n.manifest:${MANIFEST_TYPE}\n`);
   fs.writeFileSync(join(folder, 'registries.conf'), `[[registry]]\nlocation = "${REGISTRY}"\ninsecure = true\n`);
   // Podman's own defaults may be above what this machine allows.
   fs.writeFileSync(
@@ -52,7 +60,9 @@ export async function startPodman() {
   return {
     engine,
     endpoint: `unix://${folder}/socket`,
-    addImage: (name, programs = []) => importImage(engine, join(folder, 'image'), name, programs),
+    async addImage(repo, programs = []) {
+      await once((await engine.importImage(archiveOf(join(folder, 'image'), programs), { repo })).resume(), 'end');
+    },
     /** The names of all containers, and of all networks but podman's own. */
     async resources() {
       const containers = (await engine.listContainers({ all: true })).map(({ Names }) => Names[0].slice(1));
@@ -69,8 +79,8 @@ export async function startPodman() {
   };
 }
 
-/** An image of this machine's busybox, and of `programs` with their libraries. */
-async function importImage(engine, root, name, programs) {
+/** A root file system of this machine's busybox, and of `programs` with their libraries. */
+function archiveOf(root, programs = []) {
   const copy = (from, to) => {
     fs.mkdirSync(dirname(join(root, to)), { recursive: true });
     fs.copyFileSync(from, join(root, to));
@@ -86,7 +96,25 @@ async function importImage(engine, root, name, programs) {
   fs.mkdirSync(join(root, 'tmp'));
   fs.chmodSync(join(root, 'tmp'), 0o1777);
   const archive = execFileSync('tar', ['-C', root, '-c', '.'], { maxBuffer: 2 ** 30 });
-  const [repo, tag] = name.split(':');
-  await once((await engine.importImage(archive, { repo: `${repo}:${tag}` })).resume(), 'end');
   fs.rmSync(root, { recursive: true });
+  return archive;
+}
+
+/** Lays an image out as files at the addresses that the registry API gives it. */
+function publish(repository, layer) {
+  for (const part of ['blobs', 'manifests']) fs.mkdirSync(join(repository, part), { recursive: true });
+  const addBlob = (kind, content) => {
+    const digest = `sha256:${createHash('sha256').update(content).digest('hex')}`;
+    fs.writeFileSync(join(repository, 'blobs', digest), content);
+    return { mediaType: `application/vnd.oci.image.${kind}`, digest, size: content.length };
+  };
+  const layers = [addBlob('layer.v1.tar', layer)];
+  const rootfs = { type: 'layers', diff_ids: [layers[0].digest] };
+  const architecture = process.arch === 'x64' ? 'amd64' : process.arch;
+  const config = addBlob(
+    'config.v1+json',
+    JSON.stringify({ os: 'linux', architecture, rootfs, config: { Entrypoint: ['false'] } }),
+  );
+  const manifest = { schemaVersion: 2, mediaType: MANIFEST_TYPE, config, layers };
+  fs.writeFileSync(join(repository, 'manifests/1.manifest'), JSON.stringify(manifest));
 }

@@ -42,8 +42,8 @@ export function tracked(provider) {
     },
     /** As in a deployment, a refused host is then destroyed, and that must succeed. */
     async expectRefusal(request, message) {
-      const refusal = { name: 'HostRefused', message: expect.stringMatching(message) };
-      await expect(this.create(request)).rejects.toMatchObject(refusal);
+      const error = await this.create(request).catch((thrown) => thrown);
+      expect([error.name, error.message]).toEqual(['HostRefused', expect.stringMatching(message)]);
       await provider.destroy(request);
     },
     async end() {
