@@ -28,7 +28,8 @@ export class Session {
   private endReason?: string;
 
   constructor(private readonly channel: Channel) {
-    channel.input.on('error', (error) => this.close(error.message));
+    // A write fails only when the shell has ended, and `ended` says why.
+    channel.input.on('error', () => undefined);
     channel.output.on('data', (chunk: Buffer) => this.receive(chunk));
     void channel.ended.then((reason) => this.close(reason));
   }

@@ -135,6 +135,7 @@ export class Cloud {
     const sshd = await startSshd({
       addresses: [addr],
       port: this.sshPort,
+      isOwnMachine: true,
       keys: [keyName === 'mine' ? this.key : makeKey()],
     });
     const addresses = [

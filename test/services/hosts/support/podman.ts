@@ -18,7 +18,7 @@ export const PUBLISHED_IMAGE = `${REGISTRY}/published:1.manifest`;
 const MANIFEST_TYPE = 'application/vnd.oci.image.manifest.v1+json';
 
 const SERVE = `
-  for private in /run /dev/shm /var/lib; do mount -t tmpfs none $private; done
+  for private in /run /dev/shm /var/lib /var/tmp; do mount -t tmpfs none $private; done
   ip link set lo up
   busybox httpd -p ${REGISTRY} -h "$1/registry" -c "$1/httpd.conf"
   podman --storage-driver overlay --root /var/lib/storage --runroot /run/storage --tmpdir /run/libpod --network-config-dir "$1/networks" \\

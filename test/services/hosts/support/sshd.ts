@@ -26,8 +26,16 @@ export async function unusedPort() {
   return port;
 }
 
-/** A real sshd on loopback, for the user who runs the tests. It reads nothing from that user's home. */
-export async function startSshd({ addresses = ['127.0.0.1'], port = 0, keys = [makeKey()] } = {}) {
+/**
+ * A real sshd on loopback, for the user who runs the tests. It reads nothing from that user's home.
+ * With `isOwnMachine` it has processes of its own, which all end when it is stopped.
+ */
+export async function startSshd({
+  addresses = ['127.0.0.1'],
+  port = 0,
+  keys = [makeKey()],
+  isOwnMachine = false,
+} = {}) {
   const home = temporaryFolder({ authorized_keys: keys.map(publicKeyOf).join('\n') });
   const hostKeys = { ed25519: makeKey(), ecdsa: makeKey('ecdsa') };
   port ||= await unusedPort();
@@ -40,9 +48,9 @@ export async function startSshd({ addresses = ['127.0.0.1'], port = 0, keys = [m
   ];
   writeFileSync(join(home, 'sshd_config'), settings.join('\n'));
   mkdirSync('/run/sshd', { recursive: true });
-  const child = spawn('/usr/sbin/sshd', ['-D', '-e', '-f', join(home, 'sshd_config')], {
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
+  const machine = isOwnMachine ? ['unshare', '--pid', '--mount-proc', '--fork', '--kill-child'] : [];
+  const [program, ...args] = [...machine, '/usr/sbin/sshd', '-D', '-e', '-f', join(home, 'sshd_config')];
+  const child = spawn(program, args, { stdio: ['ignore', 'ignore', 'pipe'] });
   let log = '';
   await new Promise((resolve, reject) => {
     child.once('error', reject).once('exit', () => reject(new Error(log)));
@@ -67,7 +75,7 @@ export async function startSshd({ addresses = ['127.0.0.1'], port = 0, keys = [m
       folder: temporaryFolder(),
     },
     async stop() {
-      if (child.kill()) await once(child, 'exit');
+      if (child.kill('SIGKILL')) await once(child, 'exit');
       child.stderr.destroy();
     },
   };
