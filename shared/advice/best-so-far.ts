@@ -5,7 +5,10 @@ import { Criteria } from './criteria';
 import { mediansOf, tallySamples } from './tally';
 
 /** By measurements alone, so it takes no model. Undefined until something has met the goal. */
-export function bestSoFar(problem: Problem, samples: readonly Sample[]): BestSoFar | undefined {
+export function bestSoFar(
+  problem: Pick<Problem, 'goal' | 'metrics' | 'cost'>,
+  samples: readonly Sample[],
+): BestSoFar | undefined {
   const goal = problem.goal ?? goalOfMetric(problem.metrics[0]);
   const criteria = new Criteria(goal, problem.cost);
   const [best] = [...tallySamples(samples).values()]

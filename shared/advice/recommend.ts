@@ -8,6 +8,8 @@ import { searchSpace } from './search';
 
 const ALTERNATIVES = 4;
 const EVEN_CHANCE = 0.5;
+/** A search for the cheapest ends right at the edge of what runs, where the model is most often wrong. */
+const SURE_TO_RUN = 0.97;
 /** A smaller gain, as a fraction of the objective, is not worth a deployment. */
 export const LEAST_GAIN = 0.005;
 
@@ -58,7 +60,10 @@ export function byMerit(left: Verdict, right: Verdict): number {
 /** Failing any that qualifies, what was seen to meet the goal and more likely than not will again. */
 function trustedAmong(verdicts: readonly Verdict[], judge: Judge): Verdict[] {
   const isWithinExperience = experienceOf(judge);
-  const qualified = verdicts.filter(({ qualifies, configuration }) => qualifies && isWithinExperience(configuration));
+  const qualified = verdicts.filter(
+    ({ qualifies, feasibility, configuration }) =>
+      qualifies && feasibility >= SURE_TO_RUN && isWithinExperience(configuration),
+  );
   if (qualified.length > 0) return qualified;
   return verdicts.filter(
     ({ evidence, unmet, chance }) => evidence !== 'predicted' && unmet.length === 0 && chance >= EVEN_CHANCE,

@@ -1,5 +1,4 @@
-import type { Sample } from '../contracts/sample';
-import { isVerdict } from '../models/feasibility';
+import { isVerdict, type Sample } from '../contracts/sample';
 import { median } from '../numerics/statistics';
 import { type Configuration, configurationKey } from '../space/dimension';
 

@@ -10,10 +10,13 @@ import { correlation, fisherZ, type Residuals, ranksOf, residualsOf, robustSize 
 const LEAST_SAMPLES = 8;
 const LEAST_TREND_Z = 3;
 const LEAST_CHANGE = 0.02;
+const REMNANT_SHARE = 0.1;
 
 export interface Drift {
   /** From the first deployment to the last, as a fraction of the metric. */
   readonly change: number;
+  /** What may be left of it in `steadyModel`, as a deviation on the residuals' scale: no drift is exactly straight. */
+  readonly remnant: number;
   /** Of this metric alone, fitted with the drift taken out. */
   readonly steadyModel: Model;
 }
@@ -48,7 +51,8 @@ export function findDrift(problem: Problem, model: Model, metric: string): Drift
   const steadyModel = fitModel({ ...problem, metrics: problem.metrics.filter(({ name }) => name === metric) }, steady);
   const after = residualsOf(steadyModel, metric) as Residuals;
   const needed = Math.exp(-(LEAST_TREND_Z ** 2) / (2 * rows.length));
-  return robustSize(after.residuals) < needed * robustSize(before.residuals) ? { change, steadyModel } : undefined;
+  if (robustSize(after.residuals) >= needed * robustSize(before.residuals)) return undefined;
+  return { change, remnant: REMNANT_SHARE * Math.abs(total), steadyModel };
 }
 
 /** Pairs half the study apart give a slope that wild samples do not move (Theil's incomplete method). */

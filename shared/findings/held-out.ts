@@ -5,8 +5,8 @@ import { hasValue } from '../models/observations';
 import { clamp, deviation, mean, quantile } from '../numerics/statistics';
 import type { Scale } from '../space/encoding';
 
-/** Fisher's z that held-out predictions must reach. Noise alone passes it less than once in a hundred. */
-const LEAST_SIGNAL_Z = 2.6;
+/** Fisher's z that held-out predictions must reach. It is strict, since held-out predictions are not independent. */
+const LEAST_SIGNAL_Z = 3;
 
 /** A metric's samples, with what the model said of each when it was fitted without it. All on one scale. */
 export interface Residuals {
@@ -55,5 +55,7 @@ export function correlation(left: readonly number[], right: readonly number[]): 
 /** Equal values share their mean rank. */
 export function ranksOf(values: readonly number[]): number[] {
   const sorted = values.toSorted((left, right) => left - right);
-  return values.map((value) => (sorted.indexOf(value) + sorted.lastIndexOf(value)) / 2);
+  const ranks = sorted.map((value, rank) => [value, rank] as const);
+  const [first, last] = [new Map(ranks.toReversed()), new Map(ranks)];
+  return values.map((value) => ((first.get(value) as number) + (last.get(value) as number)) / 2);
 }

@@ -12,14 +12,17 @@ const LEAST_VALID_PAIRS = 30;
 const LEAST_STANDARD_ERRORS = 3;
 const LEAST_SHARE = 0.002;
 
-/** Each dimension's share of the total effects, interactions included. An effect that noise could explain gets 0. */
-export function importanceOf(surface: Surface, { residuals }: Residuals): Importance[] {
+/**
+ * Each dimension's share of the total effects, interactions included.
+ * An effect that noise could explain gets 0, and so does one that moves the metric by less than `leastDeviation`.
+ */
+export function importanceOf(surface: Surface, { residuals }: Residuals, leastDeviation: number): Importance[] {
   const { dimensions } = surface.landscape.space;
   const effects = dimensions.map((_, axis) => totalEffect(surface, axis));
   const fromNoise = (LEAST_STANDARD_ERRORS * robustSize(residuals)) ** 2 / residuals.length;
   // The model as a whole is known to predict, so its largest effect is real.
   const least = Math.min(Math.max(fromNoise, LEAST_SHARE * sum(effects)), Math.max(...effects));
-  const real = effects.map((effect) => (effect >= least ? effect : 0));
+  const real = effects.map((effect) => (effect >= Math.max(least, leastDeviation ** 2) ? effect : 0));
   return dimensions
     .map(({ name }, axis) => ({ dimension: name, share: real[axis] / (sum(real) || 1) }))
     .sort((left, right) => right.share - left.share);

@@ -28,19 +28,19 @@ export function examineMetric(
     heldOutError: heldOut && { typical: heldOut.typicalError, nmse: heldOut.nmse },
     accuracy: describeAccuracy(heldOut),
     best: bestOf(landscape, metric),
-    ...explain(steady, metric.name),
+    ...explain(steady, metric.name, drift?.remnant ?? 0),
   };
   const hasEffects = findings.importance.some(({ share }) => share > 0);
   return { findings, warnings: metricWarnings({ landscape: steady, metric: metric.name, drift, hasEffects }) };
 }
 
-function explain(landscape: Landscape, metric: string): { importance: Importance[]; rules: Rule[] } {
+function explain(landscape: Landscape, metric: string, remnant: number): { importance: Importance[]; rules: Rule[] } {
   const residuals = residualsOf(landscape.model, metric);
   if (!residuals || !hasSignal(residuals)) {
     return { importance: landscape.space.dimensions.map(({ name }) => ({ dimension: name, share: 0 })), rules: [] };
   }
   const surface = new Surface(landscape, metric, residuals.scale);
-  const importance = importanceOf(surface, residuals);
+  const importance = importanceOf(surface, residuals, remnant);
   return { importance, rules: rulesOf(surface, importance) };
 }
 

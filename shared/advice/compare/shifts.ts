@@ -41,7 +41,8 @@ export function findShifts(pairs: readonly Pair[], dimensions: readonly Dimensio
       pairs: group.pairs,
       gap: group.gap,
     });
-    left = left.filter((pair) => !group.pairs.includes(pair));
+    const explained = new Set(group.pairs);
+    left = left.filter((pair) => !explained.has(pair));
   }
   const alone = left
     .filter(
@@ -66,11 +67,12 @@ function clearestGroup(pairs: readonly Pair[], dimensions: readonly Dimension[],
     { group: side, tests: sides.length },
     { group: clearest(corners), tests: sides.length * corners.length },
   ];
-  return clearest(
-    tiers.flatMap(({ group, tests }) =>
-      group && 2 * normalCdf(-group.z) * tests * tiers.length < FALSE_ALARM_RATE ? [group] : [],
-    ),
-  );
+  // A narrower group was picked from more tests, so it must be that much clearer to displace a wider one.
+  const [best] = tiers
+    .flatMap(({ group, tests }) => (group ? [{ group, tests, evidence: group.z ** 2 / 2 - Math.log(tests) }] : []))
+    .filter(({ group, tests }) => 2 * normalCdf(-group.z) * tests * tiers.length < FALSE_ALARM_RATE)
+    .sort((one, other) => other.evidence - one.evidence);
+  return best?.group;
 }
 
 function partsOf({ conditions, pairs }: Group, dimensions: readonly Dimension[]): Group[] {

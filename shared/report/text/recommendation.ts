@@ -11,6 +11,10 @@ export function describeEstimate({ value, low, high }: Estimate): string {
   return `${formatNumber(value)} (90%: ${formatNumber(low)} to ${formatNumber(high)})`;
 }
 
+export function describeChance(chance: number): string {
+  return chance > SUREST_CHANCE ? `over ${formatPercent(SUREST_CHANCE)}` : formatPercent(chance);
+}
+
 export function describeGoal({ direction, objective, require, given }: Goal): string {
   const parts = [`${direction} ${objective}`];
   if (require.length > 0) parts.push(`with ${require.join(' and ')}`);
@@ -42,9 +46,6 @@ function optionLines(title: string, option: Option, goal: Goal): string[] {
   const basis = measured ? counted(measured.deployments, 'deployment') : 'never deployed';
   if (unmet.length > 0) details.push(`misses ${unmet.join(' and ')} (${basis})`);
   else if (goal.require.length === 0 && chance > SUREST_CHANCE) details.push(basis);
-  else
-    details.push(
-      `${basis}; the chance of meeting the goal is ${chance > SUREST_CHANCE ? `over ${formatPercent(SUREST_CHANCE)}` : formatPercent(chance)}`,
-    );
+  else details.push(`${basis}; the chance of meeting the goal is ${describeChance(chance)}`);
   return [`  ${title}: ${describeOption(option, goal)}`, ...details.map((detail) => `    ${detail}`)];
 }

@@ -12,7 +12,7 @@ const MOST_PARETO_POINTS = 5;
 export function summarise(findings: Findings): string {
   const { recommendation, metrics, pareto } = findings;
   const sections = [
-    [headline(findings)],
+    [`${findings.name}: ${describeCounts(findings)}`],
     ...(recommendation ? [recommendationLines(recommendation)] : []),
     ...Object.entries(metrics).map(([name, metric]) => metricLines(name, metric)),
     ...(pareto && pareto.points.length > 1 ? [paretoLines(pareto)] : []),
@@ -20,14 +20,14 @@ export function summarise(findings: Findings): string {
   return sections.map((lines) => lines.join('\n')).join('\n\n');
 }
 
-function headline({ name, counts, reused, spaceSize, spent }: Findings): string {
+export function describeCounts({ counts, reused, spaceSize, spent }: Findings): string {
   const statuses = SAMPLE_STATUSES.filter((status) => counts[status] > 0).map(
     (status) => `${formatNumber(counts[status])} ${status}`,
   );
   const own = `${counted(sum(Object.values(counts)), 'sample')}${statuses.length > 0 ? ` (${statuses.join(', ')})` : ''}`;
   const earlier = reused > 0 ? ` and ${formatNumber(reused)} reused` : '';
   const cost = spent === undefined ? '' : `, at a cost of ${formatNumber(spent)}`;
-  return `${name}: ${own}${earlier} in a space of ${counted(spaceSize, 'configuration')}${cost}`;
+  return `${own}${earlier} in a space of ${counted(spaceSize, 'configuration')}${cost}`;
 }
 
 function metricLines(name: string, { better, accuracy, best, importance, rules }: MetricFindings): string[] {
