@@ -12,7 +12,7 @@ export async function readModel(path: string): Promise<Model> {
 }
 
 /** Reading the file tells what is wrong with a bad path. */
-function isFolder(path: string): boolean {
+export function isFolder(path: string): boolean {
   try {
     return statSync(path).isDirectory();
   } catch {

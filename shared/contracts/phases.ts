@@ -19,6 +19,11 @@ export interface PhaseSettings {
   readonly epochs?: number;
 }
 
+export interface LearningSettings extends PhaseSettings {
+  /** The traces are a study's: one workload in many configurations. A stage is then one phase at whatever level. */
+  readonly isOneWorkload?: boolean;
+}
+
 export interface PhaseProgress {
   /** In this order: training the CRBM, finding the phases, training the forecaster. A method may skip the first. */
   readonly stage: 'crbm' | 'phases' | 'forecast';

@@ -2,7 +2,7 @@ import type { Trace } from '../contracts/trace';
 import type { Warning } from '../contracts/warning';
 import { sum } from '../numerics/statistics';
 import { forecastPhases } from './forecast/phases';
-import { type Estimate, forecastColumn } from './forecast/readings';
+import { columnForecaster, type Estimate } from './forecast/readings';
 import { indexOfLargest } from './hmm/viterbi';
 import { labelReadings } from './label';
 import type { PhaseModel } from './model';
@@ -32,7 +32,7 @@ export function forecast(model: PhaseModel, trace: Trace, steps: number): Foreca
   const stepSeconds = readings.rowSeconds[labels.length - 1];
   const columns = model.columns.flatMap((column) => {
     const past = present(valuesOf(readings, column.name) ?? new Float64Array());
-    return past.length > 0 ? [{ name: column.name, estimates: forecastColumn(column, past, steps) }] : [];
+    return past.length > 0 ? [{ name: column.name, estimates: columnForecaster(column)(past, steps) }] : [];
   });
   return {
     phase: model.phases[current].name,

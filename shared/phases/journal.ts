@@ -12,6 +12,8 @@ export interface Loop<State> {
   readonly name: string;
   readonly stage: PhaseProgress['stage'];
   readonly steps: number;
+  /** Its place in the stage, if it is one loop of several. */
+  readonly progress?: { readonly before: number; readonly total: number };
   start(): State;
   step(state: State, index: number): State;
   isFinished?(state: State): boolean;
@@ -41,13 +43,14 @@ export class Journal {
   }
 
   run<State>(loop: Loop<State>): State {
+    const { before, total } = loop.progress ?? { before: 0, total: loop.steps };
     const saved = this.entries[loop.name];
     let state = saved ? (saved.state as State) : loop.start();
     for (let done = (saved?.done ?? 0) + 1; done <= loop.steps && !loop.isFinished?.(state); done++) {
       state = loop.step(state, done - 1);
       this.entries[loop.name] = { done, state };
       this.hooks.onCheckpoint?.(this.encode());
-      this.hooks.onProgress?.({ stage: loop.stage, done, total: loop.steps });
+      this.hooks.onProgress?.({ stage: loop.stage, done: before + done, total });
     }
     return state;
   }

@@ -27,8 +27,6 @@ export function labelReadings(model: PhaseModel, readings: Readings): Labelling 
       `${readings.traces[0].name} has no readings in any column that the model uses (${wanted.join(', ')}). Its own columns are: ${own}. Rename them, or train a model on traces like it.`,
     );
   }
-  return {
-    labels: labelSeries(encode(readings, model.encoding), model.labeller),
-    warnings: labellingWarnings(readings, model),
-  };
+  const states = labelSeries(encode(readings, model.encoding), model.labeller);
+  return { labels: states.map((state) => model.phaseOfState[state]), warnings: labellingWarnings(readings, model) };
 }

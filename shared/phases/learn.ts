@@ -1,20 +1,18 @@
 import { InputError } from '../contracts/input-error';
-import type { PhaseFindings, PhaseSettings } from '../contracts/phases';
+import type { LearningSettings, PhaseFindings } from '../contracts/phases';
 import type { Trace } from '../contracts/trace';
 import { quantile } from '../numerics/statistics';
+import { DEFAULT_SEED } from '../study/study';
 import { counted } from '../text/quantities';
 import { describePhases } from './describe/describe';
 import { fingerprintsOf } from './describe/fingerprints';
+import { DEFAULT_METHOD, findStates } from './find-states';
 import { findingsOf } from './findings';
 import { trainColumns } from './forecast/columns';
 import { withStates } from './hmm/hmm';
 import { digestOf, Journal, type LearningHooks } from './journal';
-import { labelSeries } from './methods/labeller';
-import { METHODS } from './methods/methods';
 import { PHASE_MODEL_FORMAT, PHASE_MODEL_VERSION, type PhaseModel } from './model';
-import { fitEncoding } from './readings/encoding';
 import { type Readings, readingsOf } from './readings/readings';
-import { trainingSample } from './readings/sample';
 import { checkedSettings } from './settings';
 
 export interface LearnedPhases {
@@ -28,18 +26,26 @@ const FEWEST_ROWS = 10;
 const VISIT_QUANTILES = 20;
 
 /** Finds the phases that the traces have in common. The same input always gives the same model. */
-export function learnPhases(traces: readonly Trace[], given: PhaseSettings, hooks: LearningHooks = {}): LearnedPhases {
+export function learnPhases(
+  traces: readonly Trace[],
+  given: LearningSettings,
+  hooks: LearningHooks = {},
+): LearnedPhases {
   const settings = checkedSettings(given);
-  const { method = 'crbm-hmm', seed = 1 } = settings;
+  const { method = DEFAULT_METHOD, seed = DEFAULT_SEED } = settings;
   const readings = readingsOf(traces);
   requireEnough(readings);
   const journal = new Journal(hooks, digestOfInput(readings, settings));
-  const { encoding, series } = fitEncoding(readings);
-  const unordered = METHODS[method](trainingSample(series), { ...settings, seed, journal });
-  const states = labelSeries(series, unordered);
-  const { phases, profiles, demands } = describePhases(readings, states, unordered.hmm.logStart.length);
-  const order = profiles.map(({ state }) => state);
-  const labels = states.map((state) => order.indexOf(state));
+  const { encoding, labeller, states } = findStates(readings, { ...settings, seed, journal });
+  const joinsNamesakes = Boolean(settings.isOneWorkload) && settings.phases === undefined;
+  const { phases, profiles, demands, phaseOfState } = describePhases(
+    readings,
+    states,
+    labeller.hmm.logStart.length,
+    joinsNamesakes,
+  );
+  const labels = states.map((state) => phaseOfState[state]);
+  const usedStates = [...new Set(states)].sort((left, right) => left - right);
   const model: PhaseModel = {
     format: PHASE_MODEL_FORMAT,
     version: PHASE_MODEL_VERSION,
@@ -50,7 +56,8 @@ export function learnPhases(traces: readonly Trace[], given: PhaseSettings, hook
     visitSeconds: profiles.map(({ visitSeconds }) => quantilesOf(visitSeconds)),
     columns: trainColumns(readings, seed, journal),
     encoding,
-    labeller: { ...unordered, hmm: withStates(unordered.hmm, order) },
+    labeller: { ...labeller, hmm: withStates(labeller.hmm, usedStates) },
+    phaseOfState: usedStates.map((state) => phaseOfState[state]),
   };
   return {
     model,
@@ -72,7 +79,7 @@ function requireEnough({ rowSeconds, columns }: Readings): void {
   }
 }
 
-function digestOfInput({ columns, runs, traces }: Readings, settings: PhaseSettings): number {
+function digestOfInput({ columns, runs, traces }: Readings, settings: LearningSettings): number {
   const outline = [PHASE_MODEL_VERSION, settings, runs, traces, columns.map(({ name, resource }) => [name, resource])];
   const start = digestOf(new TextEncoder().encode(JSON.stringify(outline)));
   return columns.reduce((digest, { values }) => digestOf(new Uint8Array(values.buffer), digest), start);

@@ -5,23 +5,26 @@ import { featureCount } from './methods/features';
 import type { PhaseModel } from './model';
 import { encodedWidth } from './readings/encoding';
 import type { Table } from './series';
+import { MOST_PHASES } from './settings';
 
 /** The first part of a model whose size does not fit the others. The kernels trust these sizes. */
 export function misfitOf({
   phases,
+  phaseOfState,
   visitSeconds,
   columns,
   encoding,
   labeller: { coder, hmm },
 }: PhaseModel): string | undefined {
-  const states = phases.length;
+  const states = phaseOfState.length;
   const width = encodedWidth(encoding);
   const scaled = Math.max(1, encoding.scales.length);
   const fits = {
-    visitSeconds: visitSeconds.length === states,
+    phaseOfState: states <= MOST_PHASES && phaseOfState.every((phase) => phase < phases.length),
+    visitSeconds: visitSeconds.length === phases.length,
     columns: columns.every(({ forecaster }) => !forecaster || crbmFits(forecaster.crbm, CONTEXT_SIZE, HORIZON)),
     'encoding.scales': encoding.scales.every(({ low, high, knee }) => low < high && (!knee || low >= 0)),
-    'encoding.donors': hasWidth(encoding.donors, scaled),
+    'encoding.donors': hasWidth([...encoding.donors.rows, encoding.donors.weights], scaled),
     'encoding.projection': hasWidth(encoding.projection ?? [], 1 + scaled),
     'labeller.coder.crbm':
       !coder || (coder.lead <= coder.history && crbmFits(coder.crbm, coder.history * width, width)),

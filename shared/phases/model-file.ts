@@ -31,7 +31,6 @@ const fingerprint = z.object({
 });
 
 const forecaster = z.object({
-  centre: number,
   spread: positive,
   crbm,
   errorRanges: z.array(z.tuple([number, number])),
@@ -69,8 +68,13 @@ const schema: z.ZodType<PhaseModel> = z.object({
   columns: z.array(
     z.object({ name: z.string(), resource, low: number, high: number, forecaster: forecaster.optional() }),
   ),
-  encoding: z.object({ scales: z.array(scale), donors: table, projection: table.optional() }),
+  encoding: z.object({
+    scales: z.array(scale),
+    donors: z.object({ rows: table, weights: z.array(positive) }),
+    projection: table.optional(),
+  }),
   labeller: z.object({ coder: coder.optional(), hmm }),
+  phaseOfState: z.array(count),
 });
 
 const header = z.object({ format: z.literal(PHASE_MODEL_FORMAT), version: z.unknown() });

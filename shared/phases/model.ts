@@ -32,4 +32,6 @@ export interface PhaseModel {
   readonly columns: readonly TrainedColumn[];
   readonly encoding: Encoding;
   readonly labeller: Labeller;
+  /** For each of the labeller's states. Several may belong to one phase. */
+  readonly phaseOfState: readonly number[];
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { InputError } from '../contracts/input-error';
-import { PHASE_METHODS, type PhaseSettings } from '../contracts/phases';
+import { type LearningSettings, PHASE_METHODS } from '../contracts/phases';
 
 export const MOST_PHASES = 32;
 
@@ -20,8 +20,10 @@ export const phaseSettingsSchema = z.strictObject({
 });
 
 /** The settings alone, without whatever else the caller's object holds. */
-export function checkedSettings(settings: PhaseSettings): PhaseSettings {
-  const { data, error } = z.object(phaseSettingsSchema.shape).safeParse(settings);
+export function checkedSettings(settings: LearningSettings): LearningSettings {
+  const { data, error } = z
+    .object({ ...phaseSettingsSchema.shape, isOneWorkload: z.boolean().optional() })
+    .safeParse(settings);
   if (error) throw new InputError(error.issues.map(({ path, message }) => `"${path.join('.')}" ${message}.`));
   return data;
 }

@@ -1,6 +1,6 @@
 import { type Span, visitsOf } from './series';
 
-const SHORTEST_VISIT_ROWS = 3;
+export const SHORTEST_VISIT_ROWS = 3;
 
 /** Ends flicker, in place: a visit too brief to be a phase joins the lasting visit before it, or else the one after. */
 export function steady(labels: Int32Array, runs: readonly Span[]): Int32Array {

@@ -23,7 +23,7 @@ export interface TrainingState {
 
 const HELD_OUT_EVERY = 5;
 const LONGEST_HELD_OUT_STRETCH = 50;
-const LEAST_IMPROVEMENT = 0.002;
+const LEAST_IMPROVEMENT = 0.005;
 
 /** Neighbouring examples overlap, so they are held out in stretches. Too few to split serve as both. */
 export function holdOut({ values, offsets }: Examples): { training: Examples; heldOut: Examples } {

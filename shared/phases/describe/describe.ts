@@ -4,6 +4,7 @@ import type { Readings } from '../readings/readings';
 import type { Table } from '../series';
 import { subjectsOf } from './levels';
 import { namePhases } from './names';
+import { joinNamesakes } from './namesakes';
 import { type Profile, profilesOf } from './profile';
 
 export interface Description {
@@ -12,11 +13,25 @@ export interface Description {
   readonly profiles: readonly Profile[];
   /** phases × resources, from 0 to 1. */
   readonly demands: Table;
+  /** -1 for a state that has no rows. */
+  readonly phaseOfState: readonly number[];
 }
 
 /** Turns the states that have rows into named phases. */
-export function describePhases(readings: Readings, labels: Int32Array, states: number): Description {
-  const unordered = profilesOf(readings, labels, states);
+export function describePhases(
+  readings: Readings,
+  states: Int32Array,
+  stateCount: number,
+  joinsNamesakes: boolean,
+): Description {
+  const leaders = joinsNamesakes
+    ? joinNamesakes(readings, states, stateCount)
+    : Array.from({ length: stateCount }, (_, state) => state);
+  const unordered = profilesOf(
+    readings,
+    states.map((state) => leaders[state]),
+    stateCount,
+  );
   const subjects = subjectsOf(readings.columns, unordered);
   const named = namePhases(subjects, unordered.length);
   const profiles = named.map(({ index }) => unordered[index]);
@@ -36,5 +51,10 @@ export function describePhases(readings: Readings, labels: Int32Array, states: n
     };
   });
   const resources = subjects.filter(({ resource }) => resource);
-  return { phases, profiles, demands: named.map(({ index }) => resources.map(({ levels }) => levels[index])) };
+  return {
+    phases,
+    profiles,
+    phaseOfState: leaders.map((leader) => profiles.findIndex(({ state }) => state === leader)),
+    demands: named.map(({ index }) => resources.map(({ levels }) => levels[index])),
+  };
 }

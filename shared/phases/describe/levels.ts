@@ -1,49 +1,65 @@
+import type { Usage } from '../../contracts/phases';
 import { type Column, RESOURCES, type Resource } from '../../contracts/trace';
 import { clamp } from '../../numerics/statistics';
 import { unitOf } from '../readings/units';
 import type { Profile } from './profile';
 
-/** A resource, or a column that is not known to measure one, and how much of it each phase uses. */
+/** A resource, or a column that is not known to measure one, and how each phase uses it. */
 export interface Subject {
   readonly name: string;
   readonly resource?: Resource;
   /** By profile, from 0 to 1, which is as much as any phase uses. All 0 if it says nothing about the phases. */
   readonly levels: readonly number[];
+  /** By profile: the deviation, on the same scale. */
+  readonly swings: readonly number[];
 }
 
+type Use = Readonly<Record<'level' | 'swing', number>>;
+
+export const HEAVY_LEVEL = 0.5;
 /** A resource's use must differ between phases by this part of the most. */
 const LEAST_CONTRAST = 0.25;
-/** And any column's by this many of its deviations within the quietest phase. */
-const LEAST_SEPARATION = 1;
 const LONGEST_NAME = 24;
+const UNUSED: Use = { level: 0, swing: 0 };
 
 /** The resources, in their usual order, and then the other columns. */
 export function subjectsOf(columns: readonly Column[], profiles: readonly Profile[]): Subject[] {
+  const subjectOf = (name: string, own: readonly Column[]): Subject => {
+    const byColumn = own.map((column) => usesOf(column, profiles));
+    const largest = (key: keyof Use): number[] =>
+      profiles.map((_, at) => Math.max(...byColumn.map((uses) => uses[at][key])));
+    return { name, resource: own[0].resource, levels: largest('level'), swings: largest('swing') };
+  };
   const resources = RESOURCES.flatMap((resource) => {
-    const own = columns.filter((column) => column.resource === resource).map((column) => levelsOf(column, profiles));
-    const levels = profiles.map((_, at) => Math.max(...own.map((ofColumn) => ofColumn[at])));
-    return own.length > 0 ? [{ name: resource, resource, levels }] : [];
+    const own = columns.filter((column) => column.resource === resource);
+    return own.length > 0 ? [subjectOf(resource, own)] : [];
   });
-  const others = columns.filter(({ resource }) => !resource);
-  return [...resources, ...others.map((column) => ({ name: slugOf(column.name), levels: levelsOf(column, profiles) }))];
+  return [
+    ...resources,
+    ...columns.filter(({ resource }) => !resource).map((column) => subjectOf(slugOf(column.name), [column])),
+  ];
 }
 
-function levelsOf(column: Column, profiles: readonly Profile[]): number[] {
+function usesOf(column: Column, profiles: readonly Profile[]): Use[] {
   const usages = profiles.map(({ usage }) => usage.find((entry) => entry.column === column.name));
   const known = usages.flatMap((usage) => usage ?? []).sort((left, right) => left.mean - right.mean);
-  if (known.length === 0) return profiles.map(() => 0);
-  const [least, most] = [known[0].mean, known[known.length - 1].mean];
-  const { noticeable, busy } = unitOf(column);
-  const contrast = column.resource ? LEAST_CONTRAST * most : 0;
-  const differs = most - least > Math.max(noticeable, contrast, LEAST_SEPARATION * known[0].deviation);
-  if (!differs && most < busy) return profiles.map(() => 0);
+  if (known.length === 0 || !isTelling(column, known[0], known[known.length - 1])) return profiles.map(() => UNUSED);
+  const most = known[known.length - 1].mean;
   // Rates count from nothing. Memory and unknown columns have a baseline that is not use.
-  const base = column.resource && column.resource !== 'memory' && most > 0 ? 0 : least;
+  const base = column.resource && column.resource !== 'memory' && most > 0 ? 0 : known[0].mean;
+  const { busy } = unitOf(column);
   return usages.map((usage) => {
-    if (!usage) return 0;
-    const level = clamp((usage.mean - base) / (most - base), 0, 1);
-    return column.resource === 'cpu' && usage.mean >= busy ? Math.max(level, 0.5) : level;
+    if (!usage) return UNUSED;
+    const level = clamp((usage.mean - base) / (most - base), usage.mean >= busy ? HEAVY_LEVEL : 0, 1);
+    return { level, swing: Math.min(1, usage.deviation / (most - base)) };
   });
+}
+
+/** Whether a column is in real use, or differs between the quietest phase and the busiest by more than its noise. */
+function isTelling(column: Column, quietest: Usage, busiest: Usage): boolean {
+  const { noticeable, busy } = unitOf(column);
+  const contrast = column.resource ? LEAST_CONTRAST * busiest.mean : 0;
+  return busiest.mean >= busy || busiest.mean - quietest.mean > Math.max(noticeable, contrast, quietest.deviation);
 }
 
 function slugOf(name: string): string {

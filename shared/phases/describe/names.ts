@@ -1,6 +1,6 @@
 import type { Resource } from '../../contracts/trace';
 import { mean, sum } from '../../numerics/statistics';
-import type { Subject } from './levels';
+import { HEAVY_LEVEL, type Subject } from './levels';
 
 export interface Named {
   /** Its place among the levels of each subject. */
@@ -9,20 +9,32 @@ export interface Named {
   readonly resource?: Resource;
 }
 
-const HEAVY = 0.5;
-const LIGHT = 0.15;
+/** A phase named by its own profile, without regard to others of the same name. */
+interface Draft extends Named {
+  /** Orders the names. */
+  readonly rank: number;
+  /** Orders namesakes. */
+  readonly weight: number;
+  /** What the name speaks of. */
+  readonly lead?: Subject;
+}
+
+/** One way to tell namesakes apart. */
+interface Contrast {
+  readonly values: readonly number[];
+  readonly high: string;
+  readonly low: string;
+}
+
+const LIGHT_LEVEL = 0.15;
 const TELLING_GAP = 0.15;
 
 /** Unique names, in an order that depends on the profiles alone: by leading subject, the heaviest first, idle last. */
 export function namePhases(subjects: readonly Subject[], count: number): Named[] {
-  const resources = subjects.filter(({ resource }) => resource);
-  const leads = resources.some(({ levels }) => sum(levels) > 0) ? resources : subjects;
-  const drafts = Array.from({ length: count }, (_, index) => draftOf(leads, index, count)).sort(
-    (left, right) => left.rank - right.rank || right.weight - left.weight,
-  );
+  const drafts = draftsOf(subjects, count).sort((left, right) => left.rank - right.rank || right.weight - left.weight);
   const qualified = drafts.map((draft) => {
     const namesakes = drafts.filter(({ name }) => name === draft.name).map(({ index }) => index);
-    return draft.name + qualifierOf(draft.index, namesakes, subjects);
+    return draft.name + qualifierOf(draft.index, namesakes, contrastsOf(subjects, draft.lead));
   });
   return drafts.map(({ index, resource }, at) => {
     const earlier = qualified.slice(0, at).filter((name) => name === qualified[at]).length;
@@ -34,30 +46,42 @@ export function namePhases(subjects: readonly Subject[], count: number): Named[]
   });
 }
 
-function draftOf(leads: readonly Subject[], index: number, count: number): Named & { rank: number; weight: number } {
-  const weight = sum(leads.map(({ levels }) => levels[index]));
-  const heavy = standingOut(leads, index, HEAVY);
+/** Each phase's name before it is made unique. */
+export function kindsOf(subjects: readonly Subject[], count: number): string[] {
+  return draftsOf(subjects, count).map(({ name }) => name);
+}
+
+/** Columns that measure no known resource lead only when no resource says anything. */
+function draftsOf(subjects: readonly Subject[], count: number): Draft[] {
+  const resources = subjects.filter(({ resource }) => resource);
+  const hasResources = resources.some(({ levels }) => sum(levels) > 0);
+  const leads = hasResources ? resources : subjects;
+  const restful = { name: count === 1 ? 'steady' : hasResources ? 'idle' : 'baseline', rank: 2 * leads.length };
+  return Array.from({ length: count }, (_, index) => ({
+    index,
+    weight: sum(leads.map(({ levels }) => levels[index])),
+    ...(heavyName(leads, index) ?? lightName(leads, index) ?? restful),
+  }));
+}
+
+function heavyName(leads: readonly Subject[], index: number): Omit<Draft, 'index' | 'weight'> | undefined {
+  const heavy = standingOut(leads, index, HEAVY_LEVEL);
   // Memory stays taken after the work that took it, so it names a phase only when nothing else does.
   const active = heavy.filter(({ resource }) => resource !== 'memory');
   const chosen = (active.length > 0 ? active : heavy).slice(0, 2);
-  if (chosen.length > 0) {
-    const { resource } = chosen[0];
-    const inOrder = leads.filter((subject) => chosen.includes(subject));
-    const words = inOrder.map(({ name }) => name).join('-');
-    const rank = leads.indexOf(inOrder[0]) + (inOrder[1] ? leads.indexOf(inOrder[1]) / leads.length : 0);
-    return { index, name: resource ? `${words}-heavy` : `high-${words}`, resource, rank, weight };
-  }
-  const light = standingOut(leads, index, LIGHT).find(({ resource }) => resource && resource !== 'memory');
-  if (light)
-    return {
-      index,
-      name: `${light.name}-light`,
-      resource: light.resource,
-      rank: leads.length + leads.indexOf(light),
-      weight,
-    };
-  const restful = leads.every(({ resource }) => resource) && leads.length > 0 ? 'idle' : 'baseline';
-  return { index, name: count === 1 ? 'steady' : restful, rank: 2 * leads.length, weight };
+  if (chosen.length === 0) return undefined;
+  const [lead] = chosen;
+  const places = chosen.map((subject) => leads.indexOf(subject)).sort((left, right) => left - right);
+  const words = places.map((place) => leads[place].name).join('-');
+  const rank = places[0] + (places[1] ?? 0) / leads.length;
+  return { name: lead.resource ? `${words}-heavy` : `high-${words}`, resource: lead.resource, rank, lead };
+}
+
+function lightName(leads: readonly Subject[], index: number): Omit<Draft, 'index' | 'weight'> | undefined {
+  const lead = standingOut(leads, index, LIGHT_LEVEL).find(({ resource }) => resource && resource !== 'memory');
+  return (
+    lead && { name: `${lead.name}-light`, resource: lead.resource, rank: leads.length + leads.indexOf(lead), lead }
+  );
 }
 
 /** The subjects at this level or above. First comes the one that is highest, and least so in the other phases. */
@@ -68,14 +92,19 @@ function standingOut(subjects: readonly Subject[], index: number, least: number)
     .sort((left, right) => prominence(right) - prominence(left));
 }
 
-/** Tells namesakes apart by the subject that divides them most clearly. */
-function qualifierOf(index: number, namesakes: readonly number[], subjects: readonly Subject[]): string {
+function contrastsOf(subjects: readonly Subject[], lead: Subject | undefined): Contrast[] {
+  const levels = subjects.map(({ name, levels: values }) => ({ values, high: `more-${name}`, low: `less-${name}` }));
+  return lead ? [...levels, { values: lead.swings, high: 'bursty', low: 'steady' }] : levels;
+}
+
+/** By the contrast that divides the namesakes most clearly, if any does. */
+function qualifierOf(index: number, namesakes: readonly number[], contrasts: readonly Contrast[]): string {
   let widest = { gap: TELLING_GAP, qualifier: '' };
-  for (const { name, levels } of subjects) {
-    const sorted = namesakes.map((namesake) => levels[namesake]).sort((left, right) => left - right);
+  for (const { values, high, low } of contrasts) {
+    const sorted = namesakes.map((namesake) => values[namesake]).sort((left, right) => left - right);
     for (let at = 1; at < sorted.length; at++) {
       const gap = sorted[at] - sorted[at - 1];
-      if (gap > widest.gap) widest = { gap, qualifier: `-${levels[index] >= sorted[at] ? 'more' : 'less'}-${name}` };
+      if (gap > widest.gap) widest = { gap, qualifier: `-${values[index] >= sorted[at] ? high : low}` };
     }
   }
   return widest.qualifier;

@@ -18,7 +18,7 @@ export function trainColumns(readings: Readings, seed: number, journal: Journal)
     step: (trained, index) => {
       const { name, resource, values } = columns[index];
       const [low, high] = extent(present(values));
-      const forecaster = trainForecaster(columns[index], readings.traces, MOST_LESSONS / columns.length, seed);
+      const forecaster = trainForecaster(values, readings.traces, MOST_LESSONS / columns.length, seed);
       return [...trained, { name, ...(resource && { resource }), low, high, ...(forecaster && { forecaster }) }];
     },
   });

@@ -1,21 +1,20 @@
-import { Matrix, solve } from 'ml-matrix';
-import type { Column } from '../../contracts/trace';
 import { Random } from '../../numerics/random';
-import { deviation, extent, mean, quantile } from '../../numerics/statistics';
-import { type Crbm, type Examples, randomCrbm, tableOf } from '../crbm/crbm';
+import { deviation, extent, quantile } from '../../numerics/statistics';
+import { type Crbm, type Examples, randomCrbm } from '../crbm/crbm';
 import { CrbmMachine } from '../crbm/machine';
 import { holdOut, type Training, trainingLoop } from '../crbm/train';
 import { Journal } from '../journal';
 import { present } from '../readings/readings';
 import type { Span } from '../series';
+import { autoregression } from './autoregression';
 import { CONTEXT_SIZE, changeTo, frameOf, HORIZON } from './frame';
 
 /** A small CRBM for one column. Its visible units are the next steps, and its context is the past. */
 export interface Forecaster {
-  readonly centre: number;
+  /** The column's deviation in training. */
   readonly spread: number;
   readonly crbm: Crbm;
-  /** For each step, in a frame's units: nine in ten held-out errors lay between these two. Empty if too few were seen. */
+  /** For each step, in a frame's units: how far below and above to expect the reading. Empty if too few were seen. */
   readonly errorRanges: readonly (readonly [number, number])[];
 }
 
@@ -26,12 +25,11 @@ interface Lesson {
   readonly outcomes: readonly number[];
 }
 
+const SHAPE = { context: CONTEXT_SIZE, visible: HORIZON, hidden: 16, isAutoregressive: true };
 const EXAMPLE_SIZE = CONTEXT_SIZE + HORIZON;
-const HIDDEN_UNITS = 16;
-const RIDGE = 100;
-const FEWEST_ERRORS = 20;
+const INITIAL_DEVIATION = 0.01;
 const TRAINING: Training = {
-  rate: 0.001,
+  rate: 0.0003,
   momentum: 0.9,
   gibbsSteps: 1,
   batchSize: 64,
@@ -39,77 +37,65 @@ const TRAINING: Training = {
   patience: 3,
   judgeBy: 'predict',
 };
+const FEWEST_ERRORS = 20;
+/** Of held-out errors, on each side of a 90% range. It is less than 5%, since a new trace brings more surprises. */
+const TAIL = 0.025;
 
-/** Undefined for a column that never varied. */
+/** Undefined for a column that never varied. Ridge regression gives the linear part at once, and CD goes on from there. */
 export function trainForecaster(
-  column: Column,
+  values: Float64Array,
   traces: readonly Span[],
   mostLessons: number,
   seed: number,
 ): Forecaster | undefined {
-  const readings = present(column.values);
-  const [centre, spread, [low, high]] = [mean(readings), deviation(readings), extent(readings)];
+  const readings = present(values);
+  const [spread, [low, high]] = [deviation(readings), extent(readings)];
   if (!(high > low && spread > 0)) return undefined;
-  const courses = traces.map(({ from, to }) =>
-    present(column.values.subarray(from, to)).map((value) => (value - centre) / spread),
-  );
-  const lessons = lessonsOf(courses, Math.ceil(readings.length / mostLessons));
+  const courses = traces.map(({ from, to }) => present(values.subarray(from, to)));
+  const random = new Random(seed, 'forecast');
+  const lessons = lessonsOf(courses, spread, () => random.uniform() * readings.length < mostLessons);
   if (lessons.length === 0) return undefined;
-  const values = new Float32Array(lessons.length * EXAMPLE_SIZE);
-  for (const [at, { example }] of lessons.entries()) values.set(example, at * EXAMPLE_SIZE);
-  const examples = { values, offsets: lessons.map((_, at) => at * EXAMPLE_SIZE) };
+  const examples = {
+    values: new Float32Array(lessons.length * EXAMPLE_SIZE),
+    offsets: lessons.map((_, at) => at * EXAMPLE_SIZE),
+  };
+  for (const [at, { example }] of lessons.entries()) examples.values.set(example, examples.offsets[at]);
   const { training, heldOut } = holdOut(examples);
-  const shape = { context: CONTEXT_SIZE, visible: HORIZON, hidden: HIDDEN_UNITS, isAutoregressive: true };
-  const initial = { ...randomCrbm(shape, 0.01, new Random(seed, 'forecast')), toVisible: autoregression(training) };
+  const initial = {
+    ...randomCrbm(SHAPE, INITIAL_DEVIATION, random),
+    toVisible: autoregression(training, CONTEXT_SIZE, HORIZON),
+  };
   const crbm = new Journal().run(trainingLoop(initial, examples, TRAINING, seed)).best;
-  return { centre, spread, crbm, errorRanges: errorRangesOf(crbm, heldOut, lessons) };
+  return { spread, crbm, errorRanges: errorRangesOf(crbm, heldOut, lessons) };
 }
 
-function lessonsOf(courses: readonly Float64Array[], every: number): Lesson[] {
+function lessonsOf(courses: readonly Float64Array[], spread: number, isWanted: () => boolean): Lesson[] {
   const lessons: Lesson[] = [];
-  let seen = 0;
   for (const course of courses) {
-    for (let now = 1; now < course.length; now++) {
-      if (seen++ % every !== 0) continue;
-      const frame = frameOf(course.subarray(0, now));
-      const coming = Array.from(course.subarray(now, now + HORIZON));
-      const targets = Array.from({ length: HORIZON }, (_, step) =>
-        changeTo(coming[Math.min(step, coming.length - 1)], frame),
-      );
-      lessons.push({
-        example: [...frame.context, ...targets],
-        outcomes: coming.map((level) => (level - frame.last) / frame.unit),
-      });
-    }
+    for (let now = 1; now < course.length; now++) if (isWanted()) lessons.push(lessonAt(course, now, spread));
   }
   return lessons;
 }
 
-/** Ridge regression gives the autoregressive weights at once, and leaves the hidden units what is not linear. */
-function autoregression({ values, offsets }: Examples): number[][] {
-  const size = 1 + EXAMPLE_SIZE;
-  const products = new Float64Array((1 + CONTEXT_SIZE) * size);
-  const row = new Float64Array(size).fill(1);
-  for (const offset of offsets) {
-    row.set(values.subarray(offset, offset + EXAMPLE_SIZE), 1);
-    for (let i = 0; i <= CONTEXT_SIZE; i++) for (let j = 0; j < size; j++) products[i * size + j] += row[i] * row[j];
+function lessonAt(course: Float64Array, now: number, spread: number): Lesson {
+  const frame = frameOf(course.subarray(0, now), spread);
+  const example = [...frame.context];
+  const outcomes: number[] = [];
+  for (let row = now; row < now + HORIZON; row++) {
+    example.push(changeTo(course[Math.min(row, course.length - 1)], frame));
+    if (row < course.length) outcomes.push((course[row] - frame.last) / frame.unit);
   }
-  const gram = tableOf(1 + CONTEXT_SIZE, 1 + CONTEXT_SIZE, (i, j) => products[i * size + j] + (i === j ? RIDGE : 0));
-  const targets = tableOf(1 + CONTEXT_SIZE, HORIZON, (i, step) => products[i * size + 1 + CONTEXT_SIZE + step]);
-  return solve(new Matrix(gram), new Matrix(targets))
-    .to2DArray()
-    .map((weights) => weights.map(Math.fround));
+  return { example, outcomes };
 }
 
 function errorRangesOf(crbm: Crbm, heldOut: Examples, lessons: readonly Lesson[]): Forecaster['errorRanges'] {
   const predicted = new CrbmMachine(crbm, TRAINING.batchSize).predict(heldOut).values;
-  const errors = Array.from({ length: HORIZON }, (_, step) =>
-    heldOut.offsets.flatMap((offset, at) => {
-      const { outcomes } = lessons[offset / EXAMPLE_SIZE];
-      return step < outcomes.length ? [outcomes[step] - predicted[at * HORIZON + step]] : [];
-    }),
-  );
+  const errors = Array.from({ length: HORIZON }, (): number[] => []);
+  for (const [at, offset] of heldOut.offsets.entries()) {
+    for (const [step, outcome] of lessons[offset / EXAMPLE_SIZE].outcomes.entries())
+      errors[step].push(outcome - predicted[at * HORIZON + step]);
+  }
   return errors
     .filter((ofStep) => ofStep.length >= FEWEST_ERRORS)
-    .map((ofStep) => [Math.min(0, quantile(ofStep, 0.05)), Math.max(0, quantile(ofStep, 0.95))]);
+    .map((ofStep) => [Math.min(0, quantile(ofStep, TAIL)), Math.max(0, quantile(ofStep, 1 - TAIL))]);
 }

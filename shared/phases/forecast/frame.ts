@@ -1,15 +1,18 @@
-import { clamp } from '../../numerics/statistics';
+import { clamp, deviation, mean } from '../../numerics/statistics';
 
 /** How many steps the CRBM forecasts at once. */
 export const HORIZON = 10;
-const RECENT_ROWS = 16;
-const LONGER_WINDOWS = [32, 64, 128];
-export const CONTEXT_SIZE = RECENT_ROWS - 1 + LONGER_WINDOWS.length + 1;
+const EARLIER_ROWS = 15;
+const MEAN_WINDOWS = [32, 64, 128];
+export const CONTEXT_SIZE = EARLIER_ROWS + MEAN_WINDOWS.length + HORIZON;
 
-const LARGEST_CHANGE = 5;
+const REVERSION_ROWS = 128;
+export const LONGEST_MEMORY_ROWS = Math.max(REVERSION_ROWS, ...MEAN_WINDOWS);
+const FEWEST_PAIRS = 5;
+const UNIT_ROWS = 64;
 /** In deviations of the whole column. It keeps a still stretch from making every change look huge. */
-const LEAST_UNIT = 0.05;
-const UNIT_ROWS = 32;
+const LEAST_UNIT = 0.01;
+const LARGEST_CHANGE = 3;
 
 /**
  * One column as seen from one row. On levels, a CRBM forecasts worse than repeating the last reading, so it is
@@ -21,24 +24,36 @@ export interface Frame {
   readonly context: readonly number[];
 }
 
-/** `past` ends with the present row, has no holes, and is in deviations of the column from its mean. */
-export function frameOf(past: Float64Array): Frame {
+/** `past` ends with the present row, and has no holes. `spread` is the deviation of the whole column. */
+export function frameOf(past: Float64Array, spread: number): Frame {
   const last = past[past.length - 1];
-  const moments = (rows: number): { mean: number; deviation: number } => {
-    const count = Math.min(rows, past.length);
-    let [total, squares] = [0, 0];
-    for (let row = past.length - count; row < past.length; row++) {
-      total += past[row] - last;
-      squares += (past[row] - last) ** 2;
-    }
-    return { mean: last + total / count, deviation: Math.sqrt(Math.max(0, squares / count - (total / count) ** 2)) };
-  };
-  const unit = moments(UNIT_ROWS).deviation + LEAST_UNIT;
-  const recent = Array.from({ length: RECENT_ROWS - 1 }, (_, back) => past[Math.max(0, past.length - 2 - back)]);
-  const landmarks = [...recent, ...LONGER_WINDOWS.map((rows) => moments(rows).mean), 0];
-  return { last, unit, context: landmarks.map((level) => changeTo(level, { last, unit })) };
+  const unit = deviation(past.subarray(-UNIT_ROWS)) + LEAST_UNIT * spread;
+  const levels = MEAN_WINDOWS.map((rows) => mean(past.subarray(-rows)));
+  for (let back = 1; back <= EARLIER_ROWS; back++) levels.push(past[Math.max(0, past.length - 1 - back)]);
+  levels.push(...reversions(past.subarray(-REVERSION_ROWS)));
+  return { last, unit, context: levels.map((level) => changeTo(level, { last, unit })) };
 }
 
 export function changeTo(level: number, { last, unit }: Omit<Frame, 'context'>): number {
   return clamp((level - last) / unit, -LARGEST_CHANGE, LARGEST_CHANGE);
+}
+
+/** For each step ahead, where the window's own autocorrelation would put it. This adapts the machine to each trace. */
+function reversions(window: Float64Array): number[] {
+  const centre = mean(window);
+  const last = window[window.length - 1];
+  const levels: number[] = [];
+  for (let lag = 1; lag <= HORIZON; lag++) {
+    let products = 0;
+    let squares = 0;
+    for (let row = lag; row < window.length; row++) {
+      const earlier = window[row - lag] - centre;
+      const later = window[row] - centre;
+      products += earlier * later;
+      squares += (earlier * earlier + later * later) / 2;
+    }
+    const isKnown = window.length - lag >= FEWEST_PAIRS && squares > 0;
+    levels.push(isKnown ? centre + ((last - centre) * products) / squares : last);
+  }
+  return levels;
 }

@@ -3,6 +3,8 @@ import type { Emissions } from './hmm';
 export interface GaussianSettings {
   /** Added to every variance, so that a flat column cannot make a state infinitely likely. */
   readonly varianceFloor: number;
+  /** Over the square of a state's rows, this is added too. A handful of rows always seems to lie in a plane. */
+  readonly scarcityVariance?: number;
   /** Every column once. The density is a product of each one's density given those before it in this order. */
   readonly order: readonly number[];
   /** By column: the power to which its factor is raised. With all ones, this is the plain Gaussian density. */
@@ -14,7 +16,7 @@ const LEAST_COUNT = 1e-9;
 
 /** Gaussians with full covariance. */
 export function gaussianEmissions(settings: GaussianSettings): Emissions {
-  const { order, weights } = settings;
+  const { varianceFloor, scarcityVariance = 0, order, weights } = settings;
   const size = order.length + 1;
   const terms = [0, ...order.map((column) => column + 1)];
   const places = Int32Array.from({ length: size * size }, (_, at) =>
@@ -28,8 +30,9 @@ export function gaussianEmissions(settings: GaussianSettings): Emissions {
       const count = Math.max(sums[0], LEAST_COUNT);
       for (let at = 0; at < moments.length; at++) moments[at] = sums[places[at]] / count;
       moments[0] = 1;
-      for (let term = 1; term < size; term++) moments[term * size + term] += settings.varianceFloor;
-      orthonormalise(moments, residuals, size, settings.varianceFloor);
+      const added = varianceFloor + scarcityVariance / Math.max(1, count) ** 2;
+      for (let term = 1; term < size; term++) moments[term * size + term] += added;
+      orthonormalise(moments, residuals, size, varianceFloor);
       const coefficients = new Array<number>(sums.length).fill(0);
       for (let term = 1; term < size; term++) {
         const [row, weight] = [term * size, weights[order[term - 1]]];

@@ -41,7 +41,7 @@ export function stickyChain(states: number, switchCost: number): Chain {
   };
 }
 
-/** The same model with only these states, in this order. */
+/** The same model with only these states. */
 export function withStates(hmm: Hmm, states: readonly number[]): Hmm {
   return {
     statistics: hmm.statistics,

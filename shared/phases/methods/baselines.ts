@@ -24,7 +24,7 @@ export const PUBLISHED_RECIPE: Recipe = {
   gibbsSteps: 1,
   batchSize: 128,
   epochs: 300,
-  patience: 10,
+  patience: 5,
   judgeBy: 'reconstruct',
 };
 

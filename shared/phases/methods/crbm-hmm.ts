@@ -1,32 +1,46 @@
 import { persistentDirections } from '../projection';
 import { rollingMean, type Series } from '../series';
 import { findTemperedHmm } from '../tempered/search';
-import { type Coder, codeOf, featuresOf } from './features';
+import { type Coder, codeOf, featuresOf, movementOf } from './features';
 import type { Labeller } from './labeller';
-import { type Job, trainWindowCrbm } from './recipe';
+import { type Job, type Recipe, trainWindowCrbm } from './recipe';
 
+/** Autoregressive weights would explain the data first, and leave the hidden units nothing to learn. */
+const RECIPE: Recipe = {
+  history: 8,
+  hidden: 32,
+  noise: 0.5,
+  initialDeviation: 0.01,
+  isAutoregressive: false,
+  isCentred: true,
+  rate: 0.005,
+  momentum: 0.9,
+  gibbsSteps: 1,
+  batchSize: 32,
+  epochs: 40,
+  patience: 5,
+  judgeBy: 'reconstruct',
+};
+
+const RHYTHM_COLUMNS = 4;
+const RHYTHM_REACH = 1;
+/** Against the readings' deviation of 1. Under the variance floor, a faint rhythm then counts for nothing. */
+const RHYTHM_SCALE = 0.5;
+const PERSISTENCE_ROWS = 6;
+
+/**
+ * The readings say how much is used, and the HMM sees them as they are. The CRBM is shown only how they move, so that
+ * its code adds what they lack: the rhythm, which tells apart phases of equal means.
+ */
 export function crbmHmm(series: Series, job: Job): Labeller {
-  const trained = trainWindowCrbm(
-    series,
-    {
-      history: 10,
-      hidden: 32,
-      noise: 0.5,
-      initialDeviation: 0.01,
-      isAutoregressive: false,
-      isCentred: true,
-      rate: 0.005,
-      momentum: 0.9,
-      gibbsSteps: 1,
-      batchSize: 32,
-      epochs: 40,
-      patience: 5,
-      judgeBy: 'reconstruct',
-    },
-    job,
+  const movement = movementOf(series);
+  const trained = trainWindowCrbm(movement, RECIPE, job);
+  const directions = persistentDirections(
+    rollingMean(codeOf(movement, trained), RHYTHM_REACH),
+    RHYTHM_COLUMNS,
+    PERSISTENCE_ROWS,
   );
-  const reach = 3;
-  const projection = persistentDirections(rollingMean(codeOf(series, trained), reach), 2, 1);
-  const coder: Coder = { ...trained, kind: 'rhythm', reach, projection };
+  const projection = directions.map((factors) => factors.map((factor) => RHYTHM_SCALE * factor));
+  const coder: Coder = { ...trained, kind: 'rhythm', reach: RHYTHM_REACH, projection };
   return { coder, hmm: findTemperedHmm(featuresOf(series, coder), series.width, job) };
 }

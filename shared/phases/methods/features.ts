@@ -2,7 +2,7 @@ import type { Crbm } from '../crbm/crbm';
 import { CrbmMachine } from '../crbm/machine';
 import { type Windowing, windowsOf } from '../crbm/windows';
 import { type Projection, project } from '../projection';
-import { rollingMean, type Series, sideBySide } from '../series';
+import { blankLike, rollingMean, type Series, sideBySide } from '../series';
 
 export interface WindowCrbm extends Windowing {
   readonly crbm: Crbm;
@@ -12,11 +12,30 @@ export interface WindowCrbm extends Windowing {
 export type Coder = WindowCrbm &
   (
     | { readonly kind: 'probabilities' | 'bits' }
-    /** The readings, and beside them a few combinations of the code, averaged over the rows within `reach`. */
+    /** The readings, and beside them a few combinations of the code of their movement, averaged within `reach`. */
     | { readonly kind: 'rhythm'; readonly reach: number; readonly projection: Projection }
   );
 
 const BATCH_SIZE = 128;
+/** In deviations: changes well above this count by their logarithm. */
+const MOVEMENT_KNEE = 0.1;
+/** These two bring movement to about the centre and the spread of a z-score. */
+const MOVEMENT_CENTRE = 0.7;
+const MOVEMENT_SCALE = 0.7;
+
+/** How far each reading is from the one before. A run's first row repeats its second. */
+export function movementOf(series: Series): Series {
+  const { width, values } = series;
+  const movement = blankLike(series, width);
+  for (const { from, to } of series.runs) {
+    for (let at = from * width; at < to * width; at++) {
+      const other = at >= (from + 1) * width ? at - width : at + (to - from > 1 ? width : 0);
+      movement.values[at] =
+        MOVEMENT_SCALE * (Math.log1p(Math.abs(values[at] - values[other]) / MOVEMENT_KNEE) - MOVEMENT_CENTRE);
+    }
+  }
+  return movement;
+}
 
 export function codeOf(series: Series, coder: WindowCrbm): Series {
   return { ...new CrbmMachine(coder.crbm, BATCH_SIZE).encode(windowsOf(series, coder)), runs: series.runs };
@@ -24,8 +43,10 @@ export function codeOf(series: Series, coder: WindowCrbm): Series {
 
 export function featuresOf(series: Series, coder: Coder | undefined): Series {
   if (!coder) return series;
+  if (coder.kind === 'rhythm') {
+    return sideBySide(series, rollingMean(project(codeOf(movementOf(series), coder), coder.projection), coder.reach));
+  }
   const code = codeOf(series, coder);
-  if (coder.kind === 'rhythm') return sideBySide(series, rollingMean(project(code, coder.projection), coder.reach));
   return coder.kind === 'bits' ? { ...code, values: code.values.map(Math.round) } : code;
 }
 

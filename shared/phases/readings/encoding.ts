@@ -1,6 +1,6 @@
 import { type Projection, persistentDirections, project } from '../projection';
-import type { Series, Table } from '../series';
-import { donorsOf, fillHoles } from './fill';
+import type { Series } from '../series';
+import { type Donors, donorsOf, fillHoles } from './fill';
 import { type Readings, valuesOf } from './readings';
 import { trainingSample } from './sample';
 import { fitScale, type Scale, zScore } from './scale';
@@ -8,7 +8,7 @@ import { fitScale, type Scale, zScore } from './scale';
 /** From readings to the standardised, complete and narrow series that every method works on. */
 export interface Encoding {
   readonly scales: readonly Scale[];
-  readonly donors: Table;
+  readonly donors: Donors;
   /** Only when there are more columns than a full covariance can bear. */
   readonly projection?: Projection;
 }

@@ -1,10 +1,33 @@
-import { rowCountOf, rowOf, type Series, type Span, type Table } from '../series';
+import { columnOf, rowCountOf, rowOf, type Series, type Span, type Table } from '../series';
 
 const DONORS = 100;
 const LONGEST_HOLD_ROWS = 3;
+const LEAST_STEP = 0.05;
 
-/** A few rows from all over the series, the most complete first. What even they lack is set to the mean. */
-export function donorsOf(series: Series): Table {
+/** What missing readings are borrowed from. */
+export interface Donors {
+  readonly rows: Table;
+  /** How much each column counts toward the likeness of two rows. A noisy one counts for little. */
+  readonly weights: readonly number[];
+}
+
+export function donorsOf(series: Series): Donors {
+  const weights = Array.from({ length: series.width }, (_, column) => {
+    const values = columnOf(series, column);
+    let [count, total] = [0, 0];
+    for (let row = 1; row < values.length; row++) {
+      const step = Math.abs(values[row] - values[row - 1]);
+      if (Number.isNaN(step)) continue;
+      count++;
+      total += step;
+    }
+    return 1 / (total / Math.max(1, count) + LEAST_STEP) ** 2;
+  });
+  return { rows: fullestRows(series), weights };
+}
+
+/** A few of the most complete, from all over the series. What even they lack is set to the mean. */
+function fullestRows(series: Series): Table {
   const rows = rowCountOf(series);
   const count = Math.min(rows, 4 * DONORS);
   const spaced = Array.from({ length: count }, (_, at) => Array.from(rowOf(series, Math.floor((at * rows) / count))));
@@ -20,11 +43,11 @@ export function donorsOf(series: Series): Table {
  * Fills every missing value, in place. A short hole holds the last reading. A long one, or a column that a trace lacks,
  * borrows from the donor most like the rest of the row: a constant there would pass for a phase of its own.
  */
-export function fillHoles(series: Series, donors: Table): void {
+export function fillHoles(series: Series, donors: Donors): void {
   for (const run of series.runs) fillRun(series, run, donors);
 }
 
-function fillRun(series: Series, run: Span, donors: Table): void {
+function fillRun(series: Series, run: Span, donors: Donors): void {
   const { values, width } = series;
   const lastReadRows = new Float64Array(width).fill(Number.NEGATIVE_INFINITY);
   let first = run.from;
@@ -51,11 +74,12 @@ function fillRun(series: Series, run: Span, donors: Table): void {
   for (let row = run.from; row < first; row++) values.set(rowOf(series, first), row * width);
 }
 
-function nearest(cells: Float32Array, donors: Table): readonly number[] {
-  let [best, least] = [donors[0], Number.POSITIVE_INFINITY];
-  for (const donor of donors) {
+function nearest(cells: Float32Array, { rows, weights }: Donors): readonly number[] {
+  let [best, least] = [rows[0], Number.POSITIVE_INFINITY];
+  for (const donor of rows) {
     let distance = 0;
-    for (let column = 0; column < cells.length; column++) distance += (cells[column] - donor[column]) ** 2 || 0;
+    for (let column = 0; column < cells.length; column++)
+      distance += weights[column] * (cells[column] - donor[column]) ** 2 || 0;
     if (distance < least) [best, least] = [donor, distance];
   }
   return best;

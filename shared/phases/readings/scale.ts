@@ -18,6 +18,10 @@ export interface Scale {
 const WILD_READINGS = 2;
 const WILD_SHARE = 1e-4;
 const SKEWED = 1;
+/** Of the mean, so that nothing depends on a column's unit. */
+const KNEE_SHARE = 0.1;
+/** Of the mean: a resource whose use barely moves is not blown up to look as if it did. */
+const LEAST_SPREAD_SHARE = 0.02;
 
 /** Undefined for a column that is empty or flat, and so cannot tell phases apart. */
 export function fitScale(column: Column): Scale | undefined {
@@ -28,9 +32,9 @@ export function fitScale(column: Column): Scale | undefined {
   const held = sorted.map((value) => clamp(value, low, high));
   const { noticeable } = unitOf(column);
   const level = mean(held);
-  const knee = low >= 0 && skewness(held) > SKEWED ? Math.max(noticeable, 0.01 * level) : undefined;
+  const knee = low >= 0 && skewness(held) > SKEWED ? Math.max(noticeable, KNEE_SHARE * level) : undefined;
   const bent = held.map((value) => bend(value, knee));
-  const leastDifference = column.resource ? Math.max(noticeable, 0.02 * Math.abs(level)) : 0;
+  const leastDifference = column.resource ? Math.max(noticeable, LEAST_SPREAD_SHARE * Math.abs(level)) : 0;
   const spread = Math.max(deviation(bent), bend(level + leastDifference, knee) - bend(level, knee));
   return { column: column.name, low, high, ...(knee && { knee }), centre: mean(bent), spread };
 }

@@ -10,7 +10,7 @@ export interface Unit {
 /** By the ending of a column's name, as Sonde's own telemetry has them. */
 const UNITS: Readonly<Record<string, Unit>> = {
   _cores: { noticeable: 0.1, busy: 0.5 },
-  _mb_s: { noticeable: 1, busy: 20 },
+  _mb_s: { noticeable: 1, busy: 50 },
   _mb: { noticeable: 16, busy: Number.POSITIVE_INFINITY },
 };
 

@@ -1,59 +1,67 @@
 import { Random } from '../../numerics/random';
-import { baumWelch } from '../hmm/baum-welch';
 import type { Hmm } from '../hmm/hmm';
-import type { Journal } from '../journal';
-import { rowCountOf, type Series, visitsOf } from '../series';
-import { steady } from '../steady';
+import type { Job } from '../methods/recipe';
+import { type Series, visitsOf } from '../series';
+import { chooseCount } from './count';
 import { type Partition, Segmenter } from './segmenter';
-import { initialTempering, measureTempering, type Tempering, temperedEmissions } from './tempering';
-import { beatsWandering } from './wandering';
+import { initialTempering, measureTempering, type Tempering } from './tempering';
 
-export interface Search {
-  readonly phases?: number;
-  readonly seed: number;
-  readonly journal: Journal;
+const TEMPERING_ROUNDS = 5;
+const TEMPERING_STATES = 10;
+/** Lower than the search's, so that no visit spans two phases and makes the readings seem slower than they are. */
+const TEMPERING_SWITCH_COST = 6;
+/** The later ones are tried only when the first leaves fewer states than were asked for. */
+const SWITCH_COSTS = [8, 4, 2, 1];
+const STARTS = 8;
+const FEWEST_STARTING_STATES = 14;
+const SPARE_STATES = 4;
+
+/** The first `readingCount` columns are readings, and any others are derived from them. */
+export function findTemperedHmm(features: Series, readingCount: number, job: Job): Hmm {
+  const { phases } = job;
+  const tempering = settleTempering(features, readingCount, job);
+  const mostStates = Math.max(FEWEST_STARTING_STATES, (phases ?? 0) + SPARE_STATES);
+  for (let attempt = 0; ; attempt++) {
+    const segmenter = new Segmenter(features, tempering, SWITCH_COSTS[attempt], mostStates);
+    const partitions = bestOfEachSize(segmenter, attempt, job);
+    if (phases === undefined) return segmenter.finish(chooseCount(partitions, segmenter, features, tempering));
+    const nearest = partitions.findLast(({ sums }) => sums.length <= phases) ?? partitions[0];
+    if (nearest.sums.length === phases || attempt === SWITCH_COSTS.length - 1) return segmenter.finish(nearest);
+  }
 }
 
-export function findTemperedHmm(series: Series, readingColumns: number, { phases, seed, journal }: Search): Hmm {
-  const mostStates = Math.max(14, (phases ?? 0) + 4);
-  const segmenterOf = (tempering: Tempering, switchCost = 6): Segmenter =>
-    new Segmenter(series, temperedEmissions(tempering, readingColumns), {
-      temperature: tempering.temperature,
-      switchCost,
-      mostStates,
-    });
-  let tempering = initialTempering(series.width);
-  for (let round = 0; round < 5; round++) {
-    const segmenter = segmenterOf(tempering, 6);
-    const { sums } = segmenter.start(8, new Random(seed, 'tempering', round));
-    tempering = measureTempering(series, visitsOf(segmenter.label(segmenter.hmmOf(sums)), series.runs), readingColumns);
-  }
-  let segmenter!: Segmenter;
-  let best: Partition[] = [];
-  for (let attempt = 0; attempt < 4; attempt++) {
-    segmenter = segmenterOf(tempering, 6 / 2 ** attempt);
-    best = journal.run<Partition[]>({
-      name: `starts ${attempt}`,
-      stage: 'phases',
-      steps: 8,
-      start: () => [],
-      step: (found, index) => {
-        const all = [...found, segmenter.start(mostStates, new Random(seed, 'start', index))];
-        for (let last = all[all.length - 1]; last.sums.length > 1; all.push(last)) last = segmenter.merge(last);
-        all.sort((left, right) => left.sums.length - right.sums.length || right.score - left.score);
-        return all.filter((partition, at) => partition.sums.length !== all[at - 1]?.sums.length);
-      },
-    });
-    if (best.some(({ sums }) => sums.length >= (phases ?? 1))) break;
-  }
-  const n = rowCountOf(series) / tempering.temperature;
-  const price = (((readingColumns * (readingColumns + 3)) / 2) * Math.log(Math.max(n, 2)) * 1) / 8 + 0.06 * n;
-  const worth = ({ score, sums }: Partition): number => score - price * sums.length;
-  let chosen = phases
-    ? (best.findLast(({ sums }) => sums.length <= phases) ?? best[0])
-    : best.reduce((a, b) => (worth(b) > worth(a) ? b : a));
-  if (!phases && !beatsWandering(series, steady(segmenter.label(segmenter.hmmOf(chosen.sums)), series.runs)))
-    chosen = best[0];
-  const hmm = segmenter.hmmOf(chosen.sums);
-  return { ...hmm, coefficients: baumWelch(hmm, segmenter.emissions, segmenter.observations, 1).hmm.coefficients };
+/** The visits depend on the tempering, and it is measured within the visits. */
+function settleTempering(features: Series, readingCount: number, { journal, seed }: Job): Tempering {
+  return journal.run<Tempering>({
+    name: 'tempering',
+    stage: 'phases',
+    steps: TEMPERING_ROUNDS,
+    progress: { before: 0, total: TEMPERING_ROUNDS + STARTS },
+    start: () => initialTempering(features.width, readingCount),
+    step: (tempering, round) => {
+      const segmenter = new Segmenter(features, tempering, TEMPERING_SWITCH_COST, TEMPERING_STATES);
+      const labels = segmenter.label(segmenter.start(new Random(seed, 'tempering', round)));
+      return measureTempering(features, visitsOf(labels, features.runs), readingCount);
+    },
+  });
+}
+
+/** Each start is merged down to one state. The result is in order of size. */
+function bestOfEachSize(segmenter: Segmenter, attempt: number, { journal, seed }: Job): Partition[] {
+  return journal.run<Partition[]>({
+    name: `starts ${attempt}`,
+    stage: 'phases',
+    steps: STARTS,
+    progress: { before: TEMPERING_ROUNDS + attempt * STARTS, total: TEMPERING_ROUNDS + (attempt + 1) * STARTS },
+    start: () => [],
+    step: (found, index) => {
+      const all = [
+        ...found,
+        index === 0 ? segmenter.startFromSlices() : segmenter.start(new Random(seed, 'start', index)),
+      ];
+      while (all[all.length - 1].sums.length > 1) all.push(segmenter.merge(all[all.length - 1]));
+      all.sort((left, right) => left.sums.length - right.sums.length || right.score - left.score);
+      return all.filter((partition, at) => partition.sums.length !== all[at - 1]?.sums.length);
+    },
+  });
 }

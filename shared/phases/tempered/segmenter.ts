@@ -1,9 +1,13 @@
 import type { Random } from '../../numerics/random';
+import { clamp } from '../../numerics/statistics';
+import { baumWelch } from '../hmm/baum-welch';
 import { type Emissions, type Hmm, stickyChain } from '../hmm/hmm';
 import { Observations } from '../hmm/observations';
 import { viterbi } from '../hmm/viterbi';
 import { kMeans } from '../kmeans';
 import { excerpt, rollingMean, rowCountOf, type Series, sideBySide, visitsOf } from '../series';
+import { SHORTEST_VISIT_ROWS, steady } from '../steady';
+import { type Tempering, temperedEmissions } from './tempering';
 
 /** A division of the steps among states. It is plain JSON, to be checkpointed. */
 export interface Partition {
@@ -15,31 +19,44 @@ export interface Partition {
   readonly score: number;
 }
 
+/** Rows are summed in blocks, for speed, as long as a temperature's worth still makes this many steps. */
 const STEPS_PER_TEMPERATURE = 8;
 const MOST_PASSES = 10;
 const LEAST_GAIN = 0.01;
 const CLUSTERING_PASSES = 3;
 
-/** Viterbi training of a sticky HMM on one series, with the moves that lead from many states to few. */
+/** Viterbi training of a sticky, tempered HMM on one series, with the moves that lead from many states to few. */
 export class Segmenter {
-  readonly observations: Observations;
+  private readonly emissions: Emissions;
+  private readonly observations: Observations;
   private readonly summaries: Series;
 
+  /** `switchCost` is in tempered nats. */
   constructor(
     private readonly series: Series,
-    readonly emissions: Emissions,
-    private readonly plan: { readonly temperature: number; readonly switchCost: number; readonly mostStates: number },
+    tempering: Tempering,
+    private readonly switchCost: number,
+    private readonly mostStates: number,
   ) {
-    const blockRows = Math.max(1, Math.round(plan.temperature / STEPS_PER_TEMPERATURE));
-    this.observations = new Observations(series, emissions.statistics, plan.mostStates, blockRows);
+    const blockRows = Math.max(1, Math.round(tempering.temperature / STEPS_PER_TEMPERATURE));
+    this.emissions = temperedEmissions(tempering);
+    this.observations = new Observations(series, this.emissions.statistics, mostStates, blockRows);
     const firstRows = this.observations.blocks.map(({ from }) => ({ from, to: from + 1 }));
-    this.summaries = excerpt(localSummaries(series, Math.ceil(plan.temperature * 0.5)), firstRows);
+    this.summaries = excerpt(localSummaries(series, Math.ceil(tempering.temperature / 2)), firstRows);
   }
 
-  /** A fresh start, from clusters of the local mean and deviation. */
-  start(states: number, random: Random): Partition {
-    const { labels, centres } = kMeans(this.summaries, states, CLUSTERING_PASSES, random);
+  /** A fresh start with up to `mostStates`, from clusters of the local mean and deviation. */
+  start(random: Random): Partition {
+    const { labels, centres } = kMeans(this.summaries, this.mostStates, CLUSTERING_PASSES, random);
     return this.train(this.partitionOf(labels, centres.length).sums);
+  }
+
+  /** A start from equal slices of time, which suits a series too short to cluster. */
+  startFromSlices(): Partition {
+    const steps = this.observations.blocks.length;
+    const slices = clamp(Math.floor(steps / SHORTEST_VISIT_ROWS), 1, this.mostStates);
+    const labels = Int32Array.from({ length: steps }, (_, step) => (step * slices) / steps);
+    return this.train(this.partitionOf(labels, slices).sums);
   }
 
   /** Joins the two states that lose least by it, counting the switches saved, and trains again. */
@@ -48,7 +65,7 @@ export class Segmenter {
     const merges = sums.flatMap((left, a) =>
       sums.slice(0, a).map((right, b) => {
         const joined = left.map((value, at) => value + right[at]);
-        const saved = 1 * this.plan.switchCost * (switches[a][b] + switches[b][a]);
+        const saved = this.switchCost * (switches[a][b] + switches[b][a]);
         return { a, b, joined, gain: this.scoreOf(joined) - scores[a] - scores[b] + saved };
       }),
     );
@@ -56,25 +73,34 @@ export class Segmenter {
     return this.train([joined, ...sums.filter((_, state) => state !== a && state !== b)]);
   }
 
-  hmmOf(sums: Partition['sums']): Hmm {
-    const { statistics, fit } = this.emissions;
-    return { statistics, coefficients: sums.map(fit), ...stickyChain(sums.length, this.plan.switchCost) };
-  }
-
   /** The state of each row. */
-  label(hmm: Hmm): Int32Array {
-    const steps = this.decode(hmm);
+  label({ sums }: Partition): Int32Array {
+    const steps = this.decode(sums);
     const labels = new Int32Array(rowCountOf(this.series));
     for (const [step, { from, to }] of this.observations.blocks.entries()) labels.fill(steps[step], from, to);
     return labels;
   }
 
-  private decode(hmm: Hmm): Int32Array {
-    return viterbi(hmm, this.observations.logLikelihoods(hmm.coefficients), this.observations.runs);
+  /** A pass of Baum-Welch shares out the doubtful rows. The chain is kept, since a learned one drifts into flicker. */
+  finish({ sums }: Partition): Hmm {
+    const hmm = this.hmmOf(sums);
+    return { ...hmm, coefficients: baumWelch(hmm, this.emissions, this.observations, 1).hmm.coefficients };
+  }
+
+  private hmmOf(sums: Partition['sums']): Hmm {
+    const { statistics, fit } = this.emissions;
+    return { statistics, coefficients: sums.map(fit), ...stickyChain(sums.length, this.switchCost) };
+  }
+
+  /** Without flicker, so that no state lives on spikes or on the rows between two phases. */
+  private decode(sums: Partition['sums']): Int32Array {
+    const hmm = this.hmmOf(sums);
+    const { runs } = this.observations;
+    return steady(viterbi(hmm, this.observations.logLikelihoods(hmm.coefficients), runs), runs);
   }
 
   private train(initial: Partition['sums']): Partition {
-    const pass = (sums: Partition['sums']): Partition => this.partitionOf(this.decode(this.hmmOf(sums)), sums.length);
+    const pass = (sums: Partition['sums']): Partition => this.partitionOf(this.decode(sums), sums.length);
     let partition = pass(initial);
     for (let passes = 1; passes < MOST_PASSES; passes++) {
       const next = pass(partition.sums);
@@ -94,7 +120,7 @@ export class Segmenter {
     for (const run of this.observations.runs) {
       for (const { from } of visitsOf(labels, [run]).slice(1)) {
         switches[alive.indexOf(labels[from - 1])][alive.indexOf(labels[from])]++;
-        score -= this.plan.switchCost;
+        score -= this.switchCost;
       }
     }
     return { sums, switches, score };

@@ -12,21 +12,31 @@ export interface Tempering {
   readonly temperature: number;
   /** The same for each column: its autocorrelation time. */
   readonly columnTimes: readonly number[];
+  /** The first columns are readings. Any others are derived from them. */
+  readonly readingCount: number;
 }
 
+const INITIAL_TEMPERATURE = 3.3;
 const FADED_CORRELATION = 0.05;
 const LONGEST_LAG = 500;
+const VARIANCE_FLOOR = 0.025;
+const SCARCITY_VARIANCE = 3;
+const DERIVED_WEIGHT = 0.5;
 
-export function initialTempering(width: number): Tempering {
-  return { temperature: 3.3, columnTimes: new Array<number>(width).fill(3.3) };
+export function initialTempering(width: number, readingCount: number): Tempering {
+  return {
+    temperature: INITIAL_TEMPERATURE,
+    columnTimes: new Array<number>(width).fill(INITIAL_TEMPERATURE),
+    readingCount,
+  };
 }
 
-/** From how the readings wander about the mean of each visit. */
-export function measureTempering(series: Series, visits: readonly Span[], readingColumns: number): Tempering {
+/** From how the columns wander about the mean of each visit. */
+export function measureTempering(series: Series, visits: readonly Span[], readingCount: number): Tempering {
   const columnTimes = Array.from({ length: series.width }, (_, column) =>
     autocorrelationTime(columnOf(series, column), visits),
   );
-  return { temperature: mean(columnTimes.slice(0, readingColumns)), columnTimes };
+  return { temperature: mean(columnTimes.slice(0, readingCount)), columnTimes, readingCount };
 }
 
 /** 1 + 2Σρ, summed until the correlation has faded. It centres `values` in place. */
@@ -51,14 +61,21 @@ function autocorrelationTime(values: Float32Array, visits: readonly Span[]): num
   return time;
 }
 
-/** Quick columns come first. A slow one, such as drifting memory, counts for what it adds to them, and for less. */
-export function temperedEmissions({ temperature, columnTimes }: Tempering, readingColumns: number): Emissions {
-  const key = (c: number) => columnTimes[c] + (c >= readingColumns ? 1e6 : 0);
+/**
+ * Quick readings come first. A slow one, such as drifting memory, counts only for what it adds to them, and for less.
+ * So does a derived column, after all the readings.
+ */
+export function temperedEmissions({ temperature, columnTimes, readingCount }: Tempering): Emissions {
+  const isDerived = (column: number): boolean => column >= readingCount;
   return gaussianEmissions({
-    varianceFloor: 0.03,
-    order: columnTimes.map((_, column) => column).sort((left, right) => key(left) - key(right)),
+    varianceFloor: VARIANCE_FLOOR,
+    scarcityVariance: SCARCITY_VARIANCE,
+    order: [...columnTimes.keys()].sort(
+      (a, b) => Number(isDerived(a)) - Number(isDerived(b)) || columnTimes[a] - columnTimes[b],
+    ),
     weights: columnTimes.map(
-      (time, c) => ((c >= readingColumns ? 1 : 1) * Math.min(1, temperature / time) ** 0.5) / temperature,
+      (time, column) =>
+        ((isDerived(column) ? DERIVED_WEIGHT : 1) * Math.sqrt(Math.min(1, temperature / time))) / temperature,
     ),
   });
 }

@@ -1,7 +1,11 @@
-import { columnOf, rowCountOf, type Series, visitsOf } from '../series';
+import { columnOf, rowCountOf, type Series, type Span, visitsOf } from '../series';
 
-const VARIANCE_FLOOR = 1e-3;
+const VARIANCE_FLOOR = 1e-5;
+const FEWEST_ROWS = 8;
 const PARAMETERS_PER_COLUMN = 3;
+
+/** Sums over a phase's rows, where x is the reading in the row before and y is the row's own. */
+type Sums = Record<'rows' | 'x' | 'y' | 'xx' | 'xy' | 'yy', number>;
 
 /**
  * Whether the phases are more than slowly wandering noise, which any HMM will cut into levels. A first-order
@@ -10,39 +14,78 @@ const PARAMETERS_PER_COLUMN = 3;
 export function beatsWandering(series: Series, labels: Int32Array): boolean {
   const rows = rowCountOf(series);
   const phases = new Set(labels).size;
-  const switches = visitsOf(labels, series.runs).length - series.runs.length;
+  const visits = visitsOf(labels, series.runs);
+  const switches = visits.length - series.runs.length;
   const switchCost = switches * (1 + Math.log(rows / Math.max(1, switches)));
-  const choiceCost = (switches + series.runs.length) * Math.log(phases);
-  const parameterCost = ((phases - 1) * PARAMETERS_PER_COLUMN * series.width * Math.log(rows)) / 2;
+  const choiceCost = visits.length * Math.log(phases);
+  const parameterCost = ((phases - 1) * PARAMETERS_PER_COLUMN * Math.log(rows)) / 2;
+  const starts = new Set(series.runs.map(({ from }) => from));
   let gain = 0;
   for (let column = 0; column < series.width; column++) {
     const values = columnOf(series, column);
-    gain += logLikelihood(values, series, labels) - logLikelihood(values, series, new Int32Array(rows));
+    const single = logLikelihood(values, series.runs, new Int32Array(rows), starts);
+    // A column that is alike in every phase keeps one autoregression, and costs nothing.
+    gain += Math.max(0, logLikelihood(values, visits, labels, starts) - single - parameterCost);
   }
-  return gain > switchCost + choiceCost + parameterCost;
+  return gain > switchCost + choiceCost;
 }
 
-/** Of departures from each phase's mean that carry over to the next row, up to a constant. */
-function logLikelihood(values: Float32Array, { runs }: Series, labels: Int32Array): number {
-  const size = labels.reduce((most, label) => Math.max(most, label), 0) + 1;
-  const phases = Array.from({ length: size }, () => ({ rows: 0, total: 0, now: 0, cross: 0, before: 0 }));
-  for (let row = 0; row < values.length; row++) {
-    phases[labels[row]].rows++;
-    phases[labels[row]].total += values[row];
+/** Up to a constant. A visit's first row may follow on from the row before, or start afresh: whichever fits better. */
+function logLikelihood(
+  values: Float32Array,
+  visits: readonly Span[],
+  labels: Int32Array,
+  starts: ReadonlySet<number>,
+): number {
+  const fits = new Map([...sumsByPhase(values, visits, labels)].map(([phase, sums]) => [phase, regression(sums)]));
+  let total = 0;
+  for (const { from, to } of visits) {
+    const fit = fits.get(labels[from]);
+    if (!fit) continue;
+    const following = (row: number): number =>
+      logDensity(values[row] - fit.intercept - fit.slope * values[row - 1], fit.noise);
+    const afresh = Math.max(logDensity(values[from] - fit.mean, fit.variance), logDensity(values[from], 1));
+    total += starts.has(from) ? afresh : Math.max(afresh, following(from));
+    for (let row = from + 1; row < to; row++) total += following(row);
   }
-  for (const { from, to } of runs) {
-    let before = 0;
-    for (let row = from; row < to; row++) {
-      const phase = phases[labels[row]];
-      const now = values[row] - phase.total / phase.rows;
-      phase.now += now * now;
-      phase.cross += now * before;
-      phase.before += before * before;
-      before = now;
+  return total;
+}
+
+function sumsByPhase(values: Float32Array, visits: readonly Span[], labels: Int32Array): Map<number, Sums> {
+  const byPhase = new Map<number, Sums>();
+  for (const { from, to } of visits.filter((visit) => visit.to - visit.from > 1)) {
+    const sums = byPhase.get(labels[from]) ?? { rows: 0, x: 0, y: 0, xx: 0, xy: 0, yy: 0 };
+    byPhase.set(labels[from], sums);
+    for (let row = from + 1; row < to; row++) {
+      const [x, y] = [values[row - 1], values[row]];
+      sums.rows++;
+      sums.x += x;
+      sums.y += y;
+      sums.xx += x * x;
+      sums.xy += x * y;
+      sums.yy += y * y;
     }
   }
-  return phases.reduce((total, { rows, now, cross, before }) => {
-    const unexplained = now - (before > 0 ? (cross * cross) / before : 0);
-    return rows === 0 ? total : total - (rows / 2) * Math.log(unexplained / rows + VARIANCE_FLOOR);
-  }, 0);
+  return byPhase;
+}
+
+function regression({
+  rows,
+  x,
+  y,
+  xx,
+  xy,
+  yy,
+}: Sums): Record<'mean' | 'variance' | 'intercept' | 'slope' | 'noise', number> {
+  const mean = y / rows;
+  const variance = yy / rows - mean ** 2 + VARIANCE_FLOOR;
+  const covariance = xy / rows - (mean * x) / rows;
+  const slope = covariance / (xx / rows - (x / rows) ** 2 + VARIANCE_FLOOR);
+  // A line through only a few points would seem a perfect fit.
+  const noise = rows < FEWEST_ROWS ? variance : variance - slope * covariance;
+  return { mean, variance, intercept: mean - (slope * x) / rows, slope, noise };
+}
+
+function logDensity(residual: number, variance: number): number {
+  return -(Math.log(variance) + residual ** 2 / variance) / 2;
 }

@@ -1,0 +1,42 @@
+import { join } from 'node:path';
+import { readTraces } from '../../activities/files/read';
+import { readText } from '../../activities/files/read-text';
+import type { Trace } from '../../shared/contracts/trace';
+import type { Warning } from '../../shared/contracts/warning';
+import { indexOfName } from '../../shared/formats/cells/names';
+import { LIMITS } from '../../shared/limits';
+import type { PhaseModel } from '../../shared/phases/model';
+import { parsePhaseModel } from '../../shared/phases/model-file';
+import { isFolder } from '../models/read-model';
+import { printWarnings } from '../terminal/print';
+
+/** The model, and the file's traces under the model's column names. What reading them had to mend goes to stderr. */
+export async function readInputs(
+  modelPath: string,
+  tracePath: string,
+): Promise<{ model: PhaseModel; traces: Trace[] }> {
+  const file = isFolder(modelPath) ? join(modelPath, 'phase-model.json') : modelPath;
+  const model = parsePhaseModel(await readText(file, LIMITS.modelFileBytes), file);
+  // Every column is read, since the model may have been trained on any of them.
+  const { traces, warnings } = await readTraces(tracePath, { columns: ['*'] });
+  printWarnings(warnings.filter(({ kind }) => kind !== 'columns-used'));
+  return { model, traces: traces.map((trace) => withColumnsOf(model, trace)) };
+}
+
+/** A trace that has none of them stays whole, so that the error can list what it does have. */
+function withColumnsOf(model: PhaseModel, trace: Trace): Trace {
+  const names = trace.columns.map(({ name }) => name);
+  const columns = model.columns.flatMap(({ name }) => {
+    const index = indexOfName(names, name);
+    return index < 0 ? [] : [{ ...trace.columns[index], name }];
+  });
+  return columns.length > 0 ? { ...trace, columns } : trace;
+}
+
+export function printTraceWarnings(
+  results: readonly { readonly trace: string; readonly warnings: readonly Warning[] }[],
+): void {
+  for (const { trace, warnings } of results) {
+    printWarnings(warnings.map(({ kind, message }) => ({ kind, message: `${trace}: ${message}` })));
+  }
+}
