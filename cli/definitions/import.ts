@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { examples } from './arguments';
 
 export function define(program: Command): void {
+  program.commandsGroup('Other tools:');
   program
     .command('import')
     .summary("turn another tool's description into a study")

@@ -110,6 +110,10 @@ describe('metrics', () => {
     expect(measured(read(['x,time', '1,1.1 s', '2,900 ms', '3,20ms']))).toEqual([[1100], [900], [20]]);
   });
 
+  test('come with a warning when the last column looks like a setting', () => {
+    expect(said(read(['time,y,x', grid((x, y, at) => `${at},${y},${x}`)]), 'metric-guessed')).toContain('"time"');
+  });
+
   test('may be written as `time` prints them', () => {
     expect(measured(read(['x,time', '1,1m5.500s', '2,1:05.25', '3,1:00:05']))).toEqual([[65.5], [65.25], [3605]]);
   });

@@ -8,7 +8,7 @@ import { quote } from '../wording';
 import { withoutFooter } from './footer';
 import { columnsOf, type Layout, type Outcome, requestedMetrics, type TableRequest, type TextColumn } from './layout';
 import { statusOf } from './samples-layout';
-import { afterStatus, isBookkeeping, otherMeasurements } from './spare-columns';
+import { afterStatus, changesOnMostRows, isBookkeeping, otherMeasurements } from './spare-columns';
 
 /** Any table: the metrics are the columns asked for, or else the last, and the others are dimensions. */
 export function plainLayout(sheet: Sheet, request: TableRequest): Layout {
@@ -53,6 +53,11 @@ function defaultMetric(columns: readonly TextColumn[], fileName: string, warning
   if (!metric) throw new InputError(`${fileName} has no column of numbers to be the metric.`);
   if (metric !== columns.at(-1)) {
     const message = `The last column holds no numbers, so ${quote(metric.name)} is the metric. Choose with --metric.`;
+    warnings.push({ kind: 'metric-guessed', message });
+  }
+  const likelier = columns.find(changesOnMostRows);
+  if (likelier && new Set(metric.cells).size <= metric.cells.length / 2) {
+    const message = `The metric ${quote(metric.name)} repeats like a setting. If ${quote(likelier.name)} was meant, give --metric.`;
     warnings.push({ kind: 'metric-guessed', message });
   }
   return metric;

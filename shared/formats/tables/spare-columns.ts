@@ -47,7 +47,7 @@ function hasFractions({ cells, mark }: TextColumn): boolean {
   return cells.some((cell) => !Number.isInteger(parseQuantity(cell.trim(), mark)?.value ?? 0));
 }
 
-function changesOnMostRows({ cells, mark }: TextColumn): boolean {
+export function changesOnMostRows({ cells, mark }: TextColumn): boolean {
   const filled = cells.filter(isFilled);
   if (filled.length < FEWEST_ROWS_TO_JUDGE || new Set(filled).size <= 0.75 * filled.length) return false;
   return filled.filter((cell) => parseQuantity(cell.trim(), mark)).length > 0.75 * filled.length;

@@ -1,12 +1,13 @@
 import { InputError } from '../../contracts/input-error';
 import { numberRepeats } from '../cells/names';
+import type { DecimalMark } from '../cells/numbers';
 import { detectDelimiter } from '../csv/delimiter';
 import { eachRow, isFilled } from '../csv/rows';
 import type { TraceFile, TraceFormat } from './format';
 import { checkReadings } from './series';
 import { takeRows } from './timeline';
 import { readTimes } from './times';
-import { damagedLines, toolNumber } from './tool-output';
+import { damagedLines, decimalMarkOf, toolNumber } from './tool-output';
 
 const BANNER = /^"?(pcp-)?(dstat|dool) .*CSV output/im;
 const CLOCK = /(^|\.)(time|epoch|date\/time)$/;
@@ -41,12 +42,14 @@ function read(text: string, fileName: string): TraceFile {
   const runs: Run[] = [];
   const damaged: number[] = [];
   let readingCount = 0;
-  eachRow(text, detectDelimiter(text), ({ cells, line }) => {
+  const delimiter = detectDelimiter(text);
+  const mark = decimalMarkOf(text, delimiter);
+  eachRow(text, delimiter, ({ cells, line }) => {
     if (BANNER.test(cells[0])) runs.push({ head: [], names: [], readings: [], stamps: [] });
     const run = runs.at(-1);
     if (!run) return true;
-    if (!/^\s*-?\d/.test(cells[0])) run.head.push(cells);
-    else if (!addRow(run, cells, fileName)) damaged.push(line);
+    if (run.stamps.length === 0 && !/^\s*-?\d/.test(cells[0])) run.head.push(cells);
+    else if (!addRow(run, cells, mark, fileName)) damaged.push(line);
     readingCount += cells.length;
     checkReadings(readingCount, fileName);
     return true;
@@ -63,15 +66,16 @@ function read(text: string, fileName: string): TraceFile {
   return { traces, warnings: damagedLines(damaged) };
 }
 
-function addRow(run: Run, cells: readonly string[], fileName: string): boolean {
+function addRow(run: Run, cells: readonly string[], mark: DecimalMark, fileName: string): boolean {
   if (run.names.length === 0) {
     if (run.head.length < 3) throw new InputError(`${fileName} lacks dstat's two rows of headings above its data.`);
     run.names = columnNames(run.head[run.head.length - 2], run.head[run.head.length - 1]);
     run.readings = run.names.map(() => []);
   }
-  if (cells.length < run.names.length) return false;
+  const values = run.names.map((_, at) => toolNumber(cells[at], mark));
+  if (cells.length < run.names.length || values.every(Number.isNaN)) return false;
   for (const [at, name] of run.names.entries()) {
-    run.readings[at].push(run.stamps.length > 0 || LEVELS.test(name) ? toolNumber(cells[at]) : Number.NaN);
+    run.readings[at].push(run.stamps.length > 0 || LEVELS.test(name) ? values[at] : Number.NaN);
   }
   run.stamps.push(cells[run.names.findIndex((name) => CLOCK.test(name))] ?? '');
   return true;

@@ -1,11 +1,11 @@
-import { eachLine } from '../csv/rows';
+import { eachRow, isFilled } from '../csv/rows';
 import type { TraceFile, TraceFormat } from './format';
 import { SeriesSet } from './series';
 import { devicePrefix, isDeviceHeading, restartWarnings, SYSSTAT_RECIPES } from './sysstat';
 import { readTimes } from './times';
-import { damagedLines, toolNumber } from './tool-output';
+import { damagedLines, decimalMarkOf, toolNumber } from './tool-output';
 
-const HEADER = /^# ?hostname([;,\t])interval\1timestamp\1/m;
+const HEADER = /^"?# ?hostname[" ]*([;,\t])[" ]*interval[" ]*\1[" ]*timestamp/m;
 const FIRST_READING = 3;
 /** Under `-h`, ends a group of headings that is repeated for each device. */
 const REPEATED = '[...]';
@@ -28,27 +28,29 @@ export const sadfDatabase: TraceFormat = {
 
 function read(text: string, fileName: string): TraceFile {
   const delimiter = HEADER.exec(text)?.[1] ?? ';';
-  const eachRecord = (visit: (cells: string[], line: number) => void): void =>
-    eachLine(text, (content, line) => {
-      const cells = content.trim().split(delimiter);
-      if (cells.length > FIRST_READING) visit(cells.slice(0, cells.findLastIndex((cell) => cell !== '') + 1), line);
+  const mark = decimalMarkOf(text, delimiter);
+  const eachRecord = (visit: (cells: string[], line: number) => unknown): void =>
+    eachRow(text, delimiter, ({ cells, line }) => {
+      const filled = cells.slice(0, cells.findLastIndex(isFilled) + 1).map((cell) => cell.trim());
+      if (filled.length > FIRST_READING) visit(filled, line);
+      return true;
     });
   const stamps = new Set<string>();
-  eachRecord((cells) => cells[0]?.startsWith('#') || stamps.add(cells[2] ?? ''));
+  eachRecord((cells) => cells[0].startsWith('#') || stamps.add(cells[2]));
   const times = readTimes([...stamps]);
   const secondsOf = new Map([...stamps].map((stamp, at) => [stamp, times.seconds[at]]));
   const series = new SeriesSet(fileName);
   const restarts = new Set<number>();
   const damaged: number[] = [];
   let groups: Group[] = [];
-  eachRecord(([host = '', interval, stamp, ...cells], line) => {
+  eachRecord(([host, interval, stamp, ...cells], line) => {
     const seconds = secondsOf.get(stamp) ?? Number.NaN;
     if (host.startsWith('#')) groups = groupsOf(cells);
-    else if (cells[0]?.startsWith('LINUX-RESTART')) restarts.add(seconds);
+    else if (cells[0].startsWith('LINUX-RESTART')) restarts.add(seconds);
     else if (interval !== '-1' && !groups.some(isInterrupts)) {
       const readings = Number.isNaN(seconds) ? undefined : nameCells(groups, cells);
       if (!readings) damaged.push(line);
-      for (const [name, cell] of readings ?? []) series.add(host, name, seconds, toolNumber(cell));
+      for (const [name, cell] of readings ?? []) series.add(host, name, seconds, toolNumber(cell, mark));
     }
   });
   return series.toFile([...times.warnings, ...restartWarnings(restarts.size), ...damagedLines(damaged)]);

@@ -1,6 +1,7 @@
 import type { Warning } from '../../contracts/warning';
 import { counted } from '../../text/quantities';
 import type { Recipe } from './recipes';
+import { toolNumber } from './tool-output';
 
 /** What sar and sadf have in common. Columns have sar's names, after their device if any: `eth0.rxkB/s`. */
 export const SYSSTAT_RECIPES: readonly Recipe[] = [
@@ -21,7 +22,7 @@ export function isDeviceHeading(heading: string): boolean {
 /** What goes before the names of a device's readings. All CPUs together need nothing. */
 export function devicePrefix(heading: string, device: string): string {
   if (heading !== 'CPU') return `${device}.`;
-  return device === 'all' || device === '-1' ? '' : `cpu${device}.`;
+  return device === 'all' || toolNumber(device) === -1 ? '' : `cpu${device}.`;
 }
 
 export function restartWarnings(count: number): Warning[] {

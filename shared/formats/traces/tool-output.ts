@@ -1,19 +1,21 @@
 import type { Warning } from '../../contracts/warning';
 import { counted } from '../../text/quantities';
-import { parseNumber } from '../cells/numbers';
+import { type DecimalMark, parseNumber } from '../cells/numbers';
 import { describeLines } from '../wording';
 
 const SIZES = 'BkMGTP';
 
-/**
- * A reading as a monitoring tool prints it: in any locale, never with thousands separators, and under `--human` with
- * a suffix, which gives KiB. NaN when it is not a number.
- */
-export function toolNumber(cell: string | undefined): number {
-  const text = cell?.trim().replace(',', '.') ?? '';
-  const suffix = /^[\d.]+([%BkMGTP])$/.exec(text)?.[1];
-  const value = parseNumber(suffix ? text.slice(0, -1) : text, '.') ?? Number.NaN;
+/** A reading as a tool prints it in any locale; under `--human` its suffix gives KiB. NaN when it is not a number. */
+export function toolNumber(cell: string | undefined, mark: DecimalMark = '.'): number {
+  const text = cell?.trim() ?? '';
+  const suffix = /^[\d.,]+([%BkMGTP])$/.exec(text)?.[1];
+  const value = parseNumber(suffix ? text.slice(0, -1) : text, mark) ?? Number.NaN;
   return suffix && suffix !== '%' ? value * 1024 ** (SIZES.indexOf(suffix) - 1) : value;
+}
+
+/** For a tool's CSV, which may have been through a spreadsheet and gained thousands separators. */
+export function decimalMarkOf(text: string, delimiter: string): DecimalMark {
+  return delimiter !== ',' && /\d,\d\d?\b/.test(text) ? ',' : '.';
 }
 
 /** As when the tool was stopped in the middle of a line. */

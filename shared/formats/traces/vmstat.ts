@@ -31,7 +31,7 @@ function read(text: string, fileName: string): TraceFile {
   eachLine(text, (content, line) => {
     if (!/^\s*\d/.test(content)) return;
     const cells = content.trim().split(/\s+/);
-    const values = cells.slice(0, names.length).map(toolNumber);
+    const values = cells.slice(0, names.length).map((cell) => toolNumber(cell));
     if (values.length < names.length || values.some(Number.isNaN)) {
       damaged.push(line);
       return;

@@ -68,6 +68,19 @@ test('sadf -dh tells CPUs, disks and interfaces apart on one line', () => {
   expect(trace.columns.map(({ values }) => values[0])).toEqual([30, 2, 3, 12]);
 });
 
+test("a tool's CSV reads the same after a spreadsheet gave it quotes and thousands separators", () => {
+  const saved = (text, from, to, locale) =>
+    text
+      .replace(
+        new RegExp(`(?<=${from})[\\d.]+(?=${from}|\n)`, 'g'),
+        (cell) => `"${Number(cell).toLocaleString(locale)}"`,
+      )
+      .replace(/"[^"]*"|[,;]/g, (part) => (part === from ? to : part));
+  expect(read(saved(dstat(ROWS), ',', ',', 'en-US')).traces).toEqual(read(dstat(ROWS)).traces);
+  expect(read(saved(dstat(ROWS), ',', ';', 'de-DE')).traces).toEqual(read(dstat(ROWS)).traces);
+  expect(read(saved(sadfD(ROWS), ';', ';', 'de-DE')).traces).toEqual(read(sadfD(ROWS)).traces);
+});
+
 test('vmstat without a clock counts rows, and memory from its lowest', () => {
   const [trace] = read(
     ' r  b swpd free buff cache bi bo us sy\n1 0 0 900 10 90 1 1 5 5\n1 0 0 500 10 190 1 1 5 5\n',
