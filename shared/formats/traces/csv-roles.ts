@@ -34,7 +34,7 @@ const KEY_NAME = /^(series|metric(name)?|name|variable|measurement|field|key|cou
 
 export function assignRoles(columns: readonly SampledColumn[]): Roles {
   const stamps = columns.filter(({ cells }) => areStamps(cells));
-  const others = columns.filter((column) => !stamps.includes(column));
+  const others = columns.filter((column) => !stamps.includes(column) && !isPadding(column));
   const texts = others.filter(isText);
   const numbers = others.filter((column) => !texts.includes(column) && !is(LABEL_NAME, column));
   const clocks = numbers.filter(isNumericClock);
@@ -54,6 +54,10 @@ export function isValueColumn({ name }: SampledColumn): boolean {
 
 function is(pattern: RegExp, { name }: SampledColumn): boolean {
   return pattern.test(looseName(name));
+}
+
+function isPadding({ name, cells }: SampledColumn): boolean {
+  return name === '' && cells.every((cell) => cell === '');
 }
 
 function isText({ cells, mark }: SampledColumn): boolean {

@@ -176,6 +176,10 @@ describe('a long sheet', () => {
     expect(said(read('t,series,value', '0,a,1', '0,a,2', '1,a,3'), 'shared-times')).toContain('1 reading');
   });
 
+  test('with one series is named after it, even with a separator at the end of each line', () => {
+    expect(only('t;series;value;', '0;cpu;5;', '1;cpu;3;')).toEqual({ t: [0, 1], cpu: [5, 3] });
+  });
+
   test('gives each device its columns', () => {
     expect(only('t,disk,read,write', '0,sda,1,2', '0,sdb,3,4', '1,sda,5,6', '1,sdb,7,8')).toEqual({
       t: [0, 1],
