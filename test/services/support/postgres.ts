@@ -1,0 +1,26 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { freePort } from '../../../workers/server/ports';
+import { afterFile } from '../../support/cleanup';
+import { temporaryFolder } from '../../support/folders';
+
+/** Debian's PostgreSQL on a loopback port, until the end of the test file. */
+export async function startPostgres() {
+  const folder = temporaryFolder();
+  execFileSync('chown', ['postgres', folder]);
+  const programs = path.join('/usr/lib/postgresql', fs.readdirSync('/usr/lib/postgresql').sort().at(-1), 'bin');
+  const run = (program, ...args) => execFileSync('runuser', ['-u', 'postgres', '--', path.join(programs, program), ...args], { cwd: folder, stdio: 'ignore' });
+  const port = await freePort(0);
+  const control = (action) => run('pg_ctl', '-D', 'data', '-l', 'log', '-w', '-m', 'fast', '-o', `-h 127.0.0.1 -p ${port} -k '' -F`, action);
+  run('initdb', '--no-sync', '--encoding', 'UTF8', 'data');
+  control('start');
+  afterFile(() => control('stop'));
+  return {
+    restart: () => control('restart'),
+    newDatabase(name) {
+      run('createdb', '-h', '127.0.0.1', '-p', String(port), name);
+      return `postgres://postgres@127.0.0.1:${port}/${name}`;
+    },
+  };
+}
