@@ -70,7 +70,10 @@ export class Rig {
   async startWorker(): Promise<void> {
     const flags = ['--port', String(this.port), '--grace', '0s'];
     const log = fs.openSync(path.join(this.home, '..', 'worker.log'), 'a');
-    const dev = spawn(process.execPath, [SONDE_MAIN, 'dev', ...flags], { env: environmentFor(this.home), stdio: ['ignore', 'pipe', log] });
+    const dev = spawn(process.execPath, [SONDE_MAIN, 'dev', ...flags], {
+      env: environmentFor(this.home),
+      stdio: ['ignore', 'pipe', log],
+    });
     fs.closeSync(log);
     this.dev = dev;
     await Promise.race([once(dev.stdout as NodeJS.ReadableStream, 'data'), once(dev, 'exit')]);

@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { rootCause } from '../shared/contracts/root-cause';
 import type { Client } from '@temporalio/client';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import type { Store } from '../activities/store/store';
@@ -5,6 +7,12 @@ import { InputError, messageOf } from '../shared/contracts/input-error';
 import { EmbeddedServer, type PortWishes } from './server/embedded';
 import { LOOPBACK } from './server/ports';
 import type { Settings } from './settings';
+
+/** Long enough for the server's process to have been spawned. */
+const SERVER_SPAWN_MS = 50;
+const RECONNECT_INTERVAL_MS = 1000;
+/** gRPC's PERMISSION_DENIED and UNAUTHENTICATED. */
+const REFUSAL_CODES = [7, 16];
 
 export interface SessionOptions {
   readonly ports?: PortWishes;
@@ -55,9 +63,6 @@ export async function openSession(settings: Settings, options: SessionOptions): 
   }
 }
 
-/** Long enough for the server's process to have been spawned. */
-const SERVER_SPAWN_MS = 50;
-
 /** TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE, TEMPORAL_API_KEY, TEMPORAL_TLS_*, and profiles in temporal.toml. */
 function standardSettings({ environment }: Settings): ClientConnectConfig {
   const { loadClientConnectConfig } = require('@temporalio/envconfig') as typeof import('@temporalio/envconfig');
@@ -70,19 +75,21 @@ function standardSettings({ environment }: Settings): ClientConnectConfig {
   }
 }
 
-async function connect(
-  { connectionOptions, namespace }: ClientConnectConfig,
-  options: SessionOptions,
-): Promise<Client> {
-  const { Client, Connection } = require('@temporalio/client') as typeof import('@temporalio/client');
+async function connect({ connectionOptions, namespace }: ClientConnectConfig, options: SessionOptions): Promise<Client> {
+  const { Client, Connection, isGrpcServiceError } = require('@temporalio/client') as typeof import('@temporalio/client');
   const address = connectionOptions.address ?? 'localhost:7233';
   for (;;) {
     try {
       return new Client({ connection: await Connection.connect(connectionOptions), namespace });
     } catch (error) {
-      const problem = `Temporal does not answer at ${address} (${messageOf(error)}). Check TEMPORAL_ADDRESS and the TLS settings.`;
-      if (!options.waitsForServer || 'code' in (error as Error)) throw new Error(problem);
+      const cause = rootCause(error);
+      if (isGrpcServiceError(cause) && REFUSAL_CODES.includes(cause.code)) {
+        throw new Error(`Temporal at ${address} refused the credentials (${cause.details}). Check TEMPORAL_API_KEY and the certificates.`);
+      }
+      const problem = `Temporal does not answer at ${address} (${messageOf(cause)}). Check TEMPORAL_ADDRESS and the TLS settings.`;
+      if (!options.waitsForServer) throw new Error(problem);
       options.tell(`${problem} Trying again.`);
+      await sleep(RECONNECT_INTERVAL_MS);
     }
   }
 }

@@ -27,9 +27,16 @@ export function chaosStudy(budget: number, seed: number, flakyPercent: number, n
     retry: { backoff: '20ms', transient_attempts: 50 },
     phases: false,
     steps: [
-      { id: 'install', run: `echo $((a * a)) >> terms\n${maybeFail('install')}\necho "extra=$((100 / c))" >> "$SONDE_OUTPUT"` },
+      {
+        id: 'install',
+        run: `echo $((a * a)) >> terms\n${maybeFail('install')}\necho "extra=$((100 / c))" >> "$SONDE_OUTPUT"`,
+      },
       { id: 'serve', service: 'exec sleep 86400' },
-      { id: 'load', inputs: { extra: 'install.extra' }, run: `echo $((7 * b)) >> terms\n${maybeFail('load')}\necho "$extra" >> terms` },
+      {
+        id: 'load',
+        inputs: { extra: 'install.extra' },
+        run: `echo $((7 * b)) >> terms\n${maybeFail('load')}\necho "$extra" >> terms`,
+      },
       {
         id: 'bench',
         measure: true,

@@ -18,8 +18,14 @@ interface Plan {
   readonly faults: Readonly<Record<Fault, number>>;
 }
 
-const FULL: Plan = { budget: 200, faults: { 'kill -9 of the worker': 20, 'kill -9 of the server': 5, 'locked store': 2, 'full disk': 2 } };
-const SHORT: Plan = { budget: 12, faults: { 'kill -9 of the worker': 1, 'kill -9 of the server': 1, 'locked store': 1, 'full disk': 1 } };
+const FULL: Plan = {
+  budget: 200,
+  faults: { 'kill -9 of the worker': 20, 'kill -9 of the server': 5, 'locked store': 2, 'full disk': 2 },
+};
+const SHORT: Plan = {
+  budget: 12,
+  faults: { 'kill -9 of the worker': 1, 'kill -9 of the server': 1, 'locked store': 1, 'full disk': 1 },
+};
 const FLAKY_PERCENT = 20;
 /** A fault strikes up to this long after a sample, so it may land anywhere in the next deployment. */
 const MOST_DELAY_MS = 900;
@@ -39,10 +45,18 @@ async function main(): Promise<void> {
     const calm = await run(path.join(folder, 'calm'), chaosStudy(plan.budget, seed, 0, folder), async () => {});
     const home = path.join(folder, 'disk');
     const startedAtMs = Date.now();
-    const stormy = await withSmallDisk(home, () => run(home, chaosStudy(plan.budget, seed, FLAKY_PERCENT, folder), (rig, store) => strike(plan, seed, rig, store)));
+    const stormy = await withSmallDisk(home, () =>
+      run(home, chaosStudy(plan.budget, seed, FLAKY_PERCENT, folder), (rig, store) => strike(plan, seed, rig, store)),
+    );
     const attempts = stormy.samples.flatMap(({ timeline }) => timeline);
-    console.log(Object.entries(plan.faults).map(([fault, count]) => `${count} × ${fault}`).join(', '));
-    console.log(`${plan.budget} deployments in ${formatSeconds((Date.now() - startedAtMs) / 1000)}, with ${attempts.filter(({ outcome }) => outcome === 'failed').length} failed and ${attempts.filter(({ outcome }) => outcome === 'interrupted').length} interrupted attempts`);
+    console.log(
+      Object.entries(plan.faults)
+        .map(([fault, count]) => `${count} × ${fault}`)
+        .join(', '),
+    );
+    console.log(
+      `${plan.budget} deployments in ${formatSeconds((Date.now() - startedAtMs) / 1000)}, with ${attempts.filter(({ outcome }) => outcome === 'failed').length} failed and ${attempts.filter(({ outcome }) => outcome === 'interrupted').length} interrupted attempts`,
+    );
     printChecks(judge(plan, calm, stormy, folder));
   });
 }
@@ -52,7 +66,10 @@ function run(home: string, study: object, disturb: (rig: Rig, store: Store) => P
     const store = await openStore({ home });
     try {
       const handle = await sonde.start({ study }, { id: 'chaos' });
-      const [result] = await Promise.all([handle.result(), disturb(rig, store).then(() => untilSamples(Number((study as Plan).budget), rig, store))]);
+      const [result] = await Promise.all([
+        handle.result(),
+        disturb(rig, store).then(() => untilSamples(Number((study as Plan).budget), rig, store)),
+      ]);
       const leftovers = fs.readdirSync(path.join(home, 'hosts')).length + (await store.ledger.list()).length;
       return { result, samples: await store.samples.list('chaos'), leftovers };
     } finally {
@@ -63,7 +80,9 @@ function run(home: string, study: object, disturb: (rig: Rig, store: Store) => P
 
 async function strike({ budget, faults }: Plan, seed: number, rig: Rig, store: Store): Promise<void> {
   const random = new Random(seed, 'faults');
-  const order = random.shuffle(Object.entries(faults).flatMap(([fault, count]) => Array<Fault>(count).fill(fault as Fault)));
+  const order = random.shuffle(
+    Object.entries(faults).flatMap(([fault, count]) => Array<Fault>(count).fill(fault as Fault)),
+  );
   for (const [index, fault] of order.entries()) {
     const after = Math.floor(((index + 1) * budget) / (order.length + 1));
     await untilSamples(Math.max(after, (await store.samples.list('chaos')).length + 1), rig, store);
@@ -79,21 +98,32 @@ async function untilSamples(count: number, rig: Rig, store: Store): Promise<void
     const last = (await store.samples.list('chaos', seen)).at(-1)?.number;
     if (last) [seen, seenAtMs] = [last, Date.now()];
     if (!rig.workerPid) throw new Error(`The worker died by itself:\n${rig.workerLog()}`);
-    if (Date.now() - seenAtMs > STALL_LIMIT_MS) throw new Error(`The study stalled after sample ${seen}:\n${rig.workerLog()}`);
+    if (Date.now() - seenAtMs > STALL_LIMIT_MS)
+      throw new Error(`The study stalled after sample ${seen}:\n${rig.workerLog()}`);
   }
 }
 
 function judge({ budget }: Plan, calm: Outcome, { result, samples, leftovers }: Outcome, notesFolder: string): Check[] {
-  const choices = (list: readonly StoredSample[]): string[] => list.map(({ configuration }) => configurationKey(configuration));
-  const wrong = samples.filter(({ status, metrics, configuration }) => status !== 'ok' || metrics.score !== trueScore(configuration));
-  for (const { number, metrics, failure } of wrong) console.error(`Sample ${number} is wrong: ${JSON.stringify(failure ?? metrics)}`);
+  const choices = (list: readonly StoredSample[]): string[] =>
+    list.map(({ configuration }) => configurationKey(configuration));
+  const wrong = samples.filter(
+    ({ status, metrics, configuration }) => status !== 'ok' || metrics.score !== trueScore(configuration),
+  );
+  for (const { number, metrics, failure } of wrong)
+    console.error(`Sample ${number} is wrong: ${JSON.stringify(failure ?? metrics)}`);
   return [
     ['the budget is exact', result.counts.ok === budget && samples.length === budget],
-    ['no sample is lost or doubled', samples.every(({ number }, index) => number === index + 1) && new Set(choices(samples)).size === budget],
+    [
+      'no sample is lost or doubled',
+      samples.every(({ number }, index) => number === index + 1) && new Set(choices(samples)).size === budget,
+    ],
     ['no sample is wrong', wrong.length === 0],
     ['the choices are those of an undisturbed run', String(choices(samples)) === String(choices(calm.samples))],
     ['no measurement overlapped an orphan', !fs.existsSync(path.join(notesFolder, 'overlaps'))],
-    ['no process, folder or ledger entry is left', processesMentioning(`NOTES=${notesFolder}`) + leftovers + result.leaks.length === 0],
+    [
+      'no process, folder or ledger entry is left',
+      processesMentioning(`NOTES=${notesFolder}`) + leftovers + result.leaks.length === 0,
+    ],
   ];
 }
 

@@ -21,16 +21,28 @@ export function measureDeploymentTime(): Promise<{ deploymentMs: number; bareMs:
       const store = await openStore(rig);
       await store.close();
       const children = Array.from({ length: WARMUP_PAIRS + PAIRS }, (_, pair): Child[] => {
-        const input: ChildDeploymentInput = { studyId: 'five', storeId: store.id, configuration: { n: 1 }, number: pair + 2, round: 2, purpose: 'explore' };
+        const input: ChildDeploymentInput = {
+          studyId: 'five',
+          storeId: store.id,
+          configuration: { n: 1 },
+          number: pair + 2,
+          round: 2,
+          purpose: 'explore',
+        };
         return [
           { type: 'deployment', taskQueue: TASK_QUEUE, workflowId: `five-${input.number}`, args: [input] },
           { type: 'bare', taskQueue: BARE_QUEUE, workflowId: `bare-${pair}`, args: [] },
         ];
       });
       const times = await withBareWorker(rig.address, () =>
-        sonde.client.workflow.execute<typeof timeChildren>('timeChildren', { workflowId: 'timer', taskQueue: BARE_QUEUE, args: [children.flat()] }),
+        sonde.client.workflow.execute<typeof timeChildren>('timeChildren', {
+          workflowId: 'timer',
+          taskQueue: BARE_QUEUE,
+          args: [children.flat()],
+        }),
       );
-      const meanOf = (side: number): number => mean(times.slice(2 * WARMUP_PAIRS).filter((_, index) => index % 2 === side));
+      const meanOf = (side: number): number =>
+        mean(times.slice(2 * WARMUP_PAIRS).filter((_, index) => index % 2 === side));
       return { deploymentMs: meanOf(0), bareMs: meanOf(1) };
     }),
   );
@@ -40,6 +52,11 @@ async function withBareWorker<Result>(address: string, use: () => Promise<Result
   Runtime.install({ logger: new DefaultLogger('ERROR') });
   const connection = await NativeConnection.connect({ address });
   const activities = { nothing: async (): Promise<void> => {} };
-  const worker = await Worker.create({ connection, taskQueue: BARE_QUEUE, workflowsPath: require.resolve('./workflows'), activities });
+  const worker = await Worker.create({
+    connection,
+    taskQueue: BARE_QUEUE,
+    workflowsPath: require.resolve('./workflows'),
+    activities,
+  });
   return worker.runUntil(use).finally(() => connection.close());
 }

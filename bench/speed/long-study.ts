@@ -37,9 +37,12 @@ export function measureLongStudy(): Promise<LongStudy> {
       const totalSeconds = (Date.now() - startedAtMs) / 1000;
       const peakKb = fs.readFileSync(`/proc/${rig.workerPid}/status`, 'utf8').match(/VmHWM:\s+(\d+)/)?.[1];
       const store = await openStore(rig);
-      const [samples, [loudLog]] = await Promise.all([store.samples.list('long'), store.logs.list('long-1')]).finally(() => store.close());
+      const [samples, [loudLog]] = await Promise.all([store.samples.list('long'), store.logs.list('long-1')]).finally(
+        () => store.close(),
+      );
       const lengths: number[] = [];
-      for await (const run of sonde.client.workflow.list({ query: 'WorkflowId = "long"' })) lengths.push(run.historyLength);
+      for await (const run of sonde.client.workflow.list({ query: 'WorkflowId = "long"' }))
+        lengths.push(run.historyLength);
       return {
         firstTenthMs: meanStrideMs(samples.slice(1, BUDGET / 10)),
         lastTenthMs: meanStrideMs(samples.slice(-BUDGET / 10)),
@@ -54,5 +57,11 @@ export function measureLongStudy(): Promise<LongStudy> {
 
 function meanStrideMs(samples: readonly StoredSample[]): number {
   const startOf = ({ timeline }: StoredSample): number => timeline[0].startedAtMs;
-  return mean(samples.slice(1).flatMap((sample, index) => (sample.round === samples[index].round ? startOf(sample) - startOf(samples[index]) : [])));
+  return mean(
+    samples
+      .slice(1)
+      .flatMap((sample, index) =>
+        sample.round === samples[index].round ? startOf(sample) - startOf(samples[index]) : [],
+      ),
+  );
 }

@@ -10,9 +10,14 @@ export async function startPostgres() {
   const folder = temporaryFolder();
   execFileSync('chown', ['postgres', folder]);
   const programs = path.join('/usr/lib/postgresql', fs.readdirSync('/usr/lib/postgresql').sort().at(-1), 'bin');
-  const run = (program, ...args) => execFileSync('runuser', ['-u', 'postgres', '--', path.join(programs, program), ...args], { cwd: folder, stdio: 'ignore' });
+  const run = (program, ...args) =>
+    execFileSync('runuser', ['-u', 'postgres', '--', path.join(programs, program), ...args], {
+      cwd: folder,
+      stdio: 'ignore',
+    });
   const port = await freePort(0);
-  const control = (action) => run('pg_ctl', '-D', 'data', '-l', 'log', '-w', '-m', 'fast', '-o', `-h 127.0.0.1 -p ${port} -k '' -F`, action);
+  const control = (action) =>
+    run('pg_ctl', '-D', 'data', '-l', 'log', '-w', '-m', 'fast', '-o', `-h 127.0.0.1 -p ${port} -k '' -F`, action);
   run('initdb', '--no-sync', '--encoding', 'UTF8', 'data');
   control('start');
   afterFile(() => control('stop'));
