@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { rootCause } from '../shared/contracts/root-cause';
 import type { Client } from '@temporalio/client';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import type { Store } from '../activities/store/store';
 import { InputError, messageOf } from '../shared/contracts/input-error';
+import { rootCause } from '../shared/contracts/root-cause';
 import { EmbeddedServer, type PortWishes } from './server/embedded';
 import { LOOPBACK } from './server/ports';
 import type { Settings } from './settings';
@@ -75,8 +75,12 @@ function standardSettings({ environment }: Settings): ClientConnectConfig {
   }
 }
 
-async function connect({ connectionOptions, namespace }: ClientConnectConfig, options: SessionOptions): Promise<Client> {
-  const { Client, Connection, isGrpcServiceError } = require('@temporalio/client') as typeof import('@temporalio/client');
+async function connect(
+  { connectionOptions, namespace }: ClientConnectConfig,
+  options: SessionOptions,
+): Promise<Client> {
+  const { Client, Connection, isGrpcServiceError } =
+    require('@temporalio/client') as typeof import('@temporalio/client');
   const address = connectionOptions.address ?? 'localhost:7233';
   for (;;) {
     try {
@@ -84,7 +88,9 @@ async function connect({ connectionOptions, namespace }: ClientConnectConfig, op
     } catch (error) {
       const cause = rootCause(error);
       if (isGrpcServiceError(cause) && REFUSAL_CODES.includes(cause.code)) {
-        throw new Error(`Temporal at ${address} refused the credentials (${cause.details}). Check TEMPORAL_API_KEY and the certificates.`);
+        throw new Error(
+          `Temporal at ${address} refused the credentials (${cause.details}). Check TEMPORAL_API_KEY and the certificates.`,
+        );
       }
       const problem = `Temporal does not answer at ${address} (${messageOf(cause)}). Check TEMPORAL_ADDRESS and the TLS settings.`;
       if (!options.waitsForServer) throw new Error(problem);

@@ -19,7 +19,13 @@ interface Figure {
 }
 
 function ratio(what: string, ours: number, theirs: number, limit: number, unit = 'ms'): Figure {
-  return { what, value: ours / theirs, unit: '×', limit, from: `${formatNumber(ours)} against ${formatNumber(theirs)} ${unit}` };
+  return {
+    what,
+    value: ours / theirs,
+    unit: '×',
+    limit,
+    from: `${formatNumber(ours)} against ${formatNumber(theirs)} ${unit}`,
+  };
 }
 
 const PARTS: Readonly<Record<string, (python: string) => Promise<Figure[]>>> = {
@@ -38,13 +44,29 @@ const PARTS: Readonly<Record<string, (python: string) => Promise<Figure[]>>> = {
   async fitting(python) {
     return [300, 1000].map((samples) => {
       const { sonde, scikitLearn } = measureFitSpeed(samples, python);
-      const figure = ratio(`Gaussian process on ${samples} samples, against scikit-learn`, sonde.cpuSeconds, scikitLearn.cpuSeconds, 1, 's');
-      return { ...figure, from: `${figure.from}; NMSE ${formatNumber(sonde.nmse)} against ${formatNumber(scikitLearn.nmse)}` };
+      const figure = ratio(
+        `Gaussian process on ${samples} samples, against scikit-learn`,
+        sonde.cpuSeconds,
+        scikitLearn.cpuSeconds,
+        1,
+        's',
+      );
+      return {
+        ...figure,
+        from: `${figure.from}; NMSE ${formatNumber(sonde.nmse)} against ${formatNumber(scikitLearn.nmse)}`,
+      };
     });
   },
   async 'wall-time'() {
     const { sonde, hyperfine } = await measureWallTime();
-    return [{ what: "wall_s of a one-second command, off hyperfine's", value: 100 * Math.abs(sonde / hyperfine - 1), unit: '%', limit: 2 }];
+    return [
+      {
+        what: "wall_s of a one-second command, off hyperfine's",
+        value: 100 * Math.abs(sonde / hyperfine - 1),
+        unit: '%',
+        limit: 2,
+      },
+    ];
   },
   async telemetry() {
     const { slowdown, processorShare } = await measureTelemetryOverhead();
@@ -60,10 +82,17 @@ const PARTS: Readonly<Record<string, (python: string) => Promise<Figure[]>>> = {
     }));
   },
   async 'long-study'() {
-    const { firstTenthMs, lastTenthMs, workerPeakMb, totalSeconds, longestHistoryEvents, loudLogCharacters } = await measureLongStudy();
+    const { firstTenthMs, lastTenthMs, workerPeakMb, totalSeconds, longestHistoryEvents, loudLogCharacters } =
+      await measureLongStudy();
     return [
       ratio('2,000 deployments: the last tenth, against the first', lastTenthMs, firstTenthMs, 1.3),
-      { what: "the worker's peak memory", value: workerPeakMb, unit: ' MB', limit: 1024, from: `in ${formatSeconds(totalSeconds)}` },
+      {
+        what: "the worker's peak memory",
+        value: workerPeakMb,
+        unit: ' MB',
+        limit: 1024,
+        from: `in ${formatSeconds(totalSeconds)}`,
+      },
       { what: 'the longest history', value: longestHistoryEvents, unit: ' events' },
       { what: 'the log of a step that printed 50 MB', value: loudLogCharacters, unit: ' characters' },
     ];
@@ -71,13 +100,26 @@ const PARTS: Readonly<Record<string, (python: string) => Promise<Figure[]>>> = {
 };
 
 async function main(): Promise<void> {
-  const { values, positionals } = parseArgs({ allowPositionals: true, options: { python: { type: 'string', default: 'python3' } } });
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: { python: { type: 'string', default: 'python3' } },
+  });
   const unknown = positionals.find((name) => !Object.hasOwn(PARTS, name));
   if (unknown) throw new Error(`There is no part "${unknown}". Choose from: ${Object.keys(PARTS).join(', ')}.`);
   for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
     const figures = await PARTS[name](values.python);
-    const verdictOf = ({ value, limit, unit }: Figure): string => (limit === undefined ? '' : `${value <= limit ? 'within' : 'OVER'} ${limit}${unit}`);
-    console.log(table(figures.map((figure) => [figure.what.padEnd(56), `${formatNumber(figure.value)}${figure.unit}`, verdictOf(figure), figure.from ?? ''])));
+    const verdictOf = ({ value, limit, unit }: Figure): string =>
+      limit === undefined ? '' : `${value <= limit ? 'within' : 'OVER'} ${limit}${unit}`;
+    console.log(
+      table(
+        figures.map((figure) => [
+          figure.what.padEnd(56),
+          `${formatNumber(figure.value)}${figure.unit}`,
+          verdictOf(figure),
+          figure.from ?? '',
+        ]),
+      ),
+    );
     if (figures.some(({ value, limit = value }) => value > limit)) process.exitCode = 1;
   }
 }

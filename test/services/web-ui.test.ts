@@ -13,14 +13,22 @@ beforeAll(async () => {
   const browser = await launchChromium();
   afterFile(() => browser.close());
   page = await browser.newPage({ viewport: { width: 1400, height: 1100 } });
-  await page.route((url) => url.hostname !== '127.0.0.1', (route) => route.abort());
+  await page.route(
+    (url) => url.hostname !== '127.0.0.1',
+    (route) => route.abort(),
+  );
 });
 
 /** Waits for the page of a workflow's latest run, frames included, to show the text. SCREENSHOTS names a folder for pictures. */
 async function expectToShow(id, tab, pattern) {
   const { runId } = await place.client.workflow.getHandle(id).describe();
-  await page.goto(`http://127.0.0.1:${place.server.running().ports.ui}/namespaces/default/workflows/${id}/${runId}/${tab}`);
-  const text = async () => (await Promise.all(page.frames().map((frame) => frame.evaluate(() => document.body?.textContent).catch(() => '')))).join('\n');
+  await page.goto(
+    `http://127.0.0.1:${place.server.running().ports.ui}/namespaces/default/workflows/${id}/${runId}/${tab}`,
+  );
+  const text = async () =>
+    (
+      await Promise.all(page.frames().map((frame) => frame.evaluate(() => document.body?.textContent).catch(() => '')))
+    ).join('\n');
   await eventually(async () => pattern.test(await text()), 30_000).catch(() => {});
   if (process.env.SCREENSHOTS) await page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${id}-${tab}.png`) });
   expect(await text()).toMatch(pattern);
@@ -43,7 +51,10 @@ test('the Web UI tells the story of a study without a payload being opened', asy
   gate.open();
   await study.result();
 
-  const broken = await sonde.start({ study: { ...rest, budget: 1, run: 'echo "disk on fire" >&2; exit 3' } }, { id: 'broken' });
+  const broken = await sonde.start(
+    { study: { ...rest, budget: 1, run: 'echo "disk on fire" >&2; exit 3' } },
+    { id: 'broken' },
+  );
   await expect(broken.result()).rejects.toThrow();
   await expectToShow('broken', 'timeline', /Every deployment failed.*disk on fire/s);
 });
