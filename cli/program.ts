@@ -1,8 +1,14 @@
 import { Command } from 'commander';
-import { define as definePhases } from './definitions/phases';
-import { define as defineServices } from './definitions/services';
-import { define as defineStudies } from './definitions/studies';
+import * as deployments from './definitions/deployments';
+import * as importing from './definitions/import';
+import * as models from './definitions/models';
+import * as phaseModels from './definitions/phase-models';
+import * as phases from './definitions/phases';
+import * as services from './definitions/services';
+import * as studies from './definitions/studies';
 import { EXIT_STATUS } from './exit-status';
+
+const GROUPS = [studies, deployments, models, phases, phaseModels, services, importing];
 
 /** Definitions hold only arguments and help. Each command's code is loaded when it runs, which keeps start-up quick. */
 export function createProgram(): Command {
@@ -12,10 +18,6 @@ export function createProgram(): Command {
     .version(version)
     .showHelpAfterError('Add --help for usage and examples.')
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT_STATUS.done : EXIT_STATUS.badInput));
-  for (const define of [defineStudies, defineServices, definePhases]) define(program);
-  for (const group of ['deployments', 'models', 'phase-models', 'import']) {
-    if (require('node:fs').existsSync(`${__dirname}/definitions/${group}.js`))
-      require(`./definitions/${group}`).define(program);
-  }
+  for (const group of GROUPS) group.define(program);
   return program;
 }

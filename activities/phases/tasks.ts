@@ -45,7 +45,7 @@ export function trainPhases(
 ): LearnedPhases & { times?: Model; effects: PhaseEffect[] } {
   const learned = learnPhases(
     traces.map(({ trace }) => trace),
-    options,
+    { ...options, isOneWorkload: problem !== undefined },
     {
       resumeFrom,
       onProgress: (progress) => send({ progress }),

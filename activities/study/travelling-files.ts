@@ -44,11 +44,23 @@ export async function collectFiles(study: Study, studyFolder: string): Promise<S
 
   async function addMentioned(text: string): Promise<void> {
     for (const [, relative] of text.matchAll(MENTION)) {
-      if (!relative.split('/').includes('..')) await add(path.posix.normalize(relative), false);
+      if (relative.split('/').includes('..')) continue;
+      await add(path.posix.normalize(relative), false);
+      refuseCrlf(found.get(path.posix.normalize(relative)));
     }
   }
 
   for (const listed of study.files ?? []) await add(path.posix.normalize(listed), true);
   await addMentioned(JSON.stringify([study.components, study.hosts, study.telemetry]));
   return [...found.values()];
+}
+
+/** A shell takes a carriage return for part of the line's last word, and fails in ways that do not name it. */
+function refuseCrlf(file: SourceFile | undefined): void {
+  if (!file) return;
+  const [firstLine] = Buffer.from(file.content.subarray(0, 200)).toString('latin1').split('\n');
+  if (!firstLine.endsWith('\r') || !(/\.(ba)?sh$/.test(file.path) || /^#!.*\b(ba|da)?sh\b/.test(firstLine))) return;
+  throw new InputError(
+    `${file.path} has Windows line ends (CRLF), which a shell cannot run. Save it with LF, as dos2unix does.`,
+  );
 }

@@ -3,15 +3,17 @@ import { describeSteps } from '../../shared/deployment/describe-steps';
 import { describeValues } from '../../shared/space/check-configuration';
 import { type Size, Space } from '../../shared/space/space';
 import type { Study } from '../../shared/study/study';
+import { studyWarnings } from '../../shared/study/warnings';
 import { counted, formatNumber, formatPercent, formatSeconds } from '../../shared/text/quantities';
 import { readSettings } from '../../workers/settings';
-import { print, printJson } from '../terminal/print';
+import { print, printJson, printWarnings } from '../terminal/print';
 import { table } from '../terminal/table';
 
 export async function plan(file: string, { json }: { readonly json?: boolean }): Promise<void> {
   const settings = readSettings();
   // With a service of its own, the study may run on other machines, which hold the secrets.
   const { study, files } = await readStudyFile(file, settings.hasOwnTemporal ? undefined : settings);
+  printWarnings(studyWarnings(study));
   const size = new Space(study.space).size();
   const paths = files.map(({ path }) => path);
   if (json) {

@@ -7,6 +7,7 @@ import type { PhasesResult } from '../../shared/contracts/phases-workflow';
 import { type StudyResult, TASK_QUEUE } from '../../shared/contracts/study';
 import { describeLeak } from '../../shared/deployment/describe-result';
 import { summarise } from '../../shared/report/text/summary';
+import { studyWarnings } from '../../shared/study/warnings';
 import { formatPercent } from '../../shared/text/quantities';
 import type { Session } from '../../workers/session';
 import { readSettings } from '../../workers/settings';
@@ -26,6 +27,7 @@ interface RunOptions {
 export async function run(file: string, options: RunOptions): Promise<void> {
   // The workflow checks the study too. Here a mistake is found without waiting for a server.
   const read = await readStudyFile(file, options.worker ? readSettings() : undefined);
+  printWarnings(studyWarnings(read.study));
   if (options.out) await prepareOutFolder(options.out);
   await withSession((session) => runIn(session, file, read, options));
 }

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { parseDuration } from '../../shared/study/duration';
 import { parseStudy, parseStudyText } from '../../shared/study/parse';
 import { studyJsonSchema } from '../../shared/study/schema';
+import { studyWarnings } from '../../shared/study/warnings';
 
 const MINIMAL = { space: { level: [1, 2, 3] }, budget: 3, run: 'true' };
 const MINIMAL_TEXT = 'space:\n  level: [1, 2, 3]\nbudget: 3\n';
@@ -86,6 +87,7 @@ test.each([
   [{ space: { a: 4 } }, /^space.a: must be a list of values.*not 4/],
   [{ space: { a: [1, 2, 1] } }, /lists 1 twice/],
   [{ space: { a: [1, '2 4'] } }, /"2 4" where a number seems meant/],
+  [{ space: { a: [8, 'l6', 32] } }, /"l6" where a number seems meant/],
   [{ space: { a: { min: 0.5, max: 2 } } }, /needs a step/],
   [{ space: { a: { min: 0, max: 8, factor: 2 } } }, /min above zero/],
   [{ space: { a: { min: 1, max: 2, stepp: 1 } } }, /^space.a.stepp: .*Did you mean "step"/],
@@ -142,6 +144,11 @@ test.each([
   [`${MINIMAL_TEXT}budget: 4\nrun: x`, /^a.yaml:4: this key is given twice/],
   [`${MINIMAL_TEXT}run: echo a: b`, /^a.yaml:4: .*below "run: \|"/],
   ['space: {a: {min:1, max: 3}}\nbudget: 1\nrun: x', /Put a space after the colon/],
+  ['space:\n  a: [0,5, 1,25]', /^a.yaml:2: .*commas inside its numbers/],
+  ['space:\n  a: [500, 1,000]', /commas inside its numbers/],
+  ['{\n  // the space\n  "budget": 1\n}', /^a.yaml:2: a comment starts with #/],
+  [`\`\`\`yaml\n${MINIMAL_TEXT}\`\`\``, /^a.yaml:1: .*Markdown fence/],
+  [`${MINIMAL_TEXT}run:\u00a0x`, /^a.yaml:4: .*no-break space/],
   [`space: &a [*a]`, /holds itself/],
   [`space: ${'['.repeat(20_000)}${']'.repeat(20_000)}`, /nested/],
   [
@@ -150,6 +157,12 @@ test.each([
   ],
 ])('the text %# is refused with its cause', (text, message) => {
   expect(problemsOf(() => parseStudyText(text, 'a.yaml'))[0]).toMatch(message);
+});
+
+test('a word among numbers is allowed, but never silently', () => {
+  const warningsFor = (values) => studyWarnings(parseStudy({ ...MINIMAL, space: { threads: values } }));
+  expect(warningsFor([1, 2, 'auto'])).toEqual([{ kind: 'mixed-values', message: expect.stringContaining('"auto"') }]);
+  expect(warningsFor(['1', '2', 'auto'])).toEqual([]);
 });
 
 test('CRLF, JSON and empty keys give the same study as the clean file', () => {

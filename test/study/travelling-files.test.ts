@@ -38,3 +38,11 @@ test('a listed file that is missing, or is a link out of the folder, is refused'
   await expect(collectFiles(studyWith({ files: ['key'] }), folder)).rejects.toThrow(/"key" is a link out of/);
   await expect(collectFiles(studyWith({ files: ['absent'] }), folder)).rejects.toThrow(/"absent" is not in/);
 });
+
+test('a shell script with Windows line ends is named before it can fail obscurely; other files may have them', async () => {
+  const folder = temporaryFolder({ bench: '#!/bin/bash\r\ntrue\r\n', 'bench.js': '#!/usr/bin/env node\r\n' });
+  await expect(collectFiles(studyWith({ run: '$SONDE_SOURCE/bench' }), folder)).rejects.toThrow(
+    /^bench has Windows line ends/,
+  );
+  expect(await collectFiles(studyWith({ run: 'node $SONDE_SOURCE/bench.js' }), folder)).toHaveLength(1);
+});

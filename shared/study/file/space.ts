@@ -67,12 +67,8 @@ function listed(values: readonly Value[]): Levels | string {
   }
   const numbers = values.filter((each) => typeof each === 'number');
   if (numbers.length === values.length) return { kind: 'numbers', values: numbers.sort((left, right) => left - right) };
-  const mistyped = values.find(
-    (each) =>
-      typeof each === 'string' &&
-      /^[-+.]?\d[\d\s.,;_]*$/.test(each) &&
-      (numbers.length > 0 || (values.length === 1 && /[\s;]/.test(each))),
-  );
+  const looksNumeric = numbers.length > 0 ? /\d/ : values.length === 1 ? /^[\d.]+([\s;]+[\d.]+)+$/ : undefined;
+  const mistyped = values.find((each) => typeof each === 'string' && looksNumeric?.test(each));
   if (mistyped === undefined) return { kind: 'categories', values };
   return `has the text "${mistyped}" where a number seems meant. Write plain numbers between commas, or put quotes around every value`;
 }

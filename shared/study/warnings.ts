@@ -1,0 +1,12 @@
+import type { Warning } from '../contracts/warning';
+import type { Study } from './study';
+
+/** What a study may well mean, but is more often a slip. */
+export function studyWarnings({ space }: Study): Warning[] {
+  return space.dimensions.flatMap((dimension) => {
+    if (dimension.kind !== 'categories' || !dimension.values.some((value) => typeof value === 'number')) return [];
+    const word = JSON.stringify(dimension.values.find((value) => typeof value !== 'number'));
+    const message = `"${dimension.name}" mixes numbers with ${word}, so all its values are unordered categories. If that is meant, put quotes around the numbers.`;
+    return { kind: 'mixed-values', message };
+  });
+}
