@@ -1,4 +1,7 @@
+import { join } from 'node:path';
 import fc from 'fast-check';
+import { adjustedRandIndex } from '../../bench/phases/scores';
+import { readSet } from '../../bench/phases/traces';
 import { PHASE_METHODS } from '../../shared/contracts/phases';
 import { Random } from '../../shared/numerics/random';
 import { forecast } from '../../shared/phases/forecast';
@@ -75,6 +78,11 @@ test('the trained CRBM tells apart rhythms of equal means, which untrained weigh
   expect(rightShare({ method: 'hmm' })).toBeLessThan(0.8);
 });
 
+test('the phases of a recorded trace are the programs that were running', () => {
+ const trace = readSet(join(__dirname, '..', '..', 'examples'), '.')[0];
+ expect(adjustedRandIndex(learnPhases([trace], {}).labels[0], trace.truth)).toBeGreaterThan(0.9);
+});
+
 describe.each(PHASE_METHODS)('the method %s', (method) => {
   const trace = traceOf(threeRegimeRows(60));
   const settings = { method, phases: 3, history: 4, hidden: 20, epochs: 6 };
@@ -133,6 +141,11 @@ test('a trace that lacks a column shares the phases of the others', () => {
   const lacking = threeRegimeRows(30, 2).map(({ disk: _, ...others }) => others);
   const learned = learnPhases([traceOf(threeRegimeRows()), traceOf(lacking)], {});
   expect(agreement(rowNamesOf(learned, 1), threeRegimeNames())).toBeGreaterThan(0.97);
+});
+
+test.each([12, 40])('sharp boundaries between quiet visits of %i rows are not phases of their own', (length) => {
+ const rows = Array.from({ length: 9 * length }, (_, row) => Object.values(REGIMES)[Math.floor(row / length) % 3]);
+ expect(namesOf(learnPhases([traceOf(rows)], {}))).toEqual(['cpu-heavy', 'disk-heavy', 'idle']);
 });
 
 test('ten rows are labelled, with a warning, and nine are refused', () => {

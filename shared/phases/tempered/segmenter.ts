@@ -22,7 +22,7 @@ export interface Partition {
 /** Rows are summed in blocks, for speed, as long as a temperature's worth still makes this many steps. */
 const STEPS_PER_TEMPERATURE = 8;
 const MOST_PASSES = 10;
-const LEAST_GAIN = 0.01;
+const LEAST_GAIN_PER_STEP = 1e-3;
 const CLUSTERING_PASSES = 3;
 
 /** Viterbi training of a sticky, tempered HMM on one series, with the moves that lead from many states to few. */
@@ -104,8 +104,9 @@ export class Segmenter {
     let partition = pass(initial);
     for (let passes = 1; passes < MOST_PASSES; passes++) {
       const next = pass(partition.sums);
-      if (next.score < partition.score + LEAST_GAIN) break;
-      partition = next;
+      const gain = next.score - partition.score;
+ if (gain > 0) partition = next;
+ if (gain < LEAST_GAIN_PER_STEP * this.observations.blocks.length) break;
     }
     return partition;
   }
