@@ -7,7 +7,7 @@ const DEPLOYMENTS_AT_ONCE = 20;
 
 type Turn = Pick<Handover, 'leaksIfAway'> & { readonly worker: HostActivities };
 
-/** Destroys whatever the ledger still lists for deployments that are no longer running. */
+/** Destroys whatever the ledger still lists for deployments that have ended or been cancelled. */
 export async function cleanup(input: CleanupInput = {}): Promise<CleanupResult> {
   const abandoned = await onWorker().findAbandoned(input);
   const results: CleanupResult[] = [];

@@ -4,8 +4,9 @@ import type { Handover, TeardownProgress } from '../../shared/deployment/launch'
 import type { Dependencies } from '../dependencies';
 import { HostLost } from '../hosts/errors';
 import type { LedgerEntry } from '../store/store';
-import { insist } from './insist';
+import { despiteLocks, insist } from './insist';
 import type { Undo } from './ledger';
+import { knownSecrets } from './read-secrets';
 import { undo } from './undo';
 
 const TRIES = 3;
@@ -29,14 +30,14 @@ export async function destroyResources(
   const destroy = async ({ resource, undo: what }: Entry): Promise<void> => {
     const error = spared.has(what.request.name)
       ? new Error('it stays until its teardown has been run')
-      : await insist(() => undo(deps, what, signal), { tries: TRIES, signal, isFinal }).catch((thrown) => thrown);
-    if (error) signal.throwIfAborted();
+      : await tryToUndo(deps, what, signal);
     if (isInputError(error)) spared.add(what.request.name);
     // With its host gone a teardown can never run, so it is reported this one last time.
     if (!error || (error instanceof HostLost && what.kind === 'teardown')) {
-      await deps.store.ledger.remove(deploymentId, resource);
+      await despiteLocks(() => deps.store.ledger.remove(deploymentId, resource), signal);
     }
-    if (error) leaks.push({ deploymentId, resource, reason: messageOf(error) });
+    const secrets = knownSecrets(what.secretNames, deps.environment);
+    if (error) leaks.push({ deploymentId, resource, reason: secrets.mask(messageOf(error)) });
     else destroyed.push({ deploymentId, resource });
   };
   const isWithinReach = ({ undo: { owner } }: Entry): boolean => !owner || owner.machine === deps.machine;
@@ -51,8 +52,13 @@ export async function destroyResources(
   return progress(hosts.find((host) => !isWithinReach(host)));
 }
 
-function isFinal(error: unknown): boolean {
-  return error instanceof HostLost || isInputError(error);
+/** Undefined once a try has succeeded; otherwise the last error. */
+function tryToUndo(deps: Dependencies, what: Undo, signal: AbortSignal): Promise<unknown> {
+  const isFinal = (error: unknown): boolean => error instanceof HostLost || isInputError(error);
+  return insist(() => undo(deps, what, signal), { tries: TRIES, signal, isFinal }).catch((error: unknown) => {
+    signal.throwIfAborted();
+    return error;
+  });
 }
 
 function handoverFor(next: Entry | undefined, entries: readonly Entry[]): Handover | undefined {

@@ -7,7 +7,10 @@ import type { JobResult } from '../hosts/host';
 const EX_TEMPFAIL = 75;
 const EX_CONFIG = 78;
 
-/** `error` and `transient` are retried, each up to its own limit. The others end the deployment at once. */
+/**
+ * `error` and `transient` are retried, each up to its own limit. The others end the deployment at once;
+ * `unusable` is a metric or an input that cannot be used.
+ */
 export type FaultKind = 'error' | 'transient' | 'infeasible' | 'timeout' | 'unusable';
 
 /** What a script did wrong. The message continues a sentence that starts with the step's name. */

@@ -10,6 +10,7 @@ import { workerAddress } from './worker-address';
 
 interface OnHost {
   readonly request: HostRequest;
+  readonly secretNames: readonly string[];
   /** Set when only the workers of one machine can reach the host. */
   readonly owner?: { readonly machine: string; readonly worker: WorkerAddress };
 }
@@ -17,7 +18,6 @@ interface OnHost {
 interface OfStep extends OnHost {
   readonly jobId: string;
   readonly log: LogKey;
-  readonly secretNames: readonly string[];
 }
 
 export type ServiceUndo = OfStep & { readonly kind: 'service' };
@@ -38,7 +38,7 @@ export async function listHost(site: Site, replica: Replica): Promise<void> {
 /** The teardown is listed after the service, so that it runs while the service is still up. */
 export async function listStep(site: Site, { name, replica, step }: Task, job: Job, log: LogKey): Promise<void> {
   if (!step.isService && !step.teardown) return;
-  const ofStep = { ...(await locate(site, replica)), jobId: job.id, log, secretNames: secretNamesOf(site.study) };
+  const ofStep = { ...(await locate(site, replica)), jobId: job.id, log };
   if (step.isService) await list(site, name, { kind: 'service', ...ofStep });
   if (!step.teardown) return;
   await list(site, name, {
@@ -54,7 +54,8 @@ async function locate(site: Site, replica: Replica): Promise<OnHost> {
   const { deps } = site;
   const request = site.request(replica);
   const { isTiedToWorker } = await deps.hosts.of(request.spec.kind);
-  return { request, owner: isTiedToWorker ? { machine: deps.machine, worker: workerAddress(deps) } : undefined };
+  const owner = isTiedToWorker ? { machine: deps.machine, worker: workerAddress(deps) } : undefined;
+  return { request, secretNames: secretNamesOf(site.study), owner };
 }
 
 function list({ deps, launch: { studyId, deploymentId } }: Site, name: string, undo: Undo): Promise<void> {

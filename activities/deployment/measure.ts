@@ -36,8 +36,9 @@ async function runRepeats(attempt: Attempt): Promise<Measured> {
     await judge(attempt, result);
     const reading = reader.finish(result.metrics, result.wallSeconds);
     if ('problem' in reading) throw new StepFault('unusable', reading.problem);
-    for (const [name, value] of Object.entries(reading.values))
+    for (const [name, value] of Object.entries(reading.values)) {
       repeats.set(name, [...(repeats.get(name) ?? []), value]);
+    }
     outputs = result.outputs;
   }
   await despiteLocks(() => saveTraces(attempt, traces), attempt.signal);

@@ -4,14 +4,22 @@ import { fieldsOf } from '../../shared/study/hosts/fields';
 import type { Study } from '../../shared/study/study';
 import type { HostContext } from '../hosts/host';
 
-export function secretNamesOf(study: Study): string[] {
-  return [...study.secrets, ...fieldsOf(study.hosts).flatMap(({ field }) => ('secret' in field ? field.secret : []))];
+/** Not only those that scripts are given: a local script inherits the worker's environment, and may print any. */
+export function secretNamesOf({ secrets, hosts, notify, telemetry }: Study): string[] {
+  const ofHosts = fieldsOf(hosts).flatMap(({ field }) => ('secret' in field ? field.secret : []));
+  const others = [notify?.secret, telemetry ? telemetry.prometheus?.tokenSecret : undefined];
+  return [...secrets, ...ofHosts, ...others.filter((name) => name !== undefined)];
 }
 
+/** Throws an InputError unless all of them are set. */
 export function readSecrets(names: readonly string[], environment: HostContext['environment']): Secrets {
   const missing = names.filter((name) => environment[name] === undefined);
   if (missing.length > 0) {
     throw new InputError(missing.map((name) => `the secret ${name} is not set. Set it in the worker's environment.`));
   }
-  return new Secrets(new Map(names.map((name) => [name, environment[name] as string])));
+  return knownSecrets(names, environment);
+}
+
+export function knownSecrets(names: readonly string[], environment: HostContext['environment']): Secrets {
+  return new Secrets(new Map(names.map((name) => [name, environment[name] ?? ''])));
 }

@@ -1,8 +1,19 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { rootCause } from '../../shared/contracts/root-cause';
 
 export const QUICK_RETRY = { backoff: '1ms' };
+export const measured = (run, more = {}) => ({ id: 'bench', measure: true, retry: QUICK_RETRY, run, ...more });
+export const failureOf = (handle) => handle.result().then(() => undefined, rootCause);
+export const waitFor = (condition) => `until ${condition}; do sleep 0.05; done`;
+export const SERVICE = 'echo $$ >> "$OUT/service"; touch up; exec sleep 600';
+export const service = (more = {}) => ({
+  id: 'serve',
+  service: `rm -f up; ${SERVICE}`,
+  ready: { run: 'test -e up' },
+  ...more,
+});
 
 /** Starts `deployment` workflows on a `devProject`. Scripts get a folder of their own, outside the host, as $OUT. */
 export function deployer(place) {
