@@ -45,7 +45,7 @@ section { margin-top: 32px; }
 section:first-child { margin-top: 20px; }
 .card { background: var(--card); border: 1px solid var(--line); border-radius: 10px; padding: 16px clamp(12px, 2vw, 20px); }
 .columns { display: grid; gap: 12px; grid-template-columns: repeat(auto-fit, minmax(min(100%, 400px), 1fr)); }
-.panels { display: grid; gap: 16px 20px; grid-template-columns: repeat(auto-fill, minmax(min(100%, 290px), 1fr)); }
+.panels { display: grid; gap: 16px 28px; grid-template-columns: repeat(auto-fill, minmax(min(100%, 290px), 1fr)); }
 .row { display: flex; flex-wrap: wrap; align-items: center; gap: 8px 16px; }
 .scroll { overflow-x: auto; }
 @media (max-width: 640px) {

@@ -76,6 +76,13 @@ describe('the report of a study with phases', () => {
       result.metrics.time.importance.filter(({ share }) => share > 0).map(({ share }) => formatPercent(share)),
     );
     expect(await chart('The effect of').count()).toBe(5);
+    expect(await texts('[aria-label="x-axis tick label"] text', chart('The effect of nodes'))).toEqual([
+      '1',
+      '2',
+      '4',
+      '8',
+      '16',
+    ]);
     expect(await chart('Mean readings').count()).toBe(2);
     expect(await chart('each trace').locator('[aria-label=rule] line').count()).toBe(2 * full.phases.traces.length);
     expect(await page.locator('main').innerHTML()).not.toMatch(/NaN|undefined/);
@@ -133,6 +140,7 @@ describe('the report of a study with phases', () => {
   test('the heat map takes any two dimensions and any metric', async () => {
     const map = page.locator('#map');
     await page.getByLabel('Metric').selectOption('rate');
+    expect(await chart('Predicted rate by nodes and sync').count()).toBe(1);
     await map.getByLabel('Across').selectOption('buffer_kb');
     await map.getByLabel('Up', { exact: true }).selectOption('levels');
     expect(await chart('Predicted rate by buffer_kb and levels').count()).toBe(1);

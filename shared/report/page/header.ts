@@ -1,8 +1,6 @@
 import type { StopReason } from '../../contracts/findings';
-import { SAMPLE_STATUSES } from '../../contracts/sample';
-import { sum } from '../../numerics/statistics';
-import { counted, formatNumber } from '../../text/quantities';
-import type { PageData, StudyData } from '../page-data';
+import type { PageData } from '../page-data';
+import { describeCounts } from '../text/summary';
 import { button, choice } from './controls';
 import { element, type Section } from './dom';
 import type { Exploration } from './exploration';
@@ -17,25 +15,11 @@ const STOPS: Record<StopReason, string> = {
 };
 
 export function header({ title, study, phases }: PageData): HTMLElement {
-  const facts = study ? factsOf(study) : [phases?.result.id];
+  const facts = study
+    ? [describeCounts(study.findings), study.stoppedBy && STOPS[study.stoppedBy], study.id]
+    : [phases?.result.id];
 
   return element('header', {}, element('h1', {}, title), element('p', {}, facts.filter(Boolean).join(' · ')));
-}
-
-function factsOf({ findings, stoppedBy, id }: StudyData): (string | false | undefined)[] {
-  const { counts, reused, spaceSize, spent } = findings;
-  const statuses = SAMPLE_STATUSES.filter((status) => counts[status] > 0).map(
-    (status) => `${formatNumber(counts[status])} ${status}`,
-  );
-  const samples = counted(sum(Object.values(counts)), 'sample');
-  return [
-    `${samples}${statuses.length > 0 ? ` (${statuses.join(', ')})` : ''}`,
-    reused > 0 && `${formatNumber(reused)} reused`,
-    `${counted(spaceSize, 'configuration')} in the space`,
-    spent !== undefined && `cost ${formatNumber(spent)}`,
-    stoppedBy && STOPS[stoppedBy],
-    id,
-  ];
 }
 
 export function navigation(sections: readonly Section[], exploration: Exploration | undefined): HTMLElement {

@@ -13,7 +13,7 @@ export function growsByRatios(dimension: Dimension): boolean {
     Number(valueAt(dimension, level)),
   );
   const middle = (below + above) / 2;
-  return low > 0 && (high / low >= HUGE_RATIO || middle - low < (high - low) / 3);
+  return low > 0 && high >= 4 * low && (high / low >= HUGE_RATIO || middle - low < (high - low) / 3);
 }
 
 /** At most `most` of a dimension's values, in order, with both ends. A huge range is spread by ratios. */

@@ -1,5 +1,5 @@
 import type { Estimate } from '../../models/model';
-import { formatNumber, formatPercent } from '../../text/quantities';
+import { formatNumber } from '../../text/quantities';
 
 /** JSON turns what is not finite, such as a cost divided by zero, into null. */
 export function figure(value: number | null | undefined): string {
@@ -21,9 +21,4 @@ export function shorten(text: string, most: number): string {
 /** The lines of a tooltip. */
 export function tipOf(...lines: (string | false | undefined)[]): string {
   return lines.filter(Boolean).join('\n');
-}
-
-/** A chance is an estimate, so it is never called certain. */
-export function describeChance(chance: number): string {
-  return chance > 0.98 ? 'over 98%' : formatPercent(chance);
 }

@@ -25,6 +25,11 @@ export function tick(value: Value): string {
   return (value + 0).toLocaleString('en-US', { notation, maximumSignificantDigits: size >= 1e5 ? 4 : 6 });
 }
 
+/** A value to write on a chart. */
+export function rounded(value: number): string {
+  return tick(Number(value.toPrecision(3)));
+}
+
 export function axisLabel(name: string): string {
   return shorten(name, LONGEST_LABEL);
 }

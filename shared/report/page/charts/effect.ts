@@ -1,15 +1,17 @@
 import * as Plot from '@observablehq/plot';
 import type { Estimate } from '../../../models/model';
 import { type Dimension, isNumeric, type Value } from '../../../space/dimension';
+import { describeEstimate } from '../../text/recommendation';
 import { growsByRatios } from '../stops';
-import { figure, interval, tipOf } from '../wording';
-import { numberAxis, stopsAxis } from './axes';
+import { tipOf } from '../wording';
+import { LETTER_PX, numberAxis, stopsAxis, tick } from './axes';
 import { Chart } from './chart';
 import { ACCENT, CARD, INK, MUTED } from './colours';
+import { tooltip } from './tooltip';
 
 const MARGIN_PX = 48;
-/** Between ticks, as a part of the axis. */
-const LEAST_GAP = 0.11;
+const BAND = { x: 'x', y1: 'low', y2: 'high', clip: true };
+const CENTRE = { x: 'x', y: 'value' };
 
 /** How a metric changes along one dimension, with the others held. */
 export interface Effect {
@@ -22,6 +24,15 @@ export interface Effect {
   readonly measured: readonly { readonly at: Value; readonly value: number }[];
 }
 
+type Point = Partial<Estimate> & { readonly at: Value; readonly x: number };
+
+/** What differs between a number's panel and a category's. */
+interface Layout {
+  readonly x: Plot.ScaleOptions;
+  readonly marginBottom: number;
+  readonly marks: readonly Plot.Markish[];
+}
+
 export function effectChart(metric: string, effect: Effect, y: Plot.ScaleOptions): Chart {
   const { dimension, stops, current, measured } = effect;
   const values = stops.map(({ at }) => at);
@@ -30,15 +41,14 @@ export function effectChart(metric: string, effect: Effect, y: Plot.ScaleOptions
     ...estimate,
     at,
     x: placeOf(at),
-    tip: tipOf(`${dimension.name}=${at}`, estimate ? `${figure(estimate.value)} (90%: ${interval(estimate)})` : ''),
+    tip: tipOf(`${dimension.name}=${at}`, estimate && describeEstimate(estimate)),
   }));
   const samples = measured.filter(({ at }) => isNumeric(dimension) || values.includes(at));
-  const band = { x: 'x', y1: 'low', y2: 'high', clip: true };
-  const centre = { x: 'x', y: 'value' };
   return new Chart(`The effect of ${dimension.name} on ${metric}`, (width) => {
-    const bottom = isNumeric(dimension)
-      ? numbersAlong(dimension, values as number[])
-      : stopsAxis(undefined, values, width - MARGIN_PX);
+    const plotPx = width - MARGIN_PX;
+    const { marks, ...bottom } = isNumeric(dimension)
+      ? curve(points, plotPx, growsByRatios(dimension))
+      : bars(points, plotPx);
     return {
       ...bottom,
       height: 170 + bottom.marginBottom,
@@ -48,25 +58,45 @@ export function effectChart(metric: string, effect: Effect, y: Plot.ScaleOptions
       y,
       marks: [
         Plot.dot(samples, { x: ({ at }) => placeOf(at), y: 'value', r: 2, fill: MUTED, fillOpacity: 0.35, clip: true }),
-        isNumeric(dimension) && Plot.areaY(points, { ...band, fill: ACCENT, fillOpacity: 0.2 }),
-        isNumeric(dimension) && Plot.line(points, { ...centre, stroke: ACCENT, strokeWidth: 2 }),
-        !isNumeric(dimension) && Plot.ruleX(points, { ...band, stroke: ACCENT, strokeOpacity: 0.35, strokeWidth: 12 }),
-        !isNumeric(dimension) && Plot.dot(points, { ...centre, r: 3.5, fill: ACCENT }),
+        ...marks,
         Plot.dot(
           points.filter(({ at }) => at === current),
-          { ...centre, r: 5, fill: INK, stroke: CARD },
+          { ...CENTRE, r: 5, fill: INK, stroke: CARD },
         ),
-        Plot.tip(points, Plot.pointerX({ ...centre, title: 'tip' })),
-      ].map((mark) => mark || null),
+        tooltip(points, { ...CENTRE, title: 'tip' }, 'x'),
+      ],
     };
   });
 }
 
-/** A few values are ticked as they are, unless they would run into each other. */
-function numbersAlong(dimension: Dimension, values: readonly number[]): { x: Plot.ScaleOptions; marginBottom: number } {
-  const axis = numberAxis(undefined, values, growsByRatios(dimension) ? 1 : Number.POSITIVE_INFINITY);
-  const scale = Plot.scale({ x: { type: axis.type, domain: axis.domain, range: [0, 1] } });
-  const isSpread = values.slice(1).every((value, index) => scale.apply(value) - scale.apply(values[index]) > LEAST_GAP);
-  const ticks = isSpread ? values : axis.ticks;
-  return { x: { ...axis, ticks, grid: false }, marginBottom: 24 };
+/** The values themselves are the ticks, unless they would run into each other. */
+function curve(points: readonly Point[], widthPx: number, isLogarithmic: boolean): Layout {
+  const values = points.map(({ x }) => x);
+  const axis = numberAxis(undefined, values, isLogarithmic ? 1 : Number.POSITIVE_INFINITY);
+  const { apply } = Plot.scale({ x: { type: axis.type, domain: axis.domain, range: [0, widthPx] } });
+  const fits = (value: number, index: number): boolean =>
+    apply(value) - apply(values[index]) > LETTER_PX * (tick(value).length + 1);
+  const ticks = values.slice(1).every(fits) ? values : axis.ticks;
+  const marks = [
+    // Plot's own logarithmic axis leaves some ticks, such as 64, without a label.
+    Plot.axisX({ ticks, text: tick, tickSize: 0, tickPadding: 6, label: null }),
+    Plot.areaY(points, { ...BAND, fill: ACCENT, fillOpacity: 0.2 }),
+    Plot.line(points, { ...CENTRE, stroke: ACCENT, strokeWidth: 2 }),
+  ];
+  return { x: { ...axis, grid: false }, marginBottom: 24, marks };
+}
+
+function bars(points: readonly Point[], widthPx: number): Layout {
+  const marks = [
+    Plot.ruleX(points, { ...BAND, stroke: ACCENT, strokeOpacity: 0.35, strokeWidth: 12 }),
+    Plot.dot(points, { ...CENTRE, r: 3.5, fill: ACCENT }),
+  ];
+  return {
+    ...stopsAxis(
+      undefined,
+      points.map(({ at }) => at),
+      widthPx,
+    ),
+    marks,
+  };
 }

@@ -3,6 +3,7 @@ import { counted, formatPercent } from '../../../text/quantities';
 import { numberAxis, tick } from './axes';
 import { Chart } from './chart';
 import { ACCENT, CARD, MUTED } from './colours';
+import { tooltip } from './tooltip';
 
 export interface RoundError {
   readonly deployments: number;
@@ -48,10 +49,16 @@ export function errorByRoundChart(
         r: 4,
         fill: ACCENT,
         stroke: CARD,
-        title: ({ deployments, error }: RoundError) =>
-          `${formatPercent(error)} after ${counted(deployments, 'sample')}`,
-        tip: 'x',
       }),
+      tooltip(
+        rounds,
+        {
+          ...place,
+          title: ({ deployments, error }: RoundError) =>
+            `${formatPercent(error)} after ${counted(deployments, 'sample')}`,
+        },
+        'x',
+      ),
     ],
   }));
 }

@@ -6,9 +6,10 @@ import { bordersOf, type Cell, type Grid, regionCorners } from '../grid';
 import { regionLetter } from '../regions';
 
 import { figure, tipOf } from '../wording';
-import { indexAxis, isLogarithmic, numberAxis, sideLabels, stopsAxis, tick } from './axes';
+import { indexAxis, isLogarithmic, numberAxis, rounded, sideLabels, stopsAxis, tick } from './axes';
 import { Chart } from './chart';
 import { BLACK, LINE, WHITE } from './colours';
+import { tooltip } from './tooltip';
 
 const BOUNDS = {
   x1: ({ column }: Cell) => column - 0.5,
@@ -48,7 +49,7 @@ export function heatMap(metric: string, grid: Grid): Chart {
         hasRoom ? valueLabels(grid) : null,
         ...regionMarks(grid),
         ...sampleMarks(cells, hasRoom ? 9 : 0),
-        Plot.tip(cells, Plot.pointer({ ...CENTRE, maxRadius: 400, title: (cell) => describeCell(metric, grid, cell) })),
+        tooltip(cells, { ...CENTRE, maxRadius: 400, title: (cell) => describeCell(metric, grid, cell) }),
       ],
     };
   });
@@ -101,7 +102,7 @@ function valueLabels(grid: Grid): Plot.Markish {
   const { type, domain } = colourScale(grid);
   const middle = type === 'log' ? Math.sqrt(domain[0] * domain[1]) : (domain[0] + domain[1]) / 2;
   const fill = ({ value = 0, runs }: Cell): string => (runs ? (value > middle ? BLACK : WHITE) : 'currentColor');
-  const text = ({ value }: Cell): string => tick(Number(value?.toPrecision(3)));
+  const text = ({ value }: Cell): string => rounded(Number(value));
   const cells = grid.cells.filter(({ value }) => value !== undefined);
   return Plot.text(cells, { ...CENTRE, dy: -7, text, fill: { value: fill, scale: null } });
 }

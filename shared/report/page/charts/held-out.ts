@@ -4,6 +4,7 @@ import { figure, tipOf } from '../wording';
 import { numberAxis } from './axes';
 import { Chart } from './chart';
 import { ACCENT, MUTED } from './colours';
+import { tooltip } from './tooltip';
 
 const MANY_POINTS = 200;
 const WIDEST_PX = 640;
@@ -33,9 +34,12 @@ export function heldOutChart(metric: string, { points }: HeldOut): Chart {
         r: isCrowded ? 2 : 4,
         fill: ACCENT,
         fillOpacity: isCrowded ? 0.4 : 0.75,
+      }),
+      tooltip(points, {
+        x: 'measured',
+        y: 'predicted',
         title: ({ measured, predicted }: Point) =>
           tipOf(`measured ${figure(measured)}`, `predicted ${figure(predicted)}`),
-        tip: true,
       }),
     ],
   }));

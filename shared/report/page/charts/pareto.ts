@@ -1,10 +1,12 @@
 import * as Plot from '@observablehq/plot';
 import type { Option, ParetoFront } from '../../../contracts/findings';
 import { describeConfiguration } from '../../../space/dimension';
-import { figure, interval, tipOf } from '../wording';
+import { describeEstimate } from '../../text/recommendation';
+import { figure, tipOf } from '../wording';
 import { numberAxis } from './axes';
 import { Chart } from './chart';
 import { ACCENT, CARD, INK } from './colours';
+import { tooltip } from './tooltip';
 
 type Point = ParetoFront['points'][number];
 
@@ -17,7 +19,7 @@ export function paretoChart({ metric, points }: ParetoFront, answer: Option | un
     tipOf(
       describeConfiguration(point.configuration),
       `cost ${figure(point.cost)}`,
-      `${metric} ${figure(point.value)} (90%: ${interval(point)}), ${point.evidence}`,
+      `${metric} ${describeEstimate(point)}, ${point.evidence}`,
     );
   return new Chart(`The best ${metric} for each hourly cost`, () => ({
     height: 320,
@@ -55,7 +57,7 @@ export function paretoChart({ metric, points }: ParetoFront, answer: Option | un
         stroke: CARD,
         fontWeight: 600,
       }),
-      Plot.tip(points, Plot.pointer({ ...place, title: describe })),
+      tooltip(points, { ...place, title: describe }),
     ],
   }));
 }

@@ -6,6 +6,7 @@ import { tipOf } from '../wording';
 import { numberAxis, stopsAxis } from './axes';
 import { Chart } from './chart';
 import { BLACK, CARD, phaseColour, phaseKey } from './colours';
+import { tooltip } from './tooltip';
 
 const MARGIN_PX = 52;
 /** A bar's part carries its key when it is at least this share of the tallest bar. */
@@ -54,7 +55,7 @@ export function phaseTimesChart({ dimension, phases, stops }: PhaseTimes): Chart
           stroke: CARD,
         }),
         Plot.text(keyed, { x: 'x', y: 'y', text: ({ phase }) => phaseKey(phase), fill: BLACK }),
-        Plot.tip(parts, Plot.pointer({ x: 'x', y: 'y', maxRadius: 200, title: 'tip' })),
+        tooltip(parts, { x: 'x', y: 'y', maxRadius: 200, title: 'tip' }),
       ],
     };
   });

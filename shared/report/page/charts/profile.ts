@@ -2,9 +2,10 @@ import * as Plot from '@observablehq/plot';
 import type { Phase } from '../../../contracts/phases';
 import { clamp, extent } from '../../../numerics/statistics';
 import { figure, tipOf } from '../wording';
-import { indexAxis, sideLabels, tick } from './axes';
+import { indexAxis, rounded, sideLabels } from './axes';
 import { Chart } from './chart';
 import { INK, LINE, phaseColour } from './colours';
+import { tooltip } from './tooltip';
 
 const ROW_PX = 20;
 
@@ -19,7 +20,7 @@ export function profileChart(phases: readonly Phase[], index: number): Chart {
       mean: placeOf(mean),
       low: placeOf(mean - deviation),
       high: placeOf(mean + deviation),
-      text: tick(Number(mean.toPrecision(3))),
+      text: rounded(mean),
       tip: tipOf(column, `${figure(mean)} ± ${figure(deviation)}, peak ${figure(peak)}`),
     };
   });
@@ -41,7 +42,7 @@ export function profileChart(phases: readonly Phase[], index: number): Chart {
         Plot.ruleY(rows, { y: 'row', x1: 'zero', x2: 'mean', stroke: phaseColour(index), strokeWidth: 12 }),
         Plot.ruleY(rows, { y: 'row', x1: 'low', x2: 'high', stroke: INK, strokeOpacity: 0.7 }),
         Plot.text(rows, { y: 'row', text: 'text', frameAnchor: 'right', dx: 56 }),
-        Plot.tip(rows, Plot.pointerY({ y: 'row', x: 'mean', title: 'tip' })),
+        tooltip(rows, { y: 'row', x: 'mean', title: 'tip' }, 'y'),
       ],
     };
   });

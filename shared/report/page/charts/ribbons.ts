@@ -7,6 +7,7 @@ import { tipOf } from '../wording';
 import { indexAxis, sideLabels, timeAxis } from './axes';
 import { Chart } from './chart';
 import { BLACK, phaseColour, phaseKey } from './colours';
+import { tooltip } from './tooltip';
 
 const ROW_PX = 20;
 const LEAST_KEYED_PX = 22;
@@ -34,10 +35,7 @@ export function ribbonsChart(traces: readonly ReducedTrace[], phases: readonly P
       x: timeAxis(endSeconds, width - marginPx),
       y: { ...indexAxis(undefined, labels), reverse: true },
       color: { type: 'identity' },
-      marks: [
-        ribbonMarks(visits, endSeconds / (width - marginPx)),
-        Plot.tip(visits, Plot.pointer({ ...MIDDLE, title: describe })),
-      ],
+      marks: [ribbonMarks(visits, endSeconds / (width - marginPx)), tooltip(visits, { ...MIDDLE, title: describe })],
     };
   });
 }

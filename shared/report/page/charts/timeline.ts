@@ -5,6 +5,7 @@ import { tipOf } from '../wording';
 import { indexAxis, sideLabels, timeAxis } from './axes';
 import { Chart } from './chart';
 import { ACCENT, BAD, CARD, INK, MUTED } from './colours';
+import { tooltip } from './tooltip';
 
 const ROW_PX = 28;
 const COLOURS = { ok: ACCENT, failed: BAD, interrupted: MUTED };
@@ -57,7 +58,7 @@ export function timelineChart(attempts: readonly Attempt[]): Chart {
           bars.filter(({ restored }) => restored),
           { y: 'row', x: 'from', symbol: 'diamond2', ariaDescription: 'restores', r: 5, fill: INK, stroke: CARD },
         ),
-        Plot.tip(bars, Plot.pointer({ ...middle, maxRadius: 400, title: 'tip' })),
+        tooltip(bars, { ...middle, maxRadius: 400, title: 'tip' }),
       ],
     };
   });

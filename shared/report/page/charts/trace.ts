@@ -8,6 +8,7 @@ import { axisLabel, numberAxis, timeAxis } from './axes';
 import { Chart } from './chart';
 import { INK, phaseColour } from './colours';
 import { ribbonMarks } from './ribbons';
+import { tooltip } from './tooltip';
 
 const MARGIN_PX = 52;
 
@@ -58,7 +59,7 @@ export function traceCharts(trace: ReducedTrace, phases: readonly Phase[]): Char
         Plot.areaY(points, { x: 'seconds', y1: 'low', y2: 'high', fill: INK, fillOpacity: 0.25 }),
         Plot.line(points, { x: 'seconds', y: 'mean', stroke: INK, strokeWidth: 1 }),
         Plot.text([axisLabel(name)], { frameAnchor: 'top-left', dy: -16, fontWeight: 600 }),
-        Plot.tip(points, Plot.pointerX({ x: 'seconds', y: 'mean', title: describe })),
+        tooltip(points, { x: 'seconds', y: 'mean', title: describe }, 'x'),
       ],
     }));
   });

@@ -15,6 +15,7 @@ export function mapSection(exploration: Exploration): Section | undefined {
   const [across, up] = axes;
   keepApart(across, up, dimensions);
   keepApart(up, across, dimensions);
+  followImportance(axes, exploration);
   const draw = (): Content =>
     card(
       undefined,
@@ -26,6 +27,18 @@ export function mapSection(exploration: Exploration): Section | undefined {
       live([metric, slice, ...axes], () => mapOf(exploration, [across.value, up.value])),
     );
   return { id: 'map', title: 'Map', draw };
+}
+
+/** Each metric opens on its own most important dimensions, unless the reader has chosen others. */
+function followImportance(axes: readonly Signal<Dimension>[], exploration: Exploration): void {
+  let defaults = exploration.dimensions;
+  exploration.metric.onChange(() => {
+    const isUntouched = axes.every(({ value }, rank) => value === defaults[rank]);
+    defaults = exploration.dimensions;
+    for (const [rank, axis] of axes.entries()) {
+      if (isUntouched && axis.value !== defaults[rank]) axis.set(defaults[rank]);
+    }
+  });
 }
 
 /** When one axis takes the other's dimension, the other takes the most important one left. */

@@ -2,11 +2,11 @@ import type { Findings, Option, Recommendation } from '../../../contracts/findin
 import { describeConfiguration } from '../../../space/dimension';
 import type { Goal } from '../../../study/study';
 import { counted, formatPercent } from '../../../text/quantities';
-import { describeGoal } from '../../text/recommendation';
+import { describeChance, describeGoal } from '../../text/recommendation';
 import { block, card, element, note } from '../dom';
 import { badge, type Figure, figures, notice, settings } from '../parts';
 import { type TableColumn, table } from '../table';
-import { describeChance, figure, interval } from '../wording';
+import { figure, interval } from '../wording';
 
 export function recommendationCard(
   { goal, answer, nearest }: Recommendation,
