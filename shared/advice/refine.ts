@@ -1,3 +1,4 @@
+import type { Sample } from '../contracts/sample';
 import type { Belief } from '../models/model';
 import { Z_90 } from '../numerics/normal';
 import { extent, mean, median, sum, variance } from '../numerics/statistics';
@@ -8,6 +9,14 @@ import { type Tally, valuesOf } from './tally';
 const DISCORDANT_DEVIATIONS = 3;
 /** As a fraction of the metric. Values closer than this are never taken for a wild sample. */
 export const LEAST_WILD_GAP = 0.3;
+
+/** The unbiased variance of each sample's own repeats, where it has several. */
+export function repeatVariances(samples: readonly Sample[], metric: string, scale: Scale): number[] {
+  return samples
+    .map(({ repeats }) => (Object.hasOwn(repeats, metric) ? repeats[metric] : []).map((value) => toScale(scale, value)))
+    .filter((repeats) => repeats.length > 1)
+    .map((repeats) => (variance(repeats) * repeats.length) / (repeats.length - 1));
+}
 
 /** How far deployments of one configuration fall apart, erring on the wide side. Undefined until one was repeated. */
 export function repeatNoise(tallies: Iterable<Tally>, metric: string, scale: Scale): number | undefined {

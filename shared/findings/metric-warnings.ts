@@ -1,11 +1,11 @@
 import type { Landscape } from '../advice/landscape';
-import { LEAST_WILD_GAP, repeatNoise } from '../advice/refine';
+import { LEAST_WILD_GAP, repeatNoise, repeatVariances } from '../advice/refine';
 import { spreadOf, toScale } from '../advice/scale';
 import { valuesOf } from '../advice/tally';
 import type { FindingWarning } from '../contracts/findings';
 import type { Sample } from '../contracts/sample';
 import { hasValue } from '../models/observations';
-import { mean, median, variance } from '../numerics/statistics';
+import { mean, median } from '../numerics/statistics';
 import { describeConfiguration } from '../space/dimension';
 import { counted, formatNumber, formatPercent } from '../text/quantities';
 import type { Drift } from './drift';
@@ -19,6 +19,7 @@ const NEGLIGIBLE = 0.01;
 const HIGH_NMSE = 0.4;
 const WILD_DEVIATIONS = 4;
 const SAMPLES_FOR_EACH_DIMENSION = 4;
+const LEAST_REPEATED = 3;
 const MOST_NAMED = 3;
 
 interface Subject {
@@ -78,14 +79,11 @@ function noise(measured: Measured): FindingWarning | undefined {
 /** Within deployments or between them, whichever is more, as a fraction. */
 function scatterOfRepeats({ landscape, metric, samples, size }: Measured): number {
   const { scale } = landscape.model.fits[metric].target;
-  const within = samples
-    .map(({ repeats }) => (Object.hasOwn(repeats, metric) ? repeats[metric] : []).map((value) => toScale(scale, value)))
-    .filter((repeats) => repeats.length > 1)
-    .map((repeats) => Math.sqrt((variance(repeats) * repeats.length) / (repeats.length - 1)));
+  const within = repeatVariances(samples, metric, scale).map(Math.sqrt);
   const repeated = [...landscape.tallies.values()].filter(({ ok }) => ok.length > 1);
   // One pair that disagrees is a wild sample, and no measure of noise.
   const between =
-    repeated.length >= MOST_NAMED ? repeated.map((tally) => repeatNoise([tally], metric, scale) ?? 0) : [];
+    repeated.length >= LEAST_REPEATED ? repeated.map((tally) => repeatNoise([tally], metric, scale) ?? 0) : [];
   return (
     Math.max(...[within, between].map((each) => (each.length > 0 ? median(each) : 0))) / (scale === 'log' ? 1 : size)
   );

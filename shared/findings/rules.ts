@@ -21,6 +21,7 @@ const LEAST_SHARE_OF_RANGE = 0.08;
 const NEVER_FLAT = 0.2;
 
 interface Trend {
+  readonly dimension: string;
   readonly size: number;
   readonly text: string;
 }
@@ -42,8 +43,13 @@ function ruleOf(surface: Surface, region: Region, axes: readonly number[], least
   const values = itemsAt(surface.values, region.members);
   const points = itemsAt(surface.points, region.members);
   const [low, typical, high] = [0.05, 0.5, 0.95].map((share) => fromScale(surface.scale, quantile(values, share)));
-  const trends = axes
-    .flatMap((axis) => trendOf(surface, points, axis) ?? [])
+  const profiles = axes.flatMap((axis) => trendOf(surface, points, axis) ?? []);
+  const levelled = profiles
+    .filter(
+      ({ size, dimension }) => size <= leastChange && region.conditions.some((each) => each.dimension === dimension),
+    )
+    .map(({ dimension }) => `is flat in ${dimension}`);
+  const trends = profiles
     .filter(({ size }) => size > leastChange)
     .sort((left, right) => right.size - left.size)
     .slice(0, MOST_TRENDS);
@@ -51,7 +57,7 @@ function ruleOf(surface: Surface, region: Region, axes: readonly number[], least
   const span = `is ${formatNumber(low)} to ${formatNumber(high)}`;
   const behaviour = isFlat
     ? `is flat, about ${formatNumber(typical)}`
-    : [span, ...trends.map(({ text }) => text)].join(', ');
+    : [span, ...levelled, ...trends.map(({ text }) => text)].join(', ');
   const conditions = describeConditions(region.conditions);
   return {
     conditions,
@@ -78,12 +84,20 @@ function trendOf(surface: Surface, members: readonly Point[], axis: number): Tre
   const amount = (change: number): string =>
     `${change > 0 ? '+' : ''}${surface.scale === 'log' ? formatPercent(Math.expm1(change)) : formatNumber(change)}`;
   if (isNumeric(dimension) && Math.abs(rise) >= 0.8 * size) {
-    return { size, text: `${rise > 0 ? 'rises' : 'falls'} with ${dimension.name} (${amount(rise)})` };
+    return {
+      dimension: dimension.name,
+      size,
+      text: `${rise > 0 ? 'rises' : 'falls'} with ${dimension.name} (${amount(rise)})`,
+    };
   }
   const ends = median([profile[0], profile[profile.length - 1]]);
   const isPeak = isNumeric(dimension) && highest - ends > ends - lowest;
   const at = describeConfiguration({
     [dimension.name]: valueAt(dimension, levels[profile.indexOf(isPeak ? highest : lowest)]),
   });
-  return { size, text: `is ${isPeak ? 'highest' : 'lowest'} at ${at} (${amount(isPeak ? size : -size)})` };
+  return {
+    dimension: dimension.name,
+    size,
+    text: `is ${isPeak ? 'highest' : 'lowest'} at ${at} (${amount(isPeak ? size : -size)})`,
+  };
 }

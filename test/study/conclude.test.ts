@@ -150,3 +150,12 @@ test.each([
   expect(summarise(findings) + JSON.stringify(findings)).not.toMatch(/NaN|undefined|Infinity/);
   if (warning) expect(kindsOf(findings)).toContain(warning);
 });
+
+test('a rule says that a dimension has stopped mattering, though another still does', () => {
+  const problem = problemOf({ nodes: { to: 24 }, size: [1, 2] }, 48);
+  const { rules } = findingsOf(
+    problem,
+    measuring(({ nodes, size }) => (480 * size) / Math.min(nodes, 12)),
+  ).metrics.time;
+  expect(rules.at(-1).text).toMatch(/^nodes > 1[12]: time is .*, is flat in nodes, rises with size \(\+100%\)$/);
+});

@@ -1,10 +1,11 @@
 import { isInputError } from '../../contracts/input-error';
 import type { Belief } from '../../models/model';
-import { mean, median, variance } from '../../numerics/statistics';
+import { mean, median } from '../../numerics/statistics';
 import { type Configuration, configurationKey } from '../../space/dimension';
 import type { Scale } from '../../space/encoding';
 import { readConfiguration } from '../configuration';
 import type { Landscape } from '../landscape';
+import { repeatVariances } from '../refine';
 import { spreadOf, toScale } from '../scale';
 import { valuesOf } from '../tally';
 
@@ -86,10 +87,6 @@ function scatterOfGaps(gaps: readonly number[]): number | undefined {
 
 /** The deviation of a gap between two single runs. */
 function scatterOfRepeats(studies: readonly Landscape[], metric: string, scale: Scale): number | undefined {
-  const variances = studies
-    .flatMap(({ model }) => model.samples)
-    .map(({ repeats }) => (Object.hasOwn(repeats, metric) ? repeats[metric] : []).map((value) => toScale(scale, value)))
-    .filter((repeats) => repeats.length > 1)
-    .map((repeats) => (variance(repeats) * repeats.length) / (repeats.length - 1));
+  const variances = studies.flatMap(({ model }) => repeatVariances(model.samples, metric, scale));
   return variances.length > 0 ? Math.sqrt(2 * mean(variances)) : undefined;
 }
