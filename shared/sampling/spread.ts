@@ -3,7 +3,7 @@ import type { Point } from '../space/box';
 import type { Row } from '../space/encoding';
 import type { Survey } from './survey';
 
-const SPREAD_POOL = 700;
+const POOL = 700;
 const MIN_SAMPLES_TO_GUIDE = 4;
 
 /** Too few deployments have ended `ok` for a model to tell where to look. */
@@ -13,7 +13,7 @@ export function isTooEarly({ observations }: Survey): boolean {
 
 /** Maximin: each point is the farthest from all that are taken, less so where deployments are likely to fail. */
 export function spreadOut(survey: Survey, count: number): Point[] {
-  const pool = survey.drawUniformly(SPREAD_POOL);
+  const pool = survey.drawUniformly(POOL);
   const rows = pool.map((point) => survey.rowAt(point));
   const chances = survey.chancesAt(pool);
   const gaps = pool.map(() => survey.encoding.columns.length + 1);

@@ -71,6 +71,12 @@ test.each([0.01, 100])('one sample that is %d times its true value does not bend
   expect(Math.abs(believed / timeOf(wild[7].configuration) - 1)).toBeLessThan(0.2);
 });
 
+test('one gross sample among only 15 does not hide itself', () => {
+  const few = samples.slice(0, 15).with(7, { ...samples[7], metrics: { time: samples[7].metrics.time / 100 } });
+  const [believed] = predictorOf(fitModel(problem, few)).smoothed('time', [few[7].configuration]);
+  expect(believed / timeOf(few[7].configuration)).toBeGreaterThan(0.6);
+});
+
 test('repeats that disagree widen the noise', () => {
   const noiseWith = (spread) => {
     const repeated = samples.map((sample) => ({

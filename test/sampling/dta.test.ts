@@ -57,6 +57,27 @@ describe('on a job with a cliff', () => {
   });
 });
 
+test('guided DTA finds a peak near the top of a wide, even range', () => {
+  const peak = ({ buffer, threads }) => 10 + 20 * Math.exp(-(((buffer - 800) / 120) ** 2)) + threads;
+  const problem = problemOf({ buffer: { to: 1000 }, threads: { to: 8 } }, 30);
+  const predictor = predictorOf(fitModel(problem, runStudy(problem, measuring(peak)).samples));
+  const checks = [100, 500, 700, 800, 900].map((buffer) => ({ buffer, threads: 4 }));
+  const misses = predictor.smoothed('time', checks).map((value, row) => Math.abs(value / peak(checks[row]) - 1));
+  expect(Math.max(...misses)).toBeLessThan(0.1);
+});
+
+test.each([
+  { error: 0, size: 0, cost: 0 },
+  { error: 1, size: 0.5, cost: 1000 },
+])('guided DTA never repeats itself under the weights %j, with a configuration that is free', (weights) => {
+  const problem = problemOf({ nodes: { to: 30 } }, 20, { sampler: samplerOf('dta', weights), cost: 'nodes - 1' });
+  const { configurations } = runStudy(
+    problem,
+    measuring(({ nodes }) => 1 + 9 / nodes),
+  );
+  expect(new Set(configurations.map(({ nodes }) => nodes)).size).toBe(20);
+});
+
 describe('Algorithm 2', () => {
   function regionsFor(definition, surface, limits) {
     const space = new Space(definition);

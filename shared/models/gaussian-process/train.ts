@@ -13,8 +13,7 @@ export interface Training extends Omit<LeaveOneOut, 'weights'> {
   readonly process: Process;
 }
 
-/** The variances leave out what wild samples were given, so that those still stand out. */
-export interface TrainingOptions {
+interface TrainingOptions {
   readonly maxSteps: number;
   /** No sample is taken for wild. */
   readonly trustsAll?: boolean;
@@ -61,12 +60,8 @@ export function train(data: Dataset, { maxSteps, trustsAll }: TrainingOptions): 
 function optimise(workspace: Float64Workspace, layout: Layout, data: Dataset, maxSteps: number): number[] {
   const rows = indexesBelow(data.rows.length);
   const blockCount = Math.ceil(rows.length / MAX_BLOCK_ROWS);
-  const blocks = indexesBelow(Math.min(blockCount, MAX_BLOCKS)).map((block) =>
-    subsetOf(
-      data,
-      rows.filter((row) => row % blockCount === block),
-    ),
-  );
+  const membersOf = (block: number): number[] => rows.filter((row) => row % blockCount === block);
+  const blocks = indexesBelow(Math.min(blockCount, MAX_BLOCKS)).map((block) => subsetOf(data, membersOf(block)));
   const objective = (values: Float64Array, gradient: Float64Array): number => {
     const kernel = new Kernel(layout, values, workspace);
     let total = layout.penalty(values, gradient);

@@ -34,10 +34,7 @@ function partition({ observations }: Survey, tree: Partition): Partition {
 /** Algorithm 3. */
 function sample(survey: Survey, tree: Partition, batch: number): Point[] {
   const regions = regionsOf(tree, survey.encoding, survey.observations[0].data.rows);
-  const errors = regionErrors(
-    survey.observations,
-    regions.map(({ members }) => members),
-  );
+  const errors = regionErrors(survey.observations, regions);
   const facts = regions.map(({ box }, index) => factsOf(survey, box, errors[index], batch));
   const shares = allocate(facts, survey.problem.sampler.weights, batch);
   return regions.flatMap(({ box }, index) => (shares[index] > 0 ? survey.draw(shares[index], box) : []));

@@ -1,6 +1,6 @@
 import { growPartition } from '../../models/partition';
 import { mean, sum } from '../../numerics/statistics';
-import { dot, indexOfLargest, itemsAt } from '../../numerics/vectors';
+import { indexOfLargest, itemsAt } from '../../numerics/vectors';
 import type { Point } from '../../space/box';
 import { allocate, type RegionFacts } from '../allocate';
 import { type Candidate, drawCandidates } from '../candidates';
@@ -19,6 +19,8 @@ const LEEWAY = 2;
 const OWN_SHARE = 0.5;
 /** As a fraction of the mean cost, so that a free configuration is not infinitely attractive. */
 const MIN_COST = 0.01;
+/** Beyond this, a power of a cost could overflow, and the cheapest candidate wins anyway. */
+const MAX_COST_POWER = 50;
 
 /** What one region may still take. Its candidates share it. */
 interface Quota {
@@ -50,15 +52,9 @@ function quotasOf(
 ): Quota[] {
   const { data } = observations[0];
   const tree = growPartition({ ...data, targets: observations.map((metric) => metric.data.targets) });
-  const errors = regionErrors(
-    observations,
-    regionsOf(tree, encoding, data.rows).map(({ members }) => members),
-  );
-  const regions = regionsOf(
-    tree,
-    encoding,
-    candidates.map(({ row }) => row),
-  );
+  const errors = regionErrors(observations, regionsOf(tree, encoding, data.rows));
+  const rows = candidates.map(({ row }) => row);
+  const regions = regionsOf(tree, encoding, rows);
   const facts = regions.map(({ members }, index) => factsOf(itemsAt(candidates, members), errors[index]));
 
   const quotas: Quota[] = [];
@@ -70,13 +66,9 @@ function quotasOf(
 }
 
 function factsOf(candidates: readonly Candidate[], error: number): RegionFacts {
-  const counts = candidates.map(({ represents }) => represents);
-  const size = sum(counts);
+  const size = sum(candidates.map(({ represents }) => represents));
   const meanOf = (fact: 'cost' | 'chance'): number =>
-    dot(
-      counts,
-      candidates.map((candidate) => candidate[fact]),
-    ) / (size || 1);
+    sum(candidates.map((candidate) => candidate.represents * candidate[fact])) / (size || 1);
   return { error, size, cost: meanOf('cost'), chance: meanOf('chance'), room: candidates.length };
 }
 
@@ -110,8 +102,9 @@ function gainsOf(ledgers: readonly VarianceLedger[], candidates: readonly Candid
   const gains = candidates.map(() => 0);
   for (const [metric, ledger] of ledgers.entries()) {
     const [lessons, variances] = [ledger.lessons(), ledger.variances()];
-    for (let index = 0; index < gains.length; index++)
+    for (let index = 0; index < gains.length; index++) {
       gains[index] += lessons[index] + OWN_SHARE * candidates[index].stakes[metric] * variances[index];
+    }
   }
   return gains;
 }
@@ -119,6 +112,6 @@ function gainsOf(ledgers: readonly VarianceLedger[], candidates: readonly Candid
 /** Each candidate's gain is multiplied by this: less where it may fail and, with a cost weight, where it is dear. */
 function appealsOf({ problem }: Survey, candidates: readonly Candidate[]): number[] {
   const meanCost = mean(candidates.map(({ cost }) => cost)) || 1;
-  const power = problem.sampler.weights.cost;
+  const power = Math.min(problem.sampler.weights.cost, MAX_COST_POWER);
   return candidates.map(({ chance, cost }) => chance ** CAUTION / Math.max(cost / meanCost, MIN_COST) ** power);
 }

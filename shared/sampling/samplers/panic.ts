@@ -1,12 +1,15 @@
 import { hasValue } from '../../models/observations';
 import { standardise, targetFor } from '../../models/target';
+import type { Random } from '../../numerics/random';
 import { sum } from '../../numerics/statistics';
+import { indexesBelow } from '../../numerics/vectors';
 import type { Point } from '../../space/box';
 import { INACTIVE, isNumeric, levelCount } from '../../space/dimension';
 import { growingBatch, type Sampler } from '../sampler';
 import type { Survey } from '../survey';
 
 const MAX_CORNERS = 4096;
+const MAX_CATEGORIES = 32;
 /** Pairs are made from this many samples at most, since their number grows with the square. */
 const MAX_PAIRED = 400;
 
@@ -35,7 +38,7 @@ function corners({ space, random }: Survey): Point[] {
   let points: Point[] = [[]];
   for (const dimension of space.dimensions) {
     const count = levelCount(dimension);
-    const ends = isNumeric(dimension) ? [0, count - 1] : [...Array(count).keys()];
+    const ends = isNumeric(dimension) ? [0, count - 1] : someLevels(count, random);
     const levels = [...new Set(dimension.when === undefined ? ends : [INACTIVE, ...ends])];
     points = random.sample(
       points.flatMap((point) => levels.map((level) => [...point, level])),
@@ -43,6 +46,10 @@ function corners({ space, random }: Survey): Point[] {
     );
   }
   return points;
+}
+
+function someLevels(count: number, random: Random): number[] {
+  return count > MAX_CATEGORIES ? random.sample(indexesBelow(count), MAX_CATEGORIES) : indexesBelow(count);
 }
 
 function pairsByDifference({ problem, space, samples, observations, random }: Survey): [Point, Point][] {

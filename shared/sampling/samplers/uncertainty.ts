@@ -6,7 +6,7 @@ import { isTooEarly, spreadOut } from '../spread';
 import { CAUTION } from '../survey';
 import { VarianceLedger } from '../variance-ledger';
 
-const UNCERTAINTY_POOL = 600;
+const POOL = 600;
 
 /** The paper's ACTL: each time, the point where a Gaussian process is least sure of what it would measure. */
 export const uncertainty: Sampler = {
@@ -14,7 +14,7 @@ export const uncertainty: Sampler = {
 
   propose(survey, count) {
     if (isTooEarly(survey)) return { points: spreadOut(survey, count) };
-    const pool = survey.drawUniformly(UNCERTAINTY_POOL);
+    const pool = survey.drawUniformly(POOL);
     if (pool.length <= count) return { points: pool };
 
     const guides = guidesFor(survey);
