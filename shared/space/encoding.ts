@@ -16,6 +16,8 @@ export type Column =
       readonly knots: readonly number[];
       /** Where the knots would fall if the scale were linear. */
       readonly linearKnots: readonly number[];
+      /** It has many values, evenly spaced, so most of them lie at the top of a logarithmic scale. */
+      readonly isLongRange?: boolean;
     }
   /** The index of a value. A `presence` column is 1 while a conditional number is active, and otherwise 0. */
   | { readonly kind: 'category' | 'presence'; readonly axis: number; readonly count: number };
@@ -109,7 +111,8 @@ function numberEncoders(axis: number, dimension: Dimension, seen: (Value | undef
     [low, high, ...listed, ...byRatios].toSorted((left, right) => left - right).map((value) => [encode(value), value]),
   );
   const linearKnots = [...byPlace.values()].map((value) => (value - low) / (high - low));
-  return [{ column: { kind: 'number', axis, knots: [...byPlace.keys()], linearKnots }, encode }];
+  const isLongRange = hasMany && dimension.kind === 'range';
+  return [{ column: { kind: 'number', axis, knots: [...byPlace.keys()], linearKnots, isLongRange }, encode }];
 }
 
 /** Resources act by ratios, so numbers are taken by their logarithm; with a zero, only if they grow as 0, 1, 10, 100 do. */

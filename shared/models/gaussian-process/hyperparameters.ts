@@ -19,6 +19,7 @@ const PRIORS = {
   share: { centre: -1, below: 4, above: 1.2 },
   roughLength: { centre: 0.4, below: 1, above: 3 },
   bend: { centre: 0.1, below: 0.3, above: 0.5 },
+  longRangeBend: { centre: 0.6, below: 0.4, above: 0.4 },
   gapStretch: { centre: 0, below: 0.7, above: 0.7 },
   categoryStretch: { centre: 0, below: 1, above: 1 },
 } satisfies Record<string, Prior>;
@@ -49,7 +50,7 @@ export class Layout {
       smoothLength: this.reserve(PRIORS.smoothLength),
       roughLength: this.reserve(PRIORS.roughLength),
       share: this.reserve(PRIORS.share),
-      bend: this.reserve(PRIORS.bend),
+      bend: this.reserve(column.kind === 'number' && column.isLongRange ? PRIORS.longRangeBend : PRIORS.bend),
       stretches:
         column.kind === 'number'
           ? this.reserve(PRIORS.gapStretch, column.knots.length - 1)
