@@ -13,7 +13,7 @@ export const LABELLED_SETS = ['sparkml-splice', 'hibench-splice', 'mocap', 'actr
 
 /** A set's traces, read as `sonde phases` reads them. `folder` holds the sets, or a folder `traces` that does. */
 export function readSet(folder: string, set: string): LabelledTrace[] {
-  const place = existsSync(join(folder, 'traces')) ? join(folder, 'traces', set) : join(folder, set);
+  const place = existsSync(join(folder, 'traces', set)) ? join(folder, 'traces', set) : join(folder, set);
   return readdirSync(place)
     .filter((file) => file.endsWith('.csv'))
     .sort()

@@ -20,7 +20,7 @@ export function project(series: Series, projection: Projection): Series {
 }
 
 /** The covariance of each row with the row `lag` before it, made symmetric. */
-export function laggedCovariance(series: Series, lag: number): { means: number[]; covariance: Matrix } {
+function laggedCovariance(series: Series, lag: number): { means: number[]; covariance: Matrix } {
   const { values, width } = series;
   const means = Array.from({ length: width }, (_, column) => mean(columnOf(series, column)));
   const products = new Float64Array(width * width);

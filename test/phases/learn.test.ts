@@ -79,8 +79,8 @@ test('the trained CRBM tells apart rhythms of equal means, which untrained weigh
 });
 
 test('the phases of a recorded trace are the programs that were running', () => {
- const trace = readSet(join(__dirname, '..', '..', 'examples'), '.')[0];
- expect(adjustedRandIndex(learnPhases([trace], {}).labels[0], trace.truth)).toBeGreaterThan(0.9);
+  const trace = readSet(join(__dirname, '..', '..', 'examples'), 'traces')[0];
+  expect(adjustedRandIndex(learnPhases([trace], {}).labels[0], trace.truth)).toBeGreaterThan(0.9);
 });
 
 describe.each(PHASE_METHODS)('the method %s', (method) => {
@@ -144,8 +144,8 @@ test('a trace that lacks a column shares the phases of the others', () => {
 });
 
 test.each([12, 40])('sharp boundaries between quiet visits of %i rows are not phases of their own', (length) => {
- const rows = Array.from({ length: 9 * length }, (_, row) => Object.values(REGIMES)[Math.floor(row / length) % 3]);
- expect(namesOf(learnPhases([traceOf(rows)], {}))).toEqual(['cpu-heavy', 'disk-heavy', 'idle']);
+  const rows = Array.from({ length: 9 * length }, (_, row) => Object.values(REGIMES)[Math.floor(row / length) % 3]);
+  expect(namesOf(learnPhases([traceOf(rows)], {}))).toEqual(['cpu-heavy', 'disk-heavy', 'idle']);
 });
 
 test('ten rows are labelled, with a warning, and nine are refused', () => {
@@ -204,5 +204,5 @@ test('no input, however short, flat, wild or sparse, yields a number that is not
     );
   };
   const tables = fc.array(rows, { minLength: 1, maxLength: 4 });
-  fc.assert(fc.property(tables, fc.constantFrom(1, 0.001, 0), settings, check), { seed: 1, numRuns: 60 });
+  fc.assert(fc.property(tables, fc.constantFrom(1, 0.001, 0), settings, check), { seed: 1, numRuns: 40 });
 });

@@ -60,27 +60,23 @@ function fillRun(series: Series, run: Span, donors: Donors): void {
     }
     if (holes === 0) continue;
     const cells = rowOf(series, row);
-    let donor: readonly number[] | undefined;
     for (let column = 0; column < width; column++) {
       const holds = row - lastReadRows[column] <= LONGEST_HOLD_ROWS || (holes === width && row > first);
       if (holds && Number.isNaN(cells[column])) cells[column] = values[(row - 1) * width + column];
     }
-    for (let column = 0; column < width; column++) {
-      if (!Number.isNaN(cells[column])) continue;
-      donor ??= nearest(cells, donors);
-      cells[column] = donor[column];
-    }
+    if (cells.some(Number.isNaN)) borrow(cells, donors);
   }
   for (let row = run.from; row < first; row++) values.set(rowOf(series, first), row * width);
 }
 
-function nearest(cells: Float32Array, { rows, weights }: Donors): readonly number[] {
+function borrow(cells: Float32Array, { rows, weights }: Donors): void {
   let [best, least] = [rows[0], Number.POSITIVE_INFINITY];
   for (const donor of rows) {
     let distance = 0;
-    for (let column = 0; column < cells.length; column++)
-      distance += weights[column] * (cells[column] - donor[column]) ** 2 || 0;
+    for (let column = 0; column < cells.length; column++) {
+      if (!Number.isNaN(cells[column])) distance += weights[column] * (cells[column] - donor[column]) ** 2;
+    }
     if (distance < least) [best, least] = [donor, distance];
   }
-  return best;
+  for (const [column, value] of best.entries()) if (Number.isNaN(cells[column])) cells[column] = value;
 }

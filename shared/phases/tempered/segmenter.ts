@@ -105,8 +105,8 @@ export class Segmenter {
     for (let passes = 1; passes < MOST_PASSES; passes++) {
       const next = pass(partition.sums);
       const gain = next.score - partition.score;
- if (gain > 0) partition = next;
- if (gain < LEAST_GAIN_PER_STEP * this.observations.blocks.length) break;
+      if (gain > 0) partition = next;
+      if (gain < LEAST_GAIN_PER_STEP * this.observations.blocks.length) break;
     }
     return partition;
   }
