@@ -6,10 +6,12 @@ export interface Slip {
   readonly message: string;
 }
 
+const COMMENT = 'a comment starts with #, not //.';
+
 /** What comes along when a study is pasted from a page or a chat. */
 const PASTED = [
   { pattern: /^```/m, message: 'this is a Markdown fence. Remove it.' },
-  { pattern: /^\s*\/\//m, message: 'a comment starts with #, not //.' },
+  { pattern: /^\s*\/\//m, message: COMMENT },
   { pattern: /^[ \u00a0-]*([\w-]+:)?\u00a0/m, message: 'there is a no-break space here. Type a plain space instead.' },
 ];
 
@@ -22,10 +24,13 @@ export function pastedSlip(source: string): Slip | undefined {
   return undefined;
 }
 
-/** YAML reads `[0,5, 1,25]` as four numbers without complaint. */
-export function commaSlip(document: Document, source: string): Slip | undefined {
+/** YAML reads `[0,5, 1,25]` as four numbers, and a `//` comment in JSON as part of a key, without complaint. */
+export function silentSlip(document: Document, source: string): Slip | undefined {
   let slip: Slip | undefined;
   visit(document, {
+    Pair(_, { key }) {
+      if (isScalar(key) && key.range && String(key.value).startsWith('//')) slip ??= { offset: key.range[0], message: COMMENT };
+    },
     Seq(_, { items, range }) {
       const text = range && items.every(isScalar) ? source.slice(range[0], range[1]) : '';
       if (!range || !/^\[\s*-?\d+,\d+(, +-?\d+,\d+)+\s*\]$|^\[.*\b\d+,0\d\d\b/.test(text)) return;

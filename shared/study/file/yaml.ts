@@ -13,7 +13,7 @@ import {
 import { InputError, messageOf } from '../../contracts/input-error';
 import { LIMITS } from '../../limits';
 import type { Path } from './fault';
-import { commaSlip, pastedSlip } from './slips';
+import { silentSlip, pastedSlip } from './slips';
 
 export interface Located {
   readonly value: unknown;
@@ -37,7 +37,7 @@ export function readYaml(text: string, fileName: string): Located {
     logLevel: 'silent',
   });
   const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
-  const slip = errors.length > 0 ? pastedSlip(source) : commaSlip(document, source);
+  const slip = errors.length > 0 ? pastedSlip(source) : silentSlip(document, source);
   if (slip) throw new InputError(`${fileName}:${lineAt(slip.offset)}: ${slip.message}`);
   if (errors.length > 0) {
     // One slip confuses the parser for the rest of its line.
