@@ -60,7 +60,13 @@ async function exercise(sonde) {
 
   const cancelled = await sonde.start(small('sleep 600', 2), { id: 'cancelled' });
   const untilRunning = async (/** @type {string} */ id) => {
-    while (!(await sonde.study(id).isRunning().catch(() => false))) await sleep(100);
+    while (
+      !(await sonde
+        .study(id)
+        .isRunning()
+        .catch(() => false))
+    )
+      await sleep(100);
     await sleep(1500);
   };
   await untilRunning('cancelled-1');

@@ -14,7 +14,8 @@ beforeAll(() => {
 describe.each(versions)('what version %s stored', (version) => {
   const unpacked = (name) => gunzipSync(fs.readFileSync(path.join(FIXTURES, version, `${name}.gz`)));
   const expected = JSON.parse(fs.readFileSync(path.join(FIXTURES, version, 'expected.json'), 'utf8'));
-  const placeWith = (...names) => project(Object.fromEntries(names.map((name) => [name, unpacked(path.basename(name))])));
+  const placeWith = (...names) =>
+    project(Object.fromEntries(names.map((name) => [name, unpacked(path.basename(name))])));
 
   test('the histories of all four workflows replay, and one that was tampered with does not', async () => {
     const histories = JSON.parse(unpacked('histories.json').toString());

@@ -4,11 +4,25 @@ import path from 'node:path';
 import { ROOT } from './support/sonde';
 
 const manifest = JSON.parse(fs.readFileSync(path.join(ROOT, 'package.json'), 'utf8'));
-const [{ files }] = JSON.parse(execFileSync('npm', ['pack', '--dry-run', '--json', '--ignore-scripts'], { cwd: ROOT, encoding: 'utf8', stdio: 'pipe' }));
+const [{ files }] = JSON.parse(
+  execFileSync('npm', ['pack', '--dry-run', '--json', '--ignore-scripts'], {
+    cwd: ROOT,
+    encoding: 'utf8',
+    stdio: 'pipe',
+  }),
+);
 const packed = files.map((file) => file.path);
 
 test('the package holds its entry points, the workflow bundle and the JSON Schema', () => {
-  expect(packed).toEqual(expect.arrayContaining([manifest.bin.sonde, manifest.main, manifest.types, 'dist/workflow-bundle.js', 'dist/study.schema.json']));
+  expect(packed).toEqual(
+    expect.arrayContaining([
+      manifest.bin.sonde,
+      manifest.main,
+      manifest.types,
+      'dist/workflow-bundle.js',
+      'dist/study.schema.json',
+    ]),
+  );
   expect(require('../dist/study.schema.json').required).toEqual(['space', 'budget']);
 });
 
@@ -18,8 +32,11 @@ test('its code needs nothing that an install leaves out', () => {
     [...fs.readFileSync(path.join(ROOT, file), 'utf8').matchAll(/\b(?:require|import)\(["']([^"']+)["']\)/g)]
       .map(([, name]) => name)
       .filter((name) => {
-        if (!name.startsWith('.')) return !name.startsWith('node:') && !(name.match(/^(@[^/]+\/)?[^/]+/)[0] in manifest.dependencies);
-        return !['', '.js', '/index.js'].some((ending) => packed.includes(path.join(path.dirname(file), name + ending)));
+        if (!name.startsWith('.'))
+          return !name.startsWith('node:') && !(name.match(/^(@[^/]+\/)?[^/]+/)[0] in manifest.dependencies);
+        return !['', '.js', '/index.js'].some((ending) =>
+          packed.includes(path.join(path.dirname(file), name + ending)),
+        );
       })
       .map((name) => `${file} needs ${name}`),
   );

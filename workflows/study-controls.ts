@@ -13,7 +13,7 @@ import type { Extension, Stage, StudyStatus } from '../shared/contracts/study';
 import { describeStatus } from '../shared/study/describe-status';
 import { extendBudget } from '../shared/study/extend';
 import { asCode } from '../shared/text/markdown';
-import { NO_SAMPLES, type Progress } from './study-progress';
+import { NO_SAMPLES, Progress } from './study-progress';
 
 const OPENING: StudyStatus = {
   stage: 'opening',
@@ -24,64 +24,65 @@ const OPENING: StudyStatus = {
   recent: [],
 };
 
-const statusQuery = defineQuery<StudyStatus>('status');
+interface Control {
+  readonly description: string;
+  /** Throws when the update makes no sense. */
+  check(progress: Progress, extension: Extension): unknown;
+  apply(progress: Progress, extension: Extension): void;
+}
 
-/** Answers the `status` query. Once the study is open, it also takes the updates, each of which returns the new status. */
-export function acceptControls(progress: Progress | undefined): void {
-  setHandler(statusQuery, () => progress?.status() ?? OPENING, {
+const UPDATES: Readonly<Record<string, Control>> = {
+  pause: {
+    description: 'Start no more deployments until resumed',
+    check: (progress) => refuseIf(progress.isPaused, 'The study is already paused.'),
+    apply: (progress) => progress.pause(),
+  },
+  resume: {
+    description: 'Go on after a pause',
+    check: (progress) => refuseIf(!progress.isPaused, 'The study is not paused.'),
+    apply: (progress) => progress.resume(),
+  },
+  extend: {
+    description: 'Add to the budget: 10, or {"deployments": 10, "time": "2h", "cost": 5}',
+    check: (progress, extension) => extendBudget(progress.budget, extension),
+    apply: (progress, extension) => progress.change({ budget: extendBudget(progress.budget, extension) }),
+  },
+  finish: {
+    description: 'Let running deployments end, then fit the model',
+    check: () => {},
+    apply: (progress) => progress.finish(),
+  },
+};
+
+/** Answers the `status` query and takes the updates, each of which returns the new status. One that comes early waits for the study to open. */
+export async function acceptControls(opening: Progress | Promise<Progress>): Promise<Progress> {
+  let opened = opening instanceof Progress ? opening : undefined;
+  setHandler(defineQuery<StudyStatus>('status'), () => opened?.status() ?? OPENING, {
     description: 'The round, the budget spent, and the best so far',
   });
-  if (!progress) return;
-
-  const accept = <Args extends unknown[]>(
-    name: string,
-    description: string,
-    check: (...args: Args) => unknown,
-    apply: (...args: Args) => void,
-  ): void => {
-    const handler = (...args: Args): StudyStatus => {
-      apply(...args);
+  for (const [name, control] of Object.entries(UPDATES)) {
+    const handler = async (extension: Extension): Promise<StudyStatus> => {
+      const progress = opened ?? (await opening);
+      validate(control, progress, extension);
+      control.apply(progress, extension);
       publish(progress);
       return progress.status();
     };
-    const validator = (...args: Args): void => {
-      try {
-        refuseIf(
-          progress.stage !== 'sampling' || progress.halt === 'finished',
-          'The study is ending. To go on, start another that reuses it.',
-        );
-        check(...args);
-      } catch (error) {
-        throw ApplicationFailure.nonRetryable(messageOf(error), 'BadInput' satisfies FailureType);
-      }
-    };
-    setHandler(defineUpdate<StudyStatus, Args>(name), handler, { validator, description });
-  };
+    const validator = (extension: Extension): void => opened && validate(control, opened, extension);
+    setHandler(defineUpdate<StudyStatus, [Extension]>(name), handler, { validator, description: control.description });
+  }
+  opened = await opening;
+  return opened;
+}
 
-  accept(
-    'pause',
-    'Start no more deployments until resumed',
-    () => refuseIf(progress.isPaused, 'The study is already paused.'),
-    () => progress.pause(),
-  );
-  accept(
-    'resume',
-    'Go on after a pause',
-    () => refuseIf(!progress.isPaused, 'The study is not paused.'),
-    () => progress.resume(),
-  );
-  accept(
-    'finish',
-    'Let running deployments end, then fit the model',
-    () => {},
-    () => progress.finish(),
-  );
-  accept<[Extension]>(
-    'extend',
-    'Add to the budget: 10, or {"deployments": 10, "time": "2h", "cost": 5}',
-    (extension) => extendBudget(progress.budget, extension),
-    (extension) => progress.change({ budget: extendBudget(progress.budget, extension) }),
-  );
+function validate(control: Control, progress: Progress, extension: Extension): void {
+  try {
+    const isEnding = progress.stage !== 'sampling' || progress.halt === 'finished';
+    refuseIf(isEnding, 'The study is ending. To go on, start another that reuses it.');
+    control.check(progress, extension);
+  } catch (error) {
+    throw ApplicationFailure.nonRetryable(messageOf(error), 'BadInput' satisfies FailureType);
+  }
 }
 
 function refuseIf(isRefused: boolean, reason: string): void {

@@ -24,7 +24,7 @@ interface Continuation {
  * Each round is a run of its own, so history stays small however large the budget is.
  */
 export async function study(input: StudyInput | Continuation): Promise<StudyResult> {
-  const progress = await begin(input);
+  const progress = await acceptControls(begin(input));
   try {
     const stoppedBy = await playRound(progress);
     if (stoppedBy) return await conclude(progress, stoppedBy);
@@ -39,15 +39,11 @@ export async function study(input: StudyInput | Continuation): Promise<StudyResu
   return continueAsNew<typeof study>({ continued: progress.saved });
 }
 
-async function begin(input: StudyInput | Continuation): Promise<Progress> {
+function begin(input: StudyInput | Continuation): Progress | Promise<Progress> {
   const isContinued = (given: typeof input): given is Continuation =>
     workflowInfo().continuedFromExecutionRunId !== undefined && given instanceof Object && 'continued' in given;
-  acceptControls(undefined);
-  const progress = isContinued(input)
-    ? new Progress(input.continued)
-    : Progress.start(await CancellationScope.nonCancellable(() => openStudy(input)));
-  acceptControls(progress);
-  return progress;
+  if (isContinued(input)) return new Progress(input.continued);
+  return CancellationScope.nonCancellable(() => openStudy(input)).then(Progress.start);
 }
 
 /** Partition and sample in an activity, then deploy. Returns why the study is over, if it is. */

@@ -45,7 +45,6 @@ test('three workers with separate folders finish with an exact budget after one 
     { env: { ...env, WORKER: 'first' } },
   );
   const handle = await new Sonde(first.client).start({ file: 'study.json' }, { id: 'team' });
-  await eventually(async () => (await handle.status()).budget);
   await handle.pause();
   const [second, doomed] = ['second', 'doomed'].map((WORKER) =>
     project({}, { ...env, WORKER, TEMPORAL_ADDRESS: first.address }),

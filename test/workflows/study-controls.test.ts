@@ -147,6 +147,12 @@ test.concurrent('the HTTP API starts a study, and the client watches it to its e
   });
 });
 
+test.concurrent('an update that comes while the study is still opening takes effect', async () => {
+  const study = await sonde.start({ study: quickStudy({ budget: 1 }) });
+  expect(await study.extend(1)).toMatchObject({ budget: { deployments: 2 } });
+  expect((await study.result()).counts.ok).toBe(2);
+});
+
 describe('the webhook', () => {
   async function notified(answers, keys = {}) {
     const deliveries = [];

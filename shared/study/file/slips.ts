@@ -29,7 +29,8 @@ export function silentSlip(document: Document, source: string): Slip | undefined
   let slip: Slip | undefined;
   visit(document, {
     Pair(_, { key }) {
-      if (isScalar(key) && key.range && String(key.value).startsWith('//')) slip ??= { offset: key.range[0], message: COMMENT };
+      if (isScalar(key) && key.range && String(key.value).startsWith('//'))
+        slip ??= { offset: key.range[0], message: COMMENT };
     },
     Seq(_, { items, range }) {
       const text = range && items.every(isScalar) ? source.slice(range[0], range[1]) : '';

@@ -13,7 +13,7 @@ import {
 import { InputError, messageOf } from '../../contracts/input-error';
 import { LIMITS } from '../../limits';
 import type { Path } from './fault';
-import { silentSlip, pastedSlip } from './slips';
+import { pastedSlip, silentSlip } from './slips';
 
 export interface Located {
   readonly value: unknown;
