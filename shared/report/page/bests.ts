@@ -1,7 +1,7 @@
 import type { Best, Evidence, MetricFindings } from '../../contracts/findings';
 import { interval } from './wording';
 
-export interface KnownBest extends Best {
+interface KnownBest extends Best {
   readonly evidence: Evidence;
   readonly detail: string;
 }

@@ -5,7 +5,7 @@ import { Chart } from './chart';
 import { ACCENT, CARD, MUTED } from './colours';
 import { tooltip } from './tooltip';
 
-export interface RoundError {
+interface RoundError {
   readonly deployments: number;
   readonly error: number;
 }

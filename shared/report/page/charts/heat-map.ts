@@ -20,6 +20,8 @@ const BOUNDS = {
 const CENTRE = { x: 'column', y: 'row' };
 const HALO = { fill: WHITE, stroke: BLACK, strokeWidth: 3, strokeOpacity: 0.7 };
 const LEGEND_STEPS = 60;
+/** A dot is at its largest only for at least this many. */
+const FEW_SAMPLES = 8;
 /** On a linear scale, one slow corner would leave the rest of the map in one colour. */
 const LOGARITHMIC_RATIO = 6;
 
@@ -127,7 +129,8 @@ function regionMarks(grid: Grid): Plot.Markish[] {
 }
 
 function sampleMarks(cells: readonly Cell[], dy: number): Plot.Markish[] {
-  const radius = ({ okCount }: Cell): number => Math.min(7, 2 + 1.3 * Math.sqrt(okCount));
+  const fullest = Math.max(FEW_SAMPLES, ...cells.map(({ okCount }) => okCount));
+  const radius = ({ okCount }: Cell): number => 2 + 4 * Math.sqrt(okCount / fullest);
   const failing = cells.filter(({ otherCount }) => otherCount > 0);
   const cross = { ...CENTRE, dy, dx: dy * 1.6, symbol: 'times', r: 4 } as const;
   return [

@@ -12,7 +12,7 @@ const MARGIN_PX = 52;
 /** A bar's part carries its key when it is at least this share of the tallest bar. */
 const LEAST_KEYED_SHARE = 0.07;
 
-export interface PhaseTimes {
+interface PhaseTimes {
   readonly dimension: Dimension;
   readonly phases: readonly string[];
   /** With the seconds in each phase. */

@@ -16,7 +16,7 @@ export function tracesSection({ result: { phases, traceCount }, traces }: Phases
   const readings = (): Content => {
     const { rowCount, buckets, columns } = chosen.value;
     const unused = columns.filter((column) => !isUsed(column)).map(({ name }) => name);
-    const reduction = `${counted(rowCount, 'row')} in ${counted(buckets.length, 'step')}.`;
+    const reduction = `${counted(rowCount, 'row')} in ${counted(buckets.length, 'bucket')}.`;
     return [
       element('div', {}, traceCharts(chosen.value, phases)),
       unused.length > 0 && note(`Zero or missing throughout: ${unused.join(', ')}.`),
