@@ -1,10 +1,11 @@
-import { typicalErrorOf } from '../models/cross-validation';
+import { crossValidate, foldsOf, typicalErrorOf } from '../models/cross-validation';
 import { Posterior } from '../models/gaussian-process/posterior';
 import { MAX_TRAINING_ROWS, type Training, train } from '../models/gaussian-process/train';
 import type { Observations } from '../models/observations';
 import { atMost, type Dataset } from '../models/regressor';
+import { gaussianProcess } from '../models/regressors/gaussian-process';
 import { rescale, restore, type Target } from '../models/target';
-import type { Random } from '../numerics/random';
+import { Random } from '../numerics/random';
 import { extent, mean } from '../numerics/statistics';
 import type { Row } from '../space/encoding';
 import type { SamplerSettings } from '../study/study';
@@ -21,6 +22,7 @@ const OPTIMISM = 1.5;
 const SIZE_STAKE = 0.6;
 const MAX_SQUARED_MISS = 16;
 const MIN_SAMPLES_FOR_ERRORS = 8;
+const MAX_SAMPLES_TO_FOLD = 60;
 
 /** One metric's Gaussian process, which tells a sampler where it would learn most. */
 export class Guide {
@@ -36,13 +38,18 @@ export class Guide {
     this.posterior = new Posterior(this.training.process, data.columns);
   }
 
-  /** By leave-one-out, which flatters a little, since the hyperparameters have seen every sample. */
-  typicalError(): number {
-    const { targets } = this.data;
-    return typicalErrorOf(
-      targets.map((value) => restore(this.target, value)),
-      targets.map((value, row) => restore(this.target, value - this.training.residuals[row])),
-    );
+  /**
+   * By cross-validation, as the final model's is. With many samples that takes too long, and leave-one-out stands in:
+   * its hyperparameters have seen every sample, but then no one sample moves them much.
+   */
+  typicalError(random: Random): number {
+    const { data, target } = this;
+    const folds = data.rows.length <= MAX_SAMPLES_TO_FOLD ? foldsOf(data, random) : undefined;
+    const heldOut = folds
+      ? crossValidate(gaussianProcess, data, folds, random).means
+      : data.targets.map((value, row) => value - this.training.residuals[row]);
+    const restored = (values: readonly number[]): number[] => values.map((value) => restore(target, value));
+    return typicalErrorOf(restored(data.targets), restored(heldOut));
   }
 
   /**
@@ -81,5 +88,7 @@ export function guidesFor({ observations, random }: Survey): Guide[] {
 
 export function errorsOf({ problem, observations }: Survey, guides: readonly Guide[]): Proposal['errors'] {
   if (observations[0].values.length < MIN_SAMPLES_FOR_ERRORS) return undefined;
-  return Object.fromEntries(problem.metrics.map(({ name }, index) => [name, guides[index].typicalError()]));
+  return Object.fromEntries(
+    problem.metrics.map(({ name }, index) => [name, guides[index].typicalError(new Random(problem.seed, 'fit'))]),
+  );
 }

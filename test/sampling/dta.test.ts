@@ -3,6 +3,7 @@ import { growPartition } from '../../shared/models/partition';
 import { predictorOf } from '../../shared/models/predictor';
 import { mean, sum } from '../../shared/numerics/statistics';
 import { allocate } from '../../shared/sampling/allocate';
+import { explore } from '../../shared/sampling/explore';
 import { regionsOf } from '../../shared/sampling/regions';
 import { boxHas } from '../../shared/space/box';
 import { Encoding } from '../../shared/space/encoding';
@@ -44,6 +45,13 @@ describe('on a job with a cliff', () => {
       return mean(predictor.predict('time', all).map(({ value }, row) => (value - timeOf(all[row])) ** 2));
     };
     expect(errorOf('dta')).toBeLessThan(errorOf('uniform') / 2);
+  });
+
+  test('the error that a round reports is the one that the model would report', () => {
+    const problem = problemOf(dimensions, 20);
+    const { samples } = runStudy(problem, measuring(timeOf));
+    const { typicalError } = fitModel(problem, samples).fits.time.heldOut;
+    expect(explore(problem, samples, undefined, 1).errors.time).toBeCloseTo(typicalError, 6);
   });
 
   test.each(['dta-paper', 'dta'])('a cost weight makes %s cheaper', (name) => {
