@@ -4,7 +4,7 @@ import { parseApplication } from '../../shared/aura/description';
 import { auraToStudy, type ImportedStudy } from '../../shared/aura/to-study';
 import { InputError } from '../../shared/contracts/input-error';
 import { LIMITS } from '../../shared/limits';
-import { isInside } from '../study/allowed-path';
+import { isWithin } from './paths';
 import { readText } from './read-text';
 
 const DESCRIPTION = 'description.json';
@@ -25,7 +25,7 @@ export async function readAura(location: string): Promise<ImportedStudy> {
 async function readScript(folder: string, file: string): Promise<string> {
   const location = path.join(folder, file);
   const real = await realpath(location).catch(() => undefined);
-  if (real !== undefined && !isInside(await realpath(folder), real)) {
+  if (real !== undefined && !isWithin(real, await realpath(folder))) {
     throw new InputError(`The script ${file} is outside ${folder}. Copy it in.`);
   }
   return readText(location, LIMITS.auraScriptBytes);

@@ -2,6 +2,7 @@ import { open } from 'node:fs/promises';
 import { InputError, isInputError, messageOf } from '../../shared/contracts/input-error';
 import { decodeText } from '../../shared/formats/decode';
 import { formatBytes } from '../../shared/limits';
+import { errorCode } from './disk';
 
 const CHUNK_BYTES = 64 * 1024;
 
@@ -51,7 +52,7 @@ function unpack(bytes: Buffer, path: string, limitBytes: number): Buffer {
     return gunzipSync(bytes, { maxOutputLength: limitBytes });
   } catch (error) {
     throw new InputError(
-      (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE'
+      errorCode(error) === 'ERR_BUFFER_TOO_LARGE'
         ? `${path} unpacks to more than ${formatBytes(limitBytes)}, the limit for a file of its kind.`
         : `${path} is a damaged gzip file: ${messageOf(error)}.`,
     );

@@ -19,13 +19,15 @@ export interface HostRequest<Kind extends HostKind = HostKind> {
   readonly fleet: readonly { readonly spec: ResolvedHost; readonly names: readonly string[] }[];
 }
 
+export type Environment = Readonly<Record<string, string | undefined>>;
+
 /** What the worker lends to every kind of host. */
 export interface HostContext {
   /** SONDE_HOME, absolute. */
   readonly home: string;
   readonly store: Store;
   /** The worker's environment, which also holds the secrets. */
-  readonly environment: Readonly<Record<string, string | undefined>>;
+  readonly environment: Environment;
 }
 
 /** One kind of host. It keeps nothing in memory that it could not find again from the request. */

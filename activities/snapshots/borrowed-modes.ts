@@ -1,5 +1,5 @@
 import { appendFileSync, chmodSync, rmSync, type Stats } from 'node:fs';
-import { textIfPresent, tolerating } from './disk';
+import { textIfPresent, tolerating } from '../files/disk';
 import { inodeOf } from './manifest';
 import { bytesOf, type RawPath, statsOf } from './raw-path';
 

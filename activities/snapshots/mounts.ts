@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { unlessMissing } from './disk';
+import { unlessMissing } from '../files/disk';
 
 export interface Mount {
   readonly point: string;

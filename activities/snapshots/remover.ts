@@ -1,8 +1,8 @@
 import { chmodSync, rmdirSync, type Stats, unlinkSync } from 'node:fs';
 import { unlink } from 'node:fs/promises';
+import { unlessMissing } from '../files/disk';
 import { HostLost } from '../hosts/errors';
 import { LARGE_FILE_BYTES } from './copy';
-import { unlessMissing } from './disk';
 import { readMounts } from './mounts';
 import { Pacer } from './pacer';
 import { bytesOf, childNames, childOf, type RawPath, statsOf } from './raw-path';

@@ -10,8 +10,8 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { tolerating } from '../files/disk';
 import { cloneOrCopy } from './copy';
-import { tolerating } from './disk';
 import { type Entry, type FileEntry, type FolderEntry, inodeOf, stampOf } from './manifest';
 import { Pacer } from './pacer';
 import { bytesOf, childNames, childOf, type RawPath, statsOf } from './raw-path';

@@ -1,8 +1,7 @@
-import { realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { basename, dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
+import { isWithin, outermost, realPathOf } from '../files/paths';
 import type { HostContext } from '../hosts/host';
-import { isWithin, tolerating } from './disk';
 
 type Surroundings = Pick<HostContext, 'home' | 'environment'>;
 
@@ -10,12 +9,6 @@ const SYSTEM_FOLDERS = [
   ...['/bin', '/boot', '/dev/shm', '/etc', '/home', '/lib', '/proc', '/run', '/sbin', '/sys', '/tmp'],
   ...['/usr/bin', '/usr/lib', '/var/lib', '/var/log', '/var/tmp'],
 ];
-
-/** The path without symbolic links, as far as it exists. */
-export function realPathOf(path: string): string {
-  const real = tolerating(['ENOENT', 'ENOTDIR', 'EACCES', 'ELOOP'], () => realpathSync.native(path));
-  return real ?? join(realPathOf(dirname(path)), basename(path));
-}
 
 /** What is wrong with a component's `snapshot:` paths on a local host: one sentence for each that is refused. */
 export function checkSnapshotPaths(paths: readonly string[], surroundings: Surroundings): string[] {
@@ -27,8 +20,7 @@ export function checkSnapshotPaths(paths: readonly string[], surroundings: Surro
 
 /** The real paths to snapshot beside the working directory, none inside another. */
 export function outsideRoots(paths: readonly string[], surroundings: Surroundings): string[] {
-  const roots = [...new Set(paths.flatMap((path) => absolute(path, surroundings) ?? []))];
-  return roots.filter((root) => !roots.some((other) => other !== root && isWithin(root, other)));
+  return outermost(paths.flatMap((path) => absolute(path, surroundings) ?? []));
 }
 
 function userHome({ environment }: Surroundings): string {

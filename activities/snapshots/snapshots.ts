@@ -1,14 +1,14 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { errorCode, namesIn, readRecord, writeRecord } from '../files/disk';
+import { realPathOf } from '../files/paths';
 import { HostLost, HostRefused } from '../hosts/errors';
 import { BorrowedModes } from './borrowed-modes';
 import { Capture } from './capture';
-import { errorCode, namesIn, readRecord, writeRecord } from './disk';
 import { filesOf, type Manifest } from './manifest';
 import { rawPath } from './raw-path';
 import { Remover } from './remover';
 import { Restoration } from './restoration';
-import { realPathOf } from './roots';
 
 const MANIFEST_SUFFIX = '.json';
 

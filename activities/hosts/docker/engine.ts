@@ -4,21 +4,18 @@ import Docker from 'dockerode';
 import { messageOf } from '../../../shared/contracts/input-error';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { HostRefused } from '../errors';
-import type { HostContext } from '../host';
+import type { Environment } from '../host';
 
 const USUAL_ENDPOINT = 'unix:///var/run/docker.sock';
 
 type Spec = ResolvedHost<'docker'>;
 
-export function endpointOf(spec: Spec, environment: HostContext['environment']): string {
+export function endpointOf(spec: Spec, environment: Environment): string {
   return spec.endpoint ?? (environment.DOCKER_HOST || USUAL_ENDPOINT);
 }
 
 /** Every option is given, since the library would fill a missing one from this process's own environment. */
-export function engineAt(
-  endpoint: string,
-  { DOCKER_CERT_PATH, DOCKER_TLS_VERIFY }: HostContext['environment'],
-): Docker {
+export function engineAt(endpoint: string, { DOCKER_CERT_PATH, DOCKER_TLS_VERIFY }: Environment): Docker {
   const unset = { host: undefined, port: undefined, ca: undefined, cert: undefined, key: undefined };
   if (endpoint.startsWith('unix://')) {
     return new Docker({ ...unset, protocol: 'http', socketPath: endpoint.slice('unix://'.length) });

@@ -3,7 +3,7 @@ import type Docker from 'dockerode';
 import { messageOf } from '../../../shared/contracts/input-error';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { HostRefused } from '../errors';
-import type { HostContext } from '../host';
+import type { Environment } from '../host';
 import { secretValue } from '../provisioning/secret';
 import { statusOf, unlessMissing } from './engine';
 
@@ -17,7 +17,7 @@ const PASSING_FAILURE =
 export async function ensureImage(
   engine: Docker,
   { image, registry }: ResolvedHost<'docker'>,
-  environment: HostContext['environment'],
+  environment: Environment,
   abortSignal: AbortSignal,
 ): Promise<void> {
   if (!IMAGE_NAME.test(image)) throw new HostRefused(`"${image}" is not the name of an image.`);

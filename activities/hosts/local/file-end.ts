@@ -1,7 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
-import { tolerating } from '../../snapshots/disk';
-
-const NAMED_LINES_BYTES = 4 * 2 ** 20;
+import { tolerating } from '../../files/disk';
+import { NAMED_LINES_BYTES } from '../conventions';
 
 /** At most the last `limitBytes` of a file. Empty when a script removed it, or left something else in its place. */
 export function endOf(file: string, limitBytes: number): Buffer {

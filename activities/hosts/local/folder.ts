@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { namesIn, readRecord } from '../../snapshots/disk';
+import { namesIn, readRecord } from '../../files/disk';
+import { checkedName } from '../conventions';
 import type { Limits } from './limits';
 import { Cgroup } from './processes/cgroup';
 import type { Marker } from './processes/process-table';
@@ -37,12 +38,6 @@ export function makeFolder(path: string, mode: number): void {
 
 export function recordFileIn(hostPath: string): string {
   return join(hostPath, 'host.json');
-}
-
-/** Ids and names become file names, so they must not be able to lead anywhere else. */
-export function checkedName(name: string): string {
-  if (/^[\w.-]+$/.test(name) && !/^\.\.?$/.test(name)) return name;
-  throw new Error(`"${name}" cannot name a host or a job: use only letters, digits, ".", "_" and "-".`);
 }
 
 /** Where one local host keeps everything: SONDE_HOME/hosts/NAME. */

@@ -1,4 +1,4 @@
-import { readRecord, writeRecord } from '../../snapshots/disk';
+import { readRecord, writeRecord } from '../../files/disk';
 import { Snapshots } from '../../snapshots/snapshots';
 import type { HostFolder } from './folder';
 import type { Membership } from './processes/membership';

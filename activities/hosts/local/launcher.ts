@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { chmodSync, existsSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { errorCode } from '../../snapshots/disk';
+import { errorCode } from '../../files/disk';
 import type { Job } from '../host';
 import { confine } from './enforcement';
 import { type HostFolder, makeFolder, PASSABLE, READABLE } from './folder';

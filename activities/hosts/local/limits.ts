@@ -2,7 +2,7 @@ import { accessSync, constants } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
-import { textIfPresent, tolerating } from '../../snapshots/disk';
+import { textIfPresent, tolerating } from '../../files/disk';
 import { HostRefused } from '../errors';
 import { Cgroup, type Controller, type OwnCgroups } from './processes/cgroup';
 

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from '../../../shared/study/study';
-import { tolerating } from '../../snapshots/disk';
+import { tolerating } from '../../files/disk';
 import { endOf } from './file-end';
 
 /** How shells and `env` show a stray carriage return, or fail to find an interpreter whose name ends in one. */

@@ -1,4 +1,4 @@
-import type { HostContext } from '../host';
+import type { Environment } from '../host';
 import { scriptEnvironment } from './environment';
 import { allowedProcessors, type LimitMeans } from './limits';
 import { findOwnCgroups } from './processes/cgroup';
@@ -15,7 +15,7 @@ export interface Machine extends LimitMeans {
   readonly table: ProcessTable;
 }
 
-export function inspectMachine(environment: HostContext['environment']): Machine {
+export function inspectMachine(environment: Environment): Machine {
   return {
     environment: scriptEnvironment(environment),
     shell: findShell(environment),

@@ -1,4 +1,4 @@
-import { textIfPresent } from '../../snapshots/disk';
+import { textIfPresent } from '../../files/disk';
 import { BYTES_PER_MB, counter, networkCounters } from '../../telemetry/counters';
 import type { Counter } from '../host';
 import type { HostFolder } from './folder';

@@ -4,13 +4,12 @@ import { get as httpGet } from 'node:http';
 import { get as httpsGet } from 'node:https';
 import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
-import { errorCode, namesIn } from '../../snapshots/disk';
+import { errorCode, namesIn } from '../../files/disk';
+import { END_PORT, FIRST_PORT } from '../conventions';
 import { type HostFolder, makeFolder, PASSABLE } from './folder';
 
 export const LOOPBACK = '127.0.0.1';
 
-/** Below the range that outgoing connections draw from, so that none takes a port before its service does. */
-const PORT_RANGE = [20_000, 32_768] as const;
 const MOST_TRIES = 1000;
 const PROBE_TIMEOUT_MS = 5000;
 
@@ -18,7 +17,7 @@ const PROBE_TIMEOUT_MS = 5000;
 export async function claimPort(host: HostFolder): Promise<number> {
   makeFolder(host.ports, PASSABLE);
   for (let tries = 0; tries < MOST_TRIES; tries++) {
-    const port = randomInt(...PORT_RANGE);
+    const port = randomInt(FIRST_PORT, END_PORT);
     const claim = join(host.ports, String(port));
     if (existsSync(claim)) continue;
     // Claim first and look second: of two workers that want one port, at least one then sees the other.
@@ -26,7 +25,7 @@ export async function claimPort(host: HostFolder): Promise<number> {
     if (holdersOf(port, dirname(host.path)) === 1 && (await canBind(port))) return port;
     rmSync(claim);
   }
-  throw new Error(`No port from ${PORT_RANGE[0]} to ${PORT_RANGE[1] - 1} is free.`);
+  throw new Error(`No port from ${FIRST_PORT} to ${END_PORT - 1} is free.`);
 }
 
 function holdersOf(port: number, hostsFolder: string): number {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import type { HostContext } from '../host';
+import type { Environment } from '../host';
 
-export function findProgram(name: string, environment: HostContext['environment']): string | undefined {
+export function findProgram(name: string, environment: Environment): string | undefined {
   return (environment.PATH ?? '/usr/bin:/bin')
     .split(':')
     .filter((folder) => isAbsolute(folder))
@@ -16,7 +16,7 @@ export interface Shell {
   readonly forSupervisor: readonly string[];
 }
 
-export function findShell(environment: HostContext['environment']): Shell {
+export function findShell(environment: Environment): Shell {
   const bash = findProgram('bash', environment);
   if (!bash) return { forScripts: ['/bin/sh', '-eu', '-c'], forSupervisor: ['/bin/sh', '-c'] };
   // Under sshd, bash reads ~/.bashrc unless told not to. With -p it also ignores BASH_ENV and exported functions.

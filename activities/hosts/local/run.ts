@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
+import { KILLED_STATUS } from '../conventions';
 import type { Job, JobResult, RunOptions } from '../host';
 import { outOfMemoryKills } from './enforcement';
 import { namedLinesIn } from './file-end';
@@ -13,7 +14,6 @@ import { RUN_SCRIPT } from './supervisor-scripts';
 
 const STDERR_KEPT_CHARACTERS = 4096;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-export const KILLED_STATUS = 128 + 9;
 
 interface RunContext {
   readonly host: HostFolder;

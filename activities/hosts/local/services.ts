@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readRecord, textIfPresent, writeRecord } from '../../snapshots/disk';
+import { readRecord, textIfPresent, writeRecord } from '../../files/disk';
+import { KILLED_STATUS, LOG_TAIL_BYTES } from '../conventions';
 import type { Host, Job, ServiceState } from '../host';
 import { outOfMemoryKills } from './enforcement';
 import { endOf, namedLinesIn } from './file-end';
@@ -10,11 +11,9 @@ import { lineEndHint } from './line-ends';
 import type { Membership } from './processes/membership';
 import { pollUntil } from './processes/poll';
 import type { ProcessId } from './processes/process-table';
-import { KILLED_STATUS } from './run';
 import { SERVICE_SCRIPT } from './supervisor-scripts';
 
 const RECORD_NAME = 'service.json';
-const LOG_SHOWN_BYTES = 2 ** 16;
 /** How long a supervisor may take to write its last files after its service has ended. */
 const SUPERVISOR_LAG_MS = 2000;
 
@@ -77,8 +76,8 @@ export class Services {
     const { prefix, command } = record;
     if (!isLogClosed(record) && !this.hasProcesses(jobId))
       await pollUntil(() => isLogClosed(record), SUPERVISOR_LAG_MS);
-    const newer = endOf(`${prefix}.log`, LOG_SHOWN_BYTES);
-    const log = Buffer.concat([endOf(`${prefix}.log.old`, LOG_SHOWN_BYTES - newer.length), newer]).toString();
+    const newer = endOf(`${prefix}.log`, LOG_TAIL_BYTES);
+    const log = Buffer.concat([endOf(`${prefix}.log.old`, LOG_TAIL_BYTES - newer.length), newer]).toString();
     const env = this.launcher.environmentOf({ id: jobId, command, env: {} }, prefix);
     const hint = statusOf(record) ? lineEndHint({ command, stderr: log, env }) : '';
     return { log: log + hint, outputs: namedLinesIn(env.SONDE_OUTPUT) };

@@ -1,7 +1,8 @@
 import { chmodSync, existsSync, lstatSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { isWithin, namesIn } from '../../snapshots/disk';
+import { namesIn } from '../../files/disk';
+import { isWithin } from '../../files/paths';
 import { HostRefused } from '../errors';
 import type { SourceFile } from '../host';
 import { type HostFolder, makeFolder, READABLE } from './folder';

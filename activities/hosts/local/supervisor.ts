@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
-import { tolerating } from '../../snapshots/disk';
+import { tolerating } from '../../files/disk';
 
 export interface SupervisorOptions {
   readonly commandLine: readonly string[];

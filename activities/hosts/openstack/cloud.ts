@@ -4,10 +4,8 @@ import { z } from 'zod';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { suggest } from '../../../shared/text/suggest';
 import { HostRefused } from '../errors';
-import type { HostContext } from '../host';
+import type { Environment } from '../host';
 import { secretValue } from '../provisioning/secret';
-
-type Environment = HostContext['environment'];
 
 /** Settings by their names in clouds.yaml, with those under `auth` among the rest. */
 export type Cloud = Readonly<Record<string, string | undefined>> & { readonly auth_url: string };

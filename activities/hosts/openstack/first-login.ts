@@ -2,7 +2,7 @@ import { messageOf } from '../../../shared/contracts/input-error';
 import { HostRefused } from '../errors';
 import { LoginRefused, tryLogin } from '../ssh/connect';
 import type { Login } from '../ssh/login';
-import { pollFor } from './servers';
+import { pollFor } from './poll';
 
 /** Booting may take this many times as long as a running server may be out of reach. */
 const BOOT_PATIENCE = 10;

@@ -3,7 +3,8 @@ import type { Note } from '../provisioning/note';
 import type { Tags } from '../provisioning/tags';
 import type { Api } from './api';
 import { ApiError } from './http';
-import { ownServers, pollFor, type Server } from './servers';
+import { pollFor } from './poll';
+import { ownServers, type Server } from './servers';
 
 const MOST_LOST_ORDERS = 3;
 

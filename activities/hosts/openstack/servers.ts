@@ -1,13 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { HostLost } from '../errors';
 import { isOwn, type Tags } from '../provisioning/tags';
 import type { Api } from './api';
 import { ApiError } from './http';
+import { pollFor } from './poll';
 
 const BUILD_TIMEOUT_MS = 30 * 60_000;
 const DELETE_TIMEOUT_MS = 5 * 60_000;
-const SHORTEST_PAUSE_MS = 100;
-const LONGEST_PAUSE_MS = 5000;
 const DELETED = ['DELETED', 'SOFT_DELETED'];
 const DOWN = [...DELETED, 'ERROR', 'SHUTOFF', 'SHELVED', 'SHELVED_OFFLOADED'];
 
@@ -69,20 +67,6 @@ export function addressesOf(server: Server): { fixed?: string; floating?: string
     .sort((left, right) => left.version - right.version);
   const isFloating = (address: Address): boolean => address['OS-EXT-IPS:type'] === 'floating';
   return { fixed: all.find((address) => !isFloating(address))?.addr, floating: all.find(isFloating)?.addr };
-}
-
-/** Looks ever less often, until `look` finds something or the time is up. It always looks once. */
-export async function pollFor<Found>(
-  timeoutMs: number,
-  signal: AbortSignal | undefined,
-  look: () => Promise<Found | undefined>,
-): Promise<Found | undefined> {
-  const deadlineMs = Date.now() + timeoutMs;
-  for (let pauseMs = SHORTEST_PAUSE_MS; ; pauseMs = Math.min(1.5 * pauseMs, LONGEST_PAUSE_MS)) {
-    const found = await look();
-    if (found || Date.now() >= deadlineMs) return found;
-    await sleep(pauseMs, undefined, { signal });
-  }
 }
 
 async function serverWithId(api: Api, id: string): Promise<Server | undefined> {

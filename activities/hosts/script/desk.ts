@@ -1,9 +1,9 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { checkedName } from '../conventions';
 import { HostLost, HostRefused } from '../errors';
 import type { Host, HostProvider, HostRequest, Source } from '../host';
-import { checkedName } from '../local/folder';
 
 const TRANSIENT_STATUS = 75;
 const CREATE_ATTEMPTS = 3;

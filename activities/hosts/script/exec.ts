@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import type { HostContext } from '../host';
+import type { Environment } from '../host';
 import { scriptEnvironment } from '../local/environment';
 import { findShell } from '../local/programs';
 import { type Channel, tailOf } from '../shell/channel';
@@ -11,7 +11,7 @@ export function openShell(
   script: string,
   cwd: string,
   variables: Readonly<Record<string, string>>,
-  environment: HostContext['environment'],
+  environment: Environment,
 ): Channel {
   const [program, ...flags] = findShell(environment).forScripts;
   const env = { ...scriptEnvironment(environment), ...variables };

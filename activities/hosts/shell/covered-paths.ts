@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isWithin } from '../../snapshots/disk';
+import { isWithin, outermost } from '../../files/paths';
 import { HostRefused } from '../errors';
 import type { Shell } from './shell';
 import { type Call, inParts } from './words';
@@ -29,8 +29,7 @@ export async function settleCoveredPaths(shell: Shell, wanted: readonly string[]
     const danger = isWithin(path, work) ? undefined : dangerOf(path, root, home);
     if (danger) throw new HostRefused(`The snapshot path ${wanted[index]} ${danger}. Name a narrower one.`);
   });
-  const all = [...new Set([work, ...resolved])];
-  const paths = all.filter((path) => !all.some((other) => other !== path && isWithin(path, other)));
+  const paths = outermost([work, ...resolved]);
   await shell.ask(['save_covered_paths', JSON.stringify({ root, paths } satisfies CoveredPaths)]);
 }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { checkedName, KILLED_STATUS, LOG_TAIL_BYTES, NAMED_LINES_BYTES } from '../conventions';
 import type { Host, Job, JobResult, RunOptions, ServiceState } from '../host';
-import { checkedName } from '../local/folder';
 import { Follower } from './follower';
 import { type Exit, parseExit } from './job-result';
 import { SUPERVISOR } from './library/jobs';
@@ -8,9 +8,7 @@ import type { Shell } from './shell';
 import { type Call, inParts, lineOf, quote } from './words';
 
 const GRACE_SECONDS = 5;
-const MOST_FILE_BYTES = 4 * 1024 * 1024;
-const LOG_TAIL_BYTES = 64 * 1024;
-const KILLED: Exit = { exitStatus: 137, isOutOfMemory: false };
+const KILLED: Exit = { exitStatus: KILLED_STATUS, isOutOfMemory: false };
 
 type Jobs = Pick<Host, 'run' | 'startService' | 'serviceState' | 'serviceOutput' | 'stop'>;
 
@@ -29,7 +27,7 @@ export function jobsOn(shell: Shell, hostVariables: Readonly<Record<string, stri
     startService: (job) => start(job, 'stdout'),
     serviceState: (jobId) => serviceState(shell, jobId),
     async serviceOutput(jobId) {
-      const [log, outputs] = await readEnds(shell, jobId, { stdout: LOG_TAIL_BYTES, outputs: MOST_FILE_BYTES });
+      const [log, outputs] = await readEnds(shell, jobId, { stdout: LOG_TAIL_BYTES, outputs: NAMED_LINES_BYTES });
       return { log, outputs };
     },
     stop: (jobId) => stop(shell, jobId),
@@ -78,7 +76,7 @@ async function awaitResult(shell: Shell, jobId: string, options: RunOptions): Pr
   signal?.throwIfAborted();
   exit ??= (await follower.awaitExit(0)) ?? KILLED;
   await follower.drain();
-  const [outputs, metrics] = await readEnds(shell, jobId, { outputs: MOST_FILE_BYTES, metrics: MOST_FILE_BYTES });
+  const [outputs, metrics] = await readEnds(shell, jobId, { outputs: NAMED_LINES_BYTES, metrics: NAMED_LINES_BYTES });
   const { exitStatus, isOutOfMemory, wallSeconds = follower.elapsedMs / 1000 } = exit;
   const ending = isLate ? 'timeout' : isOutOfMemory ? 'out-of-memory' : 'exited';
   return { ending, exitStatus, wallSeconds, outputs, metrics };

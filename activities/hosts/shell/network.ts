@@ -1,11 +1,9 @@
 import { randomInt } from 'node:crypto';
+import { END_PORT, FIRST_PORT } from '../conventions';
 import type { Host } from '../host';
 import type { Shell } from './shell';
 
 const LISTENING = '0A';
-// Below the range that Linux gives to outgoing connections, so none of those takes a port before its service does.
-const FIRST_PORT = 20_000;
-const END_PORT = 32_768;
 
 export function networkOn(shell: Shell): Pick<Host, 'freePorts' | 'isListening' | 'answersHttp'> {
   const sockets = async (): Promise<{ state: string; port: number }[]> => {

@@ -5,7 +5,7 @@ import { messageOf } from '../../../shared/contracts/input-error';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { type Machine, parseMachine } from '../../../shared/study/hosts/ssh';
 import { HostRefused } from '../errors';
-import type { HostContext } from '../host';
+import type { Environment } from '../host';
 import { secretValue } from '../provisioning/secret';
 import { DEFAULT_PORT, type KnownKeys, knownKeysOf } from './known-hosts';
 
@@ -13,8 +13,6 @@ const USUAL_KEYS = ['~/.ssh/id_ed25519', '~/.ssh/id_ecdsa', '~/.ssh/id_rsa'];
 const USUAL_KNOWN_HOSTS = '~/.ssh/known_hosts';
 
 export type LoginSettings = Omit<ResolvedHost<'ssh'>, 'kind' | 'machines' | 'folder'>;
-
-type Environment = HostContext['environment'];
 
 /** All that is needed to log in to one machine. */
 export interface Login {

@@ -1,5 +1,5 @@
 import { appendFileSync } from 'node:fs';
-import { textIfPresent } from '../../../snapshots/disk';
+import { textIfPresent } from '../../../files/disk';
 import type { HostFolder, JobFolder } from '../folder';
 import { isAlive, keyOf, type ProcessId, type ProcessInfo, type ProcessTable, refreshed } from './process-table';
 

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { readRecord, writeRecord } from '../../../snapshots/disk';
+import { readRecord, writeRecord } from '../../../files/disk';
 import type { HostFolder } from '../folder';
 import type { Membership } from './membership';
 import { pollUntil } from './poll';

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
-import { tolerating } from '../../../snapshots/disk';
+import { tolerating } from '../../../files/disk';
 import { MARKER_DESCRIPTOR, type Marker, type MemoryUse, type ProcessInfo, type ProcessTable } from './process-table';
 
 /** USER_HZ, which is the same on every architecture that Node runs on. */

@@ -1,4 +1,4 @@
-import { tolerating } from '../../../snapshots/disk';
+import { tolerating } from '../../../files/disk';
 import type { JobFolder } from '../folder';
 import { enrol, type Membership } from './membership';
 import { pollUntil } from './poll';

@@ -36,8 +36,3 @@ export function writeRecord(file: string, content: unknown): void {
   writeFileSync(`${file}.part`, JSON.stringify(content), { mode: 0o600 });
   renameSync(`${file}.part`, file);
 }
-
-/** True also for the folder itself. Both paths are absolute and normal. */
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
-}
