@@ -2,7 +2,7 @@ import { InputError } from '../../shared/contracts/input-error';
 import { Secrets } from '../../shared/deployment/secrets';
 import { fieldsOf } from '../../shared/study/hosts/fields';
 import type { Study } from '../../shared/study/study';
-import type { HostContext } from '../hosts/host';
+import type { Environment } from '../hosts/host';
 
 /** Not only those that scripts are given: a local script inherits the worker's environment, and may print any. */
 export function secretNamesOf({ secrets, hosts, notify, telemetry }: Study): string[] {
@@ -12,7 +12,7 @@ export function secretNamesOf({ secrets, hosts, notify, telemetry }: Study): str
 }
 
 /** Throws an InputError unless all of them are set. */
-export function readSecrets(names: readonly string[], environment: HostContext['environment']): Secrets {
+export function readSecrets(names: readonly string[], environment: Environment): Secrets {
   const missing = names.filter((name) => environment[name] === undefined);
   if (missing.length > 0) {
     throw new InputError(missing.map((name) => `the secret ${name} is not set. Set it in the worker's environment.`));
@@ -20,6 +20,6 @@ export function readSecrets(names: readonly string[], environment: HostContext['
   return knownSecrets(names, environment);
 }
 
-export function knownSecrets(names: readonly string[], environment: HostContext['environment']): Secrets {
+export function knownSecrets(names: readonly string[], environment: Environment): Secrets {
   return new Secrets(new Map(names.map((name) => [name, environment[name] ?? ''])));
 }

@@ -1,5 +1,6 @@
 import { CappedLog } from '../../shared/deployment/capped-log';
 import type { Secrets, StreamMask } from '../../shared/deployment/secrets';
+import { SerialQueue } from '../serial-queue';
 import type { StepLog, Store } from '../store/store';
 
 const SAVE_INTERVAL_MS = 500;
@@ -22,7 +23,7 @@ export class Transcript {
   private readonly masks: Record<Stream, StreamMask>;
   private readonly ends = { stdout: '', stderr: '' };
   private timer?: NodeJS.Timeout;
-  private saving: Promise<unknown> = Promise.resolve();
+  private readonly saves = new SerialQueue();
 
   constructor(
     private readonly store: Store,
@@ -60,9 +61,7 @@ export class Transcript {
 
   /** Saves go one at a time, so that an older text never replaces a newer. */
   save(): Promise<void> {
-    const saved = this.saving.then(() => this.store.logs.put({ ...this.key, text: this.log.text }));
-    this.saving = saved.catch(() => undefined);
-    return saved;
+    return this.saves.run(() => this.store.logs.put({ ...this.key, text: this.log.text }));
   }
 
   private keep(stream: Stream, masked: string): void {

@@ -1,4 +1,5 @@
 import type Docker from 'dockerode';
+import { SerialQueue } from '../../serial-queue';
 import type { HostContext, HostProvider, HostRequest } from '../host';
 import { type Note, noteOn } from '../provisioning/note';
 import { tagsOf } from '../provisioning/tags';
@@ -17,12 +18,7 @@ export function createDockerProvider({ store, environment }: HostContext): HostP
   const endpointUsed = ({ name }: Request): Note<string> => noteOn(store, name);
 
   // The engine's own check for a second network of one name is only best effort.
-  let networkQueue: Promise<unknown> = Promise.resolve();
-  function inTurn(change: () => Promise<void>): Promise<void> {
-    const done = networkQueue.then(change);
-    networkQueue = done.catch(() => undefined);
-    return done;
-  }
+  const networkChanges = new SerialQueue();
 
   async function routeTo(request: Request, engine: Docker): Promise<Route> {
     const tags = tagsOf(request, store);
@@ -41,7 +37,7 @@ export function createDockerProvider({ store, environment }: HostContext): HostP
       await ensureImage(engine, request.spec, environment, signal);
       signal.throwIfAborted();
       await endpointUsed(request).write(endpoint);
-      await inTurn(() => ensureNetwork(engine, tags));
+      await networkChanges.run(() => ensureNetwork(engine, tags));
       await ensureContainer(engine, request.spec, tags);
       return await hosts.prepare(await routeTo(request, engine), source, signal);
     },
@@ -57,7 +53,7 @@ export function createDockerProvider({ store, environment }: HostContext): HostP
       const tags = tagsOf(request, store);
       const found = await findContainer(engine, tags);
       if (found) await unlessMissing(engine.getContainer(found.Id).remove({ force: true, v: true }));
-      await inTurn(() => removeNetworkIfUnused(engine, tags));
+      await networkChanges.run(() => removeNetworkIfUnused(engine, tags));
       await endpointUsed(request).remove();
     },
     close: async () => hosts.close(),

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../shared/contracts/input-error';
+import { SerialQueue } from '../../serial-queue';
 import { HostLost, HostRefused } from '../errors';
 import type { Connect } from './channel';
 import { COUNTERS } from './library/counters';
@@ -40,7 +41,7 @@ export interface CallOptions {
 /** Calls the library on a host. Every function there may be repeated, so a dropped connection only costs time. */
 export class Shell {
   private session?: Session;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new SerialQueue();
   private idleTimer?: NodeJS.Timeout;
   private isClosed = false;
   /** The wait for a lost host is not repeated by each of the calls that follow. */
@@ -50,9 +51,7 @@ export class Shell {
 
   /** Returns what the calls printed, in parts. */
   async call(calls: readonly Call[], options: CallOptions = {}): Promise<readonly Buffer[]> {
-    const turn = this.queue.then(() => this.persist(calls, options));
-    this.queue = turn.catch(() => undefined);
-    const { status, parts, stderr } = await turn;
+    const { status, parts, stderr } = await this.queue.run(() => this.persist(calls, options));
     if (status === 0) return parts;
     const message = `${this.settings.label}: ${stderr.trim() || `${calls[0][0]} failed with status ${status}`}`;
     if (status === LOST_STATUS) throw new HostLost(message);
