@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { Client, Connection } from '@temporalio/client';
-import { isAlive } from '../support/deployments';
+import { isAlive } from '../support/processes';
 import { project } from '../support/sonde';
 
 const study = (steps) => ({ name: 'demo', space: { size: [1, 2], mode: ['on', 'off'], fixed: [7] }, budget: 1, steps });

@@ -1,7 +1,7 @@
-import { randomBytes } from 'node:crypto';
-import { setTimeout } from 'node:timers/promises';
-import type { Host, HostProvider, HostRequest, RunOptions, Source } from '../../activities/hosts/host';
+import type { Host, HostProvider, HostRequest, Source } from '../../activities/hosts/host';
 import type { Command } from '../../shared/study/study';
+import { eventually } from '../support/eventually';
+import { outputOf, requestFor, runOn } from '../support/hosts';
 
 export interface HostFixture {
   /** A provider that shares no memory with earlier ones, like that of a restarted worker. */
@@ -9,39 +9,6 @@ export interface HostFixture {
   readonly spec: HostRequest['spec'];
   /** A command that serves the working directory over HTTP on $PORT, in the foreground. Busybox's by default. */
   readonly httpServer?: Command;
-}
-
-export function requestFor(spec: HostRequest['spec'], snapshotPaths: string[] = []): HostRequest {
-  const deployment = `test-${randomBytes(5).toString('hex')}`;
-  const name = `${deployment}-main-1`;
-  const fleet = [{ spec, names: [name] }];
-  return { name, deployment, studyId: 'contract', expiresAtMs: Date.now() + 3_600_000, spec, snapshotPaths, fleet };
-}
-
-export async function eventually(condition: () => boolean | Promise<boolean>): Promise<void> {
-  const deadlineMs = Date.now() + 30_000;
-  while (!(await condition())) {
-    if (Date.now() > deadlineMs) throw new Error(`This never came true: ${condition}`);
-    await setTimeout(20);
-  }
-}
-
-type Options = RunOptions & { id?: string; env?: Record<string, string> };
-
-export async function runOn(host: Host, command: Command, { id = 'job', env = {}, ...options }: Options = {}) {
-  const output = { stdout: '', stderr: '' };
-  const onOutput = (stream: 'stdout' | 'stderr', text: string) => {
-    output[stream] += text;
-    options.onOutput?.(stream, text);
-  };
-  return { ...(await host.run({ id, command, env }, { ...options, onOutput })), ...output };
-}
-
-/** The stdout of a script that must succeed. */
-export async function outputOf(host: Host, script: string, id = 'check'): Promise<string> {
-  const { exitStatus, stdout, stderr } = await runOn(host, script, { id });
-  if (exitStatus !== 0) throw new Error(`Exit status ${exitStatus} from: ${script}\n${stderr}`);
-  return stdout;
 }
 
 const fileOf = (path: string, text: string, isExecutable = false) => ({

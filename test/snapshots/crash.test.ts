@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { outputOf } from '../hosts/contract';
 import { localHosts } from '../hosts/local/fixture';
 import { killAtCall, signalThatEnded, startWorker } from '../hosts/local/worker-process';
+import { outputOf } from '../support/hosts';
 import { describeTree } from './tree';
 
 const { home, create } = localHosts();

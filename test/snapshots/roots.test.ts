@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkSnapshotPaths, outsideRoots } from '../../activities/snapshots/roots';
-import { runOn } from '../hosts/contract';
 import { localHosts } from '../hosts/local/fixture';
+import { runOn } from '../support/hosts';
 
 const { scratch, home, create } = localHosts();
 const userHome = join(scratch, 'users/me');

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { rootCause } from '../../shared/contracts/root-cause';
@@ -33,14 +32,4 @@ export function deployer(place) {
     return { ...started, ...(await started.handle.result()) };
   };
   return { start, deploy };
-}
-
-/** A zombie has ended, and only waits for its parent. */
-export function isAlive(pid) {
-  if (!/^\d+$/.test(String(pid).trim())) throw new Error(`"${pid}" is no process id`);
-  try {
-    return !execFileSync('ps', ['-o', 'stat=', '-p', String(pid).trim()], { encoding: 'utf8' }).includes('Z');
-  } catch {
-    return false;
-  }
 }

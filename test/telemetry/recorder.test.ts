@@ -5,9 +5,10 @@ import { counter } from '../../activities/telemetry/counters';
 import { startRecording } from '../../activities/telemetry/recorder';
 import type { Trace } from '../../shared/contracts/trace';
 import type { TelemetrySettings } from '../../shared/study/study';
-import { eventually, outputOf } from '../hosts/contract';
 import { localHosts } from '../hosts/local/fixture';
-import { isAlive } from '../hosts/local/worker-process';
+import { eventually } from '../support/eventually';
+import { outputOf } from '../support/hosts';
+import { isAlive } from '../support/processes';
 
 const { create } = localHosts();
 

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'libsql';
-import { deployer, isAlive } from '../support/deployments';
+import { deployer } from '../support/deployments';
+import { isAlive } from '../support/processes';
 import { devProject, eventually, project } from '../support/sonde';
 
 /** The first attempt spoils a file and hangs. A later one reports that file, and whether the first still runs. */

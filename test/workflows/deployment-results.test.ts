@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { deployer, failureOf, isAlive, measured, SERVICE, service, waitFor } from '../support/deployments';
+import { deployer, failureOf, measured, SERVICE, service, waitFor } from '../support/deployments';
+import { isAlive } from '../support/processes';
 import { devProject, eventually } from '../support/sonde';
 
 const SECRET = 'c0rrect-h0rse-battery';

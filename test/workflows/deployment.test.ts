@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { deployer, failureOf, isAlive, measured, QUICK_RETRY as retry, service, waitFor } from '../support/deployments';
+import { deployer, failureOf, measured, QUICK_RETRY as retry, service, waitFor } from '../support/deployments';
+import { isAlive } from '../support/processes';
 import { devProject, ROOT } from '../support/sonde';
 
 let place;

@@ -1,7 +1,8 @@
 import type { Host } from '../../../activities/hosts/host';
 import type { Machine } from '../../../activities/hosts/local/machine';
 import { Tally } from '../../../activities/hosts/local/tally';
-import { eventually, outputOf, runOn } from '../contract';
+import { eventually } from '../../support/eventually';
+import { outputOf, runOn } from '../../support/hosts';
 import { localHosts } from './fixture';
 
 const burn = (seconds: number) => `while (process.cpuUsage().user + process.cpuUsage().system < ${seconds * 1e6});`;

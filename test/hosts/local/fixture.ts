@@ -3,9 +3,7 @@ import type { HostProvider, HostRequest, Source } from '../../../activities/host
 import { inspectMachine, type Machine } from '../../../activities/hosts/local/machine';
 import { createLocalProvider } from '../../../activities/hosts/local/provider';
 import { temporaryFolder } from '../../support/folders';
-import { requestFor } from '../contract';
-
-const NO_FILES: Source = { files: async () => [] };
+import { NO_FILES, requestFor } from '../../support/hosts';
 
 export function providerIn(home: string, machine: Partial<Machine> = {}, environment = process.env): HostProvider {
   return createLocalProvider({ home, environment }, { ...inspectMachine(environment), ...machine });

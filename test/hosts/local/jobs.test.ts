@@ -2,7 +2,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSy
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { readUntil } from '../../../activities/hosts/local/output-reader';
-import { eventually, outputOf, runOn } from '../contract';
+import { eventually } from '../../support/eventually';
+import { outputOf, runOn } from '../../support/hosts';
 import { localHosts } from './fixture';
 
 const { scratch, create } = localHosts();

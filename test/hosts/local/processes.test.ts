@@ -4,9 +4,11 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Machine } from '../../../activities/hosts/local/machine';
 import { inspectMachine } from '../../../activities/hosts/local/machine';
-import { eventually, outputOf, runOn } from '../contract';
+import { eventually } from '../../support/eventually';
+import { outputOf, runOn } from '../../support/hosts';
+import { isAlive } from '../../support/processes';
 import { localHosts, providerIn } from './fixture';
-import { isAlive, killAtCall, signalThatEnded, startWorker } from './worker-process';
+import { killAtCall, signalThatEnded, startWorker } from './worker-process';
 
 const MACHINES: [string, Partial<Machine>][] = [
   ['as this machine allows', {}],

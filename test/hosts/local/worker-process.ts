@@ -2,9 +2,8 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import type { HostRequest } from '../../../activities/hosts/host';
-import { inspectMachine, type Machine } from '../../../activities/hosts/local/machine';
+import type { Machine } from '../../../activities/hosts/local/machine';
 
-const { table } = inspectMachine({});
 const BUILT = join(__dirname, '../../../dist/activities/hosts/local');
 
 /** A real process to kill. It opens the host and runs `code`, which sees `host` and `fs`. */
@@ -28,9 +27,4 @@ export function killAtCall(name: string, nth: number, pathEnd = ''): string {
 export async function signalThatEnded(worker: ChildProcess): Promise<string | null> {
   if (worker.exitCode === null && worker.signalCode === null) await once(worker, 'exit');
   return worker.signalCode;
-}
-
-/** A zombie has ended. */
-export function isAlive(pid: number | string | undefined): boolean {
-  return table.some([Number(pid)]).some(({ state }) => state !== 'ended');
 }

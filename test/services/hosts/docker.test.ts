@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { createDockerProvider } from '../../../activities/hosts/docker/provider';
-import { describeHostContract, eventually, outputOf, requestFor, runOn } from '../../hosts/contract';
+import { describeHostContract } from '../../hosts/contract';
+import { eventually } from '../../support/eventually';
 import { temporaryFolder } from '../../support/folders';
+import { outputOf, requestFor, runOn } from '../../support/hosts';
 import { IMAGE, PUBLISHED_IMAGE, REGISTRY, REGISTRY_LOGIN, startPodman } from './support/podman';
 import { deploymentOf, newContext, specOf, tracked } from './support/worker';
 

@@ -2,10 +2,12 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { createOpenstackProvider } from '../../../activities/hosts/openstack/provider';
-import { describeHostContract, eventually, outputOf, requestFor } from '../../hosts/contract';
+import { freePort } from '../../../workers/server/ports';
+import { describeHostContract } from '../../hosts/contract';
+import { eventually } from '../../support/eventually';
 import { temporaryFolder } from '../../support/folders';
+import { outputOf, requestFor } from '../../support/hosts';
 import { Cloud, IMAGE, NETWORK, PASSWORD } from './support/cloud';
-import { unusedPort } from './support/sshd';
 import { deploymentOf, newContext, specOf, tracked } from './support/worker';
 
 const ORDER = /^POST .*servers$/;
@@ -97,7 +99,7 @@ describe('OpenStack hosts', () => {
   ])('%s is refused', (_, fields, message) => worker.expectRefusal(requestWith(fields), message));
 
   test('an address where nothing answers is refused', async () => {
-    await worker.expectRefusal(requestWith({ auth_url: `http://127.0.0.1:${await unusedPort()}` }), /ECONNREFUSED/);
+    await worker.expectRefusal(requestWith({ auth_url: `http://127.0.0.1:${await freePort(0)}` }), /ECONNREFUSED/);
   });
 
   test('a token is renewed before it expires, and again when it has been revoked', async () => {

@@ -1,9 +1,12 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createScriptProvider } from '../../../activities/hosts/script/provider';
-import { describeHostContract, eventually, outputOf, requestFor } from '../../hosts/contract';
+import { describeHostContract } from '../../hosts/contract';
+import { eventually } from '../../support/eventually';
 import { temporaryFolder } from '../../support/folders';
-import { isAlive, NEVER, NO_FILES, newContext, specOf, tracked } from './support/worker';
+import { NO_FILES, outputOf, requestFor } from '../../support/hosts';
+import { isAlive } from '../../support/processes';
+import { NEVER, newContext, specOf, tracked } from './support/worker';
 
 const GIVE_ADDRESS = 'echo address=127.0.0.1 >> "$SONDE_OUTPUT"';
 

@@ -5,10 +5,12 @@ import fs from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { createScriptProvider } from '../../../activities/hosts/script/provider';
-import { eventually, outputOf, requestFor, runOn } from '../../hosts/contract';
+import { eventually } from '../../support/eventually';
 import { temporaryFolder } from '../../support/folders';
+import { outputOf, requestFor, runOn } from '../../support/hosts';
+import { isAlive } from '../../support/processes';
 import { listen } from './support/sshd';
-import { isAlive, NEVER, newContext, specOf, tracked } from './support/worker';
+import { NEVER, newContext, specOf, tracked } from './support/worker';
 
 const PATH_PROGRAMS =
   `sh bash awk base64 cat chmod chown cp date dd env find grep head ln ls md5sum mkdir mkfifo mv readlink

@@ -4,10 +4,14 @@ import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from '
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSshProvider } from '../../../activities/hosts/ssh/provider';
-import { describeHostContract, eventually, outputOf, requestFor, runOn } from '../../hosts/contract';
+import { freePort } from '../../../workers/server/ports';
+import { describeHostContract } from '../../hosts/contract';
+import { eventually } from '../../support/eventually';
 import { temporaryFolder } from '../../support/folders';
-import { makeKey, publicKeyOf, startLink, startSshd, unusedPort } from './support/sshd';
-import { deploymentOf, isAlive, newContext, specOf, tracked } from './support/worker';
+import { outputOf, requestFor, runOn } from '../../support/hosts';
+import { isAlive } from '../../support/processes';
+import { makeKey, publicKeyOf, startLink, startSshd } from './support/sshd';
+import { deploymentOf, newContext, specOf, tracked } from './support/worker';
 
 const PASSPHRASE = 'open sesame';
 
@@ -159,7 +163,7 @@ describe('SSH hosts', () => {
     });
 
     test('a dead machine is passed over, and a pool with too few others is refused', async () => {
-      const dead = `127.0.0.1:${await unusedPort()}`;
+      const dead = `127.0.0.1:${await freePort(0)}`;
       const spec = specWith({ machines: [dead, sshd.host.machines[1]] });
       expect((await worker.create(requestFor(spec))).address).toBe('127.0.0.2');
       await worker.expectRefusal(deploymentOf(spec, 2)[0], `${dead} .*ECONNREFUSED`);

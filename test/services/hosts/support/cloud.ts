@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { listen, makeKey, startSshd, unusedPort } from './sshd';
+import { freePort } from '../../../../workers/server/ports';
+import { listen, makeKey, startSshd } from './sshd';
 
 export const PASSWORD = '007-not-for-logs';
 export const IMAGE = { id: randomUUID(), name: 'debian-12' };
@@ -42,7 +43,7 @@ export class Cloud {
 
   async start() {
     this.url = `http://127.0.0.1:${await listen(this.http)}`;
-    this.sshPort = await unusedPort();
+    this.sshPort = await freePort(0);
     return this;
   }
 

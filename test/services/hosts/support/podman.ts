@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import Docker from 'dockerode';
-import { eventually } from '../../../hosts/contract';
+import { eventually } from '../../../support/eventually';
 
 export const IMAGE = 'localhost/busybox:test';
 export const NODE_IMAGE = 'localhost/node:test';

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
+import { freePort } from '../../../../workers/server/ports';
 import { temporaryFolder } from '../../../support/folders';
 
 /** Returns the private key's path. */
@@ -19,13 +20,6 @@ export async function listen(server, address = '127.0.0.1', port = 0) {
   return server.address().port;
 }
 
-export async function unusedPort() {
-  const server = createServer();
-  const port = await listen(server);
-  await once(server.close(), 'close');
-  return port;
-}
-
 /**
  * A real sshd on loopback, for the user who runs the tests. It reads nothing from that user's home.
  * With `isOwnMachine` it has processes of its own, which all end when it is stopped.
@@ -38,7 +32,7 @@ export async function startSshd({
 } = {}) {
   const home = temporaryFolder({ authorized_keys: keys.map(publicKeyOf).join('\n') });
   const hostKeys = { ed25519: makeKey(), ecdsa: makeKey('ecdsa') };
-  port ||= await unusedPort();
+  port ||= await freePort(0);
   const settings = [
     ...addresses.map((address) => `ListenAddress ${address}:${port}`),
     ...Object.values(hostKeys).map((path) => `HostKey "${path}"`),

@@ -1,11 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { openStore } from '../../../../activities/store/open';
 import { resolveFields } from '../../../../shared/study/hosts/fields';
 import { hostSchema } from '../../../../shared/study/hosts/kinds';
-import { requestFor } from '../../../hosts/contract';
 import { temporaryFolder } from '../../../support/folders';
+import { NO_FILES, requestFor } from '../../../support/hosts';
 
-export const NO_FILES = { files: async () => [] };
 export const NEVER = new AbortController().signal;
 
 const stores = [];
@@ -51,9 +49,4 @@ export function tracked(provider) {
       await provider.close();
     },
   };
-}
-
-export function isAlive(pid) {
-  const status = `/proc/${Number(pid)}/status`;
-  return existsSync(status) && !/^State:\s+Z/m.test(readFileSync(status, 'utf8'));
 }

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
-import type { Machine } from '../../../activities/hosts/local/machine';
-import { outputOf, runOn } from '../../hosts/contract';
-import { localHosts } from '../../hosts/local/fixture';
-import { isAlive } from '../../hosts/local/worker-process';
+import type { Machine } from '../../../../activities/hosts/local/machine';
+import { localHosts } from '../../../hosts/local/fixture';
+import { outputOf, runOn } from '../../../support/hosts';
+import { isAlive } from '../../../support/processes';
 
 // Needs root and Debian's PostgreSQL, which runs as another user and puts each of its processes in its own session.
 const PROGRAMS = `/usr/lib/postgresql/${readdirSync('/usr/lib/postgresql')[0]}/bin`;

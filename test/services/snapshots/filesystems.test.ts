@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Snapshots } from '../../../activities/snapshots/snapshots';
-import { runOn } from '../../hosts/contract';
 import { localHosts } from '../../hosts/local/fixture';
 import { describeTree } from '../../snapshots/tree';
+import { runOn } from '../../support/hosts';
 
 // These need root, to mount filesystems of their own.
 const { scratch, create } = localHosts();

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { Secrets } from '../../../shared/deployment/secrets';
+import { Secrets } from '../../shared/deployment/secrets';
 
 const secretsOf = (...values) => new Secrets(new Map(values.map((value, index) => [`S${index}`, value])));
 const text = (maxLength) => fc.string({ unit: fc.constantFrom('a', 'b', '.', '\n'), maxLength });

@@ -1,6 +1,6 @@
-import { describeSteps } from '../../../shared/deployment/describe-steps';
-import { layOut } from '../../../shared/deployment/layout';
-import { parseStudy } from '../../../shared/study/parse';
+import { describeSteps } from '../../shared/deployment/describe-steps';
+import { layOut } from '../../shared/deployment/layout';
+import { parseStudy } from '../../shared/study/parse';
 
 const parse = (components, more = {}) => parseStudy({ space: { n: [0, 2] }, budget: 1, components, ...more });
 const measured = { id: 'bench', run: 'true', measure: true };

@@ -1,7 +1,7 @@
-import { createPsTable } from '../../../activities/hosts/local/processes/ps-table';
-import { describeHostContract } from '../../hosts/contract';
-import { providerIn } from '../../hosts/local/fixture';
-import { temporaryFolder } from '../../support/folders';
+import { createPsTable } from '../../../../activities/hosts/local/processes/ps-table';
+import { describeHostContract } from '../../../hosts/contract';
+import { providerIn } from '../../../hosts/local/fixture';
+import { temporaryFolder } from '../../../support/folders';
 
 const home = temporaryFolder();
 

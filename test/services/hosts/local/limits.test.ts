@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Host } from '../../../activities/hosts/host';
-import { eventually, outputOf, runOn } from '../../hosts/contract';
-import { localHosts } from '../../hosts/local/fixture';
-import { isAlive } from '../../hosts/local/worker-process';
+import type { Host } from '../../../../activities/hosts/host';
+import { localHosts } from '../../../hosts/local/fixture';
+import { eventually } from '../../../support/eventually';
+import { outputOf, runOn } from '../../../support/hosts';
+import { isAlive } from '../../../support/processes';
 
 // These need root, for cgroups.
 const { create } = localHosts();

@@ -1,4 +1,4 @@
-import { MetricReader } from '../../../shared/deployment/metrics';
+import { MetricReader } from '../../shared/deployment/metrics';
 
 const readerOf = (metric) => new MetricReader([{ name: 'v', ...metric }], (text) => text.replaceAll('hunter2', '***'));
 

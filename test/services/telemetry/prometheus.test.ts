@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { startRecording } from '../../../activities/telemetry/recorder';
-import { eventually } from '../../hosts/contract';
 import { localHosts } from '../../hosts/local/fixture';
+import { eventually } from '../../support/eventually';
 
 const { create } = localHosts();
 

@@ -1,4 +1,4 @@
-import { CappedLog, unseenPart } from '../../../shared/deployment/capped-log';
+import { CappedLog, unseenPart } from '../../shared/deployment/capped-log';
 
 const lines = (from, to) => Array.from({ length: to - from }, (_, index) => `line ${from + index}\n`).join('');
 
