@@ -3,7 +3,8 @@ import type { CleanupResult } from '../../shared/contracts/deployment';
 import { describeLeak } from '../../shared/deployment/describe-result';
 import { counted } from '../../shared/text/quantities';
 import { EXIT_STATUS } from '../exit-status';
-import { taskQueueFor, withSession, withStore, withWorker } from '../session';
+import { withOwnWorkflow } from '../own-workflow';
+import { withSession, withStore } from '../session';
 import { print, printJson, tell } from '../terminal/print';
 import { resultOf } from '../workflow-result';
 
@@ -18,10 +19,7 @@ export async function cleanup({ json }: { readonly json?: boolean }): Promise<vo
 function runCleanup(): Promise<CleanupResult> {
   return withSession(async (session) => {
     const workflowId = `cleanup-${randomUUID().slice(0, 8)}`;
-    const taskQueue = taskQueueFor(session, workflowId);
-    const result = await withWorker(session, taskQueue, async () =>
-      resultOf<CleanupResult>(await session.client.workflow.start('cleanup', { workflowId, taskQueue, args: [{}] })),
-    );
+    const result = await withOwnWorkflow(session, { type: 'cleanup', workflowId, input: {} }, resultOf<CleanupResult>);
     const leaked = new Set(result.leaks.map(({ deploymentId }) => deploymentId));
     const inUse = (await session.store.ledger.list()).filter(({ deploymentId }) => !leaked.has(deploymentId));
     for (const id of new Set(inUse.map(({ studyId }) => studyId))) {

@@ -18,7 +18,8 @@ import { slug } from '../../shared/text/slug';
 import type { Session } from '../../workers/session';
 import { readSettings } from '../../workers/settings';
 import { EXIT_STATUS } from '../exit-status';
-import { taskQueueFor, withSession, withWorker } from '../session';
+import { withOwnWorkflow } from '../own-workflow';
+import { withSession } from '../session';
 import { LiveLogs } from '../terminal/live-logs';
 import { print, printJson, printWarnings, tell } from '../terminal/print';
 import { resultOf } from '../workflow-result';
@@ -45,9 +46,7 @@ export async function deploy(file: string, assignments: string[], { keep, json }
 }
 
 function deployIn(session: Session, workflowId: string, input: DeploymentInput): Promise<DeploymentResult> {
-  const taskQueue = taskQueueFor(session, workflowId);
-  return withWorker(session, taskQueue, async () => {
-    const handle = await session.client.workflow.start('deployment', { workflowId, taskQueue, args: [input] });
+  return withOwnWorkflow(session, { type: 'deployment', workflowId, input }, async (handle) => {
     tell(`Deployment ${workflowId}`);
     const ended = new AbortController();
     const following = followLogs(session, workflowId, ended.signal);

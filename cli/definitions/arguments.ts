@@ -1,5 +1,7 @@
 import { InvalidArgumentError } from 'commander';
 
+export const JSON_HELP = 'print the result as JSON';
+
 /** A commander parser for a whole number in a range. */
 export function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
@@ -9,6 +11,11 @@ export function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGE
       `It must be a whole number from ${least}${most < Number.MAX_SAFE_INTEGER ? ` to ${most}` : ' up'}.`,
     );
   };
+}
+
+/** A commander parser for an option that may be repeated. */
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
 }
 
 /** The text for `addHelpText('after', …)`. */

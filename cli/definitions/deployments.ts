@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { examples } from './arguments';
+import { loadCommand } from '../load-command';
+import { examples, JSON_HELP } from './arguments';
 
 export function define(program: Command): void {
   program.commandsGroup('Deployments:');
@@ -9,14 +10,12 @@ export function define(program: Command): void {
     .argument('<study>', 'the study file')
     .argument('[name=value...]', 'a value for each dimension')
     .option('--keep', 'leave it up until Ctrl-C, also after a failure')
-    .option('--json', 'print the result as JSON')
+    .option('--json', JSON_HELP)
     .addHelpText(
       'after',
       examples('sonde deploy study.yaml workers=2 tasks=32', 'sonde deploy study.yaml workers=2 tasks=32 --keep'),
     )
-    .action(async (file, assignments, options) =>
-      (await import('../commands/deploy.js')).deploy(file, assignments, options),
-    );
+    .action(async (file, assignments, options) => loadCommand('deploy').deploy(file, assignments, options));
   program
     .command('logs')
     .summary("show the output of a study's or a deployment's steps")
@@ -24,11 +23,11 @@ export function define(program: Command): void {
     .option('--step <name>', 'only this step, such as install, worker.install or worker[2].install')
     .option('--json', 'print the logs as JSON')
     .addHelpText('after', examples('sonde logs my-study', 'sonde logs my-study-3 --step install'))
-    .action(async (id, options) => (await import('../commands/logs.js')).logs(id, options));
+    .action(async (id, options) => loadCommand('logs').logs(id, options));
   program
     .command('cleanup')
     .summary('destroy what deployments that are no longer running left behind')
-    .option('--json', 'print the result as JSON')
+    .option('--json', JSON_HELP)
     .addHelpText('after', examples('sonde cleanup'))
-    .action(async (options) => (await import('../commands/cleanup.js')).cleanup(options));
+    .action(async (options) => loadCommand('cleanup').cleanup(options));
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { loadCommand } from '../load-command';
 import { examples } from './arguments';
 
 export function define(program: Command): void {
@@ -10,5 +11,5 @@ export function define(program: Command): void {
     .summary('print the study file for an AURA application')
     .argument('<dir>', 'the folder that holds description.json and the scripts')
     .addHelpText('after', examples('sonde import aura wordpress > wordpress.yaml', 'sonde plan wordpress.yaml'))
-    .action(async (folder: string) => (await import('../commands/import.js')).importAura(folder));
+    .action(async (folder: string) => loadCommand('import').importAura(folder));
 }

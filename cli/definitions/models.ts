@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { LIMITS } from '../../shared/limits';
 import { DEFAULT_SAMPLER, DEFAULT_SEED, SAMPLER_NAMES } from '../../shared/study/study';
-import { examples, wholeNumber } from './arguments';
+import { loadCommand } from '../load-command';
+import { collect, examples, JSON_HELP, wholeNumber } from './arguments';
 
-const JSON_HELP = 'print the result as JSON';
 const MODEL_HELP = 'a model.json, or the folder that holds it';
 const DEFAULT_TOLERANCE_PERCENT = 3;
 
@@ -23,9 +23,7 @@ export function define(program: Command): void {
       'after',
       examples('sonde predict results nodes=6 cores=4', 'sonde predict results/model.json --csv candidates.csv'),
     )
-    .action(async (model, values, options) =>
-      (require('../commands/predict') as typeof import('../commands/predict')).predict(model, values, options),
-    );
+    .action(async (model, values, options) => loadCommand('predict').predict(model, values, options));
   program
     .command('recommend')
     .summary('find the best configurations for a goal, without deploying')
@@ -45,7 +43,7 @@ export function define(program: Command): void {
         "sonde recommend results --maximize 'tps / cpus'",
       ),
     )
-    .action(async (model, options) => (await import('../commands/recommend.js')).recommend(model, options));
+    .action(async (model, options) => loadCommand('recommend').recommend(model, options));
   program
     .command('compare')
     .summary('show where two studies differ beyond their noise')
@@ -57,14 +55,14 @@ export function define(program: Command): void {
     .option('--tolerance <percent>', 'ignore changes up to this size', percent, DEFAULT_TOLERANCE_PERCENT)
     .option('--json', JSON_HELP)
     .addHelpText('after', examples('sonde compare release nightly', 'sonde compare release nightly --tolerance 10'))
-    .action(async (before, after, options) => (await import('../commands/compare.js')).compare(before, after, options));
+    .action(async (before, after, options) => loadCommand('compare').compare(before, after, options));
   tableCommand(program, 'fit')
     .summary('make a model from measurements that you already have')
     .addHelpText(
       'after',
       examples('sonde fit runs.csv --out results', 'sonde fit runs.csv --metric p99_ms --metric tps --out results'),
     )
-    .action(async (table, options) => (await import('../commands/fit.js')).fit(table, options));
+    .action(async (table, options) => loadCommand('fit').fit(table, options));
   tableCommand(program, 'simulate')
     .summary('try a budget and a sampler on a measured table')
     .description("Runs the study loop in this process. The table's rows are the space, and stand in for deployments.")
@@ -78,7 +76,7 @@ export function define(program: Command): void {
         'sonde simulate runs.csv --budget 40 --sampler uniform --seed 2 --out baseline',
       ),
     )
-    .action(async (table, options) => (await import('../commands/simulate.js')).simulate(table, options));
+    .action(async (table, options) => loadCommand('simulate').simulate(table, options));
 }
 
 function tableCommand(program: Command, name: string): Command {
@@ -94,10 +92,6 @@ function tableCommand(program: Command, name: string): Command {
     )
     .requiredOption('--out <dir>', 'where to write the results')
     .option('--json', JSON_HELP);
-}
-
-function collect(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
 }
 
 function percent(text: string): number {

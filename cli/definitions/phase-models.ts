@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { examples, wholeNumber } from './arguments';
+import { loadCommand } from '../load-command';
+import { examples, JSON_HELP, wholeNumber } from './arguments';
 
 const DEFAULT_STEPS = 10;
 const MOST_STEPS = 10_000;
@@ -15,9 +16,7 @@ export function define(program: Command): void {
       'after',
       examples('sonde label results tonight.csv', 'sonde label results/phase-model.json vmstat.txt --json'),
     )
-    .action(async (model, trace, options) =>
-      (require('../commands/label') as typeof import('../commands/label')).label(model, trace, options),
-    );
+    .action(async (model, trace, options) => loadCommand('label').label(model, trace, options));
   traceCommand(program, 'forecast')
     .summary('forecast the readings and the phase that follow a trace')
     .description(
@@ -28,9 +27,7 @@ export function define(program: Command): void {
       'after',
       examples('sonde forecast results so-far.csv', 'sonde forecast results so-far.csv --steps 60 --json'),
     )
-    .action(async (model, trace, options) =>
-      (require('../commands/forecast') as typeof import('../commands/forecast')).forecast(model, trace, options),
-    );
+    .action(async (model, trace, options) => loadCommand('forecast').forecast(model, trace, options));
 }
 
 function traceCommand(program: Command, name: string): Command {
@@ -38,5 +35,5 @@ function traceCommand(program: Command, name: string): Command {
     .command(name)
     .argument('<phase-model>', 'a phase-model.json, or the folder that holds it')
     .argument('<trace>', 'telemetry, in any format that sonde phases reads')
-    .option('--json', 'print the result as JSON');
+    .option('--json', JSON_HELP);
 }

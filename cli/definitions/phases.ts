@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { PHASE_METHODS } from '../../shared/contracts/phases';
-import { examples, wholeNumber } from './arguments';
+import { loadCommand } from '../load-command';
+import { collect, examples, JSON_HELP, wholeNumber } from './arguments';
 
 const names = (text: string, earlier: string[] = []): string[] => [
   ...earlier,
@@ -16,11 +17,7 @@ export function define(program: Command): void {
     .requiredOption('--out <dir>', 'where to write the results')
     .option('--study <id>', "use a stored study's telemetry")
     .option('--prometheus <url>', 'read from a live Prometheus')
-    .option(
-      '--query <name=promql>',
-      'a column to read from Prometheus; repeat for more',
-      (query, earlier: string[] = []) => [...earlier, query],
-    )
+    .option('--query <name=promql>', 'a column to read from Prometheus; repeat for more', collect)
     .option('--from <time>', 'the start of the range: a date and time, or how long ago, such as 2h')
     .option('--to <time>', 'the end of the range (default: now)')
     .option('--step <duration>', 'the time between readings (default: 15s)')
@@ -33,7 +30,7 @@ export function define(program: Command): void {
     .option('--history <rows>', 'how many earlier rows the CRBM sees', wholeNumber(1))
     .option('--hidden <units>', "the CRBM's hidden units", wholeNumber(1))
     .option('--epochs <n>', 'the most passes of training', wholeNumber(0))
-    .option('--json', 'print the result as JSON')
+    .option('--json', JSON_HELP)
     .addHelpText(
       'after',
       examples(
@@ -42,15 +39,15 @@ export function define(program: Command): void {
         "sonde phases --prometheus http://localhost:9090 --query 'cpu=sum(rate(process_cpu_seconds_total[1m]))' --from 6h --out phases",
       ),
     )
-    .action(async (traces, options) => (await import('../commands/phases.js')).phases(traces, options));
+    .action(async (traces, options) => loadCommand('phases').phases(traces, options));
   program
     .command('bottleneck')
     .summary('predict the time that a configuration spends in each phase')
     .argument('<results>', "a study's folder of results, or its phase-times.json")
     .argument('[name=value...]', 'the configuration')
-    .option('--json', 'print the result as JSON')
+    .option('--json', JSON_HELP)
     .addHelpText('after', examples('sonde bottleneck results buffers_mb=512 cpus=4'))
     .action(async (results, assignments, options) =>
-      (await import('../commands/bottleneck.js')).bottleneck(results, assignments, options),
+      loadCommand('bottleneck').bottleneck(results, assignments, options),
     );
 }

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { loadCommand } from '../load-command';
 import { examples, wholeNumber } from './arguments';
 
 const port = wholeNumber(1, 65535);
@@ -28,12 +29,12 @@ export function define(program: Command): void {
         `temporal workflow execute --task-queue sonde --type study --input '{"file": "study.yaml"}'`,
       ),
     )
-    .action(async (options) => (await import('../commands/serve.js')).dev(options));
+    .action(async (options) => loadCommand('serve').dev(options));
   withWorkerOptions(program.command('worker'), 'info')
     .summary('work for an existing Temporal service')
     .addHelpText(
       'after',
       examples('TEMPORAL_ADDRESS=temporal.internal:7233 sonde worker --studies /srv/studies --metrics 9464'),
     )
-    .action(async (options) => (await import('../commands/serve.js')).worker(options));
+    .action(async (options) => loadCommand('serve').worker(options));
 }

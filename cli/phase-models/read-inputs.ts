@@ -1,13 +1,10 @@
-import { join } from 'node:path';
 import { readTraces } from '../../activities/files/read';
-import { readText } from '../../activities/files/read-text';
 import type { Trace } from '../../shared/contracts/trace';
 import type { Warning } from '../../shared/contracts/warning';
 import { indexOfName } from '../../shared/formats/cells/names';
-import { LIMITS } from '../../shared/limits';
 import type { PhaseModel } from '../../shared/phases/model';
 import { parsePhaseModel } from '../../shared/phases/model-file';
-import { isFolder } from '../models/read-model';
+import { readResultFile } from '../result-file';
 import { printWarnings } from '../terminal/print';
 
 /** The model, and the file's traces under the model's column names. What reading them had to mend goes to stderr. */
@@ -15,8 +12,7 @@ export async function readInputs(
   modelPath: string,
   tracePath: string,
 ): Promise<{ model: PhaseModel; traces: Trace[] }> {
-  const file = isFolder(modelPath) ? join(modelPath, 'phase-model.json') : modelPath;
-  const model = parsePhaseModel(await readText(file, LIMITS.modelFileBytes), file);
+  const model = await readResultFile(modelPath, 'phase-model.json', parsePhaseModel);
   // Every column is read, since the model may have been trained on any of them.
   const { traces, warnings } = await readTraces(tracePath, { columns: ['*'] });
   printWarnings(warnings.filter(({ kind }) => kind !== 'columns-used'));
