@@ -5,6 +5,7 @@ import { readTable } from '../../activities/files/read';
 import { messageOf } from '../../shared/contracts/input-error';
 import { mean } from '../../shared/numerics/statistics';
 import { formatPercent } from '../../shared/text/quantities';
+import { markdownRow, markdownTable } from '../markdown';
 import { type Outcome, runTrial, type Scenario, type Subject } from './trial';
 
 const USAGE = 'Usage: npm run bench:advice -- DIR [--seeds N] [--only SCENARIO]';
@@ -33,7 +34,7 @@ function printRow(scenario: string, table: string, outcomes: readonly Outcome[])
     extraCosts.length > 0 ? formatPercent(mean(extraCosts)) : '',
     shareOf(({ extraCost }) => extraCost !== undefined && extraCost <= NEAR_OPTIMUM),
   ];
-  console.log(`| ${[scenario, table, outcomes.length, ...cells].join(' | ')} |`);
+  console.log(markdownRow([scenario, table, outcomes.length, ...cells]));
 }
 
 async function main(): Promise<void> {
@@ -48,9 +49,15 @@ async function main(): Promise<void> {
   );
 
   console.log(
-    '| Scenario | Table | Studies | Within the limit | Mean extra cost | Within the limit and 5% of the optimum |',
+    markdownTable([
+      'Scenario',
+      'Table',
+      'Studies',
+      'Within the limit',
+      'Mean extra cost',
+      'Within the limit and 5% of the optimum',
+    ]),
   );
-  console.log('|---|---|---|---|---|---|');
   for (const scenario of scenarios) {
     const all = subjects.flatMap((subject) => {
       const outcomes = seeds.map((seed) => runTrial(subject, scenario, seed));

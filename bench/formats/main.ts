@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import os from 'node:os';
+import { statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { formatBytes } from '../../shared/limits';
+import { markdownRow, markdownTable } from '../markdown';
+import { withScratchFolder } from '../rig';
 import { type BenchFile, FILES } from './files';
 import type { Reading } from './read-one';
 
@@ -18,22 +19,15 @@ function measure({ title, kind, write }: BenchFile, rowCount: number, file: stri
 }
 
 /** Prints a Markdown table. An argument keeps only the files whose titles hold it. */
-function main(filter = ''): void {
-  const folder = mkdtempSync(path.join(os.tmpdir(), 'sonde-bench-'));
-  const print = (cells: readonly string[]): void => console.log(`| ${cells.join(' | ')} |`);
-  const header = [
-    'File',
-    ...ROW_COUNTS.flatMap((count) => [`${count.toLocaleString('en-US')} rows`, 'CPU', 'Peak memory']),
-  ];
-  print(header);
-  print(header.map(() => '---'));
-  try {
+function main(filter = ''): Promise<void> {
+  const columns = ROW_COUNTS.flatMap((count) => [`${count.toLocaleString('en-US')} rows`, 'CPU', 'Peak memory']);
+  console.log(markdownTable(['File', ...columns]));
+  return withScratchFolder(async (folder) => {
     for (const file of FILES.filter(({ title }) => title.includes(filter))) {
-      print([file.title, ...ROW_COUNTS.flatMap((count) => measure(file, count, path.join(folder, 'data')))]);
+      const cells = ROW_COUNTS.flatMap((count) => measure(file, count, path.join(folder, 'data')));
+      console.log(markdownRow([file.title, ...cells]));
     }
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  });
 }
 
-main(process.argv[2]);
+void main(process.argv[2]);

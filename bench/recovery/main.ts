@@ -1,7 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { table } from '../../cli/terminal/table';
 import type { DeploymentResult } from '../../shared/contracts/deployment';
@@ -10,12 +8,11 @@ import { formatNumber } from '../../shared/text/quantities';
 import { openSession, type Session } from '../../workers/session';
 import { readSettings } from '../../workers/settings';
 import { startWorker } from '../../workers/worker';
+import { type Check, environmentFor, printChecks, processesMentioning, withScratchFolder } from '../rig';
 import { flakyApplication, PERCENTS, TRIALS, WORKERS } from './application';
 import { measureSnapshotSpeed } from './snapshot-speed';
 
 const TASK_QUEUE = 'recovery';
-
-type Check = [claim: string, holds: boolean];
 
 interface Deployed {
   readonly result: DeploymentResult;
@@ -23,15 +20,10 @@ interface Deployed {
   readonly files: string;
 }
 
-async function main(): Promise<void> {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'sonde-recovery-'));
-  try {
-    const checks = [...(process.argv.includes('--timing') ? [] : await recover(folder)), await timeSnapshots()];
-    for (const [claim, holds] of checks) console.log(`${holds ? 'holds' : 'FAILS'}: ${claim}`);
-    if (checks.some(([, holds]) => !holds)) process.exitCode = 1;
-  } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
-  }
+function main(): Promise<void> {
+  return withScratchFolder(async (folder) => {
+    printChecks([...(process.argv.includes('--timing') ? [] : await recover(folder)), await timeSnapshots()]);
+  });
 }
 
 async function timeSnapshots(): Promise<Check> {
@@ -43,8 +35,7 @@ async function timeSnapshots(): Promise<Check> {
 }
 
 async function recover(folder: string): Promise<Check[]> {
-  const { PATH, SONDE_TEMPORAL_BIN, XDG_CACHE_HOME } = process.env;
-  const settings = readSettings({ PATH, SONDE_TEMPORAL_BIN, XDG_CACHE_HOME, SONDE_HOME: path.join(folder, 'home') });
+  const settings = readSettings(environmentFor(path.join(folder, 'home')));
   const session = await openSession(settings, { tell: console.error });
   try {
     const worker = await startWorker(session, { taskQueue: TASK_QUEUE });
@@ -108,12 +99,6 @@ async function deploy(
 /** The mean wait for `steps` successes in a row. It is kind to restarting: no concurrent step is wasted. */
 function executionsWithRestarts(steps: number, failureProbability: number): number {
   return failureProbability === 0 ? steps : ((1 - failureProbability) ** -steps - 1) / failureProbability;
-}
-
-/** Judged by the processes' environments, apart from Sonde's own books. */
-function processesMentioning(text: string): number {
-  const listing = execFileSync('ps', ['axeww'], { encoding: 'utf8', maxBuffer: 1 << 28 });
-  return listing.split('\n').filter((line) => line.includes(text)).length;
 }
 
 void main();
