@@ -1,9 +1,8 @@
 import { InputError } from '../contracts/input-error';
 import { type Configuration, type Dimension, levelCount, type Value, valueAt, valueIn } from '../space/dimension';
 import { parseExpression } from '../space/expression';
+import { isDecimal } from '../text/decimal';
 import { suggest } from '../text/suggest';
-
-const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 
 /** `['nodes=4', 'sync=on']` as text by name. */
 export function parseAssignments(assignments: readonly string[]): Record<string, string> {
@@ -67,7 +66,7 @@ function readCategory({ name, values }: Dimension & { kind: 'categories' }, writ
 function readNumber(dimension: Dimension, written: Value): Reading {
   const [low, high] = [0, levelCount(dimension) - 1].map((level) => valueAt(dimension, level) as number);
   const range = low === high ? `only ${low}` : `${low} to ${high}`;
-  if (!DECIMAL.test(String(written).trim())) {
+  if (!isDecimal(String(written).trim())) {
     return { problem: `"${dimension.name}" is a number (${range}), and ${JSON.stringify(String(written))} is not.` };
   }
   const value = Number(written);

@@ -1,9 +1,9 @@
 import type { ParetoFront } from '../contracts/findings';
 import type { Model } from '../models/model';
+import { evenlyChosen } from '../numerics/evenly-chosen';
 import { type Configuration, configurationKey } from '../space/dimension';
 import { evaluateNumber, parseExpression } from '../space/expression';
 import type { Metric } from '../study/study';
-import { evenlyChosen } from './evenly-chosen';
 import type { Landscape } from './landscape';
 
 const MOST_POINTS = 30;

@@ -1,8 +1,8 @@
 import type { Metric } from '../study/study';
+import { isDecimal } from '../text/decimal';
 import { type Assignment, readAssignments } from './assignments';
 
 const WALL_TIME = 'wall_s';
-const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const LONGEST_QUOTE = 200;
 /** Output is searched a window at a time, and windows overlap so that a match may span lines. */
 const WINDOW_LENGTH = 1 << 20;
@@ -74,7 +74,7 @@ export class MetricReader {
 
 function faultOf({ min, max }: Metric, text: string): string | undefined {
   const value = Number(text);
-  if (!DECIMAL.test(text) || !Number.isFinite(value)) return 'is not a plain, finite number';
+  if (!isDecimal(text) || !Number.isFinite(value)) return 'is not a plain, finite number';
   if (min !== undefined && value < min) return `is below its min of ${min}`;
   if (max !== undefined && value > max) return `is above its max of ${max}`;
   return undefined;

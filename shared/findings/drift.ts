@@ -3,9 +3,10 @@ import type { Sample } from '../contracts/sample';
 import { fitModel } from '../models/fit-model';
 import type { Model } from '../models/model';
 import { hasValue } from '../models/observations';
+import { correlation, fisherZ, ranksOf } from '../numerics/correlation';
 import { mean, median } from '../numerics/statistics';
 import type { Problem } from '../study/study';
-import { correlation, fisherZ, type Residuals, ranksOf, residualsOf, robustSize } from './held-out';
+import { type Residuals, residualsOf, robustSize } from './held-out';
 
 const LEAST_SAMPLES = 8;
 const LEAST_TREND_Z = 3;

@@ -2,7 +2,8 @@ import { scaleFor, toScale } from '../advice/scale';
 import type { Sample } from '../contracts/sample';
 import type { Model } from '../models/model';
 import { hasValue } from '../models/observations';
-import { clamp, deviation, mean, quantile } from '../numerics/statistics';
+import { correlation, fisherZ, ranksOf } from '../numerics/correlation';
+import { quantile } from '../numerics/statistics';
 import type { Scale } from '../space/encoding';
 
 /** Fisher's z that held-out predictions must reach. It is strict, since held-out predictions are not independent. */
@@ -37,25 +38,4 @@ export function hasSignal({ measured, predicted }: Residuals): boolean {
 /** A standard deviation that a few wild values do not move: by the 80th percentile of the sizes, 1.28 for a normal. */
 export function robustSize(values: readonly number[]): number {
   return quantile(values.map(Math.abs), 0.8) / 1.28;
-}
-
-/** How many standard errors a correlation among `count` pairs lies from none. */
-export function fisherZ(coefficient: number, count: number): number {
-  return Math.atanh(clamp(coefficient, -0.9999, 0.9999)) * Math.sqrt(Math.max(0, count - 3));
-}
-
-/** Pearson's, and 0 when either side is constant. */
-export function correlation(left: readonly number[], right: readonly number[]): number {
-  if ([left, right].some((values) => values.every((value) => value === values[0]))) return 0;
-  const [leftMean, rightMean] = [mean(left), mean(right)];
-  const covariance = mean(left.map((value, row) => (value - leftMean) * (right[row] - rightMean)));
-  return covariance / (deviation(left) * deviation(right));
-}
-
-/** Equal values share their mean rank. */
-export function ranksOf(values: readonly number[]): number[] {
-  const sorted = values.toSorted((left, right) => left - right);
-  const ranks = sorted.map((value, rank) => [value, rank] as const);
-  const [first, last] = [new Map(ranks.toReversed()), new Map(ranks)];
-  return values.map((value) => ((first.get(value) as number) + (last.get(value) as number)) / 2);
 }

@@ -1,6 +1,6 @@
-import { evenlyChosen } from '../advice/evenly-chosen';
 import { fromScale } from '../advice/scale';
 import type { Importance, Rule } from '../contracts/findings';
+import { evenlyChosen } from '../numerics/evenly-chosen';
 import { extent, mean, median, quantile } from '../numerics/statistics';
 import { itemsAt } from '../numerics/vectors';
 import type { Point } from '../space/box';

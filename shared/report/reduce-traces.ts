@@ -1,5 +1,5 @@
-import { evenlyChosen } from '../advice/evenly-chosen';
 import type { Trace } from '../contracts/trace';
+import { evenlyChosen } from '../numerics/evenly-chosen';
 import { clamp } from '../numerics/statistics';
 import { indexesBelow, indexOfLargest } from '../numerics/vectors';
 import { timingOf } from '../phases/durations';

@@ -1,4 +1,4 @@
-import { evenlyChosen } from '../../advice/evenly-chosen';
+import { evenlyChosen } from '../../numerics/evenly-chosen';
 
 import { indexesBelow, indexOfLargest } from '../../numerics/vectors';
 import { type Dimension, levelCount, type Value, valueAt } from '../../space/dimension';

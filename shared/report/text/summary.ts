@@ -1,6 +1,6 @@
-import { evenlyChosen } from '../../advice/evenly-chosen';
 import type { Findings, MetricFindings, ParetoFront } from '../../contracts/findings';
 import { SAMPLE_STATUSES } from '../../contracts/sample';
+import { evenlyChosen } from '../../numerics/evenly-chosen';
 import { sum } from '../../numerics/statistics';
 import { describeConfiguration } from '../../space/dimension';
 import { counted, formatNumber, formatPercent } from '../../text/quantities';
