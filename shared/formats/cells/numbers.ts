@@ -1,7 +1,8 @@
+import { isDecimal } from '../../text/decimal';
+
 export type DecimalMark = '.' | ',';
 
 const LONGEST_NUMBER = 64;
-const PLAIN = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const PLAIN_WITH_COMMA = /^-?\d+(,\d+)?$/;
 const WITH_POINT = /^[+-]?([1-9]\d{0,2}((,\d\d)*(,\d{3})+|([ '’_]\d{3})+)|\d*)(\.\d*)?(e[+-]?\d+)?$/i;
 const WITH_COMMA = /^[+-]?([1-9]\d{0,2}((\.\d{3})+|([ '’_]\d{3})+)|\d*)(,\d+)?(e[+-]?\d+)?$/i;
@@ -15,12 +16,12 @@ export function isMissing(text: string): boolean {
 
 /** A number as a program writes it. Unlike `Number`, it refuses blanks, hexadecimal and infinities. */
 export function parsePlainNumber(text: string): number | undefined {
-  return PLAIN.test(text) ? finite(Number(text)) : undefined;
+  return isDecimal(text) ? finite(Number(text)) : undefined;
 }
 
 /** A number as a person or a spreadsheet writes it. `mark` decides only what can be read both ways, such as 1,234. */
 export function parseNumber(text: string, mark: DecimalMark): number | undefined {
-  if (mark === '.' && PLAIN.test(text)) return finite(Number(text));
+  if (mark === '.' && isDecimal(text)) return finite(Number(text));
   if (mark === ',' && PLAIN_WITH_COMMA.test(text)) return finite(Number(text.replace(',', '.')));
   const { point, comma } = readBothWays(text);
   return mark === '.' ? (point ?? comma) : (comma ?? point);

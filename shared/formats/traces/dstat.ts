@@ -5,7 +5,7 @@ import { detectDelimiter } from '../csv/delimiter';
 import { eachRow, isFilled } from '../csv/rows';
 import type { TraceFile, TraceFormat } from './format';
 import { checkReadings } from './series';
-import { takeRows } from './timeline';
+import { timedRows } from './timeline';
 import { readTimes } from './times';
 import { damagedLines, decimalMarkOf, toolNumber } from './tool-output';
 
@@ -57,11 +57,7 @@ function read(text: string, fileName: string): TraceFile {
   const traces = runs.map((run) => {
     const t = run.names.some((name) => CLOCK.test(name)) ? timesOf(run) : Float64Array.from(run.stamps.keys());
     const all = run.names.map((name, at) => ({ name, values: Float64Array.from(run.readings[at]) }));
-    const trace = { name: '', t, columns: all.filter(({ name }) => !CLOCK.test(name)) };
-    return takeRows(
-      trace,
-      [...t.keys()].filter((row) => !Number.isNaN(t[row])),
-    );
+    return timedRows({ name: '', t, columns: all.filter(({ name }) => !CLOCK.test(name)) });
   });
   return { traces, warnings: damagedLines(damaged) };
 }

@@ -22,6 +22,12 @@ export function takeRows(trace: Trace, rows: readonly number[]): Trace {
   return { name: trace.name, t: take(trace.t), columns };
 }
 
+/** Without the rows whose time could not be read. */
+export function timedRows(trace: Trace): Trace {
+  const timed = [...trace.t.keys()].filter((row) => !Number.isNaN(trace.t[row]));
+  return timed.length < trace.t.length ? takeRows(trace, timed) : trace;
+}
+
 function splitAtRestarts(trace: Trace): Trace[] {
   const { t } = trace;
   const descents = [0];

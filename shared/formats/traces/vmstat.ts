@@ -1,7 +1,7 @@
 import { eachLine } from '../csv/rows';
 import type { TraceFile, TraceFormat } from './format';
 import { checkReadings } from './series';
-import { takeRows } from './timeline';
+import { timedRows } from './timeline';
 import { readTimes } from './times';
 import { damagedLines, toolNumber } from './tool-output';
 
@@ -43,6 +43,5 @@ function read(text: string, fileName: string): TraceFile {
   });
   const t = stamps[0] ? readTimes(stamps).seconds : Float64Array.from(stamps.keys());
   const trace = { name: '', t, columns: names.map((name, at) => ({ name, values: Float64Array.from(readings[at]) })) };
-  const timed = [...t.keys()].filter((row) => !Number.isNaN(t[row]));
-  return { traces: [timed.length < t.length ? takeRows(trace, timed) : trace], warnings: damagedLines(damaged) };
+  return { traces: [timedRows(trace)], warnings: damagedLines(damaged) };
 }
