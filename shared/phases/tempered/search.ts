@@ -7,6 +7,7 @@ import { type Partition, Segmenter } from './segmenter';
 import { initialTempering, measureTempering, type Tempering } from './tempering';
 
 const TEMPERING_ROUNDS = 5;
+const SETTLED_ROUNDS = 3;
 const TEMPERING_STATES = 10;
 /** Lower than the search's, so that no visit spans two phases and makes the readings seem slower than they are. */
 const TEMPERING_SWITCH_COST = 6;
@@ -30,20 +31,26 @@ export function findTemperedHmm(features: Series, readingCount: number, job: Job
   }
 }
 
-/** The visits depend on the tempering, and it is measured within the visits. */
+/**
+ * The visits depend on the tempering, and it is measured within the visits, so the two are found in rounds. An unlucky
+ * round leaves two phases in one visit, which can only raise the temperature: the lowest of the last few is kept.
+ */
 function settleTempering(features: Series, readingCount: number, { journal, seed }: Job): Tempering {
-  return journal.run<Tempering>({
+  const rounds = journal.run<Tempering[]>({
     name: 'tempering',
     stage: 'phases',
     steps: TEMPERING_ROUNDS,
     progress: { before: 0, total: TEMPERING_ROUNDS + STARTS },
-    start: () => initialTempering(features.width, readingCount),
-    step: (tempering, round) => {
-      const segmenter = new Segmenter(features, tempering, TEMPERING_SWITCH_COST, TEMPERING_STATES);
+    start: () => [initialTempering(features.width, readingCount)],
+    step: (earlier, round) => {
+      const segmenter = new Segmenter(features, earlier[round], TEMPERING_SWITCH_COST, TEMPERING_STATES);
       const labels = segmenter.label(segmenter.start(new Random(seed, 'tempering', round)));
-      return measureTempering(features, visitsOf(labels, features.runs), readingCount);
+      return [...earlier, measureTempering(features, visitsOf(labels, features.runs), readingCount)];
     },
   });
+  return rounds
+    .slice(-SETTLED_ROUNDS)
+    .reduce((lowest, next) => (next.temperature < lowest.temperature ? next : lowest));
 }
 
 /** Each start is merged down to one state. The result is in order of size. */
