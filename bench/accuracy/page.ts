@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
+import { extent } from '../../shared/numerics/statistics';
 
 const DOCS = join(__dirname, '../../../docs');
 const PANEL_WIDTH = 225;
@@ -95,24 +96,17 @@ function drawPanel({ dots, xLabel, yLabel, yScale }: Chart, panel: string): stri
     width: PANEL_WIDTH,
     height: PANEL_HEIGHT,
     marginTop: 24,
-    marginLeft: 48,
+    marginLeft: 56,
     marginBottom: 36,
     color: { type: 'identity' },
-    x: {
-      label: xLabel,
-      labelAnchor: 'center',
-      labelArrow: false,
-      ticks: [...new Set(own.map(({ x }) => x))],
-      inset: 6,
-    },
+    x: { label: xLabel, labelAnchor: 'center', labelArrow: false, ticks: 4, tickFormat: String, inset: 6 },
     y: {
       label: yLabel,
       labelArrow: false,
       type: yScale,
       grid: true,
-      ticks: 4,
-      tickFormat: '~g',
-      nice: yScale === 'linear',
+      ticks: yScale === 'log' ? logTicks(own) : 4,
+      tickFormat: String,
       inset: 6,
     },
     marks: [
@@ -121,4 +115,10 @@ function drawPanel({ dots, xLabel, yLabel, yScale }: Chart, panel: string): stri
       Plot.dot(own, { x: 'x', y: 'y', fill: colourOf, r: 2.5 }),
     ],
   }).outerHTML;
+}
+
+/** Plot leaves a logarithmic axis without labels when it spans less than a power of ten. */
+function logTicks(dots: readonly Dot[]): number[] {
+  const [low, high] = extent(dots.map(({ y }) => y));
+  return [0.05, 0.35, 0.65, 0.95].map((fraction) => Number((low * (high / low) ** fraction).toPrecision(2)));
 }
