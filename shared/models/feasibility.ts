@@ -11,8 +11,6 @@ import { atMost, uncertaintiesOf } from './regressor';
 import { gaussianProcess } from './regressors/gaussian-process';
 import { aNumber, objectWith, type Shape } from './shape';
 
-export { isVerdict };
-
 /** A Gaussian process fitted to 1 for `ok` and -1 for the rest (least-squares classification). */
 export interface FeasibilityModel {
   /** The mean of those labels, which the process is fitted about. */
