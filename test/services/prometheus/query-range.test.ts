@@ -4,7 +4,7 @@ import { queryRange } from '../../../activities/prometheus/query-range';
 import { parseTraces } from '../../../shared/formats/traces/parse';
 import { freePort } from '../../../workers/server/ports';
 import { temporaryFolder } from '../../support/folders';
-import { eventually, launch } from '../../support/sonde';
+import { eventually, launch, project } from '../../support/sonde';
 
 /** More than twice what Prometheus gives in one answer. */
 const SECONDS = 23_000;
@@ -96,4 +96,19 @@ test('a query rides out a restart of the server', async () => {
   await server.kill('SIGTERM');
   const [trace] = await Promise.all([ask({ cpu: 'busy{core="1"}' }, 2, { backoffMs: 2000 }), startPrometheus()]);
   expect([...trace.columns[0].values]).toEqual([1, 2]);
+});
+
+test('sonde phases learns from a live range, and names a query that Prometheus refuses', async () => {
+  const place = project();
+  const range = ['--prometheus', url, '--from', String(START), '--to', String(START + 599), '--step', '1s'];
+  const learn = (query) => place.sonde('phases', ...range, '--query', `cpu=${query}`, '--out', 'out', '--json');
+  const { rowCount, phases } = JSON.parse(
+    (await learn('floor(busy{core="0"} / 100) % 2 * 80 + busy{core="0"} % 3')).stdout,
+  );
+  expect(rowCount).toBe(600);
+  expect(phases.map(({ share, visits }) => [share, visits])).toEqual([
+    [0.5, 3],
+    [0.5, 3],
+  ]);
+  expect(await learn('busy{')).toMatchObject({ status: 2, stderr: expect.stringContaining('parse error') });
 });
