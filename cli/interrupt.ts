@@ -13,6 +13,17 @@ export function onInterrupt(windDown: () => void): () => void {
       windDown();
     } else if (Date.now() - firstAtMs > ECHO_MS) process.exit(EXIT_STATUS.failed);
   };
+  return listen(listener);
+}
+
+/** Calls `leave` at a Ctrl-C or SIGTERM that no `onInterrupt` is waiting for. Returns what stops listening. */
+export function onUnheededInterrupt(leave: () => void): () => void {
+  return listen(() => {
+    if (process.listenerCount('SIGINT') === 1) leave();
+  });
+}
+
+function listen(listener: () => void): () => void {
   for (const signal of SIGNALS) process.on(signal, listener);
   return () => {
     for (const signal of SIGNALS) process.off(signal, listener);

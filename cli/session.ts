@@ -2,6 +2,8 @@ import type { Store } from '../activities/store/store';
 import { TASK_QUEUE } from '../shared/contracts/study';
 import { openSession, type Session, type SessionOptions } from '../workers/session';
 import { readSettings } from '../workers/settings';
+import { EXIT_STATUS } from './exit-status';
+import { onUnheededInterrupt } from './interrupt';
 import { tell } from './terminal/print';
 
 type WorkerModule = typeof import('../workers/worker');
@@ -18,8 +20,11 @@ export async function withSession<Result>(
   use: (session: Session) => Promise<Result>,
   options: Omit<SessionOptions, 'tell'> = {},
 ): Promise<Result> {
-  const session = await openSession(readSettings(), { meanwhile: loadWorker, ...options, tell });
-  return use(session).finally(() => session.close());
+  const opening = openSession(readSettings(), { meanwhile: loadWorker, ...options, tell });
+  const close = (): Promise<void> => opening.then((session) => session.close());
+  // Leaving without a word would leave the embedded server running.
+  const stopListening = onUnheededInterrupt(() => void close().finally(() => process.exit(EXIT_STATUS.failed)));
+  return opening.then(use).finally(close).finally(stopListening);
 }
 
 export function loadWorker(): WorkerModule {
@@ -27,11 +32,11 @@ export function loadWorker(): WorkerModule {
 }
 
 /**
- * Where a command's own worker serves its workflow. With a store of its own, that is a queue of its own, so that the
- * scripts see this command's environment and no other command's workers are disturbed when it ends.
+ * A command's own worker serves a queue of its own. Scripts then see this command's environment, and it neither takes
+ * other people's work nor leaves any behind when it ends.
  */
-export function taskQueueFor({ settings }: Session, workflowId: string): string {
-  return settings.databaseUrl ? TASK_QUEUE : `${TASK_QUEUE}-${workflowId}`;
+export function taskQueueFor(workflowId: string): string {
+  return `${TASK_QUEUE}-${workflowId}`;
 }
 
 /** Keeps a silent worker on the queue for as long as `use` takes. */

@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { WorkflowNotFoundError } from '@temporalio/client';
-import type { ReadStudy } from '../activities/study/read-study';
-import { digestsOf } from '../activities/study/stored';
+import type { Study } from '../shared/study/study';
 import { slug } from '../shared/text/slug';
 import type { Lock } from '../workers/file-lock';
 import { tryClaim } from '../workers/identity';
@@ -18,9 +17,14 @@ export interface ClaimedStudy extends Lock {
  * Ids are the study's name, a digest of its path and content, and a count: `redis-3fa2c1.2`. This claims the first one
  * that is unfinished and that no other `sonde run` is following, or else the first that was never used.
  */
-export async function claimStudyId(session: Session, file: string, { study, files }: ReadStudy): Promise<ClaimedStudy> {
+export async function claimStudyId(
+  session: Session,
+  file: string,
+  study: Study,
+  bringsWorker: boolean,
+): Promise<ClaimedStudy> {
   const digest = createHash('sha256')
-    .update(JSON.stringify([realpathSync(file), study, digestsOf(files)]))
+    .update(JSON.stringify([realpathSync(file), study]))
     .digest('hex');
   for (let count = 1; ; count++) {
     const id = `${slug(study.name)}-${digest.slice(0, 6)}.${count}`;
@@ -28,7 +32,9 @@ export async function claimStudyId(session: Session, file: string, { study, file
     const lock = stored && stored.state !== 'running' ? undefined : tryClaim(session.settings.home, id);
     if (!lock) continue;
     const found = await findWorkflow(session, id);
-    if (found ? found.isRunning : !stored) return { ...lock, id, taskQueue: found?.taskQueue };
+    // On a service that others use too, a study that this store does not know is theirs.
+    const isForeign = !stored && bringsWorker && session.settings.hasOwnTemporal;
+    if (found ? found.isRunning && !isForeign : !stored) return { ...lock, id, taskQueue: found?.taskQueue };
     lock.release();
   }
 }

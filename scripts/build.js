@@ -91,7 +91,7 @@ function compile() {
     if (!fs.existsSync(path.relative('dist', file).replace(/\.(js|d\.ts)$/, '.ts'))) fs.rmSync(file);
   }
   execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '--noCheck'], { stdio: ['ignore', 2, 2] });
-  for (const bin of filesIn(['dist/cli/main.js'])) fs.chmodSync(bin, 0o755);
+  fs.chmodSync('dist/cli/main.js', 0o755);
 }
 
 /** @param {string} output */
@@ -115,14 +115,12 @@ async function build() {
   }
   const page = 'shared/report/generated/page-script.ts';
   const pageInputs = filesIn(['shared']).filter((file) => file !== page);
-  if (fs.existsSync(PAGE_ENTRY)) await step('page', pageInputs, page, () => bundlePage(page));
+  await step('page', pageInputs, page, () => bundlePage(page));
   await step('sources', [...SOURCE_FOLDERS, 'tsconfig.json'], 'dist/shared', compile);
   const bundle = 'dist/workflow-bundle.js';
-  if (fs.existsSync('workflows/index.ts'))
-    await step('workflows', ['workflows', 'shared/contracts', 'shared/study'], bundle, () => bundleWorkflows(bundle));
+  await step('workflows', ['workflows', 'shared'], bundle, () => bundleWorkflows(bundle));
   const schema = 'dist/study.schema.json';
-  if (fs.existsSync('shared/study/schema.ts'))
-    await step('schema', ['shared/study'], schema, () => writeJsonSchema(schema));
+  await step('schema', ['shared'], schema, () => writeJsonSchema(schema));
 }
 
 build().catch((error) => {

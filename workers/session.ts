@@ -40,8 +40,10 @@ export async function openSession(settings: Settings, options: SessionOptions): 
   const embedded = settings.hasOwnTemporal ? undefined : new EmbeddedServer(settings, options.tell);
   const server = options.startsNoServer && !embedded?.isRunning() ? undefined : embedded;
   const closers: (() => Promise<void> | undefined)[] = [() => server?.leave()];
-  const close = async (): Promise<void> => {
-    for (const closer of closers.splice(0).reverse()) await closer();
+  let closing: Promise<void> | undefined;
+  const close = (): Promise<void> => {
+    closing ??= closers.reduceRight<Promise<void>>((earlier, closer) => earlier.finally(closer), Promise.resolve());
+    return closing;
   };
   try {
     const joining = server?.join(options.ports);

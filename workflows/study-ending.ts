@@ -4,6 +4,7 @@ import { messageOf } from '../shared/contracts/input-error';
 import { rootCause } from '../shared/contracts/root-cause';
 import type { Ending, StudyResult } from '../shared/contracts/study';
 import type { Warning } from '../shared/contracts/warning';
+import { describeLeak } from '../shared/deployment/describe-result';
 import { CHILD_OPTIONS } from './options';
 import { phases } from './phases';
 import { closeStudy, notify } from './study-activities';
@@ -13,7 +14,7 @@ import type { Progress } from './study-progress';
 export function nothingMeasured(summary: string, { saved }: Progress): ApplicationFailure {
   const type: FailureType = 'NothingMeasured';
   const last = saved.lastFailure ? ` The last: ${saved.lastFailure.message}` : '';
-  return ApplicationFailure.nonRetryable(`${summary}.${last}`, type);
+  return ApplicationFailure.nonRetryable([`${summary}.${last}`, ...saved.leaks.map(describeLeak)].join('\n'), type);
 }
 
 /** A study whose every deployment was infeasible or timed out has found something out; one where all failed has not. */
@@ -50,7 +51,7 @@ export function endWithResult(progress: Progress, result: StudyResult): Promise<
 
 export async function endWithFailure(progress: Progress, state: 'cancelled' | 'failed', error: unknown): Promise<void> {
   // What ended the study is the failure to report, even if it also keeps this worker from the store.
-  await end(progress, { state, reason: messageOf(rootCause(error)) }).catch(() => {});
+  await end(progress, { state, reason: messageOf(rootCause(error)), leaks: progress.leaks }).catch(() => {});
 }
 
 async function end(progress: Progress, ending: Ending): Promise<Warning | undefined> {

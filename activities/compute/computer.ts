@@ -1,6 +1,6 @@
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import { Piscina } from 'piscina';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError, messageOf } from '../../shared/contracts/input-error';
 import { finalFailure } from '../activity';
 import type { QuietGate } from './quiet-gate';
 import type { Tasks } from './tasks';
@@ -45,7 +45,12 @@ export class Computer {
     const { port1: inbox, port2: port } = new MessageChannel();
     if (onMessage) inbox.on('message', onMessage);
     try {
-      const compute = (): Promise<TaskReply> => this.pool.run({ name, input, port }, { signal, transferList: [port] });
+      const compute = (): Promise<TaskReply> =>
+        this.pool.run({ name, input, port }, { signal, transferList: [port] }).catch((error: unknown) => {
+          signal.throwIfAborted();
+          // The thread itself died, as it does when it runs out of memory.
+          return { breakdown: messageOf(error) };
+        });
       const reply = await this.quiet.during('computing', compute, signal);
       if ('problems' in reply) throw new InputError(reply.problems);
       if ('breakdown' in reply) throw finalFailure('ComputationFailed', `${name} broke down: ${reply.breakdown}`);

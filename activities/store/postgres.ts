@@ -11,8 +11,8 @@ export function postgresEngine(url: string): Engine {
     throw new InputError('SONDE_DATABASE_URL must look like postgres://USER:PASSWORD@HOST:PORT/DATABASE.');
   }
   const pool = new Pool({ connectionString: url, max: 5, connectionTimeoutMillis: 10_000, keepAlive: true });
-  // The pool drops an idle connection that breaks; without a listener, the event would end the process.
-  pool.on('error', () => {});
+  // The pool drops a connection that breaks, and its query fails. Without listeners, the event would end the process.
+  pool.on('error', () => {}).on('connect', (connection) => connection.on('error', () => {}));
   return {
     dialect: new PostgresDialect({ pool }),
     place: url.replace(/\/\/.*@/, '//').replace(/\?.*/, ''),

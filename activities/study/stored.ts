@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { StudyKey } from '../../shared/contracts/deployment';
+import type { Leak, StudyKey } from '../../shared/contracts/deployment';
 import { InputError } from '../../shared/contracts/input-error';
 import type { Sample } from '../../shared/contracts/sample';
 import { suggest } from '../../shared/text/suggest';
@@ -85,4 +85,14 @@ export function sourceOf(
       ...(await filesUnder(KEYS.plainSource, false)),
     ],
   };
+}
+
+/** What the ledger still lists for a study that has ended. */
+export async function leftovers(store: Store, studyId: string): Promise<Leak[]> {
+  const reason = 'it is still in the ledger, for "sonde cleanup"';
+  return (await store.ledger.list({ studyId })).map(({ deploymentId, resource }) => ({
+    deploymentId,
+    resource,
+    reason,
+  }));
 }

@@ -1,14 +1,14 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError, isInputError, messageOf } from '../../shared/contracts/input-error';
 import { formatBytes, LIMITS } from '../../shared/limits';
+import { mentionedPaths, textIn } from '../../shared/study/mentions';
 import type { Study } from '../../shared/study/study';
 import type { SourceFile } from '../hosts/host';
 import { isInside } from './allowed-path';
 
 /** Something larger that a script mentions is data, not a script. It travels only when `files` lists it. */
 const MAX_MENTIONED_BYTES = 1024 * 1024;
-const MENTION = /\bSONDE_SOURCE\}?\\?["']?\/\\?["']?([\w@+.-]+(?:\/[\w@+.-]+)*)/g;
 
 /** What `files` lists, and the scripts that the study, or one of those scripts, names as `$SONDE_SOURCE/NAME`. */
 export async function collectFiles(study: Study, studyFolder: string): Promise<SourceFile[]> {
@@ -43,16 +43,26 @@ export async function collectFiles(study: Study, studyFolder: string): Promise<S
   }
 
   async function addMentioned(text: string): Promise<void> {
-    for (const [, relative] of text.matchAll(MENTION)) {
-      if (relative.split('/').includes('..')) continue;
-      await add(path.posix.normalize(relative), false);
-      refuseCrlf(found.get(path.posix.normalize(relative)));
+    for (const relative of mentionedPaths(text).map(path.posix.normalize)) {
+      await add(relative, false).catch(unlessUnreadable);
+      refuseCrlf(found.get(relative));
     }
   }
 
-  for (const listed of study.files ?? []) await add(path.posix.normalize(listed), true);
-  await addMentioned(JSON.stringify([study.components, study.hosts, study.telemetry]));
+  for (const listed of study.files ?? []) await add(path.posix.normalize(listed), true).catch(refuseUnreadable);
+  await addMentioned(textIn([study.components, study.hosts, study.telemetry]));
   return [...found.values()];
+}
+
+function refuseUnreadable(error: unknown): never {
+  throw isInputError(error)
+    ? error
+    : new InputError(`files: ${messageOf(error)}. Let the worker's user read it, or leave it out.`);
+}
+
+/** A script may name a file that only another user can read, and use it in place. */
+function unlessUnreadable(error: unknown): void {
+  if (isInputError(error)) throw error;
 }
 
 /** A shell takes a carriage return for part of the line's last word, and fails in ways that do not name it. */

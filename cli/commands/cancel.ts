@@ -1,6 +1,7 @@
-import { findRun } from '../../activities/study/stored';
+import { findRun, leftovers } from '../../activities/study/stored';
 import { WorkflowEnded } from '../../client/outcome';
 import { TASK_QUEUE } from '../../shared/contracts/study';
+import { describeLeak } from '../../shared/deployment/describe-result';
 import { counted } from '../../shared/text/quantities';
 import { hasLocalWorker } from '../../workers/identity';
 import type { Session } from '../../workers/session';
@@ -13,7 +14,12 @@ import { resultOf } from '../workflow-result';
 export function cancel(id: string): Promise<void> {
   return withSession(async (session) => {
     const workflow = await findWorkflow(session, id);
-    if (!workflow) await findRun(session.store, id);
+    if (!workflow && (await findRun(session.store, id)).state === 'running') {
+      await session.store.runs.setState(id, 'cancelled');
+      return print(
+        `This Temporal service does not know ${id}. It is now marked as cancelled, so "sonde cleanup" destroys what it left.`,
+      );
+    }
     if (!workflow?.isRunning) return print(`${id} has already ended.`);
 
     const handle = session.client.workflow.getHandle(id);
@@ -25,8 +31,8 @@ export function cancel(id: string): Promise<void> {
       : untilEnded());
 
     print(`${id} has stopped, with ${counted((await session.store.samples.list(id)).length, 'sample')} kept.`);
-    for (const { resource, deploymentId } of await session.store.ledger.list({ studyId: id })) {
-      printError(`${resource} of ${deploymentId} could not be destroyed. Try "sonde cleanup".`);
+    for (const leak of await leftovers(session.store, id)) {
+      printError(describeLeak(leak));
       process.exitCode = EXIT_STATUS.failed;
     }
   });

@@ -68,7 +68,7 @@ function inputOf(files: readonly string[], options: PhaseOptions & SourceOptions
 
 function train(session: Session, input: PhasesInput): Promise<PhasesResult> {
   const workflowId = `phases-${randomBytes(4).toString('hex')}`;
-  const taskQueue = taskQueueFor(session, workflowId);
+  const taskQueue = taskQueueFor(workflowId);
   return withWorker(session, taskQueue, async () => {
     const handle = await session.client.workflow.start('phases', { workflowId, taskQueue, args: [input] });
     const ended = new AbortController();

@@ -1,22 +1,29 @@
 import path from 'node:path';
-import { type ReadStudy, readStudyFile } from '../../activities/study/read-study';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readStudyFile } from '../../activities/study/read-study';
+import { leftovers } from '../../activities/study/stored';
 import { WorkflowEnded } from '../../client/outcome';
 import { Sonde } from '../../client/sonde';
 import type { StudyHandle } from '../../client/study-handle';
+import type { Leak } from '../../shared/contracts/deployment';
+import { messageOf } from '../../shared/contracts/input-error';
 import type { PhasesResult } from '../../shared/contracts/phases-workflow';
 import { type StudyResult, TASK_QUEUE } from '../../shared/contracts/study';
 import { describeLeak } from '../../shared/deployment/describe-result';
 import { summarise } from '../../shared/report/text/summary';
+import type { Study } from '../../shared/study/study';
 import { studyWarnings } from '../../shared/study/warnings';
 import { formatPercent } from '../../shared/text/quantities';
 import type { Session } from '../../workers/session';
 import { readSettings } from '../../workers/settings';
 import { prepareOutFolder, writeOutFolder } from '../out-folder';
 import { taskQueueFor, withSession, withWorker } from '../session';
-import { claimStudyId } from '../study-id';
+import { claimStudyId, findWorkflow } from '../study-id';
 import { print, printJson, printWarnings, tell } from '../terminal/print';
 import { StudyDisplay } from '../terminal/study-display';
 import { resultOf } from '../workflow-result';
+
+const TEARDOWN_POLL_MS = 200;
 
 interface RunOptions {
   readonly out?: string;
@@ -26,35 +33,47 @@ interface RunOptions {
 
 export async function run(file: string, options: RunOptions): Promise<void> {
   // The workflow checks the study too. Here a mistake is found without waiting for a server.
-  const read = await readStudyFile(file, options.worker ? readSettings() : undefined);
-  printWarnings(studyWarnings(read.study));
+  const { study } = await readStudyFile(file, options.worker ? readSettings() : undefined);
+  printWarnings(studyWarnings(study));
   if (options.out) await prepareOutFolder(options.out);
-  await withSession((session) => runIn(session, file, read, options));
+  await withSession((session) => runIn(session, file, study, options));
 }
 
-async function runIn(session: Session, file: string, read: ReadStudy, options: RunOptions): Promise<void> {
-  const claimed = await claimStudyId(session, file, read);
-  const { id, taskQueue = options.worker ? taskQueueFor(session, id) : TASK_QUEUE } = claimed;
+async function runIn(session: Session, file: string, study: Study, options: RunOptions): Promise<void> {
+  const claimed = await claimStudyId(session, file, study, options.worker);
+  const { id, taskQueue = options.worker ? taskQueueFor(id) : TASK_QUEUE } = claimed;
   const out = options.out ?? path.join('sonde-results', id);
   const follow = async (): Promise<StudyResult> => {
     const sonde = new Sonde(session.client);
-    const study = claimed.taskQueue
+    const handle = claimed.taskQueue
       ? sonde.study(id)
       : await sonde.start({ file: path.resolve(file) }, { id, taskQueue });
     tell(`${claimed.taskQueue ? 'Picking up the unfinished study' : 'Study'} ${id}`);
     if (session.webUi) tell(`Web UI: ${session.webUi}/namespaces/default/workflows/${encodeURIComponent(id)}`);
-    return watchToEnd(study);
+    return watchToEnd(handle).catch(async (error: unknown) => {
+      if (error instanceof WorkflowEnded && error.reason === 'Terminated') await untilTornDown(session, id);
+      throw error;
+    });
   };
   try {
     const result = await (options.worker ? withWorker(session, taskQueue, follow) : follow());
     report(result, options);
     await save(session, id, out, result);
   } catch (error) {
-    if (error instanceof WorkflowEnded && (await session.store.samples.list(id)).length > 0)
-      await save(session, id, out);
-    throw error;
+    printLeaks(await leftovers(session.store, id));
+    if ((await session.store.samples.list(id)).length === 0) throw error;
+    await save(session, id, out);
+    // Even for bad input: its exit status would promise that nothing was deployed.
+    throw new Error(messageOf(error));
   } finally {
     claimed.release();
+  }
+}
+
+/** The children of a terminated study are only asked to cancel, and this command's worker may be their only one. */
+async function untilTornDown(session: Session, studyId: string): Promise<void> {
+  for (const { deploymentId } of await session.store.ledger.list({ studyId })) {
+    while ((await findWorkflow(session, deploymentId))?.isRunning) await sleep(TEARDOWN_POLL_MS);
   }
 }
 
@@ -77,8 +96,12 @@ async function watchToEnd(study: StudyHandle): Promise<StudyResult> {
 function report(result: StudyResult, { json }: RunOptions): void {
   if (json) printJson(result);
   else print([summarise(result), ...(result.phases ? [describePhases(result.phases)] : [])].join('\n\n'));
-  const leaks = result.leaks.map((leak) => ({ kind: 'leak', message: describeLeak(leak) }));
-  printWarnings([...result.warnings, ...leaks]);
+  printWarnings(result.warnings);
+  printLeaks(result.leaks);
+}
+
+function printLeaks(leaks: readonly Leak[]): void {
+  printWarnings(leaks.map((leak) => ({ kind: 'leak', message: describeLeak(leak) })));
 }
 
 function describePhases({ phases, effects }: PhasesResult): string {

@@ -48,7 +48,7 @@ export class StudyDisplay {
 
 function describeSample({ configuration, purpose, status, metrics, failure }: SampleSummary): string {
   const measured = Object.entries(metrics).map(([name, value]) => `${name}=${formatNumber(value)}`);
-  const reason = failure ? `: ${plainText(failure.message.split('\n')[0])}` : '';
+  const reason = failure ? `: ${plainText(failure.message.trim().replace(/\n(.*\n)*/, ' '))}` : '';
   const outcome =
     status === 'ok' ? measured.join(' ') : `${styled(status === 'failed' ? 'red' : 'yellow', status)}${reason}`;
   return `${plainText(describeConfiguration(configuration))}  →  ${outcome}${purpose === 'verify' ? ' (verifying)' : ''}`;

@@ -20,6 +20,9 @@ export interface Schedule {
 export interface RoundState {
   readonly sampler?: SamplerState;
   readonly schedule: Schedule;
+  /** The budget's other caps when the schedule was drawn. Exploring resumes once one has grown. */
+  readonly timeMs?: number;
+  readonly cost?: number;
   /** Set once exploring has ended: why, and how many deployments there may be in all, once those that verify are made. */
   readonly explored?: { readonly reason: StopReason; readonly verifyUntil: number };
 }

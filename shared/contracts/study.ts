@@ -56,4 +56,4 @@ export type Notification = { readonly deliveryId: string; readonly studyId: stri
 
 export type Ending =
   | { readonly state: 'completed'; readonly result: StudyResult }
-  | { readonly state: 'cancelled' | 'failed'; readonly reason: string };
+  | { readonly state: 'cancelled' | 'failed'; readonly reason: string; readonly leaks: readonly Leak[] };

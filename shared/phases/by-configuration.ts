@@ -93,7 +93,9 @@ function sweep(model: Model, phase: string, axis: number): Stop[] {
 }
 
 function describeChange(dimension: Dimension, least: Stop, most: Stop): string {
-  const time = ({ seconds }: Stop): string => formatSeconds(seconds);
+  // To two digits of the longer time, so that next to nothing reads as 0.
+  const unit = 10 ** (Math.floor(Math.log10(most.seconds)) - 1);
+  const time = ({ seconds }: Stop): string => formatSeconds(unit * Math.round(seconds / unit));
   const value = ({ level }: Stop): string => String(valueAt(dimension, level));
   if (!isNumeric(dimension))
     return `is ${time(most)} with ${dimension.name}=${value(most)} and ${time(least)} with ${dimension.name}=${value(least)}`;

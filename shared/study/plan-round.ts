@@ -27,10 +27,11 @@ type Turn = Omit<RoundPlan, 'best'>;
  */
 export function planRound(problem: Problem, samples: readonly Sample[], previous: RoundState | undefined): RoundPlan {
   const round = { problem, samples, paid: paidSamples(samples).length };
+  const { timeMs, cost } = problem.budget;
   const state =
-    previous?.schedule.budget === problem.budget.deployments
+    previous?.schedule.budget === problem.budget.deployments && previous.timeMs === timeMs && previous.cost === cost
       ? previous
-      : { sampler: previous?.sampler, schedule: drawSchedule(problem, samples) };
+      : { sampler: previous?.sampler, schedule: drawSchedule(problem, samples), timeMs, cost };
   const turn = state.explored ? verifyTurn(round, state, state.explored) : exploreTurn(round, state);
   return { ...turn, best: bestSoFar(problem, samples) };
 }

@@ -12,7 +12,8 @@ interface Recipe {
 export function changesBetween(before: Recipe, now: Recipe): string[] {
   const [old, current] = [measuredParts(before), measuredParts(now)];
   const changed = [...new Set([...old.keys(), ...current.keys()])].flatMap((part) => {
-    if (!old.has(part)) return `${part} is new`;
+    // A script that is new changes the step that calls it, so a file that is only new is something that a run wrote.
+    if (!old.has(part)) return part.startsWith('the file ') ? [] : `${part} is new`;
     if (!current.has(part)) return `${part} is gone`;
     return old.get(part) === current.get(part) ? [] : `${part} changed`;
   });
@@ -29,10 +30,13 @@ export function reusable(samples: readonly Sample[], study: Study): Sample[] {
   const space = new Space(study.space);
   const timeoutMs = study.components.flatMap(({ steps }) => steps).find(({ measure }) => measure)?.timeoutMs;
   return samples
-    .filter(({ configuration, status, timeoutSeconds = 0 }) => {
+    .filter(({ configuration, status, metrics, timeoutSeconds = 0 }) => {
       const point = space.pointOf(configuration);
       const hasMoreTimeNow = status === 'timeout' && (timeoutMs === undefined || timeoutMs > 1000 * timeoutSeconds);
-      return status !== 'failed' && !hasMoreTimeNow && point !== undefined && space.isValid(point);
+      const isOutOfBounds = study.metrics.some(
+        ({ name, min = -Infinity, max = Infinity }) => metrics[name] < min || metrics[name] > max,
+      );
+      return status !== 'failed' && !isOutOfBounds && !hasMoreTimeNow && point !== undefined && space.isValid(point);
     })
     .map((sample) => ({ ...sample, purpose: 'reuse', round: 0 }));
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { loadModel } from '../../client';
+import { loadModel, Sonde } from '../../client';
 import { gatedStudy, isAlive } from '../support/gate';
 import { eventually, project } from '../support/sonde';
 import { quickStudy } from '../support/studies';
@@ -92,6 +92,46 @@ test.concurrent('cancel tears down a study whose run was killed', async () => {
   });
   expect(isAlive(pid)).toBe(false);
   expect((await place.sonde('list')).stdout).toContain('cancelled');
+});
+
+test.concurrent('a terminated study is still torn down, and what cannot be destroyed is named', async () => {
+  const place = project();
+  const gate = gatedStudy();
+  const { run: script, ...keys } = gate.study;
+  const steps = [
+    { id: 'lease', run: 'true', teardown: 'echo "still in use" >&2; exit 1' },
+    { id: 'bench', measure: true, run: script },
+  ];
+  place.write('study.json', { ...keys, steps });
+  const run = place.start(['run', 'study.json']);
+  const [pid] = await gate.waiting();
+  const [, id] = await run.said(/Study (\S+)/);
+  const sonde = await Sonde.connect({ address: `127.0.0.1:${place.server.running().ports.grpc}` });
+  await sonde.client.workflow.getHandle(id).terminate();
+  await sonde.close();
+  expect(await run.done).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/Could not destroy .*lease.*terminated/s),
+  });
+  expect(isAlive(pid)).toBe(false);
+});
+
+test.concurrent('cleanup leaves alone a study that runs on another service, until it is cancelled', async () => {
+  const place = project();
+  const store = await place.store();
+  await store.runs.add({ id: 'far', kind: 'study', name: 'far', executionId: 'x', startedAtMs: 1, state: 'running' });
+  await store.ledger.put({ deploymentId: 'far-1', studyId: 'far', resource: 'host main', undo: {} });
+  expect((await place.sonde('cleanup')).stderr).toContain('"far" has not ended');
+  expect((await place.sonde('cancel', 'far')).stdout).toContain('now marked as cancelled');
+  expect((await store.runs.get('far')).state).toBe('cancelled');
+});
+
+test.concurrent('Ctrl-C while the server is starting leaves no server', async () => {
+  const place = project({ 'study.json': JSON.stringify(gatedStudy().study) });
+  const run = place.start(['run', 'study.json']);
+  await eventually(() => place.server.running());
+  expect((await run.kill('SIGINT')).status).toBe(1);
+  expect(place.server.running()).toBeUndefined();
 });
 
 test.concurrent('init writes a study that plan accepts, and never overwrites one', async () => {

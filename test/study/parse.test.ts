@@ -116,6 +116,16 @@ test.each([
   [{ notify: 'ftp://example.test' }, /^notify: must be a URL/],
   [{ run: undefined }, /^run: is missing/],
   [{ run: ' ' }, /^run: must not be empty/],
+  [
+    {
+      run: undefined,
+      components: {
+        a: { steps: [step('a', { measure: true })] },
+        b: { replicas: 'level * 300', steps: [step('x'), step('y'), step('z')] },
+      },
+    },
+    /2000 steps in all/,
+  ],
   [{ steps: [step('a')] }, /^steps: cannot stand beside run/],
   [{ run: undefined, steps: [step('a'), step('b')] }, /^steps: no step is measured/],
   [

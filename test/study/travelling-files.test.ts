@@ -46,3 +46,12 @@ test('a shell script with Windows line ends is named before it can fail obscurel
   );
   expect(await collectFiles(studyWith({ run: 'node $SONDE_SOURCE/bench.js' }), folder)).toHaveLength(1);
 });
+
+test.each([
+  ['cd "$SONDE_SOURCE" && ./bench && python3 lib/load.py > out.js', ['bench', 'lib/load.py']],
+  ['sh "$SONDE_SOURCE/my bench.sh"', ['my bench.sh']],
+  ['echo 1 >> "$SONDE_SOURCE/log"; wc -l < "$SONDE_SOURCE/log"; ./bench', []],
+])('%s brings %j along', async (run, paths) => {
+  const folder = temporaryFolder({ bench: '', 'lib/load.py': '', 'my bench.sh': '', log: '', 'notes.txt': '' });
+  expect((await collectFiles(studyWith({ run }), folder)).map((file) => file.path)).toEqual(paths);
+});

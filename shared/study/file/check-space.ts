@@ -1,4 +1,5 @@
 import { InputError } from '../../contracts/input-error';
+import { layOut } from '../../deployment/layout';
 import { LIMITS } from '../../limits';
 import { Random } from '../../numerics/random';
 import { checkConfiguration } from '../../space/check-configuration';
@@ -41,12 +42,13 @@ export function checkSpace(study: Study): Fault[] {
   ];
   const unusable = unreadable.length > 0 ? unreadable : checkSatisfiable(study.space);
   const trials = unusable.length > 0 ? [] : someConfigurations(study.space, TRIAL_CONFIGURATIONS);
+  const senseless = quantitiesOf(study).flatMap((quantity) => {
+    const faults = typed(quantity.path, quantity.source, 'number');
+    return faults.length > 0 ? faults : faultsOf(quantity.path, () => tryQuantity(quantity, trials));
+  });
   return [
     ...unusable,
-    ...quantitiesOf(study).flatMap((quantity) => {
-      const faults = typed(quantity.path, quantity.source, 'number');
-      return faults.length > 0 ? faults : faultsOf(quantity.path, () => tryQuantity(quantity, trials));
-    }),
+    ...(senseless.length > 0 ? senseless : faultsOf(['components'], () => tryLayouts(study, trials))),
     ...checkHostText(study),
     ...(unreadable.length > 0 ? [] : checkIncluded(study)),
   ];
@@ -106,6 +108,12 @@ function tryQuantity({ source, rule, allows }: Quantity, trials: readonly Config
     const where = expression.names.length > 0 ? ` at ${describeConfiguration(configuration)}` : '';
     throw new InputError(`must be ${rule}, but "${source}" comes to ${value}${where}.`);
   }
+}
+
+function tryLayouts({ components }: Study, trials: readonly Configuration[]): void {
+  const counts = components.map(({ replicas }) => parseExpression(replicas));
+  const byShape = new Map(trials.map((trial) => [String(counts.map((count) => evaluateNumber(count, trial))), trial]));
+  for (const configuration of byShape.values()) layOut(components, configuration);
 }
 
 function checkHostText({ hosts, space }: Study): Fault[] {
