@@ -14,7 +14,7 @@ export function withOwnWorkflow<Result>(
   { type, workflowId, input }: Start,
   follow: (handle: WorkflowHandle) => Promise<Result>,
 ): Promise<Result> {
-  const taskQueue = taskQueueFor(session, workflowId);
+  const taskQueue = taskQueueFor(workflowId);
   return withWorker(session, taskQueue, async () =>
     follow(await session.client.workflow.start(type, { workflowId, taskQueue, args: [input] })),
   );
