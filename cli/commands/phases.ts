@@ -11,7 +11,8 @@ import { summarisePhases } from '../../shared/phases/summary';
 import type { PhaseOptions } from '../../shared/study/study';
 import type { Session } from '../../workers/session';
 import { prepareOutFolder } from '../out-folder';
-import { taskQueueFor, withSession, withWorker } from '../session';
+import { withOwnWorkflow } from '../own-workflow';
+import { withSession } from '../session';
 import { print, printJson, printWarnings, tell } from '../terminal/print';
 import { resultOf } from '../workflow-result';
 import { exportTo } from './export';
@@ -68,9 +69,7 @@ function inputOf(files: readonly string[], options: PhaseOptions & SourceOptions
 
 function train(session: Session, input: PhasesInput): Promise<PhasesResult> {
   const workflowId = `phases-${randomBytes(4).toString('hex')}`;
-  const taskQueue = taskQueueFor(workflowId);
-  return withWorker(session, taskQueue, async () => {
-    const handle = await session.client.workflow.start('phases', { workflowId, taskQueue, args: [input] });
+  return withOwnWorkflow(session, { type: 'phases', workflowId, input }, (handle) => {
     const ended = new AbortController();
     // The training matters more than its display.
     showProgress(handle, ended.signal).catch(() => {});

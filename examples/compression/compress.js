@@ -3,9 +3,10 @@ const fs = require('node:fs');
 const { pipeline } = require('node:stream/promises');
 const zlib = require('node:zlib');
 
-const { quality, window_bits, chunk_kb, mode, label, SONDE_METRICS } = process.env;
+const { quality, window_bits, chunk_kb, label, SONDE_METRICS } = process.env;
 const PAGES = ['/', '/search', '/cart', '/checkout', '/api/items', '/api/users'];
 const LINES = 100_000;
+const CHUNK_BYTES = 1024 * Number(chunk_kb);
 
 function logLines() {
   let state = 1;
@@ -18,11 +19,11 @@ function logLines() {
   return Buffer.from(Array.from({ length: LINES }, line).join(''));
 }
 
-/** As a logger would: a small write at a time, each flushed to the disk. */
+/** As a logger would: a chunk at a time, each flushed to the disk. */
 function writeDurably(file, content) {
   const descriptor = fs.openSync(file, 'w');
-  for (let offset = 0; offset < content.length; offset += 8192) {
-    fs.writeSync(descriptor, content.subarray(offset, offset + 8192));
+  for (let offset = 0; offset < content.length; offset += CHUNK_BYTES) {
+    fs.writeSync(descriptor, content.subarray(offset, offset + CHUNK_BYTES));
     fs.fsyncSync(descriptor);
   }
   fs.closeSync(descriptor);
@@ -33,10 +34,9 @@ function compress(from, to) {
   const params = {
     [constants.BROTLI_PARAM_QUALITY]: Number(quality),
     [constants.BROTLI_PARAM_LGWIN]: Number(window_bits),
-    [constants.BROTLI_PARAM_MODE]: mode === 'text' ? constants.BROTLI_MODE_TEXT : constants.BROTLI_MODE_GENERIC,
   };
   return pipeline(
-    fs.createReadStream(from, { highWaterMark: 1024 * Number(chunk_kb) }),
+    fs.createReadStream(from, { highWaterMark: CHUNK_BYTES }),
     zlib.createBrotliCompress({ params, flush: constants.BROTLI_OPERATION_FLUSH }),
     fs.createWriteStream(to),
   );

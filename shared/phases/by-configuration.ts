@@ -41,7 +41,8 @@ export function modelPhaseTimes(
   const { model, findings } = conclude({ ...problem, metrics, goal: undefined, cost: undefined }, samples);
   const leastSeconds =
     LEAST_CHANGE * median(samples.map((sample) => phases.reduce((total, name) => total + sample.metrics[name], 0)));
-  const effects = phases.flatMap((phase) => {
+  // The time of an only phase is the running time, which the study models already.
+  const effects = (phases.length > 1 ? phases : []).flatMap((phase) => {
     const [{ dimension, share }] = findings.metrics[phase].importance;
     return share > 0 ? (effectOf(model, phase, dimension, leastSeconds) ?? []) : [];
   });
