@@ -91,6 +91,7 @@ function drawChart(chart: Chart): string {
 function drawPanel({ dots, xLabel, yLabel, yScale }: Chart, panel: string): string {
   const own = dots.filter((dot) => dot.panel === panel);
   const colourOf = ({ series }: Dot): string => COLOURS[series];
+  const yTicks = yScale === 'log' ? logTicks(own) : 4;
   return Plot.plot({
     document: parseHTML('<html></html>').document,
     width: PANEL_WIDTH,
@@ -100,16 +101,10 @@ function drawPanel({ dots, xLabel, yLabel, yScale }: Chart, panel: string): stri
     marginBottom: 36,
     color: { type: 'identity' },
     x: { label: xLabel, labelAnchor: 'center', labelArrow: false, ticks: 4, tickFormat: String, inset: 6 },
-    y: {
-      label: yLabel,
-      labelArrow: false,
-      type: yScale,
-      grid: true,
-      ticks: yScale === 'log' ? logTicks(own) : 4,
-      tickFormat: String,
-      inset: 6,
-    },
+    y: { type: yScale, inset: 6 },
     marks: [
+      Plot.gridY({ ticks: yTicks }),
+      Plot.axisY({ ticks: yTicks, text: (tick: number) => String(tick), label: yLabel, labelArrow: false }),
       Plot.text([panel], { frameAnchor: 'top-right', dy: -20, fontSize: 11, fontWeight: 'bold' }),
       Plot.line(own, { x: 'x', y: 'y', z: 'series', stroke: colourOf }),
       Plot.dot(own, { x: 'x', y: 'y', fill: colourOf, r: 2.5 }),
