@@ -40,10 +40,6 @@ export interface Section {
   readonly chart?: Chart;
 }
 
-export function markdownTable(header: readonly string[], rows: readonly (readonly string[])[]): string {
-  return [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
-}
-
 export function percent(fraction: number): string {
   return `${Math.round(100 * fraction) + 0}%`;
 }

@@ -1,5 +1,6 @@
 import { extent, geometricMean, mean } from '../../shared/numerics/statistics';
-import { markdownTable, percent, type Section, times } from './page';
+import { markdownTable } from '../markdown';
+import { percent, type Section, times } from './page';
 import { isFromPaper, type Subject } from './subjects';
 import { type Method, type Trials, UNI } from './trials';
 

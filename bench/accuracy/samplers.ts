@@ -1,6 +1,7 @@
 import { extent, geometricMean, mean } from '../../shared/numerics/statistics';
 import { SAMPLER_NAMES } from '../../shared/study/study';
-import { markdownTable, percent, type Section } from './page';
+import { markdownTable } from '../markdown';
+import { percent, type Section } from './page';
 import type { Subject } from './subjects';
 import type { Method, Trials } from './trials';
 

@@ -3,7 +3,8 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { writeCsv } from '../../shared/formats/write-csv';
-import { markdownTable, type Section } from './page';
+import { markdownTable } from '../markdown';
+import type { Section } from './page';
 import type { Subject } from './subjects';
 
 const CLI = join(__dirname, '../../cli/main.js');

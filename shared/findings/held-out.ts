@@ -1,7 +1,7 @@
-import { scaleFor, toScale } from '../advice/scale';
 import type { Sample } from '../contracts/sample';
 import type { Model } from '../models/model';
 import { hasValue } from '../models/observations';
+import { scaleFor, toScale } from '../models/scale';
 import { correlation, fisherZ, ranksOf } from '../numerics/correlation';
 import { quantile } from '../numerics/statistics';
 import type { Scale } from '../space/encoding';

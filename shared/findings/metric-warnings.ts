@@ -1,10 +1,10 @@
 import type { Landscape } from '../advice/landscape';
 import { LEAST_WILD_GAP, repeatNoise, repeatVariances } from '../advice/refine';
-import { spreadOf, toScale } from '../advice/scale';
 import { valuesOf } from '../advice/tally';
 import type { FindingWarning } from '../contracts/findings';
 import type { Sample } from '../contracts/sample';
 import { hasValue } from '../models/observations';
+import { spreadOf, toScale } from '../models/scale';
 import { mean, median } from '../numerics/statistics';
 import { describeConfiguration } from '../space/dimension';
 import { counted, formatNumber, formatPercent } from '../text/quantities';

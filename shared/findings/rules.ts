@@ -1,5 +1,5 @@
-import { fromScale } from '../advice/scale';
 import type { Importance, Rule } from '../contracts/findings';
+import { fromScale } from '../models/scale';
 import { evenlyChosen } from '../numerics/evenly-chosen';
 import { extent, mean, median, quantile } from '../numerics/statistics';
 import { itemsAt } from '../numerics/vectors';

@@ -1,6 +1,6 @@
 import type { Landscape } from '../advice/landscape';
 import { Moves } from '../advice/moves';
-import { toScale } from '../advice/scale';
+import { toScale } from '../models/scale';
 import { Random } from '../numerics/random';
 import type { Point } from '../space/box';
 import type { Scale } from '../space/encoding';

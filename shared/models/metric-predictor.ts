@@ -6,7 +6,8 @@ import type { Metric } from '../study/study';
 import type { Belief, MetricModel } from './model';
 import { type Surface, uncertaintiesOf } from './regressor';
 import { regressorNamed } from './regressors/kinds';
-import { rescale, restore, unscale } from './target';
+import { fromScale } from './scale';
+import { rescale, restore } from './target';
 
 /** One metric's smoothed estimates, in the metric's units and within its declared bounds. */
 export class MetricPredictor {
@@ -33,7 +34,9 @@ export class MetricPredictor {
       const deviation = widening * target.spread * Math.sqrt(uncertainties[index].variance);
       const noise = widening * target.spread * Math.sqrt(uncertainties[index].noise);
       const margin = Z_90 * Math.hypot(deviation, noise);
-      const [low, value, high] = [mean - margin, mean, mean + margin].map((at) => this.bounded(unscale(target, at)));
+      const [low, value, high] = [mean - margin, mean, mean + margin].map((at) =>
+        this.bounded(fromScale(target.scale, at)),
+      );
       return { value, low, high, scale: target.scale, mean, deviation, noise };
     });
   }

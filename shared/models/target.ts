@@ -1,5 +1,6 @@
 import { clamp, deviation, extent, mean } from '../numerics/statistics';
 import type { Scale } from '../space/encoding';
+import { fromScale } from './scale';
 
 /** How a metric's values become the standardised targets that regressors learn, and back. */
 export interface Target {
@@ -41,12 +42,7 @@ export function rescale({ centre, spread, floor, ceiling }: Target, standardised
   return clamp(centre + spread * standardised, floor, ceiling);
 }
 
-/** From the target's scale to the metric's own units. */
-export function unscale({ scale }: Target, scaled: number): number {
-  return scale === 'log' ? Math.exp(scaled) : scaled;
-}
-
 /** From a regressor's output to the metric's own units. */
 export function restore(target: Target, standardised: number): number {
-  return unscale(target, rescale(target, standardised));
+  return fromScale(target.scale, rescale(target, standardised));
 }

@@ -1,9 +1,9 @@
 import type { Trace } from '../contracts/trace';
 import type { Warning } from '../contracts/warning';
 import { sum } from '../numerics/statistics';
+import { indexOfLargest } from '../numerics/vectors';
 import { forecastPhases } from './forecast/phases';
 import { columnForecaster, type Estimate } from './forecast/readings';
-import { indexOfLargest } from './hmm/viterbi';
 import { labelReadings } from './label';
 import type { PhaseModel } from './model';
 import { present, readingsOf, valuesOf } from './readings/readings';

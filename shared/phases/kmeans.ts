@@ -1,3 +1,4 @@
+import { drawByWeight } from '../numerics/draw-by-weight';
 import type { Random } from '../numerics/random';
 import { sum } from '../numerics/statistics';
 import { rowCountOf, rowOf, type Series } from './series';
@@ -54,13 +55,6 @@ function seed(points: Series, count: number, random: Random): Clustering {
     centres.push(centre);
   } while (centres.length < count && sum(distances) > 0);
   return { centres, labels, inertia: sum(distances) };
-}
-
-export function drawByWeight(weights: Float64Array | readonly number[], random: Random): number {
-  let remaining = random.uniform() * sum(weights);
-  let index = 0;
-  while (index < weights.length - 1 && remaining >= weights[index]) remaining -= weights[index++];
-  return index;
 }
 
 function assign(points: Series, centres: number[][]): Clustering {

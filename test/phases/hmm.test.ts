@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { determinant, inverse, Matrix } from 'ml-matrix';
+import { drawByWeight } from '../../shared/numerics/draw-by-weight';
 import { Random } from '../../shared/numerics/random';
 import { sum } from '../../shared/numerics/statistics';
 import { baumWelch } from '../../shared/phases/hmm/baum-welch';
@@ -9,7 +10,6 @@ import { stickyChain } from '../../shared/phases/hmm/hmm';
 import { Observations } from '../../shared/phases/hmm/observations';
 import { expectationsOf } from '../../shared/phases/hmm/posteriors';
 import { viterbi } from '../../shared/phases/hmm/viterbi';
-import { drawByWeight } from '../../shared/phases/kmeans';
 import { runsOfLengths } from '../../shared/phases/series';
 
 const seriesOf = (rows, lengths = [rows.length]) => ({

@@ -1,12 +1,12 @@
 import { InputError } from '../../contracts/input-error';
 import type { Model } from '../../models/model';
 import { predictorOf } from '../../models/predictor';
+import { fromScale, toScale } from '../../models/scale';
 import { mean } from '../../numerics/statistics';
 import type { Configuration } from '../../space/dimension';
 import type { Metric } from '../../study/study';
 import { Landscape } from '../landscape';
 import { requireMeasurements } from '../predict';
-import { fromScale, toScale } from '../scale';
 import { pairUp } from './pairs';
 import { findShifts } from './shifts';
 

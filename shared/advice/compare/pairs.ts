@@ -1,12 +1,12 @@
 import { isInputError } from '../../contracts/input-error';
 import type { Belief } from '../../models/model';
+import { spreadOf, toScale } from '../../models/scale';
 import { mean, median } from '../../numerics/statistics';
 import { type Configuration, configurationKey } from '../../space/dimension';
 import type { Scale } from '../../space/encoding';
 import { readConfiguration } from '../configuration';
 import type { Landscape } from '../landscape';
 import { repeatVariances } from '../refine';
-import { spreadOf, toScale } from '../scale';
 import { valuesOf } from '../tally';
 
 const LEAST_PAIRS_FOR_NOISE = 4;

@@ -1,5 +1,6 @@
 import type { Fingerprint, Pairing } from '../../contracts/phases';
 import { sum } from '../../numerics/statistics';
+import { dot } from '../../numerics/vectors';
 import type { Table } from '../series';
 
 const MOST_PAIRINGS = 5;
@@ -28,8 +29,4 @@ export function pairingsOf(fingerprints: readonly Fingerprint[], demands: Table)
     if (!chosen.some(({ traces }) => traces.some((trace) => pair.traces.includes(trace)))) chosen.push(pair);
   }
   return chosen;
-}
-
-function dot(left: readonly number[], right: readonly number[]): number {
-  return left.reduce((total, value, at) => total + value * right[at], 0);
 }

@@ -1,7 +1,7 @@
+import { drawByWeight } from '../../numerics/draw-by-weight';
 import { Random } from '../../numerics/random';
 import { sum } from '../../numerics/statistics';
 import { tableOf } from '../crbm/crbm';
-import { drawByWeight } from '../kmeans';
 import type { PhaseModel } from '../model';
 
 const FUTURES = 1000;

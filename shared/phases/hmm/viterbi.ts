@@ -18,7 +18,7 @@ export function viterbi(chain: Chain, logLikelihoods: Trellis, runs: readonly Sp
     for (let state = 0; state < states; state++)
       scores[state] = chain.logStart[state] + values[run.from * stride + state];
     for (let step = run.from + 1; step < run.to; step++) {
-      const leader = indexOfLargest(scores);
+      const leader = bestState(scores);
       for (let to = 0; to < states; to++) {
         let source = to;
         let best = scores[to] + transitions[to * states + to];
@@ -38,13 +38,14 @@ export function viterbi(chain: Chain, logLikelihoods: Trellis, runs: readonly Sp
       scores = next;
       next = spare;
     }
-    path[run.to - 1] = indexOfLargest(scores);
+    path[run.to - 1] = bestState(scores);
     for (let step = run.to - 1; step > run.from; step--) path[step - 1] = cameFrom[step * states + path[step]];
   }
   return path;
 }
 
-export function indexOfLargest(values: ArrayLike<number>): number {
+/** Always a state, even when none is possible. */
+function bestState(values: ArrayLike<number>): number {
   let largest = 0;
   for (let index = 1; index < values.length; index++) if (values[index] > values[largest]) largest = index;
   return largest;

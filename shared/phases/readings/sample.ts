@@ -1,4 +1,4 @@
-import { indexOfLargest } from '../hmm/viterbi';
+import { indexOfLargest } from '../../numerics/vectors';
 import { excerpt, piecesOf, rowCountOf, type Series, type Span } from '../series';
 
 const MOST_TRAINING_ROWS = 48_000;

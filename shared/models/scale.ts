@@ -1,5 +1,5 @@
-import type { Belief } from '../models/model';
 import type { Scale } from '../space/encoding';
+import type { Belief } from './model';
 
 export function scaleFor(values: readonly number[]): Scale {
   return values.every((value) => value > 0) ? 'log' : 'linear';
