@@ -42,8 +42,9 @@ describe('from the Temporal CLI', () => {
 
   test.concurrent('execute prints the result that export writes, and the study can be searched for', async () => {
     const file = place.write('cli.json', quickStudy({ name: 'from the cli', budget: 2 }));
-    // With --output json the CLI turns empty lists into null, so the result is read from its text.
-    const result = JSON.parse((await place.temporal(...execute('cli', { file }))).stdout.match(/Result +(\{.*)/)[1]);
+    // The CLI's own rendering turns empty lists into null, so the payload is read as it was sent.
+    const { closeEvent } = await temporalJson(...execute('cli', { file }), '--no-json-shorthand-payloads');
+    const result = JSON.parse(Buffer.from(closeEvent.result.payloads[0].data, 'base64').toString());
     expect(result.counts.ok).toBe(2);
     await place.sonde('export', 'cli', '--out', 'cli');
     expect(JSON.parse(place.read('cli/result.json'))).toEqual(result);
