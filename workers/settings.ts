@@ -1,7 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-
-export type Environment = Readonly<Record<string, string | undefined>>;
+import type { Environment } from '../activities/hosts/host';
 
 export interface Settings {
   readonly home: string;

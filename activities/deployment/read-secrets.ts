@@ -1,14 +1,12 @@
 import { InputError } from '../../shared/contracts/input-error';
 import { Secrets } from '../../shared/deployment/secrets';
-import { fieldsOf } from '../../shared/study/hosts/fields';
+import { secretsNamedBy } from '../../shared/study/secret-names';
 import type { Study } from '../../shared/study/study';
 import type { Environment } from '../hosts/host';
 
 /** Not only those that scripts are given: a local script inherits the worker's environment, and may print any. */
-export function secretNamesOf({ secrets, hosts, notify, telemetry }: Study): string[] {
-  const ofHosts = fieldsOf(hosts).flatMap(({ field }) => ('secret' in field ? field.secret : []));
-  const others = [notify?.secret, telemetry ? telemetry.prometheus?.tokenSecret : undefined];
-  return [...secrets, ...ofHosts, ...others.filter((name) => name !== undefined)];
+export function secretNamesOf(study: Study): string[] {
+  return secretsNamedBy(study).map(({ name }) => name);
 }
 
 /** Throws an InputError unless all of them are set. */

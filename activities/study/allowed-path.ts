@@ -1,10 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { InputError } from '../../shared/contracts/input-error';
-
-export function isInside(folder: string, file: string): boolean {
-  return path.relative(folder, file).split(path.sep)[0] !== '..';
-}
+import { isWithin } from '../files/paths';
 
 /**
  * The absolute path of a file that a workflow's input names. With `--studies`, it is relative to that folder and must
@@ -13,6 +10,6 @@ export function isInside(folder: string, file: string): boolean {
 export async function allowedPath(file: string, studiesFolder: string | undefined): Promise<string> {
   if (studiesFolder === undefined) return path.resolve(file);
   const real = await realpath(path.resolve(studiesFolder, file)).catch(() => undefined);
-  if (real !== undefined && isInside(await realpath(studiesFolder), real)) return real;
+  if (real !== undefined && isWithin(real, await realpath(studiesFolder))) return real;
   throw new InputError(`This worker reads only files inside its --studies folder, and "${file}" is not one of them.`);
 }

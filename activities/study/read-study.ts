@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { InputError } from '../../shared/contracts/input-error';
 import { LIMITS } from '../../shared/limits';
 import type { Fault } from '../../shared/study/file/fault';
-import { fieldsOf } from '../../shared/study/hosts/fields';
 import { type OuterCheck, parseStudy, parseStudyText } from '../../shared/study/parse';
+import { secretsNamedBy } from '../../shared/study/secret-names';
 import type { Study } from '../../shared/study/study';
 import { readText } from '../files/read-text';
 import type { HostContext, SourceFile } from '../hosts/host';
@@ -73,19 +73,8 @@ function checkSnapshots({ components, hosts }: Study, surroundings: Surroundings
     );
 }
 
-function checkSecrets({ secrets, hosts, notify, telemetry }: Study, { environment }: Surroundings): Fault[] {
-  const named = [
-    ...secrets.map((name, index) => ({ path: ['secrets', index], name })),
-    ...fieldsOf(hosts, ['hosts']).map(({ path, field }) => ({
-      path,
-      name: 'secret' in field ? field.secret : undefined,
-    })),
-    { path: ['notify', 'secret'], name: notify?.secret },
-    { path: ['telemetry', 'prometheus', 'token'], name: telemetry ? telemetry.prometheus?.tokenSecret : undefined },
-  ];
-  return named.flatMap(({ path, name }) =>
-    name === undefined || environment[name]
-      ? []
-      : [{ path, message: `the secret ${name} is not set. Export it where the worker runs` }],
-  );
+function checkSecrets(study: Study, { environment }: Surroundings): Fault[] {
+  return secretsNamedBy(study)
+    .filter(({ name }) => !environment[name])
+    .map(({ path, name }) => ({ path, message: `the secret ${name} is not set. Export it where the worker runs` }));
 }

@@ -4,8 +4,8 @@ import { InputError, isInputError, messageOf } from '../../shared/contracts/inpu
 import { formatBytes, LIMITS } from '../../shared/limits';
 import { mentionedPaths, textIn } from '../../shared/study/mentions';
 import type { Study } from '../../shared/study/study';
+import { isWithin } from '../files/paths';
 import type { SourceFile } from '../hosts/host';
-import { isInside } from './allowed-path';
 
 /** Something larger that a script mentions is data, not a script. It travels only when `files` lists it. */
 const MAX_MENTIONED_BYTES = 1024 * 1024;
@@ -18,7 +18,7 @@ export async function collectFiles(study: Study, studyFolder: string): Promise<S
 
   async function add(relative: string, isListed: boolean, ancestors: readonly string[] = []): Promise<void> {
     const real = await realpath(path.join(folder, relative)).catch(() => undefined);
-    if (real === undefined || !isInside(folder, real)) {
+    if (real === undefined || !isWithin(real, folder)) {
       if (!isListed) return;
       const fault =
         real === undefined ? "is not in the study's folder" : "is a link out of the study's folder. Copy it in";

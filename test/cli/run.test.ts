@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { loadModel, Sonde } from '../../client';
-import { gatedStudy, isAlive } from '../support/gate';
-import { eventually, project } from '../support/sonde';
+import { eventually } from '../support/eventually';
+import { gatedStudy } from '../support/gate';
+import { isAlive } from '../support/processes';
+import { project } from '../support/sonde';
 import { quickStudy } from '../support/studies';
 
 const rowsOf = (csv) => csv.trim().split(/\r?\n/).slice(1);

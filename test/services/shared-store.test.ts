@@ -3,8 +3,9 @@ import path from 'node:path';
 import { openStore } from '../../activities/store/open';
 import { Sonde } from '../../client';
 import { describeStore } from '../store/contract';
+import { eventually } from '../support/eventually';
 import { temporaryFolder } from '../support/folders';
-import { devProject, eventually, project } from '../support/sonde';
+import { devProject, project } from '../support/sonde';
 import { quickStudy, REPORT_SCORE } from '../support/studies';
 import { startPostgres } from './support/postgres';
 

@@ -2,8 +2,9 @@ import path from 'node:path';
 import { launchChromium } from '../../bench/speed/chromium';
 import { Sonde } from '../../client';
 import { afterFile } from '../support/cleanup';
+import { eventually } from '../support/eventually';
 import { gatedStudy } from '../support/gate';
-import { devProject, eventually } from '../support/sonde';
+import { devProject } from '../support/sonde';
 
 let place;
 let page;

@@ -1,17 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { eventually } from './eventually';
 import { temporaryFolder } from './folders';
-import { eventually } from './sonde';
 import { quickStudy, REPORT_SCORE, WAIT_AT_GATE } from './studies';
-
-export function isAlive(pid) {
-  try {
-    process.kill(pid, 0);
-    return process.platform !== 'linux' || !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}
 
 /** A study whose first `free` deployments finish, and whose later ones wait in their measurement until `open()`. */
 export function gatedStudy(keys = {}, free = 0) {

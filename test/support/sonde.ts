@@ -2,7 +2,6 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
 import { openStore } from '../../activities/store/open';
 import { findTemporal } from '../../workers/server/binary';
@@ -10,6 +9,7 @@ import { freePort } from '../../workers/server/ports';
 import { ServerProcess } from '../../workers/server/process';
 import { readSettings } from '../../workers/settings';
 import { afterFile } from './cleanup';
+import { eventually } from './eventually';
 import { temporaryFolder } from './folders';
 
 export const ROOT = path.join(__dirname, '..', '..');
@@ -18,15 +18,6 @@ export const ROOT = path.join(__dirname, '..', '..');
 const ISOLATED = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(TEMPORAL_|SONDE_(?!TEMPORAL_BIN)|FORCE_COLOR)/.test(name)),
 );
-
-/** Waits until `check` gives something truthy, and returns that. */
-export async function eventually(check, timeoutMs = 90_000) {
-  for (const deadline = Date.now() + timeoutMs; ; await sleep(50)) {
-    const value = await check();
-    if (value) return value;
-    if (Date.now() > deadline) throw new Error(`Never came true: ${check}`);
-  }
-}
 
 /** A process whose `stdout` and `stderr` grow as it runs. `done` gives them with its exit `status`. */
 export function launch(program, args, { env = {}, cwd } = {}) {

@@ -5,9 +5,10 @@ import { Sonde } from '../../client';
 import { findTemporal } from '../../workers/server/binary';
 import { freePort } from '../../workers/server/ports';
 import { readSettings } from '../../workers/settings';
+import { eventually } from '../support/eventually';
 import { temporaryFolder } from '../support/folders';
 import { gatedStudy } from '../support/gate';
-import { devProject, eventually, launch, project } from '../support/sonde';
+import { devProject, launch, project } from '../support/sonde';
 import { quickStudy } from '../support/studies';
 
 const STUDY = JSON.stringify(quickStudy({ budget: 1 }));

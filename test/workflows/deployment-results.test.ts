@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { deployer, failureOf, measured, SERVICE, service, waitFor } from '../support/deployments';
+import { eventually } from '../support/eventually';
 import { isAlive } from '../support/processes';
-import { devProject, eventually } from '../support/sonde';
+import { devProject } from '../support/sonde';
 
 const SECRET = 'c0rrect-h0rse-battery';
 

@@ -5,8 +5,9 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Sonde } from '../../client';
 import { freePort } from '../../workers/server/ports';
+import { eventually } from '../support/eventually';
 import { gatedStudy } from '../support/gate';
-import { devProject, eventually } from '../support/sonde';
+import { devProject } from '../support/sonde';
 import { quickStudy } from '../support/studies';
 
 let place;

@@ -1,8 +1,10 @@
 import { Sonde } from '../../client';
 import { parseStudy } from '../../shared/study/parse';
 import { simulate } from '../../shared/study/simulate';
-import { gatedStudy, isAlive } from '../support/gate';
-import { devProject, eventually } from '../support/sonde';
+import { eventually } from '../support/eventually';
+import { gatedStudy } from '../support/gate';
+import { isAlive } from '../support/processes';
+import { devProject } from '../support/sonde';
 import { quickStudy, REPORT_SCORE } from '../support/studies';
 
 let place;

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Environment } from '../settings';
+import type { Environment } from '../../activities/hosts/host';
 import { isListening, LOOPBACK } from './ports';
 
 export interface Ports {

@@ -3,8 +3,9 @@ import path from 'node:path';
 import { queryRange } from '../../../activities/prometheus/query-range';
 import { parseTraces } from '../../../shared/formats/traces/parse';
 import { freePort } from '../../../workers/server/ports';
+import { eventually } from '../../support/eventually';
 import { temporaryFolder } from '../../support/folders';
-import { eventually, launch, project } from '../../support/sonde';
+import { launch, project } from '../../support/sonde';
 
 /** More than twice what Prometheus gives in one answer. */
 const SECONDS = 23_000;
