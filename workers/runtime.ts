@@ -24,6 +24,8 @@ export function installRuntime({ logLevel, metricsAddress }: RuntimeSettings): v
 }
 
 function writeJsonLine({ level, message, timestampNanos, meta }: LogEntry): void {
+  // Said of each worker's own queue, which is meant to have activities only.
+  if (message.startsWith('No workflows registered')) return;
   const time = new Date(Number(timestampNanos / 1_000_000n)).toISOString();
   process.stderr.write(`${JSON.stringify({ time, level, message, ...meta, taskToken: undefined }, plainValue)}\n`);
 }
