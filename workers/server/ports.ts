@@ -1,7 +1,10 @@
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import net from 'node:net';
 
 export const LOOPBACK = '127.0.0.1';
+/** Below the ports that the kernel gives to outgoing connections, any of which could be taken before a server binds it. */
+const QUIET_PORTS = [12_000, 19_000] as const;
 
 export async function isListening(port: number): Promise<boolean> {
   const socket = net.connect(port, LOOPBACK);
@@ -15,9 +18,10 @@ export async function isListening(port: number): Promise<boolean> {
 
 /** The port if it is free, any free one for 0, and otherwise undefined. */
 export async function freePort(wanted: number): Promise<number | undefined> {
+  if (wanted === 0) return (await freePort(randomInt(...QUIET_PORTS))) ?? freePort(0);
   const server = net.createServer().listen(wanted, LOOPBACK);
   const port = await once(server, 'listening').then(
-    () => (server.address() as net.AddressInfo).port,
+    () => wanted,
     () => undefined,
   );
   await new Promise((resolve) => server.close(resolve));
