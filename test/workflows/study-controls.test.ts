@@ -43,12 +43,12 @@ describe('from the Temporal CLI', () => {
 
   test.concurrent('execute prints the result that export writes, and the study can be searched for', async () => {
     const file = place.write('cli.json', quickStudy({ name: 'from the cli', budget: 2 }));
-    // The CLI's own rendering turns empty lists into null, so the payload is read as it was sent.
-    const { closeEvent } = await temporalJson(...execute('cli', { file }), '--no-json-shorthand-payloads');
-    const result = JSON.parse(Buffer.from(closeEvent.result.payloads[0].data, 'base64').toString());
+    const { result } = await temporalJson(...execute('cli', { file }));
     expect(result.counts.ok).toBe(2);
     await place.sonde('export', 'cli', '--out', 'cli');
-    expect(JSON.parse(place.read('cli/result.json'))).toEqual(result);
+    // The CLI shows an empty list as null.
+    const asShown = (_, value) => (Array.isArray(value) && value.length === 0 ? null : value);
+    expect(JSON.parse(place.read('cli/result.json'), asShown)).toEqual(result);
     const query = 'SondeStudy = "from the cli" AND SondeStage = "completed" AND SondeDeployments = 2';
     await eventually(async () => (await temporalJson('workflow', 'list', '--query', query)).length === 1);
   });
