@@ -6,21 +6,25 @@ const ECHO_MS = 500;
 
 /** Calls `windDown` at the first Ctrl-C or SIGTERM, and exits at the second. Returns what stops listening. */
 export function onInterrupt(windDown: () => void): () => void {
+  return listen(firstThenExit(windDown));
+}
+
+/** The same, for a Ctrl-C or SIGTERM that no `onInterrupt` is waiting for. */
+export function onUnheededInterrupt(windDown: () => void): () => void {
+  const listener = firstThenExit(windDown);
+  return listen(() => {
+    if (process.listenerCount('SIGINT') === 1) listener();
+  });
+}
+
+function firstThenExit(windDown: () => void): () => void {
   let firstAtMs: number | undefined;
-  const listener = (): void => {
+  return () => {
     if (firstAtMs === undefined) {
       firstAtMs = Date.now();
       windDown();
     } else if (Date.now() - firstAtMs > ECHO_MS) process.exit(EXIT_STATUS.failed);
   };
-  return listen(listener);
-}
-
-/** Calls `leave` at a Ctrl-C or SIGTERM that no `onInterrupt` is waiting for. Returns what stops listening. */
-export function onUnheededInterrupt(leave: () => void): () => void {
-  return listen(() => {
-    if (process.listenerCount('SIGINT') === 1) leave();
-  });
 }
 
 function listen(listener: () => void): () => void {

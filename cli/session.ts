@@ -1,10 +1,11 @@
 import type { Store } from '../activities/store/store';
+import { messageOf } from '../shared/contracts/input-error';
 import { TASK_QUEUE } from '../shared/contracts/study';
 import { openSession, type Session, type SessionOptions } from '../workers/session';
 import { readSettings } from '../workers/settings';
 import { EXIT_STATUS } from './exit-status';
 import { onUnheededInterrupt } from './interrupt';
-import { tell } from './terminal/print';
+import { printError, tell } from './terminal/print';
 
 type WorkerModule = typeof import('../workers/worker');
 
@@ -20,11 +21,29 @@ export async function withSession<Result>(
   use: (session: Session) => Promise<Result>,
   options: Omit<SessionOptions, 'tell'> = {},
 ): Promise<Result> {
-  const opening = openSession(readSettings(), { meanwhile: loadWorker, ...options, tell });
+  const interrupted = new AbortController();
   const close = (): Promise<void> => opening.then((session) => session.close());
-  // Leaving without a word would leave the embedded server running.
-  const stopListening = onUnheededInterrupt(() => void close().finally(() => process.exit(EXIT_STATUS.failed)));
-  return opening.then(use).finally(close).finally(stopListening);
+  let abandoning: Promise<never> | undefined;
+  // What `use` is waiting for may never come, so the process cannot be left to end by itself.
+  const abandon = (reason: unknown): void => {
+    abandoning ??= close()
+      .then(() => Promise.reject(reason))
+      .catch((error: unknown) => {
+        printError(messageOf(error));
+        process.exit(EXIT_STATUS.failed);
+      });
+  };
+  // Leaving without a word would leave an installer or the embedded server running.
+  const stopListening = onUnheededInterrupt(() => {
+    interrupted.abort(new Error('Interrupted.'));
+    abandon(interrupted.signal.reason);
+  });
+  const opening = openSession(readSettings(), { meanwhile: loadWorker, ...options, tell, signal: interrupted.signal });
+  opening.then((session) => session.broken.catch(abandon)).catch(() => {});
+  return opening
+    .then(use)
+    .finally(close)
+    .finally(() => abandoning ?? stopListening());
 }
 
 export function loadWorker(): WorkerModule {

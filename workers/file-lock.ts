@@ -5,6 +5,15 @@ import Database from 'libsql';
 import { isBusy } from '../activities/store/sqlite';
 
 const POLL_INTERVAL_MS = 25;
+const QUIET_WAIT_MS = 10_000;
+/** The holder may be installing the server over a slow line. */
+const LONGEST_WAIT_MS = 30 * 60_000;
+
+/** Whoever waits for something slow: how to tell them of it, and how they give up. */
+export interface Waiter {
+  readonly tell: (news: string) => void;
+  readonly signal?: AbortSignal;
+}
 
 export interface Lock {
   release(): void;
@@ -34,9 +43,28 @@ export function tryLock(file: string, mode: keyof typeof TAKE = 'exclusive'): Lo
   };
 }
 
-export async function whileLocked<Result>(file: string, action: () => Promise<Result>): Promise<Result> {
+export async function whileLocked<Result>(
+  file: string,
+  { tell, signal }: Waiter,
+  action: () => Promise<Result>,
+): Promise<Result> {
+  const startedAtMs = Date.now();
+  let hasTold = false;
   let lock = tryLock(file);
-  for (; !lock; lock = tryLock(file)) await sleep(POLL_INTERVAL_MS);
+  for (; !lock; lock = tryLock(file)) {
+    const waitedMs = Date.now() - startedAtMs;
+    if (waitedMs > LONGEST_WAIT_MS) {
+      throw new Error(
+        `Another sonde command still holds ${file}. It may be suspended: resume or end it, and try again.`,
+      );
+    }
+    if (waitedMs > QUIET_WAIT_MS && !hasTold) {
+      tell(`Waiting for another sonde command, which holds ${file}.`);
+      hasTold = true;
+    }
+    await sleep(POLL_INTERVAL_MS);
+    signal?.throwIfAborted();
+  }
   try {
     return await action();
   } finally {

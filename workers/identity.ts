@@ -2,10 +2,25 @@ import { createHash, randomBytes } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { textIfPresent } from '../activities/files/disk';
 import { type Lock, tryLock } from './file-lock';
+
+/** The id that each home had when this process first used it. */
+const knownIds = new Map<string, string>();
 
 /** Names this SONDE_HOME on this machine. It is kept in the folder, so it outlives a change of host name. */
 export function machineId(home: string): string {
+  const id = knownIds.get(home) ?? readOrMakeId(home);
+  knownIds.set(home, id);
+  return id;
+}
+
+/** Whether a home that this process uses was deleted or moved. Its id tells, even if the folder has been made again. */
+export function isHomeGone(home: string): boolean {
+  return knownIds.has(home) && textIfPresent(path.join(home, 'machine-id'))?.trim() !== knownIds.get(home);
+}
+
+function readOrMakeId(home: string): string {
   const file = path.join(home, 'machine-id');
   if (!existsSync(file)) {
     const draft = `${file}.${process.pid}`;

@@ -4,6 +4,8 @@ import type { ClientConnectConfig } from '@temporalio/envconfig';
 import type { Store } from '../activities/store/store';
 import { InputError, messageOf } from '../shared/contracts/input-error';
 import { rootCause } from '../shared/contracts/root-cause';
+import type { Waiter } from './file-lock';
+import { isHomeGone } from './identity';
 import { EmbeddedServer, type PortWishes } from './server/embedded';
 import { LOOPBACK } from './server/ports';
 import type { Settings } from './settings';
@@ -11,18 +13,18 @@ import type { Settings } from './settings';
 /** Long enough for the server's process to have been spawned. */
 const SERVER_SPAWN_MS = 50;
 const RECONNECT_INTERVAL_MS = 1000;
+const HOME_CHECK_INTERVAL_MS = 250;
 /** gRPC's PERMISSION_DENIED and UNAUTHENTICATED. */
 const REFUSAL_CODES = [7, 16];
 
-export interface SessionOptions {
+export interface SessionOptions extends Waiter {
   readonly ports?: PortWishes;
   /** With no service named and no embedded server up, call Temporal's standard address instead of starting one. */
   readonly startsNoServer?: boolean;
-  /** Keep trying a service that does not answer yet. */
-  readonly waitsForServer?: boolean;
+  /** How long to keep trying a service that does not answer yet. */
+  readonly serverWaitMs?: number;
   /** Runs while the server is starting. */
   readonly meanwhile?: () => void;
-  readonly tell: (news: string) => void;
 }
 
 /** A connection to Temporal and to the store. */
@@ -33,13 +35,19 @@ export interface Session {
   readonly temporal: ClientConnectConfig;
   /** Known only for the embedded server. */
   readonly webUi?: string;
+  /** Rejects when the command cannot go on: SONDE_HOME is gone, or the embedded server will not come back. */
+  readonly broken: Promise<never>;
+  readonly tell: Waiter['tell'];
+  /** Adds to what `close` does first. */
+  beforeClose(closer: () => Promise<void>): void;
+  /** Rejects if SONDE_HOME is gone, since whatever the command did went with it. */
   close(): Promise<void>;
 }
 
 export async function openSession(settings: Settings, options: SessionOptions): Promise<Session> {
-  const embedded = settings.hasOwnTemporal ? undefined : new EmbeddedServer(settings, options.tell);
+  const embedded = settings.hasOwnTemporal ? undefined : new EmbeddedServer(settings, options);
   const server = options.startsNoServer && !embedded?.isRunning() ? undefined : embedded;
-  const closers: (() => Promise<void> | undefined)[] = [() => server?.leave()];
+  const closers: (() => Promise<void> | void)[] = [() => checkHome(settings), () => server?.leave()];
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> => {
     closing ??= closers.reduceRight<Promise<void>>((earlier, closer) => earlier.finally(closer), Promise.resolve());
@@ -57,12 +65,34 @@ export async function openSession(settings: Settings, options: SessionOptions): 
     );
     closers.push(() => store.close());
     const client = await connect(temporal, options);
-    closers.push(() => client.connection.close());
-    return { settings, client, store, temporal, webUi: ports && `http://${LOOPBACK}:${ports.ui}`, close };
+    // It closes last, because the SDK throws from a timer when it retries a call on a closed connection.
+    closers.unshift(() => client.connection.close());
+    options.signal?.throwIfAborted();
+    const closed = new AbortController();
+    closers.push(() => closed.abort());
+    const broken = Promise.all([watchHome(settings, closed.signal), server?.keepAlive()]).then(
+      () => new Promise<never>(() => {}),
+    );
+    // Not every caller waits for it.
+    broken.catch(() => {});
+    const webUi = ports && `http://${LOOPBACK}:${ports.ui}`;
+    const beforeClose: Session['beforeClose'] = (closer) => closers.push(closer);
+    return { settings, client, store, temporal, webUi, broken, tell: options.tell, beforeClose, close };
   } catch (error) {
     await close();
     throw error;
   }
+}
+
+async function watchHome(settings: Settings, closed: AbortSignal): Promise<void> {
+  for (; !closed.aborted; await sleep(HOME_CHECK_INTERVAL_MS, undefined, { ref: false })) checkHome(settings);
+}
+
+function checkHome({ home }: Settings): void {
+  if (!isHomeGone(home)) return;
+  throw new Error(
+    `SONDE_HOME (${home}) was deleted or moved while this command ran, so it has stopped. Run it again, and delete that folder only while no sonde command runs.`,
+  );
 }
 
 /** TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE, TEMPORAL_API_KEY, TEMPORAL_TLS_*, and profiles in temporal.toml. */
@@ -84,10 +114,13 @@ async function connect(
   const { Client, Connection, isGrpcServiceError } =
     require('@temporalio/client') as typeof import('@temporalio/client');
   const address = connectionOptions.address ?? 'localhost:7233';
+  const deadline = Date.now() + (options.serverWaitMs ?? 0);
   for (;;) {
     try {
-      return new Client({ connection: await Connection.connect(connectionOptions), namespace });
+      const connection = await unlessAborted(Connection.connect(connectionOptions), options.signal);
+      return new Client({ connection, namespace });
     } catch (error) {
+      options.signal?.throwIfAborted();
       const cause = rootCause(error);
       if (isGrpcServiceError(cause) && REFUSAL_CODES.includes(cause.code)) {
         throw new Error(
@@ -95,9 +128,19 @@ async function connect(
         );
       }
       const problem = `Temporal does not answer at ${address} (${messageOf(cause)}). Check TEMPORAL_ADDRESS and the TLS settings.`;
-      if (!options.waitsForServer) throw new Error(problem);
+      if (Date.now() >= deadline) throw new Error(problem);
       options.tell(`${problem} Trying again.`);
       await sleep(RECONNECT_INTERVAL_MS);
     }
   }
+}
+
+/** The SDK's attempt to connect takes no signal, and lasts 10 s when nothing answers. */
+function unlessAborted<Result>(work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal?.reason);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', abort));
+    if (signal?.aborted) abort();
+    else signal?.addEventListener('abort', abort);
+  });
 }

@@ -1,12 +1,15 @@
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { createActivities } from '../activities';
 import { Computer } from '../activities/compute/computer';
 import { QuietGate } from '../activities/compute/quiet-gate';
 import { createHostProviders } from '../activities/hosts/providers';
-import { claimWorkerQueue, machineId } from './identity';
+import { describeLeak } from '../shared/deployment/describe-result';
+import { claimWorkerQueue, isHomeGone, machineId } from './identity';
 import { installRuntime, type RuntimeSettings } from './runtime';
 import type { Session } from './session';
+import { tearDownOrphans } from './teardown';
 
 export interface WorkerSettings extends RuntimeSettings {
   readonly taskQueue: string;
@@ -21,6 +24,9 @@ export interface RunningWorker {
   stop(): Promise<void>;
 }
 
+/** How long a session that closes waits for a worker that still runs. With no server, a worker may never stop. */
+const LAST_WAIT_MS = 3000;
+
 const TUNING = {
   // Steps mostly wait for other processes, and a worker with no free slot would look like a lost host.
   maxConcurrentActivityTaskExecutions: 2000,
@@ -32,7 +38,7 @@ const TUNING = {
 
 /** Polls the shared task queue, and a queue of its own for work that is tied to this disk. */
 export async function startWorker(
-  { settings, client, store, temporal }: Session,
+  { settings, client, store, temporal, tell, beforeClose }: Session,
   options: WorkerSettings,
 ): Promise<RunningWorker> {
   const { home, environment } = settings;
@@ -45,7 +51,8 @@ export async function startWorker(
   const context = { home, store, environment };
   const hosts = createHostProviders(context);
   const identity = { workerQueue: ownQueue.name, machine: machineId(home) };
-  const activities = createActivities({ ...context, ...identity, client, hosts, computer, quiet, studiesFolder });
+  const deps = { ...context, ...identity, client, hosts, computer, quiet, studiesFolder };
+  const activities = createActivities(deps);
 
   const common = { ...TUNING, connection, namespace: temporal.namespace, activities, shutdownGraceTime: graceMs };
   const workflowBundle = { codePath: path.join(__dirname, '..', 'workflow-bundle.js') };
@@ -57,9 +64,19 @@ export async function startWorker(
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
   };
   const stopped = Promise.allSettled(workers.map((worker) => worker.run().finally(shutDown))).then(async (endings) => {
-    await Promise.all([hosts.close(), computer.close(), connection.close()]);
+    await Promise.all([computer.close(), connection.close()]);
     ownQueue.release();
     for (const ending of endings) if (ending.status === 'rejected') throw ending.reason;
+  });
+  beforeClose(async () => {
+    shutDown();
+    await Promise.race([stopped.catch(() => {}), sleep(LAST_WAIT_MS, undefined, { ref: false })]);
+    try {
+      if (!isHomeGone(home)) return;
+      for (const leak of await tearDownOrphans(deps, !settings.databaseUrl)) tell(describeLeak(leak));
+    } finally {
+      await hosts.close();
+    }
   });
   return {
     stopped,

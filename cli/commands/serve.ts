@@ -14,6 +14,8 @@ import { print } from '../terminal/print';
 import { table } from '../terminal/table';
 
 const STANDARD_PORT = 7233;
+/** A service that is starting answers within this. A wrong address or certificate never does. */
+const SERVER_WAIT_MS = 5 * 60_000;
 
 interface WorkerOptions {
   readonly studies?: string;
@@ -36,7 +38,7 @@ export function dev(options: WorkerOptions & { readonly port?: number; readonly 
 
 export function worker(options: WorkerOptions): Promise<void> {
   const settings = workerSettings(options);
-  return withSession((session) => serve(session, settings, []), { startsNoServer: true, waitsForServer: true });
+  return withSession((session) => serve(session, settings, []), { startsNoServer: true, serverWaitMs: SERVER_WAIT_MS });
 }
 
 async function serve(session: Session, settings: WorkerSettings, moreFacts: readonly string[][]): Promise<void> {

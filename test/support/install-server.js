@@ -2,4 +2,4 @@
 const { findTemporal } = require('../../dist/workers/server/binary');
 const { readSettings } = require('../../dist/workers/settings');
 
-module.exports = () => findTemporal(readSettings(), console.error);
+module.exports = () => findTemporal(readSettings(), { tell: console.error });

@@ -14,6 +14,9 @@ import { temporaryFolder } from './folders';
 
 export const ROOT = path.join(__dirname, '..', '..');
 
+/** The real Temporal CLI. */
+export const temporalProgram = () => findTemporal(readSettings(), { tell() {} });
+
 /** No test may reach a service or a store that the developer's shell names. */
 const ISOLATED = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(TEMPORAL_|SONDE_(?!TEMPORAL_BIN)|FORCE_COLOR)/.test(name)),
@@ -99,7 +102,7 @@ export async function devProject(files = {}, { env = {}, flags = [] } = {}) {
   const dev = await startWorker('dev', '--port', String(port), ...flags);
   const client = new Client({ connection: await Connection.connect({ address }) });
   afterFile(() => client.connection.close());
-  const binary = await findTemporal(readSettings(), () => {});
+  const binary = await temporalProgram();
   let started = 0;
   return {
     ...place,

@@ -8,7 +8,7 @@ import { readSettings } from '../../workers/settings';
 import { eventually } from '../support/eventually';
 import { temporaryFolder } from '../support/folders';
 import { gatedStudy } from '../support/gate';
-import { devProject, launch, project } from '../support/sonde';
+import { devProject, launch, project, temporalProgram } from '../support/sonde';
 import { quickStudy } from '../support/studies';
 
 const STUDY = JSON.stringify(quickStudy({ budget: 1 }));
@@ -43,7 +43,7 @@ test.concurrent('a worker waits for its server, needs no search attributes, stop
   const worker = place.start(['worker', '--grace', '60s']);
   await sleep(1000);
   const flags = ['--headless', '--ip', '127.0.0.1', '--port', String(port), '--namespace', 'team'];
-  launch(await findTemporal(readSettings(), () => {}), ['server', 'start-dev', ...flags], {
+  launch(await temporalProgram(), ['server', 'start-dev', ...flags], {
     env: { TEMPORAL_VERSION_CHECK_DISABLED: '1' },
   });
   await worker.said(/Task queue/);
@@ -78,11 +78,13 @@ describe('the Temporal server', () => {
 
   test('is the one that SONDE_TEMPORAL_BIN names, else the one on PATH', async () => {
     const folder = temporaryFolder({ temporal: '#!/bin/sh', other: '#!/bin/sh' });
-    expect(await findTemporal(settingsWith({ PATH: folder }), () => {})).toBe(path.join(folder, 'temporal'));
-    expect(await findTemporal(settingsWith({ PATH: folder, SONDE_TEMPORAL_BIN: 'other' }), () => {})).toBe(
+    expect(await findTemporal(settingsWith({ PATH: folder }), { tell() {} })).toBe(path.join(folder, 'temporal'));
+    expect(await findTemporal(settingsWith({ PATH: folder, SONDE_TEMPORAL_BIN: 'other' }), { tell() {} })).toBe(
       path.join(folder, 'other'),
     );
-    await expect(findTemporal(settingsWith({ SONDE_TEMPORAL_BIN: folder }), () => {})).rejects.toThrow(/not a program/);
+    await expect(findTemporal(settingsWith({ SONDE_TEMPORAL_BIN: folder }), { tell() {} })).rejects.toThrow(
+      /not a program/,
+    );
   });
 
   test('that cannot start is reported with its own words', async () => {

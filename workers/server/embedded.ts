@@ -1,13 +1,17 @@
-import { mkdirSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, messageOf } from '../../shared/contracts/input-error';
-import { type Lock, tryLock, whileLocked } from '../file-lock';
+import { type Lock, tryLock, type Waiter, whileLocked } from '../file-lock';
+import { isHomeGone, machineId } from '../identity';
 import type { Settings } from '../settings';
 import { findTemporal } from './binary';
-import { freePort, LOOPBACK } from './ports';
-import { type Ports, ServerProcess, type ServerRecord } from './process';
+import { Guard, refusesStrangers } from './guard';
+import { anyFreePort, freePort, LOOPBACK, type Ports } from './ports';
+import { ServerProcess, type ServerRecord } from './process';
 
 const WATCH_INTERVAL_MS = 500;
+const REVIVAL_TRIES = 5;
 /** Temporal's convention: the Web UI is this far above the service. */
 const UI_PORT_OFFSET = 1000;
 
@@ -19,7 +23,10 @@ export interface PortWishes {
   readonly http?: number;
 }
 
-/** One command's use of the server of a SONDE_HOME. Every user keeps it alive, and the last one to leave stops it. */
+/**
+ * One command's use of the server of a SONDE_HOME. Every user keeps it alive, and the last one to leave stops it.
+ * One user holds the guards' ports, and another takes them over when that one leaves.
+ */
 export class EmbeddedServer {
   private readonly process: ServerProcess;
   /** Held while the server is started or stopped. */
@@ -27,13 +34,16 @@ export class EmbeddedServer {
   /** Shared by all users. */
   private readonly usersLock: string;
   private membership?: Lock;
-  private watcher?: NodeJS.Timeout;
+  /** The server in use. It is kept here too, so that it can be stopped after its folder is deleted. */
+  private record?: ServerRecord;
+  private guards: Guard[] = [];
 
   constructor(
     private readonly settings: Settings,
-    private readonly tell: (news: string) => void,
+    private readonly waiter: Waiter,
   ) {
-    mkdirSync(settings.home, { recursive: true });
+    // From here on, the deletion of the home is noticed.
+    machineId(settings.home);
     const home = realpathSync(settings.home);
     this.process = new ServerProcess(path.join(home, 'temporal'));
     this.changeLock = path.join(home, 'locks', 'server');
@@ -45,29 +55,66 @@ export class EmbeddedServer {
   }
 
   join(wishes: PortWishes = {}): Promise<Ports> {
-    return whileLocked(this.changeLock, async () => {
+    const { home } = this.settings;
+    return whileLocked(this.changeLock, this.waiter, async () => {
       const running = this.process.running();
-      const wanted = { ...wishes, grpc: wishes.grpc ?? wishes.preferred };
-      if (running && !suits(running.ports, wanted) && !this.hasUsers()) await this.process.stop();
-      const { ports } = await this.ensureRunning(() => choosePorts(wishes));
+      if (running && !this.hasUsers() && !(await isWorthKeeping(running, wishes))) await this.process.stop();
+      const { ports, inner } = await this.ensureRunning(() => choosePorts(wishes));
       if (!suits(ports, wishes)) {
         throw new InputError(
-          `The server of ${this.settings.home} is in use on port ${ports.grpc}, with ${ports.http ? `its HTTP API on ${ports.http}` : 'no HTTP API'}. Stop the other sonde commands first, or set another SONDE_HOME.`,
+          `The server of ${home} is in use on port ${ports.grpc}, with ${ports.http ? `its HTTP API on ${ports.http}` : 'no HTTP API'}. Stop the other sonde commands first, or set another SONDE_HOME.`,
+        );
+      }
+      if (!inner) {
+        this.waiter.tell(
+          `An older Sonde started the server of ${home}, and web pages can start workflows on it. Stop every sonde command that uses it, and start them again.`,
         );
       }
       this.membership = tryLock(this.usersLock, 'shared');
-      this.watch(ports);
+      this.guards = (['ui', 'http'] as const).flatMap((name) =>
+        ports[name] ? new Guard(ports[name], () => this.record?.inner?.[name]) : [],
+      );
+      await this.openGuards();
       return ports;
     });
   }
 
-  leave(): Promise<void> {
-    clearTimeout(this.watcher);
-    return whileLocked(this.changeLock, async () => {
-      this.membership?.release();
-      this.membership = undefined;
-      if (!this.hasUsers()) await this.process.stop();
+  /**
+   * Brings back a server that dies, on the same ports, where clients and workers are still calling.
+   * Returns once this command has left, and throws when the server will not come back.
+   */
+  async keepAlive(): Promise<void> {
+    for (let failures = 0; ; ) {
+      await sleep(WATCH_INTERVAL_MS, undefined, { ref: false });
+      if (!this.isWanted()) return;
+      await this.openGuards();
+      if (this.record && this.process.isAlive(this.record)) continue;
+      try {
+        await whileLocked(this.changeLock, this.waiter, () => this.revive());
+        failures = 0;
+      } catch (error) {
+        if (++failures < REVIVAL_TRIES) continue;
+        throw new Error(
+          `The Temporal server stopped, and ${REVIVAL_TRIES} tries did not bring it back. Mend what follows, and run the command again.\n${messageOf(error)}`,
+        );
+      }
+    }
+  }
+
+  async leave(): Promise<void> {
+    this.membership?.release();
+    this.membership = undefined;
+    for (const guard of this.guards) guard.close();
+    if (!this.record) return;
+    // The locks went with the home, and every other user is leaving too.
+    if (isHomeGone(this.settings.home)) return this.process.stop(this.record);
+    await whileLocked(this.changeLock, { tell: this.waiter.tell }, async () => {
+      if (!this.hasUsers()) await this.process.stop(this.process.running() ?? this.record);
     });
+  }
+
+  private isWanted(): boolean {
+    return this.membership !== undefined && !isHomeGone(this.settings.home);
   }
 
   private hasUsers(): boolean {
@@ -76,29 +123,48 @@ export class EmbeddedServer {
     return sole === undefined;
   }
 
-  private async ensureRunning(portsForNew: () => Promise<Ports>): Promise<ServerRecord> {
-    const { settings } = this;
-    const record =
-      this.process.running() ??
-      this.process.start(await findTemporal(settings, this.tell), await portsForNew(), settings.environment);
-    // Loaded only now, while the server is starting.
-    const { prepareNamespace } = require('./namespace') as typeof import('./namespace');
-    await this.process.untilListening(record);
-    await prepareNamespace(`${LOOPBACK}:${record.ports.grpc}`);
-    return record;
+  private async openGuards(): Promise<void> {
+    if (this.record?.inner) await Promise.all(this.guards.map((guard) => guard.open()));
   }
 
-  /** A server that dies comes back on the same ports, where clients and workers are still calling. */
-  private watch(ports: Ports): void {
-    const revive = async (): Promise<void> => {
-      if (!this.membership || this.isRunning()) return;
-      this.tell('The Temporal server stopped. Starting it again.');
-      await this.ensureRunning(async () => ports);
-    };
-    this.watcher = setTimeout(async () => {
-      if (!this.isRunning()) await whileLocked(this.changeLock, revive).catch((error) => this.tell(messageOf(error)));
-      if (this.membership) this.watch(ports);
-    }, WATCH_INTERVAL_MS);
+  private async revive(): Promise<void> {
+    if (!this.isWanted()) return;
+    if (!this.isRunning()) this.waiter.tell('The Temporal server stopped. Starting it again.');
+    const { ports } = this.record as ServerRecord;
+    await this.ensureRunning(async () => ports);
+  }
+
+  private async ensureRunning(portsForNew: () => Promise<Ports>): Promise<ServerRecord> {
+    const { settings, waiter, process } = this;
+    const running = process.running();
+    const isFirstStart = !running && !process.state.hasDatabase;
+    if (isFirstStart) process.state.removeDatabase();
+    const record =
+      running ??
+      (await process.start(
+        await findTemporal(settings, waiter, process.state),
+        await portsForNew(),
+        settings.environment,
+      ));
+    this.record = record;
+    try {
+      // Loaded only now, while the server is starting.
+      const { prepareNamespace } = require('./namespace') as typeof import('./namespace');
+      await process.untilListening(record, waiter.signal);
+      const serverVersion = await prepareNamespace(`${LOOPBACK}:${record.ports.grpc}`);
+      if (record.inner && !(await refusesStrangers(record.inner.http))) {
+        const problem = `Temporal server ${serverVersion} is too old to keep web pages from starting workflows. Upgrade the Temporal CLI, or take it off PATH and out of SONDE_TEMPORAL_BIN so that Sonde installs its own.`;
+        if (isFirstStart) throw new InputError(problem);
+        waiter.tell(`${problem} ${process.state.howToStartAfresh}`);
+      }
+      process.state.noteVersion(serverVersion);
+      return record;
+    } catch (error) {
+      if (!running) await process.stop(record);
+      // A first start that was cut short may have made only some of the tables.
+      if (isFirstStart) process.state.removeDatabase();
+      throw error;
+    }
   }
 }
 
@@ -106,12 +172,18 @@ function suits(ports: Ports, { grpc = ports.grpc, http = ports.http }: PortWishe
   return ports.grpc === grpc && ports.http === http;
 }
 
+/** A server with no users had no guards either, so another program may have taken their ports. */
+async function isWorthKeeping({ ports, inner }: ServerRecord, wishes: PortWishes): Promise<boolean> {
+  if (!inner || !suits(ports, { ...wishes, grpc: wishes.grpc ?? wishes.preferred })) return false;
+  return Boolean((await freePort(ports.ui)) && (!ports.http || (await freePort(ports.http))));
+}
+
 async function choosePorts({ preferred = 0, grpc: required, http }: PortWishes): Promise<Ports> {
   for (const port of [required, http]) {
     if (port !== undefined && !(await freePort(port))) throw new InputError(`Port ${port} is in use. Choose another.`);
   }
-  const freeOrAny = async (port: number): Promise<number> => ((await freePort(port)) ?? (await freePort(0))) as number;
-  const grpc = required ?? (await freeOrAny(preferred));
+  const grpc = required ?? (await freePort(preferred)) ?? (await anyFreePort([http]));
   const conventional = grpc + UI_PORT_OFFSET;
-  return { grpc, http, ui: await freeOrAny(conventional === http || conventional > 65535 ? 0 : conventional) };
+  const isUsable = conventional !== http && conventional <= 65535 && (await freePort(conventional));
+  return { grpc, http, ui: isUsable ? conventional : await anyFreePort([grpc, http]) };
 }

@@ -1,27 +1,27 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { closeSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
+import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { readRecord, textIfPresent, tolerating, writeRecord } from '../../activities/files/disk';
 import type { Environment } from '../../activities/hosts/host';
-import { isListening, LOOPBACK } from './ports';
-
-export interface Ports {
-  readonly grpc: number;
-  readonly ui: number;
-  /** The HTTP API is off without it. */
-  readonly http?: number;
-}
+import { GUARD_HOST } from './guard';
+import { type Address, anyFreePort, hiddenAddress, isListening, LOOPBACK, type Ports } from './ports';
+import { ServerState } from './state';
 
 /** What `server.json` says of the server that was started last. */
 export interface ServerRecord {
   readonly pid: number;
   readonly ports: Ports;
+  /** Where the server itself listens, behind the guards. A server that Sonde 0.1.0 started has no guards. */
+  readonly inner?: { readonly ui: Address; readonly http: Address };
 }
 
 const START_TIMEOUT_MS = 90_000;
 const STOP_GRACE_MS = 3000;
 const POLL_INTERVAL_MS = 20;
-const SPEED_FLAGS = [
+const FIXED_FLAGS = [
+  // The HTTP API cannot be turned off.
+  ['--dynamic-config-value', `frontend.httpAllowedHosts=["${GUARD_HOST}"]`],
+  // These three are for speed.
   ['--sqlite-pragma', 'journal_mode=WAL'],
   ['--sqlite-pragma', 'synchronous=NORMAL'],
   ['--dynamic-config-value', 'system.enableActivityEagerExecution=true'],
@@ -29,78 +29,90 @@ const SPEED_FLAGS = [
 
 /** The Temporal development server whose state is in one folder. */
 export class ServerProcess {
-  private readonly database: string;
-  private readonly recordFile: string;
-  private readonly logFile: string;
+  readonly state: ServerState;
 
-  constructor(private readonly folder: string) {
-    this.database = path.join(folder, 'temporal.db');
-    this.recordFile = path.join(folder, 'server.json');
-    this.logFile = path.join(folder, 'server.log');
+  constructor(folder: string) {
+    this.state = new ServerState(folder);
   }
 
-  /** Process ids are reused, so the recorded one counts only while its command line names this folder's database. */
   running(): ServerRecord | undefined {
     try {
-      const record: ServerRecord = JSON.parse(readFileSync(this.recordFile, 'utf8'));
-      const commandLine = commandLineOf(record.pid);
-      return commandLine.includes('start-dev') && commandLine.includes(this.database) ? record : undefined;
+      const record = readRecord<ServerRecord>(this.state.recordFile);
+      return record && this.isAlive(record) ? record : undefined;
     } catch {
       return undefined;
     }
   }
 
-  start(binary: string, ports: Ports, environment: Environment): ServerRecord {
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    const log = openSync(this.logFile, 'w');
+  /** Process ids are reused, so the recorded one counts only while its command line names this folder's database. */
+  isAlive({ pid }: ServerRecord): boolean {
+    const commandLine = commandLineOf(pid);
+    return commandLine.includes('start-dev') && commandLine.includes(this.state.database);
+  }
+
+  async start(binary: string, ports: Ports, environment: Environment): Promise<ServerRecord> {
+    const { folder, database, logFile, recordFile } = this.state;
+    const http = { host: LOOPBACK, port: await anyFreePort(Object.values(ports)) };
+    const ui = await hiddenAddress([...Object.values(ports), http.port]);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const log = openSync(logFile, 'w');
     const places = {
-      'db-filename': this.database,
+      'db-filename': database,
       ip: LOOPBACK,
       port: ports.grpc,
-      'ui-port': ports.ui,
-      'http-port': ports.http ?? 0,
+      'ui-ip': ui.host,
+      'ui-port': ui.port,
+      'http-port': http.port,
     };
     const flags = Object.entries(places).map(([flag, value]) => `--${flag}=${value}`);
     // Detached, so that Ctrl-C leaves it up for the teardown that follows.
-    const child = spawn(binary, ['server', 'start-dev', ...flags, ...SPEED_FLAGS], {
-      cwd: this.folder,
+    const child = spawn(binary, ['server', 'start-dev', ...flags, ...FIXED_FLAGS], {
+      cwd: folder,
       detached: true,
       stdio: ['ignore', log, log],
       env: { PATH: environment.PATH, HOME: environment.HOME, TEMPORAL_VERSION_CHECK_DISABLED: '1' },
     });
-    child.on('error', (error) => writeFileSync(this.logFile, error.message)).unref();
+    child.on('error', (error) => writeFileSync(logFile, error.message)).unref();
     closeSync(log);
-    const record = { pid: child.pid as number, ports };
-    writeFileSync(`${this.recordFile}.new`, JSON.stringify(record));
-    renameSync(`${this.recordFile}.new`, this.recordFile);
+    const record = { pid: child.pid as number, ports, inner: { ui, http } };
+    writeRecord(recordFile, record);
     return record;
   }
 
-  async untilListening({ ports }: ServerRecord): Promise<void> {
+  async untilListening(record: ServerRecord, signal?: AbortSignal): Promise<void> {
+    const { logFile, howToStartAfresh } = this.state;
     const deadline = Date.now() + START_TIMEOUT_MS;
     // The Web UI opens last, once the service answers.
-    while (!(await isListening(ports.ui))) {
+    while (!(await isListening(record.inner?.ui ?? { host: LOOPBACK, port: record.ports.ui }))) {
+      // It looks twice, because a wrapper script has no command line for a moment while it becomes the server.
+      const wasAlive = this.isAlive(record);
       await sleep(POLL_INTERVAL_MS);
-      if (this.running() && Date.now() < deadline) continue;
-      await this.stop();
-      throw new Error(
-        `The Temporal server did not start. The end of ${this.logFile}:\n${readFileSync(this.logFile, 'utf8').slice(-1000)}`,
-      );
+      signal?.throwIfAborted();
+      if ((wasAlive || this.isAlive(record)) && Date.now() < deadline) continue;
+      const said = (textIfPresent(logFile) ?? '').trim().slice(-1000);
+      const remedy = /sql|database|table|schema/i.test(said)
+        ? `\nIts database may be damaged. ${howToStartAfresh}`
+        : '';
+      throw new Error(`The Temporal server did not start. The end of ${logFile}:\n${said}${remedy}`);
     }
   }
 
-  async stop(): Promise<void> {
+  async stop(record = this.running()): Promise<void> {
     for (const signal of ['SIGTERM', 'SIGKILL']) {
-      const record = this.running();
-      if (!record) return;
-      process.kill(record.pid, signal);
-      for (const deadline = Date.now() + STOP_GRACE_MS; this.running() && Date.now() < deadline; )
+      if (!record || !this.isAlive(record)) return;
+      tolerating(['ESRCH'], () => process.kill(record.pid, signal));
+      for (const deadline = Date.now() + STOP_GRACE_MS; this.isAlive(record) && Date.now() < deadline; )
         await sleep(POLL_INTERVAL_MS);
     }
   }
 }
 
+/** Empty when there is no such process. */
 function commandLineOf(pid: number): string {
-  if (process.platform === 'linux') return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
-  return execFileSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8' });
+  try {
+    if (process.platform === 'linux') return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
+    return execFileSync('ps', ['-ww', '-o', 'args=', '-p', String(pid)], { encoding: 'utf8' });
+  } catch {
+    return '';
+  }
 }

@@ -53,6 +53,8 @@ export class HostFolder {
   readonly readyFile: string;
   /** Holds a cgroup for each job, where this machine lets us make them. */
   readonly cgroup?: Cgroup;
+  /** Kept here too, so that the jobs' processes can be found after their folders are deleted. */
+  private readonly jobIds = new Set<string>();
 
   constructor(
     readonly path: string,
@@ -89,9 +91,18 @@ export class HostFolder {
     return { path, marker, cgroup: this.cgroup?.child(name) };
   }
 
+  /** Makes the folder of a job that is about to start. */
+  addJob(id: string): JobFolder {
+    const job = this.job(id);
+    makeFolder(job.path, PASSABLE);
+    this.jobIds.add(id);
+    return job;
+  }
+
   /** Every job that has been started. */
   jobs(): JobFolder[] {
     const names = namesIn(this.path).filter((name) => name.startsWith(JOB_PREFIX));
-    return names.map((name) => this.job(name.slice(JOB_PREFIX.length)));
+    for (const name of names) this.jobIds.add(name.slice(JOB_PREFIX.length));
+    return [...this.jobIds].map((id) => this.job(id));
   }
 }

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { errorCode } from '../../files/disk';
 import type { Job } from '../host';
 import { confine } from './enforcement';
-import { type HostFolder, makeFolder, PASSABLE, READABLE } from './folder';
+import { type HostFolder, makeFolder, READABLE } from './folder';
 import type { Machine } from './machine';
 import { LOOPBACK } from './network';
 import { enrol } from './processes/membership';
@@ -38,9 +38,7 @@ export class Launcher {
   ) {}
 
   newFilePrefix(job: Job): string {
-    const { path } = this.host.job(job.id);
-    makeFolder(path, PASSABLE);
-    return join(path, randomUUID());
+    return join(this.host.addJob(job.id).path, randomUUID());
   }
 
   async launch(plan: LaunchPlan): Promise<Launch> {

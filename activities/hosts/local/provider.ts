@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../../shared/contracts/input-error';
 import { writeRecord } from '../../files/disk';
 import { isWithin, realPathOf } from '../../files/paths';
@@ -32,6 +33,8 @@ class LocalProvider implements HostProvider<'local'> {
   readonly isTiedToWorker = true;
   private readonly hostsFolder: string;
   private readonly bootId: string;
+  /** The hosts that this worker has used, by path, so that it can destroy one whose folder was deleted. */
+  private readonly known = new Map<string, HostFolder>();
 
   constructor(
     private readonly context: Context,
@@ -43,7 +46,7 @@ class LocalProvider implements HostProvider<'local'> {
 
   async create(request: Request, source: Source, signal: AbortSignal): Promise<Host> {
     signal.throwIfAborted();
-    const host = HostFolder.at(this.pathOf(request)) ?? this.register(request, source);
+    const host = this.remember(HostFolder.at(this.pathOf(request)) ?? this.register(request, source));
     if (!host.isReady) {
       this.refuseSharedRoots(host);
       enforceLimits(host);
@@ -58,12 +61,13 @@ class LocalProvider implements HostProvider<'local'> {
   async open(request: Request): Promise<Host> {
     const host = HostFolder.at(this.pathOf(request));
     if (!host?.isReady || host.record.bootId !== this.bootId) throw hostLost(this.pathOf(request));
-    return openLocalHost(host, this.machine);
+    return openLocalHost(this.remember(host), this.machine);
   }
 
   async destroy(request: Request): Promise<void> {
     const path = this.pathOf(request);
-    const host = HostFolder.at(path);
+    const onDisk = HostFolder.at(path);
+    const host = onDisk ? this.remember(onDisk) : this.known.get(path);
     if (host) rmSync(host.readyFile, { force: true });
     // After a restart of the machine nothing is left running, and recorded ids may be those of strangers.
     if (host?.record.bootId === this.bootId) {
@@ -71,9 +75,17 @@ class LocalProvider implements HostProvider<'local'> {
       await removeCgroups(host.record.limits);
     }
     await new Remover().remove(rawPath(path));
+    this.known.delete(path);
   }
 
   async close(): Promise<void> {}
+
+  private remember(host: HostFolder): HostFolder {
+    const known = this.known.get(host.path);
+    if (known && isDeepStrictEqual(known.record, host.record)) return known;
+    this.known.set(host.path, host);
+    return host;
+  }
 
   private pathOf({ name }: Request): string {
     return join(this.hostsFolder, checkedName(name));

@@ -1,11 +1,13 @@
 import { appendFileSync } from 'node:fs';
-import { textIfPresent } from '../../../files/disk';
+import { textIfPresent, unlessMissing } from '../../../files/disk';
 import type { HostFolder, JobFolder } from '../folder';
 import { isAlive, keyOf, type ProcessId, type ProcessInfo, type ProcessTable, refreshed } from './process-table';
 
 /** Writes down processes as a job's, so that they are known whatever they later do to their parents and markers. */
 export function enrol(job: JobFolder, processes: readonly ProcessId[]): void {
-  appendFileSync(job.marker.file, processes.map((member) => `${keyOf(member)}\n`).join(''));
+  const lines = processes.map((member) => `${keyOf(member)}\n`).join('');
+  // Processes must still be ended after their host's folder is deleted.
+  unlessMissing(() => appendFileSync(job.marker.file, lines));
 }
 
 function enrolledIn(job: JobFolder): ProcessId[] {

@@ -39,7 +39,7 @@ export function createProcTable(): ProcessTable {
 
 function isMarked(pid: number, markers: readonly Marker[]): boolean {
   const held = tolerating(GONE_OR_HIDDEN, () => readlinkSync(`/proc/${pid}/fd/${MARKER_DESCRIPTOR}`));
-  if (markers.some(({ file }) => file === held)) return true;
+  if (markers.some(({ file }) => held === file || held === `${file} (deleted)`)) return true;
   const environment = `\0${readLong(pid, 'environ')}`;
   return markers.some(({ variable }) => environment.includes(`\0${variable}\0`));
 }
