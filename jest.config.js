@@ -11,8 +11,9 @@ const common = {
     'Float32Array',
     'Int32Array',
   ],
-  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
-  transformIgnorePatterns: ['/node_modules/', '/dist/'],
+  transform: { '\\.[jt]s$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
+  // These packages are ES modules, which Node can require and jest cannot.
+  transformIgnorePatterns: ['/node_modules/(?!(p-limit|yocto-queue)/)', '/dist/'],
   modulePathIgnorePatterns: ['<rootDir>/.sonde'],
 };
 

@@ -1,28 +1,46 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import type { FailureType } from '../shared/contracts/failure-types';
-import { isInputError } from '../shared/contracts/input-error';
+import { isInputError, messageOf } from '../shared/contracts/input-error';
+import { formatBytes, jsonBytes, LIMITS } from '../shared/limits';
+import { StoreUnavailable } from './store/outages';
 
 /** A cancellation reaches an activity only in the answer to a heartbeat. */
 const HEARTBEAT_INTERVAL_MS = 500;
+/** For an error that nothing foresaw, which may or may not pass. */
+const UNFORESEEN_ATTEMPTS = 4;
+/** Temporal cannot record a very large failure, and would run the activity again instead. */
+const LONGEST_MESSAGE = 50_000;
 
 /** A failure that no retry can mend. */
 export function finalFailure(type: FailureType, message: string): ApplicationFailure {
-  return ApplicationFailure.nonRetryable(message, type);
+  const shown = message.length > LONGEST_MESSAGE ? `${message.slice(0, LONGEST_MESSAGE)}…` : message;
+  return ApplicationFailure.nonRetryable(shown, type);
 }
 
-/** Runs an activity's body with heartbeats, and turns bad input into a failure that is not retried. `details` show in the Web UI. */
+/**
+ * Runs an activity's body with heartbeats, whose `details` show in the Web UI. Workflows put no limit on attempts, so
+ * that a lost worker counts against nothing. This is where every other error gets its limit.
+ */
 export async function asActivity<Result>(
   body: (signal: AbortSignal) => Promise<Result>,
   details?: () => unknown,
 ): Promise<Result> {
   const context = Context.current();
-  const beat = (): void => context.heartbeat(details?.());
-  const heartbeats = context.info.isLocal ? undefined : setInterval(beat, HEARTBEAT_INTERVAL_MS);
+  const { isLocal, attempt, activityType } = context.info;
+  const heartbeats = isLocal ? undefined : setInterval(() => context.heartbeat(details?.()), HEARTBEAT_INTERVAL_MS);
   try {
-    return await body(context.cancellationSignal);
+    const result = await body(context.cancellationSignal);
+    if (jsonBytes(result) <= LIMITS.payloadBytes) return result;
+    throw finalFailure(
+      'BadInput',
+      `The result of ${activityType} is over the ${formatBytes(LIMITS.payloadBytes)} that a workflow can be given. Use shorter names and values, and keep long text in files. "sonde export" writes what was measured.`,
+    );
   } catch (error) {
     context.cancellationSignal.throwIfAborted();
-    throw isInputError(error) ? finalFailure('BadInput', error.message) : error;
+    if (isInputError(error)) throw finalFailure('BadInput', error.message);
+    const isForeseen = error instanceof ApplicationFailure || error instanceof StoreUnavailable;
+    if (isForeseen || attempt < UNFORESEEN_ATTEMPTS) throw error;
+    throw finalFailure('WorkerFailed', `${activityType} kept failing: ${messageOf(error)}`);
   } finally {
     clearInterval(heartbeats);
   }

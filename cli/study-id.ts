@@ -1,11 +1,16 @@
 import { createHash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { WorkflowNotFoundError } from '@temporalio/client';
-import type { Study } from '../shared/study/study';
+import { KEYS } from '../activities/store/keys';
+import type { StoredStudy } from '../activities/store/store';
+import type { ReadStudy } from '../activities/study/read-study';
+import { digestsOf } from '../activities/study/stored';
+import { changesBetween } from '../shared/study/reuse';
 import { slug } from '../shared/text/slug';
 import type { Lock } from '../workers/file-lock';
 import { tryClaim } from '../workers/identity';
 import type { Session } from '../workers/session';
+import { tell } from './terminal/print';
 
 export interface ClaimedStudy extends Lock {
   readonly id: string;
@@ -15,12 +20,12 @@ export interface ClaimedStudy extends Lock {
 
 /**
  * Ids are the study's name, a digest of its path and content, and a count: `redis-3fa2c1.2`. This claims the first one
- * that is unfinished and that no other `sonde run` is following, or else the first that was never used.
+ * that is unfinished, has the same files and is followed by no other `sonde run`, or else the first that was never used.
  */
 export async function claimStudyId(
   session: Session,
   file: string,
-  study: Study,
+  { study, files }: ReadStudy,
   bringsWorker: boolean,
 ): Promise<ClaimedStudy> {
   const digest = createHash('sha256')
@@ -34,7 +39,14 @@ export async function claimStudyId(
     const found = await findWorkflow(session, id);
     // On a service that others use too, a study that this store does not know is theirs.
     const isForeign = !stored && bringsWorker && session.settings.hasOwnTemporal;
-    if (found ? found.isRunning && !isForeign : !stored) return { ...lock, id, taskQueue: found?.taskQueue };
+    if (found ? found.isRunning && !isForeign : !stored) {
+      const begun = await session.store.documents.get<StoredStudy>(id, KEYS.study);
+      const changes = begun ? changesBetween(begun, { study, fileDigests: digestsOf(files) }) : [];
+      if (changes.length === 0) return { ...lock, id, taskQueue: found?.taskQueue };
+      tell(
+        `The unfinished study ${id} is not picked up: ${changes.join('; ')}. What it left running may disturb this one; "sonde cancel ${id}" tears that down.`,
+      );
+    }
     lock.release();
   }
 }

@@ -6,6 +6,17 @@ export const LIMITS = {
   /** Levels of lists and maps in a study file. */
   nesting: 32,
   yamlAliases: 1000,
+  /** Of a study's text once every alias is written out. */
+  expandedStudyBytes: 4 * MIB,
+  studyCheckSeconds: 20,
+  /** Of a study, and of a deployment with each replica's counted. It leaves room for restarts in a history of 51,200 events. */
+  steps: 2000,
+  /** Of one mapping in a study, such as `env`. */
+  keys: 10_000,
+  /** The names and values of one configuration. */
+  configurationBytes: MIB / 4,
+  /** What one activity hands its workflow. Temporal's own limit of 2 MiB must also hold what the workflow adds. */
+  payloadBytes: 1.5 * MIB,
   dimensions: 200,
   /** The values that one dimension lists. A range is never listed, so it may have more. */
   listedValues: 10_000,
@@ -36,4 +47,18 @@ export const LIMITS = {
 /** "64 MiB". */
 export function formatBytes(bytes: number): string {
   return bytes < MIB ? `${bytes} bytes` : `${Number((bytes / MIB).toFixed(1))} MiB`;
+}
+
+/** The size of a value as Temporal carries it. */
+export function jsonBytes(value: unknown): number {
+  return new TextEncoder().encode(JSON.stringify(value)).length;
+}
+
+/** The first items that together stay within `bytes`, and at least one. */
+export function firstWithin<Item>(items: readonly Item[], bytes: number): Item[] {
+  let total = 0;
+  return items.filter((item, index) => {
+    total += jsonBytes(item);
+    return index === 0 || total <= bytes;
+  });
 }

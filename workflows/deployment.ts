@@ -71,8 +71,10 @@ async function deploy(order: Order, keep: boolean): Promise<Outcome> {
 }
 
 async function orderOf(input: DeploymentInput | ChildDeploymentInput): Promise<Order> {
-  const deploymentId = workflowInfo().workflowId;
-  if (input instanceof Object && 'storeId' in input) return { ...input, deploymentId, isAlone: false };
+  const { workflowId: deploymentId, parent } = workflowInfo();
+  // Only a study may name a stored study to deploy. From anyone else that input is refused below.
+  const isChild = input instanceof Object && 'storeId' in input && parent && parent.workflowId === input.studyId;
+  if (isChild) return { ...input, deploymentId, isAlone: false };
   const opened = await CancellationScope.nonCancellable(() => onWorker().openDeployment(input));
   return { ...opened, deploymentId, isAlone: true };
 }

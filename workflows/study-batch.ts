@@ -53,7 +53,7 @@ function mayStart(progress: Progress): boolean {
 async function deployOne(progress: Progress, choice: Choice): Promise<void> {
   const number = progress.beginDeployment();
   const input = { ...progress.key, ...choice, number, round: progress.round };
-  const { status, metrics, failure, deployedSeconds, leaks } = await runChild(`${input.studyId}-${number}`, input);
+  const { status, metrics, failure, deployedSeconds, leaks } = await runChild(progress.childId(number), input);
   progress.endDeployment({ ...choice, number, status, metrics, failure }, deployedSeconds, leaks);
   showDetails(progress);
   const { counts, spent } = progress.status();
@@ -64,6 +64,7 @@ async function deployOne(progress: Progress, choice: Choice): Promise<void> {
 
 async function runChild(workflowId: string, input: ChildDeploymentInput): Promise<Omit<DeploymentResult, 'attempts'>> {
   const staticSummary = asSummary(`${input.purpose}: ${describeConfiguration(input.configuration)}`);
+  const startedAtMs = Date.now();
   try {
     return await executeChild(deployment, { ...CHILD_OPTIONS, workflowId, staticSummary, args: [input] });
   } catch (error) {
@@ -79,9 +80,7 @@ async function runChild(workflowId: string, input: ChildDeploymentInput): Promis
       }),
     );
     if (CancellationScope.current().consideredCancelled) await CancellationScope.current().cancelRequested;
-    return {
-      ...(await recordAbandoned(workflowId, input, 'The deployment was terminated or cancelled from outside.')),
-      leaks,
-    };
+    const reason = 'The deployment was terminated or cancelled from outside.';
+    return { ...(await recordAbandoned(workflowId, input, reason, (Date.now() - startedAtMs) / 1000)), leaks };
   }
 }

@@ -30,7 +30,11 @@ export async function learnPhases(progress: Progress): Promise<Pick<StudyResult,
   publish(progress, 'phases');
   const { studyId } = progress.key;
   try {
-    const options = { ...CHILD_OPTIONS, workflowId: `${studyId}-phases`, staticSummary: 'Phases of the telemetry' };
+    const options = {
+      ...CHILD_OPTIONS,
+      workflowId: progress.childId('phases'),
+      staticSummary: 'Phases of the telemetry',
+    };
     return { phases: await executeChild(phases, { ...options, args: [{ studyId }] }), warnings: [] };
   } catch (error) {
     if (CancellationScope.current().consideredCancelled) throw error;

@@ -4,11 +4,13 @@ import type { Leak, StudyKey } from '../shared/contracts/deployment';
 import type { BestSoFar, RoundPlan, StopReason } from '../shared/contracts/findings';
 import type { Failure } from '../shared/contracts/sample';
 import type { SampleSummary, Stage, StudyStatus } from '../shared/contracts/study';
+import { firstWithin } from '../shared/limits';
 import { spendOf } from '../shared/study/budget';
 import type { Budget } from '../shared/study/study';
 
 /** These keep the state that each run hands on far below Temporal's limit on a payload. */
 const RECENT_SAMPLES = 50;
+const RECENT_BYTES = 200_000;
 const RECENT_MESSAGE_LENGTH = 300;
 const LISTED_LEAKS = 200;
 
@@ -81,6 +83,10 @@ export class Progress {
     return budget.cost !== undefined && spent.cost >= budget.cost ? 'cost' : undefined;
   }
 
+  childId(child: number | 'phases'): string {
+    return `${this.key.studyId}-${child}${this.setup.childSuffix ?? ''}`;
+  }
+
   status(): StudyStatus {
     const {
       round,
@@ -130,7 +136,10 @@ export class Progress {
     this.change({
       counts: { ...counts, [sample.status]: counts[sample.status] + 1 },
       cost: cost + spendOf(this.setup.cost, { configuration: sample.configuration, deployedSeconds }),
-      recent: [...recent, { ...sample, failure }].slice(-RECENT_SAMPLES),
+      recent: firstWithin(
+        [{ ...sample, failure }, ...recent.toReversed()].slice(0, RECENT_SAMPLES),
+        RECENT_BYTES,
+      ).reverse(),
       best: this.bestWith(sample),
       lastFailure: sample.failure ?? lastFailure,
       leaks: [...this.leaks, ...leaks].slice(0, LISTED_LEAKS),

@@ -40,10 +40,11 @@ export async function study(input: StudyInput | Continuation): Promise<StudyResu
 }
 
 function begin(input: StudyInput | Continuation): Progress | Promise<Progress> {
-  const isContinued = (given: typeof input): given is Continuation =>
-    workflowInfo().continuedFromExecutionRunId !== undefined && given instanceof Object && 'continued' in given;
-  if (isContinued(input)) return new Progress(input.continued);
-  return CancellationScope.nonCancellable(() => openStudy(input)).then(Progress.start);
+  const { continuedFromExecutionRunId, cronSchedule, attempt } = workflowInfo();
+  // A cron schedule and a retry continue a run too, but with the input of whoever started it.
+  const isOwnInput = continuedFromExecutionRunId !== undefined && !cronSchedule && attempt === 1;
+  if (isOwnInput && 'continued' in input) return new Progress(input.continued);
+  return CancellationScope.nonCancellable(() => openStudy(input as StudyInput)).then(Progress.start);
 }
 
 /** Partition and sample in an activity, then deploy. Returns why the study is over, if it is. */

@@ -4,7 +4,9 @@ import type { Model } from '../../shared/models/model';
 import { conclude } from '../../shared/study/conclude';
 import { planRound } from '../../shared/study/plan-round';
 import type { Problem } from '../../shared/study/study';
+import { type SearchReply, type SearchRequest, searchTexts } from '../deployment/output-search';
 import { readTraceFiles, trainPhases } from '../phases/tasks';
+import { readStudySource } from '../study/read-study';
 
 interface Evidence {
   readonly problem: Problem;
@@ -13,6 +15,8 @@ interface Evidence {
 
 /** What a worker thread can be asked to do. */
 export const tasks = {
+  readStudySource,
+  searchTexts: (request: SearchRequest): SearchReply => searchTexts(request),
   readTraceFiles,
   trainPhases,
   planRound: ({ problem, samples, state }: Evidence & { state?: RoundState }): RoundPlan =>

@@ -8,9 +8,10 @@ export async function createHost(site: Site, replica: Replica, signal: AbortSign
   const { deps, launch, stored } = site;
   const request = site.request(replica);
   const provider = await deps.hosts.of(request.spec.kind);
+  const source = { ...sourceOf(deps, launch.studyId, stored), isChanged: await site.sourceChanges.hasChanged() };
   await listHost(site, replica);
   try {
-    await provider.create(request, sourceOf(deps, launch.studyId, stored), signal);
+    await provider.create(request, source, signal);
   } finally {
     // After a terminate, a cleanup on another worker may have struck the host off while it was still being made.
     await listHost(site, replica);

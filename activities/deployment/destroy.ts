@@ -4,6 +4,7 @@ import type { Handover, TeardownProgress } from '../../shared/deployment/launch'
 import type { Dependencies } from '../dependencies';
 import { HostLost } from '../hosts/errors';
 import type { LedgerEntry } from '../store/store';
+import { loadAllowedStudy } from '../study/stored';
 import { despiteLocks, insist } from './insist';
 import type { Undo } from './ledger';
 import { knownSecrets } from './read-secrets';
@@ -27,10 +28,10 @@ export async function destroyResources(
   /** Hosts whose teardown lacks a secret here. They stay, so that it can still be run. */
   const spared = new Set<string>();
 
-  const destroy = async ({ resource, undo: what }: Entry): Promise<void> => {
+  const destroy = async ({ studyId, resource, undo: what }: Entry): Promise<void> => {
     const error = spared.has(what.request.name)
       ? new Error('it stays until its teardown has been run')
-      : await tryToUndo(deps, what, signal);
+      : await tryToUndo(deps, studyId, what, signal);
     if (isInputError(error)) spared.add(what.request.name);
     // With its host gone a teardown can never run, so it is reported this one last time.
     if (!error || (error instanceof HostLost && what.kind === 'teardown')) {
@@ -53,9 +54,13 @@ export async function destroyResources(
 }
 
 /** Undefined once a try has succeeded; otherwise the last error. */
-function tryToUndo(deps: Dependencies, what: Undo, signal: AbortSignal): Promise<unknown> {
+function tryToUndo(deps: Dependencies, studyId: string, what: Undo, signal: AbortSignal): Promise<unknown> {
   const isFinal = (error: unknown): boolean => error instanceof HostLost || isInputError(error);
-  return insist(() => undo(deps, what, signal), { tries: TRIES, signal, isFinal }).catch((error: unknown) => {
+  const undoIfAllowed = async (): Promise<void> => {
+    if (deps.studiesFolder !== undefined) await loadAllowedStudy(deps, { studyId, storeId: deps.store.id });
+    await undo(deps, what, signal);
+  };
+  return insist(undoIfAllowed, { tries: TRIES, signal, isFinal }).catch((error: unknown) => {
     signal.throwIfAborted();
     return error;
   });

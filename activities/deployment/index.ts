@@ -9,7 +9,7 @@ import { findAbandoned } from './find-abandoned';
 import { openDeployment } from './open-deployment';
 import { planLaunch } from './plan-launch';
 import { abandonDeployment, describeKept, recordSample } from './results';
-import { runStep } from './run-step';
+import { requireSameFiles, runStep } from './run-step';
 import { RunningWork } from './running-work';
 import { Site } from './site';
 import { toFailure } from './to-failure';
@@ -57,15 +57,15 @@ export function createDeploymentActivities(deps: Dependencies): DeploymentActivi
       onSite(launch, `creating ${replica}`, (site, signal) => createHost(site, site.replica(replica), signal)),
     runStep: (launch, replica, stepId) =>
       onSite(launch, stepName(replica, stepId), (site, signal) =>
-        runStep(site, site.task(site.replica(replica), stepId), signal),
+        runStep(site, site.task(site.replica(replica), stepId), signal).finally(() => requireSameFiles(site)),
       ),
     describeKept: (launch, ending) => asActivity(async () => describeKept(await Site.load(deps, launch), ending)),
     destroyResources: (deploymentId, skipped) =>
       asActivity((signal) =>
         running.replaceAll(deploymentId, () => destroyResources(deps, deploymentId, skipped, signal)),
       ),
-    recordSample: (order, outcome) => recordSample(deps.store, order, outcome),
-    abandonDeployment: (order, state) => abandonDeployment(deps.store, order, state),
+    recordSample: (order, outcome) => asActivity(() => recordSample(deps.store, order, outcome)),
+    abandonDeployment: (order, state) => asActivity(() => abandonDeployment(deps.store, order, state)),
     findAbandoned: (input) => asActivity(() => findAbandoned(deps, input)),
   };
 }

@@ -45,11 +45,25 @@ export class Journal {
   }
 
   /** Counts one more error of the infrastructure during `task`, and returns how many there have been. */
-  async countTrouble(launch: string, task: string): Promise<number> {
+  async countTrouble(launch: string, task: string, message: string): Promise<number> {
     const key = `${PREFIX}trouble/${launch}/${task}`;
     const count = ((await this.store.documents.get<number>(this.deploymentId, key)) ?? 0) + 1;
     await this.store.documents.put(this.deploymentId, key, count);
+    await this.store.documents.put(this.deploymentId, `${PREFIX}last-trouble/${launch}/${task}`, message);
     return count;
+  }
+
+  lastTrouble(launch: string, task: string): Promise<string | undefined> {
+    return this.store.documents.get(this.deploymentId, `${PREFIX}last-trouble/${launch}/${task}`);
+  }
+
+  /** Of the study's files when the launch began. Undefined for a launch that 0.1.0 began. */
+  sourceStamps(launch: string): Promise<Record<string, string> | undefined> {
+    return this.store.documents.get(this.deploymentId, `${PREFIX}source/${launch}`);
+  }
+
+  saveSourceStamps(launch: string, stamps: Record<string, string>): Promise<void> {
+    return this.store.documents.put(this.deploymentId, `${PREFIX}source/${launch}`, stamps);
   }
 
   discard(): Promise<void> {

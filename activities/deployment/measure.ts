@@ -1,4 +1,4 @@
-import { MetricReader } from '../../shared/deployment/metrics';
+import { readMetrics, writtenMetrics } from '../../shared/deployment/metrics';
 import type { JobResult } from '../hosts/host';
 import type { StoredTrace } from '../store/store';
 import { startRecording } from '../telemetry/recorder';
@@ -6,10 +6,13 @@ import type { Attempt } from './attempt';
 import { replicaVariables } from './environment';
 import { faultOfJob, StepFault } from './faults';
 import { despiteLocks } from './insist';
+import { OutputSearch } from './output-search';
 import { checkServices, servicesBehind, settledServices } from './services';
 
 /** What SONDE_REPEAT is in a run whose numbers are thrown away. */
 const WARM_UP = 0;
+
+type Searches = Readonly<Record<'stdout' | 'stderr', OutputSearch>>;
 
 interface Measured {
   readonly outputs: string;
@@ -24,19 +27,19 @@ export async function measure(attempt: Attempt): Promise<Measured> {
 }
 
 async function runRepeats(attempt: Attempt): Promise<Measured> {
-  const { study, secrets } = attempt.site;
+  const { study, deps } = attempt.site;
   for (let run = 0; run < study.warmup; run++) await judge(attempt, await runOnce(attempt, WARM_UP));
 
   const repeats = new Map<string, number[]>();
   const traces: StoredTrace[] = [];
   let outputs = '';
   for (let repeat = 1; repeat <= study.repeats; repeat++) {
-    const reader = new MetricReader(study.metrics, (text) => secrets.mask(text));
-    const result = await recorded(attempt, repeat, traces, () => runOnce(attempt, repeat, reader));
+    const search = (): OutputSearch =>
+      new OutputSearch(study.metrics, (request) => deps.computer.runNow('searchTexts', request, attempt.signal));
+    const searches = { stdout: search(), stderr: search() };
+    const result = await recorded(attempt, repeat, traces, () => runOnce(attempt, repeat, searches));
     await judge(attempt, result);
-    const reading = reader.finish(result.metrics, result.wallSeconds);
-    if ('problem' in reading) throw new StepFault('unusable', reading.problem);
-    for (const [name, value] of Object.entries(reading.values)) {
+    for (const [name, value] of Object.entries(await metricsOf(attempt, result, searches))) {
       repeats.set(name, [...(repeats.get(name) ?? []), value]);
     }
     outputs = result.outputs;
@@ -45,14 +48,25 @@ async function runRepeats(attempt: Attempt): Promise<Measured> {
   return { outputs, repeats: Object.fromEntries(repeats) };
 }
 
+/** A line in the file wins over a match in stdout, and that over one in stderr. */
+async function metricsOf({ site }: Attempt, result: JobResult, searches: Searches): Promise<Record<string, number>> {
+  const found = writtenMetrics(result.metrics, result.wallSeconds);
+  for (const search of [searches.stdout, searches.stderr]) {
+    for (const [name, match] of await search.finish(found)) found.set(name, match);
+  }
+  const reading = readMetrics(site.study.metrics, found, result.metrics, site.secrets);
+  if ('problem' in reading) throw new StepFault('unusable', reading.problem);
+  return reading.values;
+}
+
 function runOnce(
   { task, host, job, transcript, signal }: Attempt,
   repeat: number,
-  reader?: MetricReader,
+  searches?: Searches,
 ): Promise<JobResult> {
   const onOutput = (stream: 'stdout' | 'stderr', chunk: string): void => {
     transcript.write(stream, chunk);
-    reader?.addOutput(stream, chunk);
+    searches?.[stream].add(chunk);
   };
   const env = { ...job.env, SONDE_REPEAT: String(repeat) };
   return host.run({ ...job, env }, { signal, timeoutMs: task.step.timeoutMs, onOutput });
@@ -84,6 +98,7 @@ async function recorded(
       settings,
       localReplicas: neighbours.includes(replica) ? neighbours.length : undefined,
       env: { ...replicaVariables(site, replica, records), SONDE_REPEAT: String(repeat) },
+      secrets: site.secrets,
       secretOf: (name) => deps.environment[name] as string,
       onProblem: (text) => transcript.remark(`telemetry of ${replica.name}: ${site.secrets.mask(text)}`),
     }),

@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
+import { InputError } from '../../shared/contracts/input-error';
 import type { LaunchPlan, Order } from '../../shared/deployment/launch';
 import { replicasOf } from '../../shared/deployment/layout';
 import { inRunningOrder } from '../../shared/deployment/stages';
+import { jsonBytes } from '../../shared/limits';
 import { checkConfiguration } from '../../shared/space/check-configuration';
 import type { Dependencies } from '../dependencies';
 import { Site } from './site';
@@ -10,6 +12,8 @@ import { workerAddress } from './worker-address';
 /** No deployment is expected to last this long, so whoever finds its hosts afterwards may take them for leaked. */
 const LIFETIME_MS = 7 * 24 * 3_600_000;
 const DIGEST_LENGTH = 12;
+/** Every step's activity carries the configuration, and Temporal takes 4 MiB from a workflow at once. */
+const MOST_CONFIGURATION_BYTES = 3e6;
 
 /** `launchId` is unique to this launch. Hosts tied to a worker go to this one. */
 export async function planLaunch(deps: Dependencies, order: Order, launchId: string): Promise<LaunchPlan> {
@@ -20,6 +24,14 @@ export async function planLaunch(deps: Dependencies, order: Order, launchId: str
   const site = await Site.load(deps, launch);
   const { study, layout } = site;
   checkConfiguration(study.space, configuration);
+  const steps = layout.replicas.reduce((total, { component }) => total + component.steps.length, 0);
+  if (steps * jsonBytes(configuration) > MOST_CONFIGURATION_BYTES) {
+    throw new InputError(`the configuration's values are too long for ${steps} steps. Keep long text in files.`);
+  }
+  if ((await deps.store.runs.get(studyId))?.state === 'completed') {
+    throw new InputError(`"${studyId}" is complete, and takes no more samples. Start another study that reuses it.`);
+  }
+  if (site.readsStudyFolder) await site.journal.saveSourceStamps(name, await site.sourceChanges.stampsForLaunch());
   return {
     launch,
     replicas: layout.replicas.map((replica) => replica.name),

@@ -1,4 +1,5 @@
 import type { Host } from '../hosts/host';
+import { named } from '../study/source-changes';
 import { type Attempt, type BegunAttempt, endJob, jobIdOf } from './attempt';
 import { stepVariables } from './environment';
 import { faultOfJob, LaunchEnded } from './faults';
@@ -21,7 +22,7 @@ export async function runStep(site: Site, task: Task, signal: AbortSignal): Prom
   const host = await site.host(task.replica);
   if (isRetry) await endOrphans(host, task, earlier);
   const isRestoring = isRetry && hasSnapshots(task) && (await host.hasSnapshot(task.step.id));
-  if (isRestoring) assertRestorable(site, task);
+  if (isRestoring) await assertRestorable(site, task, earlier);
 
   const record = await beginAttempt(site, task, host, earlier, isRestoring);
   const { attempt, startedAtMs } = record.timeline[record.timeline.length - 1];
@@ -69,12 +70,31 @@ async function endOrphans(host: Host, task: Task, { timeline }: StepRecord): Pro
   }
 }
 
-/** The relaunch is free because the step's own limits, which count through all launches, bound it. */
-function assertRestorable(site: Site, task: Task): void {
+/** The step's failures through all launches bound the free relaunches. After an error of the host, one is counted. */
+async function assertRestorable(site: Site, task: Task, { timeline }: StepRecord): Promise<void> {
   const service = sharedService(site, task);
   if (!service) return;
+  const trouble = await site.journal.lastTrouble(site.launch.name, task.name);
+  if (trouble) {
+    throw new LaunchEnded({ status: 'failed', failure: { message: trouble, isTransient: true }, relaunch: 'counted' });
+  }
+  const { attempts, transientAttempts } = task.step.retry;
+  const mayGoOn = timeline.filter(({ outcome }) => outcome === 'failed').length < attempts + transientAttempts;
   const message = `${task.name} cannot run again by itself, since other replicas use the service ${service.name}.`;
-  throw new LaunchEnded({ status: 'failed', failure: { step: task.name, message }, relaunch: 'free' });
+  throw new LaunchEnded({
+    status: 'failed',
+    failure: { step: task.name, message },
+    relaunch: mayGoOn ? 'free' : undefined,
+  });
+}
+
+/** Whatever a step did, it says nothing if its files were written to meanwhile. The next launch gets copies of them. */
+export async function requireSameFiles({ launch, journal, sourceChanges, readsStudyFolder }: Site): Promise<void> {
+  if (!readsStudyFolder) return;
+  const changed = await sourceChanges.since(await journal.sourceStamps(launch.name));
+  if (changed.length === 0) return;
+  const failure = { message: `${named(changed)} changed during the deployment.`, isTransient: true };
+  throw new LaunchEnded({ status: 'failed', failure, relaunch: 'free' });
 }
 
 /** Ports are chosen afresh, in case the last attempt failed because something else had taken one. */

@@ -1,3 +1,5 @@
+import { ApplicationFailure } from '@temporalio/activity';
+
 interface Work {
   readonly deploymentId: string;
   readonly task?: string;
@@ -34,7 +36,8 @@ export class RunningWork {
     const earlier = [...this.running].filter(
       (work) => work.deploymentId === deploymentId && (task === undefined || work.task === task),
     );
-    for (const { controller } of earlier) controller.abort(new Error('a later attempt has taken over'));
+    for (const { controller } of earlier)
+      controller.abort(ApplicationFailure.retryable('a later attempt has taken over'));
     const controller = new AbortController();
     const ended = Promise.allSettled(earlier.map((work) => work.ended)).then(() => action(controller.signal));
     const work = { deploymentId, task, controller, ended };

@@ -1,5 +1,7 @@
 import { CappedLog } from '../../shared/deployment/capped-log';
+import { PIECE_LENGTH, type Secrets } from '../../shared/deployment/secrets';
 import type { Dependencies } from '../dependencies';
+import { LOG_TAIL_BYTES } from '../hosts/conventions';
 import type { Host } from '../hosts/host';
 import type { StepLog } from '../store/store';
 import type { ServiceUndo, Undo } from './ledger';
@@ -26,6 +28,11 @@ export async function readServiceLog(
   { jobId, log, secretNames }: ServiceUndo,
 ): Promise<StepLog> {
   const capped = new CappedLog();
-  capped.append(readSecrets(secretNames, access.environment).maskExcerpt((await host.serviceOutput(jobId)).log));
+  capped.append(maskedLog((await host.serviceOutput(jobId)).log, readSecrets(secretNames, access.environment)));
   return { ...log, text: capped.text };
+}
+
+/** Where the host has cut a log, its first characters may be too little of a secret to recognise, so they are left out. */
+export function maskedLog(log: string, secrets: Secrets): string {
+  return secrets.mask(log, Buffer.byteLength(log) >= LOG_TAIL_BYTES ? PIECE_LENGTH : 0);
 }

@@ -3,6 +3,7 @@ import { type Attempt, jobIdOf } from './attempt';
 import { faultOfExit, LaunchEnded, StepFault } from './faults';
 import type { Records, StepRecord } from './journal';
 import { awaitReady } from './readiness';
+import { maskedLog } from './service-logs';
 import type { Site, Task } from './site';
 import { lastLines } from './transcript';
 
@@ -11,7 +12,7 @@ export async function startService({ site, task, host, job, transcript, signal }
   await host.startService(job);
   const readOutput = async (): Promise<string> => {
     const { log, outputs } = await host.serviceOutput(job.id);
-    transcript.write('stderr', site.secrets.maskExcerpt(log));
+    transcript.write('stderr', maskedLog(log, site.secrets));
     return outputs;
   };
   try {
@@ -62,7 +63,7 @@ export async function serviceLost(
   fault: StepFault,
 ): Promise<LaunchEnded> {
   const { log } = await host.serviceOutput(jobId);
-  const failure = fault.describe(task.name, lastLines(site.secrets.maskExcerpt(log)), ' (a service, found dead)');
+  const failure = fault.describe(task.name, lastLines(maskedLog(log, site.secrets)), ' (a service, found dead)');
   return new LaunchEnded(
     fault.kind === 'infeasible'
       ? { status: 'infeasible', failure }

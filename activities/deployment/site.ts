@@ -9,7 +9,8 @@ import type { Component, Step, Study } from '../../shared/study/study';
 import type { Dependencies } from '../dependencies';
 import type { Host, HostRequest } from '../hosts/host';
 import type { StoredStudy } from '../store/store';
-import { loadStudy } from '../study/stored';
+import { SourceChanges } from '../study/source-changes';
+import { loadAllowedStudy } from '../study/stored';
 import { Journal } from './journal';
 import { readSecrets, secretNamesOf } from './read-secrets';
 
@@ -28,10 +29,11 @@ export class Site {
   readonly layout: Layout;
   readonly secrets: Secrets;
   readonly journal: Journal;
+  readonly sourceChanges: SourceChanges;
   private readonly hosts = new Map<Replica, Promise<Host>>();
 
   static async load(deps: Dependencies, launch: Launch): Promise<Site> {
-    return new Site(deps, launch, await loadStudy(deps.store, launch));
+    return new Site(deps, launch, await loadAllowedStudy(deps, launch));
   }
 
   private constructor(
@@ -43,6 +45,12 @@ export class Site {
     this.layout = layOut(this.study.components, launch.configuration);
     this.secrets = readSecrets(secretNamesOf(this.study), deps.environment);
     this.journal = new Journal(deps.store, launch.deploymentId);
+    this.sourceChanges = new SourceChanges(deps.store, launch.studyId, stored, deps.machine);
+  }
+
+  get readsStudyFolder(): boolean {
+    const isLocal = this.layout.components.some(({ host }) => this.study.hosts[host].kind === 'local');
+    return isLocal && this.sourceChanges.isHere && Object.keys(this.stored.fileDigests).length > 0;
   }
 
   replica(name: string): Replica {
@@ -97,6 +105,7 @@ export class Site {
       studyId: this.launch.studyId,
       expiresAtMs: this.launch.expiresAtMs,
       spec: this.specOf(replica.component),
+      secretNames: secretNamesOf(this.study),
       snapshotPaths: replica.component.snapshot || [],
       fleet: this.layout.components.map((component) => ({
         spec: this.specOf(component),

@@ -4,6 +4,7 @@ import { isInputError, messageOf } from '../../shared/contracts/input-error';
 import type { Ending } from '../../shared/deployment/launch';
 import { finalFailure } from '../activity';
 import { HostLost, HostRefused } from '../hosts/errors';
+import { StoreUnavailable } from '../store/outages';
 import { LaunchEnded, TryAgain } from './faults';
 import type { Site } from './site';
 
@@ -18,8 +19,10 @@ export async function toFailure(site: Site, task: string, error: unknown): Promi
   const message = site.secrets.mask(`${task}: ${messageOf(error)}`);
   if (isInputError(error)) return finalFailure('BadInput', message);
   if (error instanceof HostRefused) return finalFailure('HostRefused', message);
-  // While the store is locked or full the count itself throws, so that is retried without limit.
-  const isLost = error instanceof HostLost || (await site.journal.countTrouble(site.launch.name, task)) >= MAX_TROUBLES;
+  if (error instanceof StoreUnavailable) return retryable(message);
+  // A full disk fails the count too, and so is waited out.
+  const isLost =
+    error instanceof HostLost || (await site.journal.countTrouble(site.launch.name, task, message)) >= MAX_TROUBLES;
   if (!isLost) return retryable(message);
   return endOfLaunch(message, { status: 'failed', failure: { message, isTransient: true }, relaunch: 'counted' });
 }

@@ -13,6 +13,8 @@ export interface HostRequest<Kind extends HostKind = HostKind> {
   /** For tags: after this, whoever finds the resource may take it for leaked. */
   readonly expiresAtMs: number;
   readonly spec: ResolvedHost<Kind>;
+  /** The study's secrets, which a provider must keep out of the store. Absent in a ledger that 0.1.0 wrote. */
+  readonly secretNames?: readonly string[];
   /** What a snapshot covers beside the working directory. */
   readonly snapshotPaths: readonly string[];
   /** Every host of the deployment, this one included, grouped by what they ask for. */
@@ -55,6 +57,8 @@ export interface SourceFile {
 export interface Source {
   /** The study file's folder, when it is on this worker's machine. A local host then uses it in place. */
   readonly folder?: string;
+  /** The folder no longer holds what `files` gives, so those take the place of their namesakes. */
+  readonly isChanged?: boolean;
   files(): Promise<readonly SourceFile[]>;
 }
 

@@ -7,7 +7,7 @@ import type { Notification } from '../../shared/contracts/study';
 import type { Webhook } from '../../shared/study/study';
 import { asActivity } from '../activity';
 import type { Dependencies } from '../dependencies';
-import { loadStudy } from '../study/stored';
+import { loadAllowedStudy } from '../study/stored';
 
 const TIMEOUT_MS = 15_000;
 const ENCODED_KEY_PREFIX = 'whsec_';
@@ -16,11 +16,11 @@ export interface NotifyActivities {
   notify(key: StudyKey, notification: Notification): Promise<void>;
 }
 
-export function createNotifyActivities({ store, environment }: Dependencies): NotifyActivities {
+export function createNotifyActivities({ store, environment, studiesFolder }: Dependencies): NotifyActivities {
   return {
     notify: (key, notification) =>
       asActivity(async (signal) => {
-        const { url, secret } = (await loadStudy(store, key)).study.notify as Webhook;
+        const { url, secret } = (await loadAllowedStudy({ store, studiesFolder }, key)).study.notify as Webhook;
         const signingKey = secret && environment[secret];
         if (secret && !signingKey)
           throw notDelivered(url, `could not be signed: the secret ${secret} is not set on this worker`, true);

@@ -1,15 +1,16 @@
 import path from 'node:path';
-import { InputError, isInputError, messageOf } from '../../shared/contracts/input-error';
+import { InputError, messageOf } from '../../shared/contracts/input-error';
 import type { Warning } from '../../shared/contracts/warning';
 import type { TraceFile } from '../../shared/formats/traces/format';
 import { selectColumns } from '../../shared/formats/traces/select';
 import type { PhaseOptions } from '../../shared/study/study';
 import type { Dependencies } from '../dependencies';
+import { knownSecrets } from '../deployment/read-secrets';
 import { KEYS } from '../store/keys';
 import type { Store } from '../store/store';
 import { allowedPath } from '../study/allowed-path';
 import { registerRun } from '../study/open';
-import { loadStudy } from '../study/stored';
+import { loadAllowedStudy } from '../study/stored';
 import { type PrometheusRange, parsePhasesInput } from './input';
 import { loadTraces, type PhaseSource } from './source';
 
@@ -19,7 +20,7 @@ const MOST_FILE_WARNINGS = 20;
 export async function openPhases(dependencies: Dependencies, input: unknown, signal: AbortSignal): Promise<string> {
   const { store, computer, studiesFolder } = dependencies;
   const { studyId, traces = [], prometheus, ...options } = parsePhasesInput(input);
-  if (studyId !== undefined) return openStudy(store, studyId, options);
+  if (studyId !== undefined) return openStudy(dependencies, studyId, options);
   if (prometheus)
     return keep(store, 'prometheus', await fetchRange(dependencies, prometheus, options, signal), options);
   const paths = await Promise.all(traces.map((file) => allowedPath(file, studiesFolder)));
@@ -44,8 +45,9 @@ async function keep(
   return id;
 }
 
-async function openStudy(store: Store, studyId: string, given: PhaseOptions): Promise<string> {
-  const { study } = await loadStudy(store, { studyId, storeId: store.id });
+async function openStudy(dependencies: Dependencies, studyId: string, given: PhaseOptions): Promise<string> {
+  const { store } = dependencies;
+  const { study } = await loadAllowedStudy(dependencies, { studyId, storeId: store.id });
   if (!study.telemetry) throw new InputError('The study has no telemetry, since it says "telemetry: false".');
   const sampleNumbers = (await store.samples.list(studyId))
     .filter(({ status }) => status === 'ok')
@@ -87,7 +89,7 @@ async function fetchRange(
     return { traces: [selectColumns(trace, options)], warnings: [] };
   } catch (error) {
     // The query has done its own retries, so the address is the likely fault.
-    throw isInputError(error) ? error : new InputError(messageOf(error));
+    throw new InputError(knownSecrets(range.token ? [range.token] : [], environment).mask(messageOf(error)));
   }
 }
 

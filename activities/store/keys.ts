@@ -12,6 +12,8 @@ export const KEYS = {
   /** Followed by the file's path. */
   plainSource: 'source/plain/',
   executableSource: 'source/executable/',
+  /** The travelling files that were found changed in the study's folder. */
+  changedFiles: 'changed-files',
   phaseSource: 'phase-source',
   phaseModel: 'phase-model.json',
   phaseTimes: 'phase-times.json',

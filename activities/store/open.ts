@@ -3,6 +3,7 @@ import { Kysely } from 'kysely';
 import { isInputError, messageOf } from '../../shared/contracts/input-error';
 import type { Engine } from './engine';
 import { migrate } from './migrate';
+import { namingOutages } from './outages';
 import { documentsIn, filesIn } from './owned';
 import { logsIn, tracesIn } from './recordings';
 import { leasesIn, ledgerIn } from './resources';
@@ -23,14 +24,14 @@ export async function openStore(location: StoreLocation): Promise<Store> {
   try {
     return {
       id: await migrate(database, engine),
-      runs: runsIn(database),
-      samples: samplesIn(database),
-      documents: documentsIn(database),
-      files: filesIn(database),
-      logs: logsIn(database),
-      traces: tracesIn(database),
-      ledger: ledgerIn(database),
-      leases: leasesIn(database),
+      runs: namingOutages(runsIn(database), engine.place),
+      samples: namingOutages(samplesIn(database), engine.place),
+      documents: namingOutages(documentsIn(database), engine.place),
+      files: namingOutages(filesIn(database), engine.place),
+      logs: namingOutages(logsIn(database), engine.place),
+      traces: namingOutages(tracesIn(database), engine.place),
+      ledger: namingOutages(ledgerIn(database), engine.place),
+      leases: namingOutages(leasesIn(database), engine.place),
       close: () => database.destroy(),
     };
   } catch (error) {

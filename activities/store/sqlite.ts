@@ -28,7 +28,8 @@ async function connect(file: string): Promise<SqliteDatabase> {
   // Step outputs may be passwords. SQLite gives its journal the same mode.
   if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
   const database = new Database(file);
-  database.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
+  // What is deleted is overwritten, or step outputs would stay in the file's free pages.
+  database.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}; pragma secure_delete = on`);
   // Two processes that switch a new file to WAL at once get "busy" without the timeout's wait.
   for (let attempt = 1; ; attempt++) {
     try {

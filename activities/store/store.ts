@@ -23,6 +23,12 @@ export interface StoredStudy {
   readonly machine: string;
   /** The SHA-256 of each file that travels with the study, by its path. */
   readonly fileDigests: Readonly<Record<string, string>>;
+  /** Of the files that its scripts name, and that are too large to travel. */
+  readonly largeFileStamps?: Readonly<Record<string, string>>;
+  /** A worker with `--studies` found it in that folder. */
+  readonly isFromStudiesFolder?: boolean;
+  /** Ends the workflow ids of its children. Absent in a study that 0.1.0 began. */
+  readonly childSuffix?: string;
 }
 
 export interface StepLog {

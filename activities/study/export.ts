@@ -7,6 +7,7 @@ import type { RoundErrors } from '../../shared/report/input';
 import { renderReport } from '../../shared/report/render';
 import { conclude } from '../../shared/study/conclude';
 import { resultFiles } from '../../shared/study/result-files';
+import type { PhaseSource } from '../phases/source';
 import { loadPhases, type StoredPhases } from '../phases/stored';
 import { KEYS } from '../store/keys';
 import type { Store } from '../store/store';
@@ -25,6 +26,13 @@ export async function exportedFiles(store: Store, id: string): Promise<Files> {
     'result.json': `${JSON.stringify(phases.result, null, 2)}\n`,
     'report.html': renderReport({ phases }),
   };
+}
+
+/** The text of the performance model of the study from which a `phases` run learned, if there is one. */
+export async function modelBehindPhases(store: Store, id: string): Promise<string | undefined> {
+  const source = await store.documents.get<PhaseSource>(id, KEYS.phaseSource);
+  const model = source?.study && (await store.files.get(source.study.id, KEYS.model));
+  return model && new TextDecoder().decode(model);
 }
 
 /** A study that did not complete gets a model of the samples that it has. */

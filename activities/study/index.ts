@@ -4,18 +4,23 @@ import type { Findings, RoundPlan, RoundState } from '../../shared/contracts/fin
 import type { Sample } from '../../shared/contracts/sample';
 import { SEARCH_ATTRIBUTES } from '../../shared/contracts/search-attributes';
 import type { Ending, StudyInput } from '../../shared/contracts/study';
+import { firstWithin, LIMITS } from '../../shared/limits';
 import { paidSamples } from '../../shared/study/budget';
 import type { Budget, Problem, Study } from '../../shared/study/study';
 import { asActivity } from '../activity';
 import type { Dependencies } from '../dependencies';
+import { Journal } from '../deployment/journal';
 import { KEYS } from '../store/keys';
 import { openRun } from './open';
 import { gatherReused } from './reuse';
-import { loadSamples, loadStudy, requireSameStore } from './stored';
+import { SourceChanges } from './source-changes';
+import { loadAllowedStudy, loadSamples, loadStudy, requireSameStore } from './stored';
 
 /** All that the workflow needs to know of a study. The study itself stays in the store. */
 export interface StudySetup extends Pick<Study, 'name' | 'budget' | 'parallel' | 'cost' | 'metrics' | 'goal'> {
   readonly key: StudyKey;
+  /** Ends the workflow ids of its children. Absent in a study that 0.1.0 began. */
+  readonly childSuffix?: string;
   readonly learnsPhases: boolean;
   readonly notifies: boolean;
   /** The namespace has Sonde's search attributes. Setting one that it lacks would leave the workflow stuck. */
@@ -30,6 +35,7 @@ export interface StudyActivities {
     deploymentId: string,
     input: ChildDeploymentInput,
     reason: string,
+    deployedSeconds?: number,
   ): Promise<Omit<DeploymentResult, 'attempts' | 'leaks'>>;
   fitModel(key: StudyKey, budget: Budget): Promise<Findings>;
   closeStudy(key: StudyKey, ending: Ending): Promise<void>;
@@ -39,7 +45,7 @@ export function createStudyActivities(dependencies: Dependencies): StudyActiviti
   const { store, computer, client } = dependencies;
 
   async function evidenceOf(key: StudyKey, budget: Budget): Promise<{ problem: Problem; samples: Sample[] }> {
-    const { study } = await loadStudy(store, key);
+    const { study } = await loadAllowedStudy(dependencies, key);
     return { problem: { ...study, budget }, samples: await loadSamples(store, key.studyId) };
   }
 
@@ -47,7 +53,7 @@ export function createStudyActivities(dependencies: Dependencies): StudyActiviti
     openStudy: (input) =>
       asActivity(async () => {
         let reused: Sample[] = [];
-        const { key, study } = await openRun(dependencies, 'study', input, async (stored) => {
+        const { key, study, childSuffix } = await openRun(dependencies, 'study', input, async (stored) => {
           reused = await gatherReused(store, stored);
         });
         await store.documents.put(key.studyId, KEYS.reused, reused);
@@ -56,6 +62,7 @@ export function createStudyActivities(dependencies: Dependencies): StudyActiviti
         const isSearchable = await hasSearchAttributes(client);
         return {
           key,
+          childSuffix,
           name,
           budget,
           parallel,
@@ -82,10 +89,11 @@ export function createStudyActivities(dependencies: Dependencies): StudyActiviti
             errors: plan.errors,
           });
         }
-        return plan;
+        // What does not fit is chosen again in a later round.
+        return { ...plan, choices: firstWithin(plan.choices, LIMITS.payloadBytes / 2) };
       }),
 
-    recordAbandoned: (deploymentId, input, reason) =>
+    recordAbandoned: (deploymentId, input, reason, seconds) =>
       asActivity(async () => {
         requireSameStore(store, input);
         const { number, round, purpose, configuration } = input;
@@ -93,10 +101,13 @@ export function createStudyActivities(dependencies: Dependencies): StudyActiviti
           status: 'failed',
           metrics: {},
           repeats: {},
+          deployedSeconds: seconds,
           failure: { message: reason, isTransient: true },
         } as const;
         const sample = { number, deploymentId, round, purpose, configuration, timeline: [], ...measured };
         const { status, metrics, failure, deployedSeconds = 0 } = await store.samples.add(input.studyId, sample);
+        if (status !== 'ok') await store.traces.remove(deploymentId);
+        await new Journal(store, deploymentId).discard();
         return { status, metrics, failure, deployedSeconds };
       }),
 
@@ -104,7 +115,8 @@ export function createStudyActivities(dependencies: Dependencies): StudyActiviti
       asActivity(async (signal) => {
         const { model, findings } = await computer.run('conclude', await evidenceOf(key, budget), signal);
         await store.files.put(key.studyId, KEYS.model, Buffer.from(JSON.stringify(model)));
-        return findings;
+        const changes = new SourceChanges(store, key.studyId, await loadStudy(store, key), dependencies.machine);
+        return { ...findings, warnings: [...(await changes.warnings()), ...findings.warnings] };
       }),
 
     closeStudy: (key, ending) =>

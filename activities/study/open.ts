@@ -1,10 +1,8 @@
-import { activityInfo } from '@temporalio/activity';
+import { activityInfo, cancellationSignal } from '@temporalio/activity';
 import type { StudyKey } from '../../shared/contracts/deployment';
 import { InputError } from '../../shared/contracts/input-error';
-import type { Study } from '../../shared/study/study';
 import type { Dependencies } from '../dependencies';
 import type { Store, StoredRun, StoredStudy } from '../store/store';
-import { readStudySource } from './read-study';
 import { digestsOf, saveStudy } from './stored';
 
 /** Lists the calling workflow in the store, and returns its id. What an earlier use of that id stored is never overwritten. */
@@ -29,12 +27,25 @@ export async function openRun(
   kind: 'study' | 'deployment',
   source: unknown,
   check?: (stored: StoredStudy) => unknown,
-): Promise<{ key: StudyKey; study: Study }> {
-  const { store, machine, studiesFolder } = dependencies;
-  const { study, folder, files } = await readStudySource(source, dependencies, studiesFolder);
-  const stored: StoredStudy = { study, folder, machine, fileDigests: digestsOf(files) };
+): Promise<StoredStudy & { key: StudyKey }> {
+  const { store, machine, studiesFolder, computer, home, environment } = dependencies;
+  const { study, folder, files, largeFileStamps } = await computer.runNow(
+    'readStudySource',
+    { source, home, environment: { ...environment }, studiesFolder },
+    cancellationSignal(),
+  );
+  const stored: StoredStudy = {
+    study,
+    folder,
+    machine,
+    fileDigests: digestsOf(files),
+    largeFileStamps,
+    isFromStudiesFolder: studiesFolder !== undefined,
+    // The random end of the run's id, so that no id that a user chooses is ever that of a child.
+    childSuffix: `~${activityInfo().workflowExecution?.runId.slice(-8)}`,
+  };
   await check?.(stored);
   const studyId = await registerRun(store, kind, study.name);
   await saveStudy(store, studyId, stored, files);
-  return { key: { studyId, storeId: store.id }, study };
+  return { key: { studyId, storeId: store.id }, ...stored };
 }

@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../../shared/contracts/input-error';
@@ -6,17 +7,17 @@ import type { Fault } from '../../shared/study/file/fault';
 import { type OuterCheck, parseStudy, parseStudyText } from '../../shared/study/parse';
 import { secretsNamedBy } from '../../shared/study/secret-names';
 import type { Study } from '../../shared/study/study';
+import { withinTime } from '../compute/time-limit';
 import { readText } from '../files/read-text';
-import type { HostContext, SourceFile } from '../hosts/host';
+import type { HostContext } from '../hosts/host';
 import { checkSnapshotPaths } from '../snapshots/roots';
 import { allowedPath } from './allowed-path';
-import { collectFiles } from './travelling-files';
+import { collectFiles, type StudyFiles } from './travelling-files';
 
-export interface ReadStudy {
+export interface ReadStudy extends StudyFiles {
   readonly study: Study;
   /** Absent for a study that was given inline. */
   readonly folder?: string;
-  readonly files: readonly SourceFile[];
 }
 
 /** The machine that will run the study. */
@@ -25,11 +26,11 @@ export type Surroundings = Pick<HostContext, 'home' | 'environment'>;
 const sourceSchema = z.union([z.strictObject({ file: z.string().min(1) }), z.strictObject({ study: z.json() })]);
 
 /** Checks a workflow's `{"file": …}` or `{"study": …}`, and reads the study. */
-export async function readStudySource(
-  source: unknown,
-  surroundings: Surroundings,
-  studiesFolder?: string,
-): Promise<ReadStudy> {
+export async function readStudySource({
+  source,
+  studiesFolder,
+  ...surroundings
+}: Surroundings & { source: unknown; studiesFolder?: string }): Promise<ReadStudy> {
   const { data } = sourceSchema.safeParse(source);
   if (!data) {
     const keys =
@@ -38,24 +39,38 @@ export async function readStudySource(
         : 'is no object';
     throw new InputError(`The input must be either {"file": "PATH"} or {"study": {…}}, and this one ${keys}.`);
   }
-  if ('file' in data) return readStudyFile(await allowedPath(data.file, studiesFolder), surroundings);
+  if ('file' in data) {
+    const file = await allowedPath(data.file, studiesFolder);
+    const stats = await stat(file).catch(() => undefined);
+    // Reading one could wait for ever, and cannot be cancelled.
+    if (stats?.isFIFO() || stats?.isCharacterDevice())
+      throw new InputError(`${file} is a pipe or a device. Save the study in a file.`);
+    return readStudyFile(file, surroundings);
+  }
   if (studiesFolder !== undefined) {
     throw new InputError(
       'This worker runs only the study files in its --studies folder. Start one with {"file": "NAME"}.',
     );
   }
-  const study = parseStudy(data.study, checkAgainst(surroundings));
+  const study = inTime('The study', () => parseStudy(data.study, checkAgainst(surroundings)));
   if (study.files)
     throw new InputError('files: an inline study has no folder to take them from. Start it with {"file": "PATH"}.');
-  return { study, files: [] };
+  return { study, files: [], largeFileStamps: {} };
 }
 
 /** Without `surroundings`, what depends on the worker, such as its secrets, goes unchecked. */
 export async function readStudyFile(file: string, surroundings?: Surroundings): Promise<ReadStudy> {
   const text = await readText(file, LIMITS.studyFileBytes);
-  const study = parseStudyText(text, file, surroundings && checkAgainst(surroundings));
+  const study = inTime(file, () => parseStudyText(text, file, surroundings && checkAgainst(surroundings)));
   const folder = path.dirname(path.resolve(file));
-  return { study, folder, files: await collectFiles(study, folder) };
+  return { study, folder, ...(await collectFiles(study, folder)) };
+}
+
+/** The limits on a study's size leave ways to make its checks take very long. */
+function inTime(name: string, parse: () => Study): Study {
+  const parsed = withinTime(1000 * LIMITS.studyCheckSeconds, parse);
+  if (parsed) return parsed.value;
+  throw new InputError(`${name} takes over ${LIMITS.studyCheckSeconds} s to check. Shorten its longest lists.`);
 }
 
 function checkAgainst(surroundings: Surroundings): OuterCheck {

@@ -1,18 +1,17 @@
-import { createHash } from 'node:crypto';
 import type { Leak, StudyKey } from '../../shared/contracts/deployment';
 import { InputError } from '../../shared/contracts/input-error';
 import type { Sample } from '../../shared/contracts/sample';
 import { suggest } from '../../shared/text/suggest';
 import { finalFailure } from '../activity';
 import type { Dependencies } from '../dependencies';
+import { isWithin, realPathOf } from '../files/paths';
 import type { Source, SourceFile } from '../hosts/host';
 import { KEYS } from '../store/keys';
 import type { Store, StoredRun, StoredStudy } from '../store/store';
+import { digestOf } from './source-changes';
 
 export function digestsOf(files: readonly SourceFile[]): Record<string, string> {
-  return Object.fromEntries(
-    files.map(({ path, content }) => [path, createHash('sha256').update(content).digest('hex')]),
-  );
+  return Object.fromEntries(files.map(({ path, content }) => [path, digestOf(content)]));
 }
 
 export async function saveStudy(
@@ -49,6 +48,24 @@ export async function loadStudy(store: Store, key: StudyKey): Promise<StoredStud
   const stored = await store.documents.get<StoredStudy>(key.studyId, KEYS.study);
   if (stored) return stored;
   throw new InputError(`The store holds no study "${key.studyId}". "sonde list" shows those that it has.`);
+}
+
+/** A store may be shared, and hold studies that a worker with `--studies` would not have opened. */
+export async function loadAllowedStudy(
+  { store, studiesFolder }: Pick<Dependencies, 'store' | 'studiesFolder'>,
+  key: StudyKey,
+): Promise<StoredStudy> {
+  const stored = await loadStudy(store, key);
+  if (studiesFolder === undefined || stored.isFromStudiesFolder) return stored;
+  if (stored.folder && isWithin(realPathOf(stored.folder), realPathOf(studiesFolder))) return stored;
+  throw new InputError(`This worker serves only the studies in its --studies folder, and "${key.studyId}" is not one.`);
+}
+
+/** `ID-3` and `ID-phases` are short for a study's children, unless a run has just that id. */
+export async function fullId(store: Store, id: string): Promise<string> {
+  const studyId = /^(.+)-(\d+|phases)$/s.exec(id)?.[1];
+  if (studyId === undefined || (await store.runs.get(id))) return id;
+  return id + ((await store.documents.get<StoredStudy>(studyId, KEYS.study))?.childSuffix ?? '');
 }
 
 export async function loadJsonFile<Value>(store: Store, owner: string, key: string): Promise<Value | undefined> {

@@ -6,14 +6,21 @@ import { mentionedPaths, textIn } from '../../shared/study/mentions';
 import type { Study } from '../../shared/study/study';
 import { isWithin } from '../files/paths';
 import type { SourceFile } from '../hosts/host';
+import { stampOf } from './source-changes';
 
 /** Something larger that a script mentions is data, not a script. It travels only when `files` lists it. */
 const MAX_MENTIONED_BYTES = 1024 * 1024;
 
+export interface StudyFiles {
+  readonly files: readonly SourceFile[];
+  readonly largeFileStamps: Readonly<Record<string, string>>;
+}
+
 /** What `files` lists, and the scripts that the study, or one of those scripts, names as `$SONDE_SOURCE/NAME`. */
-export async function collectFiles(study: Study, studyFolder: string): Promise<SourceFile[]> {
+export async function collectFiles(study: Study, studyFolder: string): Promise<StudyFiles> {
   const folder = await realpath(studyFolder);
   const found = new Map<string, SourceFile>();
+  const largeFileStamps: Record<string, string> = {};
   let bytes = 0;
 
   async function add(relative: string, isListed: boolean, ancestors: readonly string[] = []): Promise<void> {
@@ -30,7 +37,12 @@ export async function collectFiles(study: Study, studyFolder: string): Promise<S
         if (!['.git', '.sonde'].includes(name)) await add(path.posix.join(relative, name), true, [...ancestors, real]);
       }
     }
-    if (!stats.isFile() || found.has(relative) || (!isListed && stats.size > MAX_MENTIONED_BYTES)) return;
+    if (!stats.isFile() || found.has(relative)) return;
+    if (!isListed && stats.size > MAX_MENTIONED_BYTES) {
+      largeFileStamps[relative] = await stampOf(real);
+      return;
+    }
+    delete largeFileStamps[relative];
     bytes += stats.size;
     if (bytes > LIMITS.studyFilesBytes) {
       throw new InputError(
@@ -49,9 +61,9 @@ export async function collectFiles(study: Study, studyFolder: string): Promise<S
     }
   }
 
-  for (const listed of study.files ?? []) await add(path.posix.normalize(listed), true).catch(refuseUnreadable);
+  for (const listed of new Set(study.files?.map(path.posix.normalize))) await add(listed, true).catch(refuseUnreadable);
   await addMentioned(textIn([study.components, study.hosts, study.telemetry]));
-  return [...found.values()];
+  return { files: [...found.values()], largeFileStamps };
 }
 
 function refuseUnreadable(error: unknown): never {

@@ -1,5 +1,6 @@
 import { messageOf } from '../../shared/contracts/input-error';
 import { readAssignments } from '../../shared/deployment/assignments';
+import type { Secrets } from '../../shared/deployment/secrets';
 import type { Host, Job } from '../hosts/host';
 import type { Reading } from './readings';
 
@@ -18,6 +19,7 @@ export class ColumnCommand {
   constructor(
     private readonly host: Host,
     job: Omit<Job, 'id'>,
+    private readonly secrets: Secrets,
     private readonly report: (problem: string) => void,
   ) {
     this.job = { ...job, id: JOB_ID };
@@ -50,16 +52,18 @@ export class ColumnCommand {
     };
     const { ending, exitStatus } = await this.host.run(this.job, { signal, timeoutMs: TIMEOUT_MS, onOutput });
     if (ending === 'timeout') throw new Error(`it took over ${TIMEOUT_MS / 1000} s.`);
-    if (exitStatus !== 0) throw new Error(`exit status ${exitStatus}. ${output.stderr.slice(-LONGEST_QUOTE)}`.trim());
-    return this.numbersIn(output.stdout);
+    if (exitStatus === 0) return this.numbersIn(output.stdout);
+    throw new Error(`exit status ${exitStatus}. ${this.secrets.mask(output.stderr).slice(-LONGEST_QUOTE)}`.trim());
   }
 
   private numbersIn(text: string): Map<string, number> {
     const numbers = new Map<string, number>();
-    for (const [name, { value }] of readAssignments(text)) {
+    for (const [written, { value, line }] of readAssignments(text)) {
+      const name = this.secrets.mask(line, 0, written.length);
+      const isSecret = this.secrets.covers(line, line.length - value.length, line.length);
       if (this.names.size < MOST_COLUMNS) this.names.add(name);
       if (!this.names.has(name)) this.report(`telemetry.run may give ${MOST_COLUMNS} columns. The rest are left out.`);
-      else if (value !== '' && Number.isFinite(Number(value))) numbers.set(name, Number(value));
+      else if (value !== '' && !isSecret && Number.isFinite(Number(value))) numbers.set(name, Number(value));
       else this.report(`telemetry.run gave a value of ${name} that is not a number.`);
     }
     return numbers;

@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../../shared/contracts/input-error';
 import type { Column, Trace } from '../../shared/contracts/trace';
+import type { Secrets } from '../../shared/deployment/secrets';
 import type { TelemetrySettings } from '../../shared/study/study';
 import type { Counter, Host } from '../hosts/host';
 import { ColumnCommand } from './column-command';
@@ -20,6 +21,7 @@ export interface RecordingOptions {
   readonly localReplicas?: number;
   /** What `telemetry.run` sees. */
   readonly env: Readonly<Record<string, string>>;
+  readonly secrets: Secrets;
   readonly secretOf: (name: string) => string | undefined;
   /** Told why readings are missing, once for each reason. It may quote the output of `telemetry.run`. */
   readonly onProblem?: (problem: string) => void;
@@ -51,13 +53,13 @@ class Recorder implements Recording {
   private readonly startEpochSeconds = Date.now() / 1000;
 
   constructor(private readonly options: RecordingOptions) {
-    const { host, settings, env, localReplicas = 0 } = options;
+    const { host, settings, env, secrets, localReplicas = 0 } = options;
     this.timeline = new Timeline(
       settings,
       Math.max(1, Math.ceil((PROCESSORS_PER_RECORDING * localReplicas) / availableParallelism())),
     );
     if (settings.run)
-      this.command = new ColumnCommand(host, { command: settings.run, env }, (text) => this.report(text));
+      this.command = new ColumnCommand(host, { command: settings.run, env }, secrets, (text) => this.report(text));
   }
 
   /** The first totals should be read before the workload starts, but a host that hangs must not hold it up. */
@@ -112,7 +114,7 @@ class Recorder implements Recording {
       const columns = await prometheusColumns(server, rowTimes, this.timeline.intervalMs / 1000);
       for (const { name, values } of columns)
         if (!values.some(Number.isFinite)) this.report(`telemetry.prometheus found no data for ${name}.`);
-      return columns;
+      return columns.map((column) => ({ ...column, name: this.options.secrets.mask(column.name) }));
     } catch (error) {
       this.report(`telemetry.prometheus failed: ${messageOf(error)}`);
       return [];

@@ -37,7 +37,7 @@ export function measureLongStudy(): Promise<LongStudy> {
       const totalSeconds = (Date.now() - startedAtMs) / 1000;
       const peakKb = fs.readFileSync(`/proc/${rig.workerPid}/status`, 'utf8').match(/VmHWM:\s+(\d+)/)?.[1];
       const store = await openStore(rig);
-      const [samples, [loudLog]] = await Promise.all([store.samples.list('long'), store.logs.list('long-1')]).finally(
+      const [samples, [loudLog]] = await Promise.all([store.samples.list('long'), store.logs.list('long')]).finally(
         () => store.close(),
       );
       const lengths: number[] = [];

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import type { Host } from '../../activities/hosts/host';
 import { startRecording } from '../../activities/telemetry/recorder';
+import { Secrets } from '../../shared/deployment/secrets';
 import { median } from '../../shared/numerics/statistics';
 import { timeScript, withScratchHost } from './scratch-host';
 
@@ -38,7 +39,14 @@ export function measureTelemetryOverhead(pairs = 10): Promise<TelemetryOverhead>
 }
 
 async function costOf(host: Host, isRecorded: boolean): Promise<Cost> {
-  const options = { name: 'bench', host, settings: {}, env: {}, secretOf: (): undefined => undefined };
+  const options = {
+    name: 'bench',
+    host,
+    settings: {},
+    env: {},
+    secrets: new Secrets(new Map()),
+    secretOf: (): undefined => undefined,
+  };
   const recording = isRecorded ? await startRecording(options) : undefined;
   const before = process.cpuUsage();
   const env = { processors: String(availableParallelism()), node: process.execPath };

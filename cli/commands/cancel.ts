@@ -1,4 +1,4 @@
-import { findRun, leftovers } from '../../activities/study/stored';
+import { findRun, fullId, leftovers } from '../../activities/study/stored';
 import { WorkflowEnded } from '../../client/outcome';
 import { TASK_QUEUE } from '../../shared/contracts/study';
 import { describeLeak } from '../../shared/deployment/describe-result';
@@ -11,8 +11,9 @@ import { findWorkflow } from '../study-id';
 import { print, printError, tell } from '../terminal/print';
 import { resultOf } from '../workflow-result';
 
-export function cancel(id: string): Promise<void> {
+export function cancel(givenId: string): Promise<void> {
   return withSession(async (session) => {
+    const id = (await findWorkflow(session, givenId)) ? givenId : await fullId(session.store, givenId);
     const workflow = await findWorkflow(session, id);
     if (!workflow && (await findRun(session.store, id)).state === 'running') {
       await session.store.runs.setState(id, 'cancelled');

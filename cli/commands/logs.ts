@@ -1,4 +1,5 @@
 import type { StepLog, Store } from '../../activities/store/store';
+import { fullId } from '../../activities/study/stored';
 import { InputError } from '../../shared/contracts/input-error';
 import { suggest } from '../../shared/text/suggest';
 import { withStore } from '../session';
@@ -23,7 +24,7 @@ export async function logs(id: string, { step, json }: LogsOptions): Promise<voi
 }
 
 async function readLogs(store: Store, id: string): Promise<StepLog[]> {
-  const found = await store.logs.list(id);
+  const found = await store.logs.list(await fullId(store, id));
   if (found.length > 0 || (await store.runs.get(id))) return found;
   const ids = (await store.runs.list()).map((run) => run.id);
   throw new InputError(`There is no study or deployment "${id}". ${suggest(id, ids.reverse())}`);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readStudyFile } from '../../activities/study/read-study';
+import { type ReadStudy, readStudyFile } from '../../activities/study/read-study';
 import { leftovers } from '../../activities/study/stored';
 import { WorkflowEnded } from '../../client/outcome';
 import { Sonde } from '../../client/sonde';
@@ -11,7 +11,6 @@ import type { PhasesResult } from '../../shared/contracts/phases-workflow';
 import { type StudyResult, TASK_QUEUE } from '../../shared/contracts/study';
 import { describeLeak } from '../../shared/deployment/describe-result';
 import { summarise } from '../../shared/report/text/summary';
-import type { Study } from '../../shared/study/study';
 import { studyWarnings } from '../../shared/study/warnings';
 import { formatPercent } from '../../shared/text/quantities';
 import type { Session } from '../../workers/session';
@@ -19,7 +18,7 @@ import { readSettings } from '../../workers/settings';
 import { prepareOutFolder, writeOutFolder } from '../out-folder';
 import { taskQueueFor, withSession, withWorker } from '../session';
 import { claimStudyId, findWorkflow } from '../study-id';
-import { print, printJson, printWarnings, tell } from '../terminal/print';
+import { print, printError, printJson, printWarnings, tell } from '../terminal/print';
 import { StudyDisplay } from '../terminal/study-display';
 import { resultOf } from '../workflow-result';
 
@@ -33,14 +32,14 @@ interface RunOptions {
 
 export async function run(file: string, options: RunOptions): Promise<void> {
   // The workflow checks the study too. Here a mistake is found without waiting for a server.
-  const { study } = await readStudyFile(file, options.worker ? readSettings() : undefined);
-  printWarnings(studyWarnings(study));
+  const read = await readStudyFile(file, options.worker ? readSettings() : undefined);
+  printWarnings(studyWarnings(read.study));
   if (options.out) await prepareOutFolder(options.out);
-  await withSession((session) => runIn(session, file, study, options));
+  await withSession((session) => runIn(session, file, read, options));
 }
 
-async function runIn(session: Session, file: string, study: Study, options: RunOptions): Promise<void> {
-  const claimed = await claimStudyId(session, file, study, options.worker);
+async function runIn(session: Session, file: string, read: ReadStudy, options: RunOptions): Promise<void> {
+  const claimed = await claimStudyId(session, file, read, options.worker);
   const { id, taskQueue = options.worker ? taskQueueFor(id) : TASK_QUEUE } = claimed;
   const out = options.out ?? path.join('sonde-results', id);
   const follow = async (): Promise<StudyResult> => {
@@ -55,19 +54,20 @@ async function runIn(session: Session, file: string, study: Study, options: RunO
       throw error;
     });
   };
+  let result: StudyResult;
   try {
-    const result = await (options.worker ? withWorker(session, taskQueue, follow) : follow());
-    report(result, options);
-    await save(session, id, out, result);
+    result = await (options.worker ? withWorker(session, taskQueue, follow) : follow());
   } catch (error) {
     printLeaks(await leftovers(session.store, id));
     if ((await session.store.samples.list(id)).length === 0) throw error;
-    await save(session, id, out);
+    await save(session, id, out).catch((problem: unknown) => printError(messageOf(problem)));
     // Even for bad input: its exit status would promise that nothing was deployed.
     throw new Error(messageOf(error));
   } finally {
     claimed.release();
   }
+  report(result, options);
+  await save(session, id, out, result);
 }
 
 /** The children of a terminated study are only asked to cancel, and this command's worker may be their only one. */

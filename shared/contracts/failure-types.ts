@@ -14,5 +14,7 @@ export type FailureType =
   | 'StepFailed'
   /** Sampling, fitting or training broke down. It is deterministic, so it is not retried. */
   | 'ComputationFailed'
+  /** An activity kept failing for a reason that waiting does not mend, such as a damaged store. */
+  | 'WorkerFailed'
   /** A webhook was not delivered. */
   | 'NotDelivered';

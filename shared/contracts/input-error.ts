@@ -1,3 +1,5 @@
+const MOST_PROBLEMS = 200;
+
 /**
  * Something that the user can mend. Each problem names the place and the fix.
  * The command line exits with status 2 on it, and a workflow fails at once with the type `BadInput`.
@@ -7,7 +9,9 @@ export class InputError extends Error {
   readonly problems: readonly string[];
 
   constructor(problems: string | readonly string[]) {
-    const list = typeof problems === 'string' ? [problems] : problems;
+    const all = typeof problems === 'string' ? [problems] : problems;
+    const more = all.length - MOST_PROBLEMS;
+    const list = more > 1 ? [...all.slice(0, MOST_PROBLEMS), `There are ${more} more problems.`] : all;
     super(list.join('\n'));
     this.problems = list;
   }

@@ -1,4 +1,5 @@
 import { InputError } from '../contracts/input-error';
+import { LIMITS } from '../limits';
 import type { Configuration } from '../space/dimension';
 import { evaluateNumber, parseExpression } from '../space/expression';
 import type { Component } from '../study/study';
@@ -6,8 +7,6 @@ import { type Stage, stagesOf } from './stages';
 
 /** A replica has one activity pending at most, and Temporal allows a workflow 2,000. */
 const MAX_REPLICAS = 1000;
-/** Leaves room for every restart within the 51,200 events of a workflow's history. */
-const MAX_STEPS = 2000;
 
 export interface Replica {
   /** `master`, or `worker[2]` where a component may have several. */
@@ -33,9 +32,9 @@ export function layOut(components: readonly Component[], configuration: Configur
     })),
   );
   const steps = replicas.reduce((total, { component }) => total + component.steps.length, 0);
-  if (replicas.length > MAX_REPLICAS || steps > MAX_STEPS) {
+  if (replicas.length > MAX_REPLICAS || steps > LIMITS.steps) {
     throw new InputError(
-      `a deployment may have ${MAX_REPLICAS} replicas with ${MAX_STEPS} steps in all, and this one has ${replicas.length} with ${steps}. Use fewer replicas, or merge steps.`,
+      `a deployment may have ${MAX_REPLICAS} replicas with ${LIMITS.steps} steps in all, and this one has ${replicas.length} with ${steps}. Use fewer replicas, or merge steps.`,
     );
   }
   const present = [...new Set(replicas.map(({ component }) => component))];

@@ -1,81 +1,90 @@
 import type { Metric } from '../study/study';
 import { isDecimal } from '../text/decimal';
-import { type Assignment, readAssignments } from './assignments';
+import { readAssignments } from './assignments';
+import { PIECE_LENGTH, type Secrets } from './secrets';
 
 const WALL_TIME = 'wall_s';
 const LONGEST_QUOTE = 200;
-/** Output is searched a window at a time, and windows overlap so that a match may span lines. */
-const WINDOW_LENGTH = 1 << 20;
-const OVERLAP_LENGTH = 1 << 16;
 
-type Stream = 'stdout' | 'stderr';
+type Span = readonly [start: number, end: number];
+
+/** Where a metric was found. `text` reaches a little beyond `line`, so that a secret that it cuts is recognised. */
+export interface Found {
+  readonly text: string;
+  readonly line: Span;
+  readonly value: Span;
+}
 
 export type Reading = { readonly values: Readonly<Record<string, number>> } | { readonly problem: string };
 
-/** Reads the metrics of one repeat, from its metrics file and from output of any length. */
-export class MetricReader {
-  private readonly patterns: ReadonlyMap<string, RegExp>;
-  private readonly unsearched = { stdout: '', stderr: '' };
-  private readonly printed = { stdout: new Map<string, Assignment>(), stderr: new Map<string, Assignment>() };
-
-  constructor(
-    private readonly metrics: readonly Metric[],
-    /** Applied to whatever a problem quotes. */
-    private readonly mask: (text: string) => string,
-  ) {
-    this.patterns = new Map(metrics.flatMap(({ name, regex }) => (regex ? [[name, new RegExp(regex, 'gm')]] : [])));
+/** The last match in the last of the texts that has one. A user's regex can take any time, so call it in a thread. */
+export function lastMatch(regex: string, texts: readonly string[]): Found | undefined {
+  for (const text of texts.toReversed()) {
+    let last: RegExpExecArray | undefined;
+    for (last of text.matchAll(new RegExp(regex, 'dgm')));
+    if (!last?.indices) continue;
+    const [line, value = [line[0], line[0]]] = last.indices as [Span, Span?];
+    const from = Math.max(0, Math.min(line[0], value[0]) - PIECE_LENGTH);
+    return {
+      text: text.slice(from, Math.max(line[1], value[1]) + PIECE_LENGTH),
+      line: [line[0] - from, line[1] - from],
+      value: [value[0] - from, value[1] - from],
+    };
   }
-
-  addOutput(stream: Stream, chunk: string): void {
-    if (this.patterns.size === 0) return;
-    const text = this.unsearched[stream] + chunk;
-    this.unsearched[stream] = text;
-    if (text.length < WINDOW_LENGTH) return;
-    this.search(stream, text.slice(0, text.lastIndexOf('\n') + 1 || undefined));
-    const overlap = text.slice(-OVERLAP_LENGTH);
-    this.unsearched[stream] = overlap.slice(overlap.indexOf('\n') + 1);
-  }
-
-  /** A line in the file wins over a match in stdout, and that over one in stderr. `wall_s` is always Sonde's own. */
-  finish(file: string, wallSeconds: number): Reading {
-    for (const stream of ['stdout', 'stderr'] as const) this.search(stream, this.unsearched[stream]);
-    const found = new Map([...this.printed.stderr, ...this.printed.stdout, ...readAssignments(file)]);
-    found.set(WALL_TIME, { value: String(wallSeconds), line: `${WALL_TIME}=${wallSeconds}` });
-    const values = new Map<string, number>();
-    for (const metric of this.metrics) {
-      const assignment = found.get(metric.name);
-      if (!assignment) return { problem: this.describeMissing(metric, file.trim()) };
-      const fault = faultOf(metric, assignment.value);
-      if (fault) return { problem: `gave a value of ${metric.name} that ${fault}: ${this.quote(assignment.line)}` };
-      values.set(metric.name, Number(assignment.value));
-    }
-    return { values: Object.fromEntries(values.set(WALL_TIME, wallSeconds)) };
-  }
-
-  private search(stream: Stream, text: string): void {
-    for (const [name, pattern] of this.patterns) {
-      for (const [line, value = ''] of text.matchAll(pattern)) {
-        this.printed[stream].set(name, { value: value.trim(), line });
-      }
-    }
-  }
-
-  private describeMissing({ name, regex }: Metric, file: string): string {
-    if (regex) return `gave no value of ${name}: nothing in its output matches /${regex}/`;
-    const written = file === '' ? 'It wrote nothing there' : `It wrote ${this.quote(file)}`;
-    return `gave no value of ${name}: it must append ${name}=NUMBER to "$SONDE_METRICS". ${written}`;
-  }
-
-  private quote(text: string): string {
-    const masked = this.mask(text);
-    return JSON.stringify(masked.length > LONGEST_QUOTE ? `${masked.slice(0, LONGEST_QUOTE)}…` : masked);
-  }
+  return undefined;
 }
 
-function faultOf({ min, max }: Metric, text: string): string | undefined {
-  const value = Number(text);
-  if (!isDecimal(text) || !Number.isFinite(value)) return 'is not a plain, finite number';
+/** The metrics that a job wrote to SONDE_METRICS, and `wall_s`, which is always Sonde's own. */
+export function writtenMetrics(file: string, wallSeconds: number): Map<string, Found> {
+  const assignments = [...readAssignments(`${file}\n${WALL_TIME}=${wallSeconds}`)];
+  return new Map(
+    assignments.map(([name, { line, value }]) => [
+      name,
+      { text: line, line: [0, line.length], value: [line.length - value.length, line.length] },
+    ]),
+  );
+}
+
+/** The values of one repeat, or why it cannot be used. `file` is what the job wrote to SONDE_METRICS. */
+export function readMetrics(
+  metrics: readonly Metric[],
+  found: ReadonlyMap<string, Found>,
+  file: string,
+  secrets: Secrets,
+): Reading {
+  const values = new Map<string, number>();
+  for (const metric of metrics) {
+    const place = found.get(metric.name);
+    if (!place) return { problem: describeMissing(metric, secrets.mask(file).trim()) };
+    const fault = faultOf(metric, place, secrets);
+    if (fault) {
+      const line = quote(secrets.mask(place.text, ...place.line));
+      return { problem: `gave a value of ${metric.name} that ${fault}: ${line}` };
+    }
+    values.set(metric.name, Number(valueIn(place)));
+  }
+  return { values: Object.fromEntries(values.set(WALL_TIME, Number(valueIn(found.get(WALL_TIME) as Found)))) };
+}
+
+function valueIn({ text, value }: Found): string {
+  return text.slice(...value).trim();
+}
+
+function faultOf({ name, min, max }: Metric, place: Found, secrets: Secrets): string | undefined {
+  const value = Number(valueIn(place));
+  if (!isDecimal(valueIn(place)) || !Number.isFinite(value)) return 'is not a plain, finite number';
+  if (name !== WALL_TIME && secrets.covers(place.text, ...place.value)) return 'is part of a secret';
   if (min !== undefined && value < min) return `is below its min of ${min}`;
   if (max !== undefined && value > max) return `is above its max of ${max}`;
   return undefined;
+}
+
+function describeMissing({ name, regex }: Metric, file: string): string {
+  if (regex) return `gave no value of ${name}: nothing in its output matches /${regex}/`;
+  const written = file === '' ? 'It wrote nothing there' : `It wrote ${quote(file)}`;
+  return `gave no value of ${name}: it must append ${name}=NUMBER to "$SONDE_METRICS". ${written}`;
+}
+
+function quote(masked: string): string {
+  return JSON.stringify(masked.length > LONGEST_QUOTE ? `${masked.slice(0, LONGEST_QUOTE)}…` : masked);
 }

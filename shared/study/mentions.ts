@@ -8,7 +8,7 @@ const UNDER_SOURCE = new RegExp(
 const IN_CODE = new RegExp(String.raw`()\bSONDE_SOURCE\}/(${NAME})`, 'g');
 const BARE_SOURCE = /\bSONDE_SOURCE\b(?!\}?["']?\/)/;
 const SCRIPT_NAME = new RegExp(
-  String.raw`(?<![\w/$>])(\./${NAME}|${NAME}\.(?:sh|bash|[cm]?js|ts|py|rb|pl|lua|sql))\b`,
+  String.raw`(?<![\w@+./$>-])(\./${NAME}|${NAME}\.(?:sh|bash|[cm]?js|ts|py|rb|pl|lua|sql))\b`,
   'g',
 );
 

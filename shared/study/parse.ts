@@ -1,8 +1,8 @@
 import { checkGoal } from '../advice/check-goal';
 import { InputError } from '../contracts/input-error';
-import { LIMITS } from '../limits';
 import { checkComponents } from './file/check-components';
 import { checkBudget, checkFiles, checkMetric, checkNames } from './file/check-settings';
+import { checkConfigurationSize, checkSize, checkStepCount } from './file/check-size';
 import { checkSpace } from './file/check-space';
 import { expand } from './file/expand';
 import { describeFault, type Fault, type Path } from './file/fault';
@@ -20,9 +20,10 @@ export type OuterCheck = (study: Study) => Fault[];
 /** The checks beyond the schema. Each is skipped when a key that it needs was refused, since it would only echo that. */
 const CHECKS: readonly { readonly needs: readonly string[]; readonly check: (study: Study) => Fault[] }[] = [
   { needs: ['space'], check: checkSpace },
+  { needs: ['space'], check: checkConfigurationSize },
   { needs: ['budget', 'cost'], check: checkBudget },
   { needs: [], check: (study) => [...checkNames(study), ...study.metrics.flatMap(checkMetric), ...checkFiles(study)] },
-  { needs: [...APPLICATION_KEYS, 'hosts'], check: checkComponents },
+  { needs: [...APPLICATION_KEYS, 'hosts'], check: (study) => checkStepCount(study) ?? checkComponents(study) },
   {
     needs: ['space', 'metrics', 'cost'],
     check: (study) =>
@@ -64,16 +65,8 @@ function examine(written: unknown, defaultName: string, outerCheck?: OuterCheck)
       faults: [{ path: [], message: 'A study is a mapping with space, budget and run. "sonde init" writes one' }],
     };
   }
-  if (isDeeperThan(written, LIMITS.nesting)) {
-    return {
-      faults: [
-        {
-          path: [],
-          message: `The study is nested over ${LIMITS.nesting} levels deep, or holds itself. Check its brackets and aliases`,
-        },
-      ],
-    };
-  }
+  const excess = checkSize(written);
+  if (excess) return { faults: [excess] };
   // A key with nothing after it, as when all of a list is commented out, is the same as no key.
   const keys = Object.fromEntries(Object.entries(written).filter(([, value]) => value !== null && value !== undefined));
   const refused = [...checkWith(studyFileSchema, keys).faults, ...checkApplicationKeys(keys)];
@@ -101,9 +94,4 @@ function asWritten(path: Path, keys: Readonly<Record<string, unknown>>): Path {
   if (path[0] !== 'components' || 'components' in keys) return path;
   if (path[2] === 'snapshot') return path.slice(2);
   return 'steps' in keys ? ['steps', ...path.slice(3)] : ['run'];
-}
-
-function isDeeperThan(value: unknown, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(inner, levels - 1));
 }

@@ -1,10 +1,13 @@
 import { distance } from 'fastest-levenshtein';
 
 const MOST_LISTED = 20;
+/** Comparing takes time by the product of two lengths, and nobody types a longer word by hand. */
+const LONGEST_WORD = 200;
 
 /** The candidate that `word` is probably a misspelling of. */
 export function nearestWord(word: string, candidates: readonly string[]): string | undefined {
   const tolerance = Math.max(word.length > 3 ? 2 : 1, Math.floor(word.length / 3));
+  if (word.length > LONGEST_WORD) return undefined;
   const ranked = candidates
     .map((candidate) => ({ candidate, edits: distance(word.toLowerCase(), candidate.toLowerCase()) }))
     .sort((left, right) => left.edits - right.edits);

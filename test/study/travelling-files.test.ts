@@ -13,7 +13,7 @@ test('the scripts that a study names travel with it, and nothing else in its fol
     '.env': 'KEY=1',
     'big.tar': 'x'.repeat(2 ** 21),
   });
-  const files = await collectFiles(
+  const { files, largeFileStamps } = await collectFiles(
     studyWith({ run: '"$SONDE_SOURCE/bench.sh" $SONDE_SOURCE/big.tar $SONDE_SOURCE/absent' }),
     folder,
   );
@@ -21,12 +21,13 @@ test('the scripts that a study names travel with it, and nothing else in its fol
     ['bench.sh', true],
     ['lib/setup.sh', false],
   ]);
+  expect(Object.keys(largeFileStamps)).toEqual(['big.tar']);
 });
 
 test('a listed folder travels whole, even when a link in it leads back to it', async () => {
   const folder = temporaryFolder({ 'app/a.js': '', 'app/deep/b.js': '' });
   fs.symlinkSync('..', path.join(folder, 'app/deep/loop'));
-  expect((await collectFiles(studyWith({ files: ['app/'] }), folder)).map((file) => file.path)).toEqual([
+  expect((await collectFiles(studyWith({ files: ['app/'] }), folder)).files.map((file) => file.path)).toEqual([
     'app/a.js',
     'app/deep/b.js',
   ]);
@@ -44,7 +45,7 @@ test('a shell script with Windows line ends is named before it can fail obscurel
   await expect(collectFiles(studyWith({ run: '$SONDE_SOURCE/bench' }), folder)).rejects.toThrow(
     /^bench has Windows line ends/,
   );
-  expect(await collectFiles(studyWith({ run: 'node $SONDE_SOURCE/bench.js' }), folder)).toHaveLength(1);
+  expect((await collectFiles(studyWith({ run: 'node $SONDE_SOURCE/bench.js' }), folder)).files).toHaveLength(1);
 });
 
 test.each([
@@ -53,5 +54,5 @@ test.each([
   ['echo 1 >> "$SONDE_SOURCE/log"; wc -l < "$SONDE_SOURCE/log"; ./bench', []],
 ])('%s brings %j along', async (run, paths) => {
   const folder = temporaryFolder({ bench: '', 'lib/load.py': '', 'my bench.sh': '', log: '', 'notes.txt': '' });
-  expect((await collectFiles(studyWith({ run }), folder)).map((file) => file.path)).toEqual(paths);
+  expect((await collectFiles(studyWith({ run }), folder)).files.map((file) => file.path)).toEqual(paths);
 });

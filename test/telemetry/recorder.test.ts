@@ -4,6 +4,7 @@ import type { Host } from '../../activities/hosts/host';
 import { counter } from '../../activities/telemetry/counters';
 import { startRecording } from '../../activities/telemetry/recorder';
 import type { Trace } from '../../shared/contracts/trace';
+import { Secrets } from '../../shared/deployment/secrets';
 import type { TelemetrySettings } from '../../shared/study/study';
 import { localHosts } from '../hosts/local/fixture';
 import { eventually } from '../support/eventually';
@@ -15,7 +16,15 @@ const { create } = localHosts();
 async function record(host: Host, settings: TelemetrySettings, work: () => Promise<unknown>) {
   const problems: string[] = [];
   const onProblem = (problem: string) => problems.push(problem);
-  const options = { name: 'main-1', host, settings, env: { size: '7' }, secretOf: () => undefined, onProblem };
+  const options = {
+    name: 'main-1',
+    host,
+    settings,
+    env: { size: '7' },
+    secrets: new Secrets(new Map()),
+    secretOf: () => undefined,
+    onProblem,
+  };
   const recording = await startRecording(options);
   await work();
   return { trace: await recording.stop(), problems };

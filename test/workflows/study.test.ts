@@ -137,13 +137,25 @@ test.concurrent('a study with too little telemetry succeeds, and says so', async
 });
 
 describe('terminating', () => {
-  test.concurrent('a child makes the study clean up after it and go on', async () => {
-    const gate = gatedStudy({ budget: 2 });
-    const study = await sonde.start({ study: gate.study }, { id: 'orphan' });
+  test.concurrent('a child makes the study clean up after it, pay for it and go on', async () => {
+    const gate = gatedStudy({ budget: 2, cost: 3600 });
+    const { run: script, ...keys } = gate.study;
+    const steps = [
+      { id: 'login', run: 'echo password=hunter2 >> "$SONDE_OUTPUT"' },
+      { id: 'bench', measure: true, run: script },
+    ];
+    const study = await sonde.start({ study: { ...keys, steps } }, { id: 'orphan' });
     const [pid] = await gate.waiting();
-    expect((await place.temporal('workflow', 'terminate', '--workflow-id', 'orphan-1')).status).toBe(0);
+    const [{ deploymentId }] = await store.ledger.list({ studyId: 'orphan' });
+    const journal = async () => JSON.stringify([...(await store.documents.list(deploymentId))]);
+    expect(await journal()).toContain('hunter2');
+    expect((await place.temporal('workflow', 'terminate', '--workflow-id', deploymentId)).status).toBe(0);
     await gate.waiting(2);
     expect(isAlive(pid)).toBe(false);
+    expect(await journal()).toBe('[]');
+    const [{ deployedSeconds }] = await store.samples.list('orphan');
+    expect(deployedSeconds).toBeGreaterThan(0);
+    expect((await study.status()).spent.cost).toBeCloseTo(deployedSeconds);
     gate.open();
     expect(await study.result()).toMatchObject({ counts: { ok: 1, failed: 1 }, leaks: [] });
     expect(await store.ledger.list({ studyId: 'orphan' })).toEqual([]);

@@ -51,7 +51,7 @@ class LocalProvider implements HostProvider<'local'> {
       this.refuseSharedRoots(host);
       enforceLimits(host);
       makeFolder(host.work, READABLE);
-      if (!host.record.sourceFolder) await addSourceFiles(host, await source.files());
+      if (!host.record.sourceFolder || source.isChanged) await addSourceFiles(host, await source.files());
       signal.throwIfAborted();
       writeFileSync(host.readyFile, '');
     }

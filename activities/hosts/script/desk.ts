@@ -1,6 +1,7 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { unmaskedEnd } from '../../../shared/deployment/secrets';
 import { checkedName } from '../conventions';
 import { HostLost, HostRefused } from '../errors';
 import type { Host, HostProvider, HostRequest, Source } from '../host';
@@ -93,7 +94,7 @@ export class Desk {
     const result = await host.run(job, { signal, onOutput, timeoutMs: TIMEOUT_MS });
     if (result.ending === 'exited' && result.exitStatus === 0) return result;
     const fate = result.ending === 'timeout' ? 'took more than an hour' : `exited with status ${result.exitStatus}`;
-    const failure = `The host's ${id} script ${fate}. ${stderr}`.trim();
+    const failure = `The host's ${id} script ${fate}. ${unmaskedEnd(stderr, QUOTED_CHARACTERS)}`.trim();
     return { outputs: '', failure, isTransient: result.exitStatus === TRANSIENT_STATUS };
   }
 

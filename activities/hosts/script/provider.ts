@@ -1,3 +1,4 @@
+import { type SealedText, Secrets } from '../../../shared/deployment/secrets';
 import { HostLost, HostRefused } from '../errors';
 import type { HostContext, HostProvider, HostRequest, Source } from '../host';
 import { createLocalProvider } from '../local/provider';
@@ -12,8 +13,7 @@ export function createScriptProvider(context: HostContext, patienceMs = PATIENCE
   const hosts = new ShellHosts(context.store, patienceMs);
   const local = createLocalProvider(context);
   const deskOf = (request: Request): Desk => new Desk(request, local, context.home);
-  // Empty until `create` has succeeded.
-  const outputsOf = ({ name }: Request): Note<Variables> => noteOn(context.store, name);
+  const outputsOf = (request: Request): Note<Variables> => outputsNote(request, context);
 
   function routeTo(request: Request, outputs: Variables): Route {
     const { stateFolder, variables } = deskOf(request);
@@ -60,5 +60,20 @@ export function createScriptProvider(context: HostContext, patienceMs = PATIENCE
       hosts.close();
       await local.close();
     },
+  };
+}
+
+/** What `create` wrote, which is empty until it has succeeded. It is stored sealed; 0.1.0 stored plain text. */
+function outputsNote({ name, secretNames = [] }: Request, { store, environment }: HostContext): Note<Variables> {
+  const secrets = new Secrets(new Map(secretNames.map((secret) => [secret, environment[secret] ?? ''])));
+  const note = noteOn<Record<string, string | SealedText>>(store, name);
+  const unsealed = (stored: Record<string, string | SealedText>): Variables =>
+    Object.fromEntries(Object.entries(stored).map(([key, value]) => [key, secrets.unseal([value].flat())]));
+  return {
+    read: () => note.read().then((stored) => stored && unsealed(stored)),
+    require: () => note.require().then(unsealed),
+    write: (outputs) =>
+      note.write(Object.fromEntries(Object.entries(outputs).map(([key, value]) => [key, secrets.seal(value)]))),
+    remove: note.remove,
   };
 }

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
+import { unmaskedEnd } from '../../../shared/deployment/secrets';
 
 /** A running `sh` on a host that reads its standard input. It is all that a kind of host has to provide. */
 export interface Channel {
@@ -20,5 +21,5 @@ export function tailOf(stream: Readable): () => string {
   stream.setEncoding('utf8').on('data', (text: string) => {
     tail = (tail + text).slice(-KEPT_CHARACTERS);
   });
-  return () => tail.trim();
+  return () => unmaskedEnd(tail, KEPT_CHARACTERS).trim();
 }

@@ -11,8 +11,11 @@ const COMMENT = 'a comment starts with #, not //.';
 /** What comes along when a study is pasted from a page or a chat. */
 const PASTED = [
   { pattern: /^```/m, message: 'this is a Markdown fence. Remove it.' },
-  { pattern: /^\s*\/\//m, message: COMMENT },
-  { pattern: /^[ \u00a0-]*([\w-]+:)?\u00a0/m, message: 'there is a no-break space here. Type a plain space instead.' },
+  { pattern: /^[ \t]*\/\//m, message: COMMENT },
+  {
+    pattern: /^[ \u00a0-]*(\w[\w-]*:)?\u00a0/m,
+    message: 'there is a no-break space here. Type a plain space instead.',
+  },
 ];
 
 /** The one cause behind a run of syntax errors, when it is a known one. */

@@ -9,11 +9,12 @@ import {
   parseDocument,
   visit,
   type YAMLError,
+  YAMLParseError,
 } from 'yaml';
 import { InputError, messageOf } from '../../contracts/input-error';
 import { LIMITS } from '../../limits';
 import type { Path } from './fault';
-import { pastedSlip, silentSlip } from './slips';
+import { pastedSlip, type Slip, silentSlip } from './slips';
 
 export interface Located {
   readonly value: unknown;
@@ -34,9 +35,17 @@ export function readYaml(text: string, fileName: string): Located {
     merge: true,
     prettyErrors: false,
     stringKeys: true,
+    // The parser's own check takes time by the square of the number of keys.
+    uniqueKeys: false,
     logLevel: 'silent',
   });
-  const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
+  const excess = document.errors.length === 0 ? excessIn(document) : undefined;
+  if (excess) throw new InputError(`${fileName}:${lineAt(excess.offset)}: ${excess.message}`);
+  const errors = [
+    ...document.errors,
+    ...duplicateKeys(document),
+    ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED'),
+  ];
   const slip = errors.length > 0 ? pastedSlip(source) : silentSlip(document, source);
   if (slip) throw new InputError(`${fileName}:${lineAt(slip.offset)}: ${slip.message}`);
   if (errors.length > 0) {
@@ -59,6 +68,39 @@ export function readYaml(text: string, fileName: string): Located {
       `${fileName}: ${messageOf(error)}. Check its anchors (&) and aliases (*), of which ${LIMITS.yamlAliases} are allowed.`,
     );
   }
+}
+
+/** Checked before anything is built from the document, since that takes time by the square of either count. */
+function excessIn(document: Document): Slip | undefined {
+  let aliases = 0;
+  let excess: Slip | undefined;
+  visit(document, {
+    Alias(_, { range }) {
+      const message = `a study may have ${LIMITS.yamlAliases} aliases (*), and this is one more.`;
+      if (++aliases > LIMITS.yamlAliases) excess ??= { offset: range?.[0] ?? 0, message };
+    },
+    Map(_, { items, range }) {
+      const message = `a mapping may have ${LIMITS.keys} keys, and this one has ${items.length}. Keep data in a file.`;
+      if (items.length > LIMITS.keys) excess ??= { offset: range?.[0] ?? 0, message };
+    },
+  });
+  return excess;
+}
+
+function duplicateKeys(document: Document): YAMLError[] {
+  const errors: YAMLError[] = [];
+  if (document.errors.some(({ code }) => code === 'RESOURCE_EXHAUSTION')) return errors;
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const { key } of items) {
+        if (!isScalar(key) || !key.range) continue;
+        if (seen.has(key.value)) errors.push(new YAMLParseError([key.range[0], key.range[1]], 'DUPLICATE_KEY', ''));
+        seen.add(key.value);
+      }
+    },
+  });
+  return errors;
 }
 
 function wordError({ code, message }: YAMLError, line: string): string {

@@ -5,6 +5,8 @@ import { Snapshots } from '../../../activities/snapshots/snapshots';
 import { localHosts } from '../../hosts/local/fixture';
 import { describeTree } from '../../snapshots/tree';
 import { runOn } from '../../support/hosts';
+import { project } from '../../support/sonde';
+import { quickStudy } from '../../support/studies';
 
 // These need root, to mount filesystems of their own.
 const { scratch, create } = localHosts();
@@ -87,5 +89,19 @@ test('neither a restore nor destroy goes into a folder that a script mounted', a
     expect(readdirSync(outside)).toEqual(['precious']);
   } finally {
     sh('umount data', work);
+  }
+});
+
+test('results that a full disk cannot hold are named with the way to export them, and leave nothing behind', async () => {
+  const place = project({ 'study.json': JSON.stringify(quickStudy({ budget: 1 })) });
+  sh('mkdir full; mount -t tmpfs -o size=64k tmpfs full', place.folder);
+  try {
+    const { status, stderr } = await place.sonde('run', 'study.json', '--out', 'full');
+    expect(status).toBe(1);
+    const [, id] = stderr.match(/could not be written in full \(ENOSPC.*"sonde export (\S+) --out FOLDER"/);
+    expect(readdirSync(join(place.folder, 'full'))).toEqual([]);
+    expect((await place.sonde('export', id, '--out', 'roomy')).status).toBe(0);
+  } finally {
+    sh('umount full', place.folder);
   }
 });

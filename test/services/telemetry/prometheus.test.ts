@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { startRecording } from '../../../activities/telemetry/recorder';
+import { Secrets } from '../../../shared/deployment/secrets';
 import { localHosts } from '../../hosts/local/fixture';
 import { eventually } from '../../support/eventually';
 
@@ -21,6 +22,7 @@ async function recordWith(queries: Record<string, string>) {
     host,
     settings,
     env: {},
+    secrets: new Secrets(new Map()),
     secretOf: () => undefined,
     onProblem,
   });
