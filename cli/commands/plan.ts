@@ -1,7 +1,8 @@
 import { readStudyFile } from '../../activities/study/read-study';
 import { describeSteps } from '../../shared/deployment/describe-steps';
 import { describeValues } from '../../shared/space/check-configuration';
-import { type Size, Space } from '../../shared/space/space';
+import { describeSize, isAtMost, type Size } from '../../shared/space/size';
+import { Space } from '../../shared/space/space';
 import type { Study } from '../../shared/study/study';
 import { studyWarnings } from '../../shared/study/warnings';
 import { counted, formatNumber, formatPercent, formatSeconds } from '../../shared/text/quantities';
@@ -14,12 +15,21 @@ export async function plan(file: string, { json }: { readonly json?: boolean }):
   // With a service of its own, the study may run on other machines, which hold the secrets.
   const { study, files } = await readStudyFile(file, settings.hasOwnTemporal ? undefined : settings);
   printWarnings(studyWarnings(study));
-  const size = new Space(study.space).size();
+  const size = new Space(study.space, study.include).size();
   const paths = files.map(({ path }) => path);
   if (json) {
     const { name, budget, metrics } = study;
     const steps = study.components.flatMap((component) => component.steps.map(({ id }) => `${component.name}.${id}`));
-    return printJson({ name, spaceSize: size.count, isSizeExact: size.isExact, budget, metrics, steps, files: paths });
+    return printJson({
+      name,
+      spaceSize: size.count,
+      isSizeExact: size.isExact,
+      spaceSizeBounds: size.bounds,
+      budget,
+      metrics,
+      steps,
+      files: paths,
+    });
   }
   const dimensions = study.space.dimensions.map((dimension) => [
     dimension.name,
@@ -28,7 +38,7 @@ export async function plan(file: string, { json }: { readonly json?: boolean }):
   print(
     [
       `Study ${study.name}`,
-      `Space: ${size.isExact ? '' : 'about '}${counted(size.count, 'configuration')}`,
+      `Space: ${describeSize(size)}`,
       indented(table([...dimensions, ...study.space.constraints.map((constraint) => ['such that', constraint])])),
       `Budget: ${describeBudget(study, size)}`,
       `Metrics: ${study.metrics.map(({ name, better }) => `${name} (${better} is better)`).join(', ')}`,
@@ -40,12 +50,8 @@ export async function plan(file: string, { json }: { readonly json?: boolean }):
 }
 
 function describeBudget({ budget, goal, repeats, warmup, parallel }: Study, size: Size): string {
-  const share =
-    budget.deployments >= size.count
-      ? 'enough for every configuration'
-      : `${formatPercent(budget.deployments / size.count).replace(/^0%/, 'under 0.1%')} of the space`;
   return [
-    `${counted(budget.deployments, 'deployment')}, ${share}`,
+    `${counted(budget.deployments, 'deployment')}${describeShare(budget.deployments, size)}`,
     goal?.verify && `${goal.verify} of them kept to verify`,
     budget.timeMs && `at most ${formatSeconds(budget.timeMs / 1000)}`,
     budget.cost && `a cost of at most ${formatNumber(budget.cost)}`,
@@ -56,6 +62,12 @@ function describeBudget({ budget, goal, repeats, warmup, parallel }: Study, size
   ]
     .filter(Boolean)
     .join('; ');
+}
+
+function describeShare(deployments: number, size: Size): string {
+  if (isAtMost(size, deployments)) return ', enough for every configuration';
+  if (size.bounds || deployments >= size.count) return '';
+  return `, ${formatPercent(deployments / size.count).replace(/^0%/, 'under 0.1%')} of the space`;
 }
 
 function indented(text: string): string {

@@ -44,7 +44,10 @@ export class Judge {
     private readonly predictor: Predictor,
     goal: Goal,
   ) {
-    this.space = new Space(model.space);
+    this.space = new Space(
+      model.space,
+      model.samples.map(({ configuration }) => configuration),
+    );
     this.criteria = new Criteria(goal, model.cost);
     this.tallies = tallySamples(model.samples);
     this.metrics = model.metrics.map(({ name }) => name);

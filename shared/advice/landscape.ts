@@ -22,7 +22,10 @@ export class Landscape {
     readonly model: Model,
     readonly predictor: Predictor,
   ) {
-    this.space = new Space(model.space);
+    this.space = new Space(
+      model.space,
+      model.samples.map(({ configuration }) => configuration),
+    );
     this.tallies = tallySamples(model.samples);
   }
 

@@ -37,7 +37,8 @@ export class Moves {
       levels[axis] = this.stepFrom(levels[axis], axis);
     } while (this.random.uniform() < CHANCE_OF_ANOTHER_CHANGE);
     const moved = this.withConditionsMet(levels);
-    return boxHas(this.box, moved) && this.space.isValid(moved) ? moved : undefined;
+    if (!boxHas(this.box, moved)) return undefined;
+    return this.space.isValid(moved) ? moved : this.space.mend(moved, this.box, this.random);
   }
 
   /** Strides of every order of magnitude are equally likely. */

@@ -38,8 +38,8 @@ export function searchSpace<Result>(search: Search<Result>): Result[] {
     ranked = ranked.concat(results).sort(compare);
   };
 
-  const listed = space.list()?.filter((point) => boxHas(box, point));
-  if (listed && listed.length <= MOST_TRIED_IN_FULL) {
+  const listed = space.listIn(box, MOST_TRIED_IN_FULL);
+  if (listed) {
     tryOut(listed);
     return ranked;
   }

@@ -1,12 +1,16 @@
 import type { Estimate } from '../models/model';
 import type { SamplerState } from '../sampling/round';
 import type { Configuration } from '../space/dimension';
+import type { Size } from '../space/size';
 import type { Goal } from '../study/study';
 import type { Choice, SampleStatus } from './sample';
 import type { Warning } from './warning';
 
-/** The first three are the parts of the budget. `space`: every configuration was deployed. `finished`: on request. */
-export type StopReason = 'deployments' | 'cost' | 'time' | 'space' | 'target-error' | 'finished';
+/**
+ * The first three are the parts of the budget. `space`: every configuration was deployed. `search`: no other
+ * configuration was found, though there may be some. `finished`: on request.
+ */
+export type StopReason = 'deployments' | 'cost' | 'time' | 'space' | 'search' | 'target-error' | 'finished';
 
 /** How a budget is shared out, in deployments from the study's start. It is drawn up again when the budget grows. */
 export interface Schedule {
@@ -153,6 +157,10 @@ export interface Findings {
   readonly reused: number;
   /** The number of configurations in the space: an estimate when it is huge and constrained. */
   readonly spaceSize: number;
+  /** Present when `spaceSize` is an estimate. */
+  readonly isSizeEstimated?: true;
+  /** What is proved of the size, present when the estimate cannot be trusted to 20%. */
+  readonly spaceSizeBounds?: Size['bounds'];
   /** Hourly cost times the time deployed, summed. */
   readonly spent?: number;
   /** By metric. Empty when no deployment ended `ok`. */

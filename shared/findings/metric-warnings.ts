@@ -7,6 +7,7 @@ import { hasValue } from '../models/observations';
 import { spreadOf, toScale } from '../models/scale';
 import { mean, median } from '../numerics/statistics';
 import { describeConfiguration } from '../space/dimension';
+import { isAtMost } from '../space/size';
 import { counted, formatNumber, formatPercent } from '../text/quantities';
 import type { Drift } from './drift';
 import { residualsOf, robustSize } from './held-out';
@@ -118,7 +119,7 @@ function wildSamples({ landscape, metric, samples, size }: Measured): FindingWar
 
 function smallBudget(measured: Measured): FindingWarning | undefined {
   const { landscape, metric, samples, hasEffects } = measured;
-  if (landscape.tallies.size >= landscape.space.size().count) return undefined;
+  if (isAtMost(landscape.space.size(), landscape.tallies.size)) return undefined;
   const { heldOut } = landscape.model.fits[metric];
   const isPoor = hasEffects
     ? heldOut !== undefined && heldOut.typicalError > (heldOut.nmse > HIGH_NMSE ? HIGH_ERROR / 3 : HIGH_ERROR)
@@ -137,6 +138,6 @@ function smallBudget(measured: Measured): FindingWarning | undefined {
 function isThinlySampled({ landscape, samples }: Measured): boolean {
   const { space, tallies } = landscape;
   return (
-    tallies.size < space.size().count && samples.length < SAMPLES_FOR_EACH_DIMENSION * (space.dimensions.length + 1)
+    !isAtMost(space.size(), tallies.size) && samples.length < SAMPLES_FOR_EACH_DIMENSION * (space.dimensions.length + 1)
   );
 }

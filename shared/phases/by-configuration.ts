@@ -64,7 +64,10 @@ function effectOf(model: Model, phase: string, name: string, leastSeconds: numbe
 
 /** The phase's mean seconds at some of the dimension's levels, over the valid settings of the other dimensions. */
 function sweep(model: Model, phase: string, axis: number): Stop[] {
-  const space = new Space(model.space);
+  const space = new Space(
+    model.space,
+    model.samples.map(({ configuration }) => configuration),
+  );
   const predictor = predictorOf(model);
   const points = space.draw(new Random(0, 'phase-times'), SWEEP_POINTS).filter((point) => point[axis] !== INACTIVE);
   const last = levelCount(space.dimensions[axis]) - 1;

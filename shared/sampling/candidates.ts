@@ -43,7 +43,7 @@ export function drawCandidates(survey: Survey, guides: readonly Guide[], batch: 
   const ranking = indexesBelow(points.length).sort((left, right) => priorities[right] - priorities[left]);
   const count = Math.max(CANDIDATES, CANDIDATES_PER_PICK * batch);
   const threshold = ranking.length > count ? priorities[ranking[count]] : 0;
-  const perPoint = points.length < POOL ? 1 : Math.max(1, (survey.space.size().count - survey.samples.length) / POOL);
+  const perPoint = points.length < POOL ? 1 : Math.max(1, (survey.space.roughSize() - survey.samples.length) / POOL);
   return ranking.slice(0, count).map((index) => ({
     point: points[index],
     row: rows[index],

@@ -37,7 +37,7 @@ export function explore(
   const choices = [...included, ...choicesAt(toppedUp(survey, proposal.points, count), 'explore')];
   return {
     choices,
-    exhausted: choices.length === 0 ? 'space' : undefined,
+    exhausted: choices.length > 0 ? undefined : survey.space.size().isExact ? 'space' : 'search',
     state: proposal.state,
     errors: checkedErrors ?? proposal.errors,
   };

@@ -3,8 +3,8 @@ import type { Choice } from '../contracts/sample';
 /** JSON that a sampler hands to its next round, such as a tree. */
 export type SamplerState = unknown;
 
-/** Why there is nothing more to explore. */
-export type Exhaustion = 'space' | 'target-error';
+/** Why there is nothing more to explore. `space` is proved, and `search` is not. */
+export type Exhaustion = 'space' | 'search' | 'target-error';
 
 export interface Exploration {
   /** Empty only when `exhausted` says why. */

@@ -29,7 +29,7 @@ export class Survey {
   ) {
     const { scale } = recipeFor(problem);
     const complete = samples.filter((sample) => problem.metrics.every(({ name }) => hasValue(sample, name)));
-    this.space = new Space(problem.space);
+    this.space = new Space(problem.space, [...problem.include, ...samples.map(({ configuration }) => configuration)]);
     this.encoding = encodingFor(problem.space, samples, scale);
     this.random = new Random(problem.seed, 'round', samples.length);
     this.observations = problem.metrics.flatMap(({ name }) => observe(complete, name, this.encoding, scale) ?? []);

@@ -12,6 +12,8 @@ export interface Expression {
   readonly source: string;
   readonly syntax: Syntax;
   readonly names: readonly string[];
+  /** How many names, values and operations it has. */
+  readonly size: number;
   /** Undefined when the answer depends on a name without a value (Kleene's three-valued logic). */
   readonly evaluate: Evaluator;
 }
@@ -19,7 +21,9 @@ export interface Expression {
 /** Throws an InputError on bad syntax. `checkExpression` checks names and types. */
 export function parseExpression(source: string): Expression {
   const syntax = parseSyntax(source);
-  return { source, syntax, names: [...new Set(namesIn(syntax))], evaluate: compile(syntax) };
+  const nodes = nodesOf(syntax);
+  const names = nodes.filter((node) => node.kind === 'name').map(({ name }) => name);
+  return { source, syntax, names: [...new Set(names)], size: nodes.length, evaluate: compile(syntax) };
 }
 
 /** A quantity such as a cost, to which an inactive dimension adds nothing. */
@@ -27,9 +31,11 @@ export function evaluateNumber(expression: Expression, values: Readonly<Record<s
   return Number(expression.evaluate((name) => (Object.hasOwn(values, name) ? values[name] : 0)));
 }
 
-function namesIn(syntax: Syntax): string[] {
-  if (syntax.kind === 'name') return [syntax.name];
-  return syntax.kind === 'literal' ? [] : syntax.operands.flatMap(namesIn);
+/** The syntax and all that is in it, from left to right. */
+export function nodesOf(syntax: Syntax, nodes: Syntax[] = []): Syntax[] {
+  nodes.push(syntax);
+  if ('operands' in syntax) for (const operand of syntax.operands) nodesOf(operand, nodes);
+  return nodes;
 }
 
 export function compile(syntax: Syntax): Evaluator {

@@ -1,13 +1,13 @@
 import type { Value } from './dimension';
 
 /** Decimal fractions are inexact in binary; without this, `0.1 * 3 <= 0.3` would be false. */
-const RELATIVE_TOLERANCE = 1e-13;
+export const RELATIVE_TOLERANCE = 1e-13;
 
 function equal(left: Value, right: Value): boolean {
   if (left === right) return true;
   if (typeof left !== 'number' || typeof right !== 'number') return false;
   if (Number.isInteger(left) && Number.isInteger(right)) return false;
-  return Math.abs(left - right) <= RELATIVE_TOLERANCE * Math.min(Math.abs(left), Math.abs(right));
+  return Math.abs(left - right) < RELATIVE_TOLERANCE * Math.min(Math.abs(left), Math.abs(right));
 }
 
 function remainder(dividend: number, divisor: number): number {

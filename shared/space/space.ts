@@ -1,7 +1,11 @@
 import { Random } from '../numerics/random';
 import { activeLevelCount, type Box, boxHas, type Point, pointKey, wholeBox } from './box';
 import { type Configuration, type Dimension, INACTIVE, levelOf, valueAt, valueIn } from './dimension';
+import { conditionRules, constraintRule, type Rule } from './rules';
+import { Search } from './search';
+import type { Size } from './size';
 import { Walker } from './walker';
+import { Work } from './work';
 
 /** Plain data, as it is kept in the store and in a model file. */
 export interface SpaceDefinition {
@@ -11,20 +15,16 @@ export interface SpaceDefinition {
   readonly points?: readonly Point[];
 }
 
-export interface Size {
-  readonly count: number;
-  /** False when `count` is a seeded estimate. */
-  readonly isExact: boolean;
-}
-
 const MAX_LISTED_POINTS = 50_000;
 const MAX_LISTING_STEPS = 400_000;
 const SIZE_WALKS = 2000;
-const PLAIN_WALKS_PER_POINT = 30;
-const PERSISTENT_TRIES = 4000;
-const PERSISTENT_MISSES = 300;
+const WALKS_PER_POINT = 30;
+/** The work of one listing, or of one run of blind walks. Only very long constraints reach it. */
+const WALKING_WORK = 12_000_000;
+/** Where a smaller share of blind walks ends at a valid point, the space is sparse. */
+const LEAST_DENSITY = 0.03;
 
-/** All valid configurations. A small space is listed; a large one is only ever walked at random. */
+/** All valid configurations. A small space is listed, a large one is walked at random, and a sparse one is searched. */
 export class Space {
   readonly dimensions: readonly Dimension[];
   readonly whole: Box;
@@ -32,8 +32,15 @@ export class Space {
   private readonly isFullGrid: boolean;
   private listing?: { readonly points: readonly Point[] | undefined };
   private tableKeys?: ReadonlySet<string>;
+  private rules?: readonly Rule[];
+  private isSparse?: boolean;
+  private readonly searches = new WeakMap<Box, Search>();
 
-  constructor(readonly definition: SpaceDefinition) {
+  /** A search starts from those of the `known` configurations that are valid. */
+  constructor(
+    readonly definition: SpaceDefinition,
+    private readonly known: readonly Configuration[] = [],
+  ) {
     const { dimensions, constraints, points } = definition;
     this.dimensions = dimensions;
     this.whole = wholeBox(dimensions);
@@ -64,26 +71,38 @@ export class Space {
     return this.tableKeys.has(pointKey(point));
   }
 
-  /** Every valid point, or undefined when the space is too large to list. */
+  /** Every valid point, or undefined when the space is too large to step through. */
   list(): readonly Point[] | undefined {
     if (this.definition.points) return this.definition.points;
     if (this.isFullGrid && gridSize(this.whole) > MAX_LISTED_POINTS) return undefined;
-    this.listing ??= { points: this.walker.enumerate(MAX_LISTED_POINTS, MAX_LISTING_STEPS) };
+    this.listing ??= { points: this.walker.enumerate(MAX_LISTED_POINTS, MAX_LISTING_STEPS, new Work(WALKING_WORK)) };
     return this.listing.points;
+  }
+
+  /** Every valid point of the box, unless there are over `most` or some may have been missed. */
+  listIn(box: Box, most: number): readonly Point[] | undefined {
+    const listed = this.list()?.filter((point) => boxHas(box, point));
+    if (listed) return listed.length <= most ? listed : undefined;
+    return this.needsSearch() ? this.search(box).list(most) : undefined;
   }
 
   /** The number of valid configurations in the box. */
   size(box: Box = this.whole): Size {
-    if (this.isFullGrid) return { count: gridSize(box), isExact: true };
+    if (this.isFullGrid && Number.isFinite(gridSize(box))) return { count: gridSize(box), isExact: true };
     const listed = this.list();
     if (listed) return { count: listed.filter((point) => boxHas(box, point)).length, isExact: true };
-    const count = this.estimateSize(box, SIZE_WALKS, 1) || this.estimateSize(box, PERSISTENT_MISSES, PERSISTENT_TRIES);
-    return { count, isExact: false };
+    return this.search(box).size;
+  }
+
+  /** A quick estimate with no promise of accuracy, by which samplers weigh one box against another. */
+  roughSize(box: Box = this.whole): number {
+    return (!this.isFullGrid && !this.list() && this.sizeByWalking(box)) || this.size(box).count;
   }
 
   /**
    * Up to `count` different valid points of the box, none of whose `pointKey`s is in `taken`.
-   * The draw is uniform, except that a space too large to list treats each branch of a condition alike.
+   * The draw is uniform, except that a space too large to list treats each branch of a condition alike,
+   * and that a sparse one which cannot be counted exactly is only roughly so.
    */
   draw(random: Random, count: number, box: Box = this.whole, taken: ReadonlySet<string> = new Set()): Point[] {
     const listed = this.list();
@@ -95,26 +114,51 @@ export class Space {
       return inside.filter((point) => !taken.has(pointKey(point))).slice(0, count);
     }
     const found = new Map<string, Point>();
-    const findsNew = (tries: number): boolean => {
-      const point = this.walker.walk(box, random, tries)?.point;
-      if (!point) return false;
-      const key = pointKey(point);
-      if (taken.has(key) || found.has(key)) return false;
-      found.set(key, point);
-      return true;
-    };
-    for (let walks = 0; found.size < count && walks < PLAIN_WALKS_PER_POINT * count; walks++) findsNew(1);
-    for (let misses = 0; found.size < count && misses < PERSISTENT_MISSES; ) {
-      misses = findsNew(PERSISTENT_TRIES) ? 0 : misses + 1;
+    const work = new Work(WALKING_WORK);
+    for (let walks = 0; found.size < count && walks < WALKS_PER_POINT * count && !work.isSpent; walks++) {
+      const point = this.walker.walk(box, random, work)?.point;
+      if (point && !taken.has(pointKey(point))) found.set(pointKey(point), point);
     }
-    return [...found.values()];
+    if (found.size === count) return [...found.values()];
+    const searched = this.search(box).draw(random, count - found.size, new Set([...taken, ...found.keys()]));
+    return random.shuffle([...found.values(), ...searched]);
   }
 
-  private estimateSize(box: Box, walks: number, tries: number): number {
-    const random = new Random(0, 'size');
-    let total = 0;
-    for (let walk = 0; walk < walks; walk++) total += this.walker.walk(box, random, tries)?.weight ?? 0;
-    return Math.ceil(total / walks);
+  /** In a sparse space, where nearly every blind step breaks a constraint: a valid point of the box that is like this one. */
+  mend(point: Point, box: Box, random: Random): Point | undefined {
+    return this.needsSearch() ? this.search(box).mend(point, random) : undefined;
+  }
+
+  private needsSearch(): boolean {
+    this.isSparse ??= !this.definition.points && this.sizeByWalking(this.whole) === undefined;
+    return this.isSparse;
+  }
+
+  /** Undefined where the box is sparse. */
+  private sizeByWalking(box: Box): number | undefined {
+    const [random, work] = [new Random(0, 'size'), new Work(WALKING_WORK)];
+    let [walks, hits, total] = [0, 0, 0];
+    for (; walks < SIZE_WALKS && !work.isSpent; walks++) {
+      const weight = this.walker.walk(box, random, work)?.weight ?? 0;
+      total += weight;
+      if (weight > 0) hits++;
+    }
+    return hits >= LEAST_DENSITY * walks ? Math.min(Math.ceil(total / walks), Number.MAX_VALUE) : undefined;
+  }
+
+  private search(box: Box): Search {
+    const { dimensions, constraints } = this.definition;
+    this.rules ??= [...conditionRules(dimensions), ...constraints.map((source) => constraintRule(dimensions, source))];
+    const search = this.searches.get(box) ?? new Search(this.rules, box, this.knownPoints());
+    this.searches.set(box, search);
+    return search;
+  }
+
+  private knownPoints(): Point[] {
+    return this.known.flatMap((configuration) => {
+      const point = this.pointOf(configuration);
+      return point && this.isValid(point) ? [point] : [];
+    });
   }
 }
 

@@ -3,12 +3,18 @@ import type { Random } from '../numerics/random';
 import { activeLevelCount, type Box, drawActiveLevel, intervalHas, type Point } from './box';
 import { type Dimension, INACTIVE, levelCount, valueAt } from './dimension';
 import { type Expression, parseExpression, type Scope } from './expression';
+import type { Work } from './work';
+
+/** The work of drawing a level, besides checking it. */
+const STAGE_WORK = 4;
 
 /** A dimension, with the rules that can be decided once it and those before it have values. */
 interface Stage {
   readonly axis: number;
   readonly when?: Expression;
   readonly constraints: Expression[];
+  /** The work of trying one level. */
+  work: number;
 }
 
 /** Builds points one dimension at a time, so that a broken constraint prunes all that would follow it. */
@@ -37,17 +43,19 @@ export class Walker {
     });
   }
 
-  /** Every valid point, or undefined once there are over `maxPoints` or the search passes `maxSteps`. */
-  enumerate(maxPoints: number, maxSteps: number): Point[] | undefined {
+  /** Every valid point, or undefined once there are over `maxPoints` or the search passes `maxSteps` or its work. */
+  enumerate(maxPoints: number, maxSteps: number, work: Work): Point[] | undefined {
     const points: Point[] = [];
     let steps = 0;
     const descend = (depth: number): boolean => {
       if (depth === this.stages.length) return points.push([...this.levels]) <= maxPoints;
       const stage = this.stages[depth];
+      work.spend(stage.work);
       if (!this.isActive(stage)) return !this.accepts(stage, INACTIVE) || descend(depth + 1);
       const count = levelCount(this.dimensions[stage.axis]);
       for (let level = 0; level < count; level++) {
-        if (++steps > maxSteps) return false;
+        work.spend(stage.work);
+        if (++steps > maxSteps || work.isSpent) return false;
         if (this.accepts(stage, level) && !descend(depth + 1)) return false;
       }
       return true;
@@ -56,24 +64,21 @@ export class Walker {
   }
 
   /**
-   * One random walk through the box, or undefined at a dead end. With one try for each dimension, the mean of
-   * `weight` over all walks (0 at dead ends) estimates the number of valid points (Knuth, 1975).
-   * More tries get through tight constraints.
+   * One blind walk through the box, or undefined at a dead end. The mean of `weight` over all walks (0 at dead ends)
+   * estimates the number of valid points (Knuth, 1975).
    */
-  walk(box: Box, random: Random, tries: number): { point: Point; weight: number } | undefined {
+  walk(box: Box, random: Random, work: Work): { point: Point; weight: number } | undefined {
     let weight = 1;
     for (const stage of this.stages) {
+      work.spend(stage.work);
       const interval = box[stage.axis];
       if (!this.isActive(stage)) {
         if (intervalHas(interval, INACTIVE) && this.accepts(stage, INACTIVE)) continue;
         return undefined;
       }
       const choices = activeLevelCount(interval);
-      const limit = Math.min(tries, 4 * choices);
-      let tried = 0;
-      while (tried < limit && !this.accepts(stage, drawActiveLevel(interval, random))) tried++;
-      if (tried === limit) return undefined;
-      weight *= choices / (tried + 1);
+      if (choices === 0 || !this.accepts(stage, drawActiveLevel(interval, random))) return undefined;
+      weight *= choices;
     }
     return { point: [...this.levels], weight };
   }
@@ -100,14 +105,16 @@ function stagesOf(dimensions: readonly Dimension[], constraints: readonly string
     const source = dimensions[axis].when;
     const when = source === undefined ? undefined : parseExpression(source);
     for (const needed of when?.names ?? []) place(needed, [...waiting, name]);
-    stages.set(name, { axis, when, constraints: [] });
+    stages.set(name, { axis, when, constraints: [], work: STAGE_WORK + (when?.size ?? 0) });
   };
   for (const { name } of dimensions) place(name, []);
 
   const order = [...stages.keys()];
   const ordered = [...stages.values()];
   for (const constraint of constraints.map(parseExpression)) {
-    ordered[Math.max(0, ...constraint.names.map((name) => order.indexOf(name)))].constraints.push(constraint);
+    const stage = ordered[Math.max(0, ...constraint.names.map((name) => order.indexOf(name)))];
+    stage.constraints.push(constraint);
+    stage.work += constraint.size;
   }
   return ordered;
 }

@@ -24,11 +24,14 @@ export function conclude(problem: Problem, samples: readonly Sample[]): { model:
     problem.goal &&
     (hasModel ? recommend(model, landscape.predictor, problem.goal) : { goal: problem.goal, alternatives: [] });
   const counts = SAMPLE_STATUSES.map((status) => [status, paid.filter((sample) => sample.status === status).length]);
+  const size = landscape.space.size();
   const findings: Findings = {
     name: problem.name,
     counts: Object.fromEntries(counts),
     reused: samples.length - paid.length,
-    spaceSize: landscape.space.size().count,
+    spaceSize: size.count,
+    isSizeEstimated: size.isExact ? undefined : true,
+    spaceSizeBounds: size.bounds,
     spent: totalSpend(problem.cost, samples) || undefined,
     metrics: Object.fromEntries(examined.map(({ metric, findings }) => [metric.name, findings])),
     recommendation,

@@ -2,6 +2,7 @@ import { tallySamples } from '../advice/tally';
 import type { Schedule } from '../contracts/findings';
 import type { Choice, Sample } from '../contracts/sample';
 import { clamp, mean } from '../numerics/statistics';
+import { isAtMost } from '../space/size';
 import { Space } from '../space/space';
 import { paidSamples, spendOf, totalSpend } from './budget';
 import type { Problem } from './study';
@@ -17,8 +18,10 @@ export function drawSchedule(problem: Problem, samples: readonly Sample[]): Sche
   if (!goal) return { budget, leanFrom: budget, verifyFrom: budget };
   const paid = paidSamples(samples).length;
   const left = budget - paid;
-  const undeployed = new Space(problem.space).size().count - tallySamples(samples).size;
-  const coversSpace = undeployed <= left;
+  const size = new Space(problem.space, include).size();
+  const deployed = tallySamples(samples).size;
+  const undeployed = size.count - deployed;
+  const coversSpace = isAtMost(size, deployed + left);
   const leastExplored = coversSpace
     ? Math.max(0, undeployed)
     : paid > 0

@@ -19,6 +19,7 @@ test.each([
   ['0.1 * 3 <= 0.3', true],
   ['0.1 + 0.2 == 0.3', true],
   ['0.3 % 0.1 == 0', true],
+  ['log(0) < 1 / 0', true],
   ['1e15 + 1 == 1e15', false],
   ["codec == 'xz' ? 2 : 1", 2],
   ['true || false && false', true],

@@ -41,11 +41,9 @@ describe('a space of a billion configurations', () => {
   const side = { min: 1, max: 1000 };
   const space = spaceOf({ a: side, b: side, c: side }, ['a <= b', 'c % 4 == 0']);
 
-  test('has a seeded estimate of its size, near the truth', () => {
-    const { count, isExact } = space.size();
-    expect(isExact).toBe(false);
-    expect(Math.abs(count / (500_500 * 250) - 1)).toBeLessThan(0.15);
-    expect(space.size().count).toBe(count);
+  test('is counted exactly, and roughly for the samplers', () => {
+    expect(space.size()).toEqual({ count: 500_500 * 250, isExact: true });
+    expect(Math.abs(space.roughSize() / (500_500 * 250) - 1)).toBeLessThan(0.15);
   });
 
   test('gives different valid points of any box, and none that is taken', () => {
@@ -64,7 +62,7 @@ describe('a space of a billion configurations', () => {
     const diagonal = spaceOf({ a: side, b: side, c: side }, ['a == b', 'b == c']);
     const points = diagonal.draw(new Random(1), 5);
     expect(points.map((point) => new Set(point).size)).toEqual([1, 1, 1, 1, 1]);
-    expect(diagonal.size().count).toBeGreaterThan(0);
+    expect(diagonal.size().count).toBe(1000);
   });
 
   test('may be one dimension', () => {

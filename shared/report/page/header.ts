@@ -10,6 +10,7 @@ const STOPS: Record<StopReason, string> = {
   cost: 'stopped at its budget of cost',
   time: 'stopped at its budget of time',
   space: 'every configuration was deployed',
+  search: 'stopped when the search found no other configuration',
   'target-error': 'stopped at its target error',
   finished: 'finished on request',
 };

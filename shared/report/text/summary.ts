@@ -3,6 +3,7 @@ import { SAMPLE_STATUSES } from '../../contracts/sample';
 import { evenlyChosen } from '../../numerics/evenly-chosen';
 import { sum } from '../../numerics/statistics';
 import { describeConfiguration } from '../../space/dimension';
+import { describeSize } from '../../space/size';
 import { counted, formatNumber, formatPercent } from '../../text/quantities';
 import { describeEstimate, recommendationLines } from './recommendation';
 
@@ -20,14 +21,16 @@ export function summarise(findings: Findings): string {
   return sections.map((lines) => lines.join('\n')).join('\n\n');
 }
 
-export function describeCounts({ counts, reused, spaceSize, spent }: Findings): string {
+export function describeCounts(findings: Findings): string {
+  const { counts, reused, spaceSize, isSizeEstimated, spaceSizeBounds, spent } = findings;
+  const size = describeSize({ count: spaceSize, isExact: !isSizeEstimated, bounds: spaceSizeBounds });
   const statuses = SAMPLE_STATUSES.filter((status) => counts[status] > 0).map(
     (status) => `${formatNumber(counts[status])} ${status}`,
   );
   const own = `${counted(sum(Object.values(counts)), 'sample')}${statuses.length > 0 ? ` (${statuses.join(', ')})` : ''}`;
   const earlier = reused > 0 ? ` and ${formatNumber(reused)} reused` : '';
   const cost = spent === undefined ? '' : `, at a cost of ${formatNumber(spent)}`;
-  return `${own}${earlier} in a space of ${counted(spaceSize, 'configuration')}${cost}`;
+  return `${own}${earlier} in a space of ${size}${cost}`;
 }
 
 function metricLines(name: string, { better, accuracy, best, importance, rules }: MetricFindings): string[] {

@@ -45,7 +45,7 @@ function factsOf(survey: Survey, box: Box, error: number, batch: number): Region
   if (free.length === 0) return { error: 0, size: 0, cost: 0, chance: 0, room: 0 };
   return {
     error,
-    size: survey.space.size(box).count,
+    size: survey.space.roughSize(box),
     cost: mean(costsAt(survey, free)),
     chance: mean(survey.chancesAt(free)),
     room: free.length,

@@ -2,10 +2,13 @@ import { InputError } from '../../contracts/input-error';
 import { layOut } from '../../deployment/layout';
 import { LIMITS } from '../../limits';
 import { Random } from '../../numerics/random';
+import { wholeBox } from '../../space/box';
 import { checkConfiguration } from '../../space/check-configuration';
 import { checkExpression, type ValueType, vocabularyOf } from '../../space/check-expression';
 import { type Configuration, configurationKey, describeConfiguration } from '../../space/dimension';
 import { evaluateNumber, parseExpression } from '../../space/expression';
+import { conditionRules, constraintRule } from '../../space/rules';
+import { EFFORT, isRefuted } from '../../space/search';
 import { Space, type SpaceDefinition } from '../../space/space';
 import { suggest } from '../../text/suggest';
 import { fieldsOf } from '../hosts/fields';
@@ -14,6 +17,8 @@ import { type Fault, faultsOf, type Path } from './fault';
 
 /** Of a large space, how many configurations a cost, a replica count or a host's field is tried on. */
 const TRIAL_CONFIGURATIONS = 2000;
+/** Each constraint that is suspected of emptying the space takes two searches. */
+const MOST_SUSPECTS = 30;
 
 /** An expression for a number, and the numbers that make sense there. */
 interface Quantity {
@@ -40,8 +45,7 @@ export function checkSpace(study: Study): Fault[] {
     ),
     ...constraints.flatMap((constraint, index) => typed(['constraints', index], constraint, 'condition')),
   ];
-  const unusable = unreadable.length > 0 ? unreadable : checkSatisfiable(study.space);
-  const trials = unusable.length > 0 ? [] : someConfigurations(study.space, TRIAL_CONFIGURATIONS);
+  const { faults: unusable, trials } = unreadable.length > 0 ? { faults: unreadable, trials: [] } : trySpace(study);
   const senseless = quantitiesOf(study).flatMap((quantity) => {
     const faults = typed(quantity.path, quantity.source, 'number');
     return faults.length > 0 ? faults : faultsOf(quantity.path, () => tryQuantity(quantity, trials));
@@ -54,34 +58,46 @@ export function checkSpace(study: Study): Fault[] {
   ];
 }
 
-function someConfigurations(definition: SpaceDefinition, count: number): Configuration[] {
-  const space = new Space(definition);
-  return space.draw(new Random(0), count).map((point) => space.configurationAt(point));
+/** Some configurations of the space, or why there are none. */
+function trySpace({ space: definition, include }: Study): { faults: Fault[]; trials: Configuration[] } {
+  let trials: Configuration[] = [];
+  let isEmpty = false;
+  const cycle = faultsOf(['space'], () => {
+    const space = new Space(definition, include);
+    trials = space.draw(new Random(0), TRIAL_CONFIGURATIONS).map((point) => space.configurationAt(point));
+    isEmpty = trials.length === 0 && space.size().isExact;
+  });
+  if (cycle.length > 0 || trials.length > 0) return { faults: cycle, trials };
+  if (isEmpty) return { faults: blame(definition), trials };
+  const message =
+    'could not tell whether any configuration meets these, since the search reached its limit. ' +
+    'List one that does under "include", or narrow the ranges';
+  return { faults: [{ path: ['constraints'], message }], trials };
 }
 
-function checkSatisfiable({ dimensions, constraints }: SpaceDefinition): Fault[] {
-  const cycle = faultsOf(['space'], () => new Space({ dimensions, constraints }));
-  const isMet = (some: readonly string[]): boolean =>
-    someConfigurations({ dimensions, constraints: some }, 1).length > 0;
-  if (cycle.length > 0 || isMet(constraints)) return cycle;
-  const alone = constraints.flatMap((constraint, index) =>
-    isMet([constraint])
-      ? []
-      : [
-          {
-            path: ['constraints', index],
-            message: `no configuration meets "${constraint}". Loosen it, or widen the space`,
-          },
-        ],
-  );
-  if (alone.length > 0) return alone;
-  const clashing = constraints.reduce((kept, constraint) => {
-    const without = kept.filter((other) => other !== constraint);
-    return isMet(without) ? kept : without;
-  }, constraints);
-  return [
-    { path: ['constraints'], message: `no configuration meets "${clashing.join('" and "')}" together. Loosen one` },
-  ];
+/** Of a space that is proved empty: the constraints that nothing meets alone, or else a few that clash. */
+function blame({ dimensions, constraints }: SpaceDefinition): Fault[] {
+  const conditions = conditionRules(dimensions);
+  const all = constraints.map((source, index) => ({ source, index, rule: constraintRule(dimensions, source) }));
+  const suspects = all.slice(0, MOST_SUSPECTS);
+  const clash = (some: typeof all): boolean =>
+    isRefuted([...conditions, ...some.map(({ rule }) => rule)], wholeBox(dimensions), EFFORT / suspects.length);
+  const alone = suspects.filter((suspect) => clash([suspect]));
+  const clashing = (): typeof all =>
+    suspects.reduce((kept, suspect) => {
+      const without = kept.filter((other) => other !== suspect);
+      return clash(without) ? without : kept;
+    }, all);
+  const culprits = alone.length > 0 ? alone : clashing();
+  if (alone.length > 0 || culprits.length === 1) {
+    return culprits.map(({ source, index }) => ({
+      path: ['constraints', index],
+      message: `no configuration meets "${source}". Loosen it, or widen the space`,
+    }));
+  }
+  const named =
+    culprits.length > MOST_SUSPECTS ? 'all of these' : `"${culprits.map(({ source }) => source).join('" and "')}"`;
+  return [{ path: ['constraints'], message: `no configuration meets ${named} together. Loosen one` }];
 }
 
 function quantitiesOf({ cost, components, hosts }: Study): Quantity[] {

@@ -1,0 +1,121 @@
+import type { Box, Interval } from './box';
+import { INACTIVE } from './dimension';
+import type { Rule } from './rules';
+import type { Work } from './work';
+
+/** The work of making a cell, besides judging it. */
+const OVERHEAD = 6;
+const AXES_COPIED_FOR_A_UNIT = 8;
+/** Narrowing is dear, so only the first cells get it. There it parts the branches of `a == 1 || b == 1` at once. */
+const NARROWED_CELLS = 200;
+
+/** A box that no rule refutes. Once no rule is `open`, all of its points are valid. */
+export interface Cell {
+  readonly box: Box;
+  readonly open: readonly Rule[];
+}
+
+export const widthOf = ({ low, high }: Interval): number => high - low + 1;
+
+/** "Inactive" is split off first, since nothing can be decided about an interval that mixes it with values. */
+export function halvesOf({ low, high }: Interval): Interval[] {
+  const middle = low === INACTIVE ? low : low + Math.floor((high - low) / 2);
+  return [
+    { low, high: middle },
+    { low: middle + 1, high },
+  ];
+}
+
+/** Undefined when a rule refutes the box. Given the one axis that has `changed`, only its rules are judged again. */
+export function cellOf(box: Box, rules: readonly Rule[], work: Work, changed?: number): Cell | undefined {
+  work.spend(OVERHEAD + box.length / AXES_COPIED_FOR_A_UNIT + rules.length);
+  const open: Rule[] = [];
+  for (const rule of rules) {
+    let holds: boolean | undefined;
+    if (changed === undefined || rule.axes.includes(changed)) {
+      work.spend(rule.work);
+      holds = rule.holdsIn(box);
+    }
+    if (holds === false) return undefined;
+    if (holds === undefined) open.push(rule);
+  }
+  return { box, open };
+}
+
+export function restrict({ box, open }: Cell, axis: number, interval: Interval, work: Work): Cell | undefined {
+  const smaller = box.slice();
+  smaller[axis] = interval;
+  return cellOf(smaller, open, work, axis);
+}
+
+/** Cuts from both ends of one axis the levels that the rules refute, by bisection. */
+export function narrow(cell: Cell, axis: number, work: Work): Cell | undefined {
+  const refutedAtEnd = (width: number, endOf: (count: number) => Interval): number => {
+    let [refuted, kept] = [0, width];
+    // Most ends are sound as they are, so one level is tried first.
+    for (let count = 1; count > refuted && count < kept && !work.isSpent; count = Math.floor((refuted + kept) / 2)) {
+      if (restrict(cell, axis, endOf(count), work)) kept = count;
+      else refuted = count;
+    }
+    return refuted;
+  };
+  const whole = cell.box[axis];
+  const low = whole.low + refutedAtEnd(widthOf(whole), (count) => ({ low: whole.low, high: whole.low + count - 1 }));
+  const high =
+    whole.high - refutedAtEnd(whole.high - low + 1, (count) => ({ low: whole.high - count + 1, high: whole.high }));
+  return low === whole.low && high === whole.high ? cell : restrict(cell, axis, { low, high }, work);
+}
+
+/** Narrows every axis in turn, and again while that helps, since one constraint passes its bounds on to the next. */
+export function narrowAll(start: Cell | undefined, axes: readonly number[], work: Work): Cell | undefined {
+  let cell = start;
+  for (let pass = 0, before: Cell | undefined; cell !== before && pass <= axes.length && !work.isSpent; pass++) {
+    before = cell;
+    for (const axis of axes) cell &&= narrow(cell, axis, work);
+  }
+  return cell;
+}
+
+/** Halves the largest undecided cells until all are decided or the work is spent. Every valid point stays in one cell. */
+export function pave(root: Cell | undefined, axes: readonly number[], work: Work): Cell[] {
+  const decided: Cell[] = [];
+  let waiting: { cell: Cell; logVolume: number }[] = [];
+  let made = 0;
+  const keep = (half: Cell | undefined): void => {
+    const cell = made++ < NARROWED_CELLS ? narrowAll(half, axes, work) : half;
+    if (!cell) return;
+    work.spend(OVERHEAD + axes.length + cell.open.length);
+    if (cell.open.length === 0) decided.push(cell);
+    else waiting.push({ cell, logVolume: axes.reduce((total, axis) => total + Math.log(widthOf(cell.box[axis])), 0) });
+  };
+  keep(root);
+  while (waiting.length > 0 && !work.isSpent) {
+    const round = waiting;
+    const least = round.reduce((most, { logVolume }) => Math.max(most, logVolume), 0) - 1;
+    waiting = [];
+    work.spend(round.length / AXES_COPIED_FOR_A_UNIT);
+    for (const entry of round) {
+      if (entry.logVolume < least || work.isSpent) waiting.push(entry);
+      else {
+        const axis = axisToHalve(entry.cell);
+        for (const half of halvesOf(entry.cell.box[axis])) keep(restrict(entry.cell, axis, half, work));
+      }
+    }
+  }
+  return [...decided, ...waiting.map(({ cell }) => cell)];
+}
+
+/** Of the axes that an open rule names: a category or one that may be inactive, or else the widest. */
+function axisToHalve({ box, open }: Cell): number {
+  let [chosen, best] = [0, 0];
+  for (const { axes, categories } of open) {
+    for (const axis of axes) {
+      const width = widthOf(box[axis]);
+      const claim = width === 1 ? 0 : box[axis].low === INACTIVE || categories.includes(axis) ? Infinity : width;
+      if (claim <= best) continue;
+      chosen = axis;
+      best = claim;
+    }
+  }
+  return chosen;
+}

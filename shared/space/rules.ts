@@ -1,0 +1,102 @@
+import {
+  ANYTHING,
+  type Bounder,
+  type Bounds,
+  between,
+  compileBounds,
+  exactly,
+  mayBeFalse,
+  mayBeTrue,
+  NOTHING,
+  orLacking,
+} from './bounds';
+import type { Box, Interval } from './box';
+import { type Dimension, INACTIVE, isNumeric, valueAt } from './dimension';
+import { nodesOf, parseExpression } from './expression';
+
+/** Something that every valid point meets, in a form that can judge a whole box at once. */
+export interface Rule {
+  readonly axes: readonly number[];
+  /** The axes that it divides by. A multiple is easy to find and a divisor is not, so these get their levels first. */
+  readonly divisors: readonly number[];
+  /** Its axes that are categories. Bounds say nothing about one until it has a single value. */
+  readonly categories: readonly number[];
+  /** The work of one `holdsIn`. */
+  readonly work: number;
+  /** True when every point of the box meets it, and false when none does. It always decides a single point. */
+  holdsIn(box: Box): boolean | undefined;
+}
+
+/** A constraint that depends on an inactive dimension does not apply. */
+export function constraintRule(dimensions: readonly Dimension[], source: string): Rule {
+  const { axes, boundsIn, ...facts } = compile(dimensions, source);
+  const holdsIn = (box: Box): boolean | undefined => {
+    const bounds = boundsIn(box);
+    if (!mayBeFalse(bounds)) return true;
+    return mayBeTrue(bounds) || bounds.mayLack ? undefined : false;
+  };
+  // A constraint that names no dimension must still belong to one, or no search would look at it.
+  return { ...facts, axes: axes.length > 0 ? axes : [0], holdsIn };
+}
+
+/** A dimension with `when` is active exactly where that is true. */
+export function conditionRules(dimensions: readonly Dimension[]): Rule[] {
+  return dimensions.flatMap(({ when }, axis) => {
+    if (when === undefined) return [];
+    const { axes, boundsIn, ...facts } = compile(dimensions, when);
+    const holdsIn = (box: Box): boolean | undefined => {
+      const { low, high } = box[axis];
+      if (low === INACTIVE && high > INACTIVE) return undefined;
+      const bounds = boundsIn(box);
+      if (mayBeTrue(bounds) && (mayBeFalse(bounds) || bounds.mayLack)) return undefined;
+      return mayBeTrue(bounds) === (low !== INACTIVE);
+    };
+    return [{ ...facts, axes: [...axes, axis], holdsIn }];
+  });
+}
+
+/** The levels that a box leaves out, as rules, so that a search deals only in unbroken intervals. */
+export function exclusionRules(box: Box): Rule[] {
+  return box.flatMap(({ excluded = [] }, axis) =>
+    excluded.map((level) => {
+      const holdsIn = ({ [axis]: { low, high } }: Box): boolean | undefined =>
+        level < low || level > high || (low === high ? false : undefined);
+      return { axes: [axis], divisors: [], categories: [], work: 1, holdsIn };
+    }),
+  );
+}
+
+function compile(
+  dimensions: readonly Dimension[],
+  source: string,
+): Omit<Rule, 'holdsIn'> & { readonly boundsIn: Bounder<Box> } {
+  const { syntax, names, size } = parseExpression(source);
+  const axes = names.map((name) => dimensions.findIndex((dimension) => dimension.name === name));
+  const axisOf = (name: string): number => axes[names.indexOf(name)];
+  const bounders = axes.map((axis) => bounderOf(dimensions[axis], axis));
+  const boundsIn = compileBounds(syntax, (name) => bounders[names.indexOf(name)]);
+  const divisors = nodesOf(syntax)
+    .flatMap((node) => (node.kind === 'arithmetic' && node.operator === '%' ? nodesOf(node.operands[1]) : []))
+    .flatMap((node) => (node.kind === 'name' ? [axisOf(node.name)] : []));
+  const categories = axes.filter((axis) => !isNumeric(dimensions[axis]));
+  return { axes, divisors: [...new Set(divisors)], categories, work: size, boundsIn };
+}
+
+/** It remembers its last answer, since a search changes one axis at a time. */
+function bounderOf(dimension: Dimension, axis: number): Bounder<Box> {
+  let last: Interval | undefined;
+  let bounds = ANYTHING;
+  return (box) => {
+    if (box[axis] !== last) bounds = boundsOf(dimension, box[axis]);
+    last = box[axis];
+    return bounds;
+  };
+}
+
+function boundsOf(dimension: Dimension, { low, high }: Interval): Bounds {
+  if (high === INACTIVE) return NOTHING;
+  if (low === INACTIVE) return orLacking(boundsOf(dimension, { low: 0, high }));
+  if (low === high) return exactly(valueAt(dimension, low));
+  if (!isNumeric(dimension)) return ANYTHING;
+  return between(valueAt(dimension, low) as number, valueAt(dimension, high) as number);
+}
