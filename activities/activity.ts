@@ -11,6 +11,9 @@ const UNFORESEEN_ATTEMPTS = 4;
 /** Temporal cannot record a very large failure, and would run the activity again instead. */
 const LONGEST_MESSAGE = 50_000;
 
+/** By activity, on this worker. Temporal's count of attempts would include those that were lost with a worker. */
+const unforeseenErrors = new Map<string, number>();
+
 /** A failure that no retry can mend. */
 export function finalFailure(type: FailureType, message: string): ApplicationFailure {
   const shown = message.length > LONGEST_MESSAGE ? `${message.slice(0, LONGEST_MESSAGE)}…` : message;
@@ -26,10 +29,13 @@ export async function asActivity<Result>(
   details?: () => unknown,
 ): Promise<Result> {
   const context = Context.current();
-  const { isLocal, attempt, activityType } = context.info;
+  const { isLocal, activityId, activityType, workflowExecution } = context.info;
+  const key = `${workflowExecution?.runId}/${activityType}/${activityId}`;
+  const earlierErrors = unforeseenErrors.get(key) ?? 0;
   const heartbeats = isLocal ? undefined : setInterval(() => context.heartbeat(details?.()), HEARTBEAT_INTERVAL_MS);
   try {
     const result = await body(context.cancellationSignal);
+    unforeseenErrors.delete(key);
     if (jsonBytes(result) <= LIMITS.payloadBytes) return result;
     throw finalFailure(
       'BadInput',
@@ -39,7 +45,10 @@ export async function asActivity<Result>(
     context.cancellationSignal.throwIfAborted();
     if (isInputError(error)) throw finalFailure('BadInput', error.message);
     const isForeseen = error instanceof ApplicationFailure || error instanceof StoreUnavailable;
-    if (isForeseen || attempt < UNFORESEEN_ATTEMPTS) throw error;
+    if (isForeseen) throw error;
+    unforeseenErrors.set(key, earlierErrors + 1);
+    if (earlierErrors + 1 < UNFORESEEN_ATTEMPTS) throw error;
+    unforeseenErrors.delete(key);
     throw finalFailure('WorkerFailed', `${activityType} kept failing: ${messageOf(error)}`);
   } finally {
     clearInterval(heartbeats);
