@@ -65,6 +65,7 @@ test('modules become components on OpenStack or on their existing hosts', async 
     'web-server': { replicas: 'web_server_replicas', snapshot: ['/opt'] },
     db: { snapshot: ['/srv'] },
   });
+  expect(written.components.cache).not.toHaveProperty('snapshot');
 });
 
 test("a blank cloud-conf leaves the login to the worker's own settings", async () => {

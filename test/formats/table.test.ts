@@ -11,6 +11,18 @@ const measured = ({ samples }) => samples.map(({ repeats }) => Object.values(rep
 /** Nine rows: x in 1, 2, 4 by y in a, b, c. */
 const grid = (row) => [1, 2, 4].flatMap((x, i) => ['a', 'b', 'c'].map((y, j) => row(x, y, 3 * i + j)));
 
+test.each(['runs.csv', 'runs.json', 'runs.tsv', 'samples.csv'])('the name %s does not decide the format', (name) => {
+  const results = [1, 2].map((n) => ({
+    command: `sleep ${n}`,
+    median: n,
+    times: [n],
+    exit_codes: [0],
+    parameters: { n: `${n}` },
+  }));
+  for (const text of ['n,time\n1,1\n2,2\n', 'n\ttime\n1\t1\n2\t2\n', JSON.stringify({ results })])
+    expect(measured(parseTable(text, name))).toEqual([[1], [2]]);
+});
+
 test('the last column is the metric, and rows that repeat a configuration are its repeats', () => {
   expect(
     read(['threads,codec,fast,throughput', '4,zstd,TRUE,30', '1,gzip,false,10', '4,zstd,true,50', '4.0,zstd,True,31']),

@@ -159,6 +159,12 @@ test('a timeout is a lower bound on its configuration, and never a value', () =>
   expect(predictorOf(fitted).feasibility([{ nodes: 1 }, { nodes: 12 }])).toEqual([0, 1]);
 });
 
+test.each(['failed', 'infeasible'])('a deployment that ended %s gives no value, even if it has one', (status) => {
+  const few = samples.slice(0, 6);
+  const wrong = sampleAt(few[0].configuration, { status, metrics: { time: 1e6 } });
+  expect(fitModel(problem, [...few, wrong]).fits).toEqual(fitModel(problem, few).fits);
+});
+
 test('a transient failure is not held against its configuration', () => {
   const unlucky = sampleAt(configurations[0], {
     status: 'failed',

@@ -68,3 +68,13 @@ test.each(['gaussian-process', 'model-tree', 'random-forest', 'mlp-committee'])(
     expect(unseenError(REGRESSORS[name], valley)).toBeLessThan(unseenError(REGRESSORS.linear, valley) / 10);
   },
 );
+
+test("only the Gaussian process's uncertainty varies from place to place", () => {
+  const data = datasetOf(12, ([x, y]) => Math.sin(5 * x) + y);
+  const { rows } = datasetOf(5, () => 0, 2);
+  const varying = Object.entries(REGRESSORS).filter(([, regressor]) => {
+    const surface = regressor.load(regressor.fit(data, new Random(1)), columns);
+    return new Set(uncertaintiesOf(surface, rows).map(({ variance, noise }) => variance + noise)).size > 1;
+  });
+  expect(varying.map(([name]) => name)).toEqual(['gaussian-process']);
+});

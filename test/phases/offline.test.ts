@@ -29,6 +29,11 @@ describe('labelling', () => {
     expect(others).toEqual([]);
   });
 
+  test('gives the nearest phase to rows that are unlike any', () => {
+    const { labels } = labelTrace(model, traceOf(rowsOf([[{ ...REGIMES.cpu, cpu: 800 }, 40]])));
+    expect([...labels].map((label) => model.phases[label].name)).toEqual(Array(40).fill('cpu-heavy'));
+  });
+
   test('warns of a missing column and of another interval', () => {
     const trace = traceOf(rowsOf([[{ cpu: 90, disk: 5, mem: 500 }, 40]]));
     expect(warningsOf({ ...trace, t: trace.t.map((t) => 5 * t) }).map(({ kind }) => kind)).toEqual([

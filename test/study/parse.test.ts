@@ -38,6 +38,15 @@ test('run is short for one measured step on the local host, and wall_s is modell
   ]);
 });
 
+test('the only step that ends is measured without saying so', () => {
+  const steps = [
+    { id: 'serve', service: 'sleep 600' },
+    { id: 'bench', run: 'true' },
+  ];
+  const [component] = parseStudy({ ...MINIMAL, run: undefined, steps }).components;
+  expect(component.steps.map(({ measure }) => measure)).toEqual([false, true]);
+});
+
 test('which way is better comes from the study, then the goal, then the name', () => {
   const metrics = { tps: null, p99_ms: {}, ratio: {}, spare: {}, score: { better: 'lower' } };
   const study = parseStudy({ ...MINIMAL, metrics, goal: { maximize: 'ratio', require: ['spare >= 2', 'wall_s < 9'] } });
@@ -128,6 +137,10 @@ test.each([
   ],
   [{ steps: [step('a')] }, /^steps: cannot stand beside run/],
   [{ run: undefined, steps: [step('a'), step('b')] }, /^steps: no step is measured/],
+  [
+    { run: undefined, steps: [step('a', { measure: true }), step('b', { measure: true })] },
+    /only one step can be measured/,
+  ],
   [
     { run: undefined, steps: [step('a', { measure: true }), step('a')] },
     /^steps\[1\].id: "a" is the id of an earlier step/,

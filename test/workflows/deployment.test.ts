@@ -50,6 +50,29 @@ describe('the graph', () => {
     expect([status, lines('seen')]).toEqual(['ok', [value, value, value]]);
   });
 
+  test.concurrent.each([
+    ['ok', 0],
+    ['infeasible', 78],
+  ])('outputs stay out of history, and leave the store when a deployment ends %s', async (ending, exitStatus) => {
+    const steps = [
+      { id: 'say', run: 'echo "v=made-$((6 * 7))" >> "$SONDE_OUTPUT"' },
+      measured(`echo "$v" > "$OUT/v"; exit ${exitStatus}`, { inputs: { v: 'say.v' }, teardown: 'true' }),
+    ];
+    const { id, handle, status, lines } = await deploy({ steps });
+    expect([status, lines('v')]).toEqual([ending, ['made-42']]);
+    const history = JSON.stringify(await handle.fetchHistory());
+    const payloads = [...history.matchAll(/"data":"([^"]*)"/g)].map(([, data]) => Buffer.from(data, 'base64')).join();
+    expect(payloads).toContain('SONDE_OUTPUT');
+    const stored = [[...(await store.documents.list(id))], await store.ledger.list({ deploymentId: id })];
+    expect(history + payloads + JSON.stringify([stored, await store.samples.list(id)])).not.toContain('made-42');
+  });
+
+  test.concurrent('no form of a placeholder in a script is replaced by a value', async () => {
+    const text = '$n ${n} {n} {{n}} ${{ n }} %n%';
+    const steps = [measured(`echo '${text}' >> "$OUT/seen"`, { teardown: `echo '${text}' >> "$OUT/seen"` })];
+    expect((await deploy({ steps })).lines('seen')).toEqual([text, text]);
+  });
+
   test.concurrent('an output that turns out missing fails the step that needs it, naming both', async () => {
     const steps = [
       { id: 'say', run: 'printf "uri=1" >> "$SONDE_OUTPUT"' },

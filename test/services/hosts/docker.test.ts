@@ -127,6 +127,17 @@ describe('Docker hosts', () => {
     await foreign.remove();
   });
 
+  test.each(['sonde.store', 'sonde.deployment'])('a container with another %s tag is left alone', async (tag) => {
+    const request = requestFor(specWith());
+    await worker.create(request);
+    const Labels = { ...(await inspect(request)).Config.Labels, [tag]: 'another' };
+    await worker.provider.destroy(request);
+    const foreign = await podman.engine.createContainer({ name: request.name, Image: IMAGE, Cmd: ['true'], Labels });
+    await worker.expectRefusal(request, /already in use/);
+    expect(await podman.resources()).toEqual([request.name]);
+    await foreign.remove();
+  });
+
   test('a container that is killed during a job is a lost host', async () => {
     const request = requestFor(specWith());
     const onOutput = () => void podman.engine.getContainer(request.name).kill();
