@@ -30,8 +30,11 @@ describe('labelling', () => {
   });
 
   test('gives the nearest phase to rows that are unlike any', () => {
-    const { labels } = labelTrace(model, traceOf(rowsOf([[{ ...REGIMES.cpu, cpu: 800 }, 40]])));
-    expect([...labels].map((label) => model.phases[label].name)).toEqual(Array(40).fill('cpu-heavy'));
+    for (const column of ['cpu', 'disk']) {
+      const beyond = { ...REGIMES[column], [column]: 9 * REGIMES[column][column] };
+      const { labels } = labelTrace(model, traceOf(rowsOf([[beyond, 40]])));
+      expect([...labels].map((label) => model.phases[label].name)).toEqual(Array(40).fill(`${column}-heavy`));
+    }
   });
 
   test('warns of a missing column and of another interval', () => {
