@@ -13,7 +13,7 @@ const common = {
   ],
   transform: { '\\.[jt]s$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
   // These packages are ES modules, which Node can require and jest cannot.
-  transformIgnorePatterns: ['/node_modules/(?!(p-limit|yocto-queue)/)', '/dist/'],
+  transformIgnorePatterns: ['/node_modules/(?!(p-[\\w-]+|yocto-queue|get-port|is-network-error)/)', '/dist/'],
   modulePathIgnorePatterns: ['<rootDir>/.sonde'],
 };
 

@@ -1,6 +1,6 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import type { FailureType } from '../shared/contracts/failure-types';
-import { isInputError, messageOf } from '../shared/contracts/input-error';
+import type { FailureType } from '../shared/errors';
+import { isInputError, messageOf } from '../shared/errors';
 import { formatBytes, jsonBytes, LIMITS } from '../shared/limits';
 import { StoreUnavailable } from './store/outages';
 

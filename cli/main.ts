@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { isInputError, messageOf } from '../shared/contracts/input-error';
+import { isInputError, messageOf } from '../shared/errors';
 import { EXIT_STATUS } from './exit-status';
 import { createProgram } from './program';
 import { printError } from './terminal/print';

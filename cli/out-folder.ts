@@ -1,6 +1,6 @@
 import { access, constants, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { InputError, messageOf } from '../shared/contracts/input-error';
+import { InputError, messageOf } from '../shared/errors';
 import { tell } from './terminal/print';
 
 const HEAD_BYTES = 64 * 1024;

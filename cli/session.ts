@@ -1,6 +1,6 @@
 import type { Store } from '../activities/store/store';
-import { messageOf } from '../shared/contracts/input-error';
 import { TASK_QUEUE } from '../shared/contracts/study';
+import { messageOf } from '../shared/errors';
 import { openSession, type Session, type SessionOptions } from '../workers/session';
 import { readSettings } from '../workers/settings';
 import { EXIT_STATUS } from './exit-status';

@@ -1,7 +1,6 @@
 export type { Prediction } from '../shared/advice/predict';
 export type { CleanupResult, DeploymentInput, DeploymentResult } from '../shared/contracts/deployment';
-export { InputError } from '../shared/contracts/input-error';
-export type { PhasesInput, PhasesResult } from '../shared/contracts/phases-workflow';
+export type { PhasesInput, PhasesResult } from '../shared/contracts/phases';
 export {
   type Extension,
   type Notification,
@@ -10,6 +9,7 @@ export {
   type StudyStatus,
   TASK_QUEUE,
 } from '../shared/contracts/study';
+export { InputError } from '../shared/errors';
 export type { Estimate } from '../shared/models/model';
 export type { Configuration } from '../shared/space/dimension';
 export { loadModel, type PerformanceModel } from './model';

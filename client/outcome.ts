@@ -6,9 +6,8 @@ import {
   TerminatedFailure,
   WorkflowFailedError,
 } from '@temporalio/client';
-import type { FailureType } from '../shared/contracts/failure-types';
-import { InputError, messageOf } from '../shared/contracts/input-error';
-import { rootCause } from '../shared/contracts/root-cause';
+import type { FailureType } from '../shared/errors';
+import { InputError, messageOf, rootCause } from '../shared/errors';
 
 const GRPC = { cancelled: 1, deadlineExceeded: 4, resourceExhausted: 8, failedPrecondition: 9, unavailable: 14 };
 const RETRY_INTERVAL_MS = 1000;

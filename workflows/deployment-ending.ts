@@ -1,12 +1,12 @@
 import { ActivityFailure, ApplicationFailure, CancellationScope, TimeoutFailure } from '@temporalio/workflow';
-import type { FailureType } from '../shared/contracts/failure-types';
-import { rootCause } from '../shared/contracts/root-cause';
-import type { Ending } from '../shared/deployment/launch';
+import type { LaunchEnding } from '../shared/deployment/launch';
+import type { FailureType } from '../shared/errors';
+import { rootCause } from '../shared/errors';
 
 const ENDS_A_LAUNCH: readonly FailureType[] = ['StepFailed', 'HostLost'];
 
 /** Runs a launch and says how it ended. A cancellation, and a failure that should stop a study, are thrown. */
-export async function endingOf(launch: () => Promise<void>): Promise<Ending> {
+export async function endingOf(launch: () => Promise<void>): Promise<LaunchEnding> {
   try {
     await launch();
     return { status: 'ok' };
@@ -17,7 +17,7 @@ export async function endingOf(launch: () => Promise<void>): Promise<Ending> {
     if (isWorkerLost(error)) return { status: 'failed', relaunch: 'free', isWorkerLost: true };
     const cause = rootCause(error);
     if (!(cause instanceof ApplicationFailure && ENDS_A_LAUNCH.includes(cause.type as FailureType))) throw error;
-    return cause.details?.[0] as Ending;
+    return cause.details?.[0] as LaunchEnding;
   }
 }
 

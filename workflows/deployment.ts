@@ -14,7 +14,7 @@ import {
   type KeptDeployment,
   type Leak,
 } from '../shared/contracts/deployment';
-import type { Ending, LaunchPlan, Order, Outcome } from '../shared/deployment/launch';
+import type { DeploymentOrder, DeploymentOutcome, LaunchEnding, LaunchPlan } from '../shared/deployment/launch';
 import { tearDown } from './cleanup';
 import { bookkeeping, hostActivities, onWorker } from './deployment-activities';
 import { endingOf } from './deployment-ending';
@@ -45,14 +45,14 @@ export async function deployment(input: DeploymentInput | ChildDeploymentInput):
 }
 
 /** Launches until one ends for good. */
-async function deploy(order: Order, keep: boolean): Promise<Outcome> {
+async function deploy(order: DeploymentOrder, keep: boolean): Promise<DeploymentOutcome> {
   const leaks: Leak[] = [];
   let deployedSeconds = 0;
   let losses = 0;
   for (let number = 1; ; number++) {
     const plan = await bookkeeping.planLaunch(order, `${workflowInfo().runId}/${number}`);
     const startedAtMs = Date.now();
-    let ending: Ending | undefined;
+    let ending: LaunchEnding | undefined;
     try {
       ending = await endingOf(async () => {
         await createHosts(plan);
@@ -70,7 +70,7 @@ async function deploy(order: Order, keep: boolean): Promise<Outcome> {
   }
 }
 
-async function orderOf(input: DeploymentInput | ChildDeploymentInput): Promise<Order> {
+async function orderOf(input: DeploymentInput | ChildDeploymentInput): Promise<DeploymentOrder> {
   const { workflowId: deploymentId, parent } = workflowInfo();
   // Only a study may name a stored study to deploy. From anyone else that input is refused below.
   const isChild = input instanceof Object && 'storeId' in input && parent && parent.workflowId === input.studyId;
@@ -79,7 +79,7 @@ async function orderOf(input: DeploymentInput | ChildDeploymentInput): Promise<O
   return { ...opened, deploymentId, isAlone: true };
 }
 
-async function keepUntilCancelled({ launch, worker }: LaunchPlan, ending: Ending): Promise<void> {
+async function keepUntilCancelled({ launch, worker }: LaunchPlan, ending: LaunchEnding): Promise<void> {
   const kept = await onWorker(worker).describeKept(launch, ending);
   setHandler(keptQuery, () => kept);
   setCurrentDetails('Kept up until this workflow is cancelled');

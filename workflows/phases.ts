@@ -1,6 +1,6 @@
 import { CancellationScope, isCancellation, proxyActivities, setCurrentDetails } from '@temporalio/workflow';
 import type { PhasesActivities } from '../activities/signatures';
-import type { PhasesInput, PhasesResult } from '../shared/contracts/phases-workflow';
+import type { PhasesInput, PhasesResult } from '../shared/contracts/phases';
 import { asCode } from '../shared/text/markdown';
 import { formatPercent } from '../shared/text/quantities';
 import { COMPUTING, STORING } from './options';

@@ -6,9 +6,9 @@ import {
   executeChild,
 } from '@temporalio/workflow';
 import type { ChildDeploymentInput, DeploymentResult } from '../shared/contracts/deployment';
-import { rootCause } from '../shared/contracts/root-cause';
-import type { Choice } from '../shared/contracts/sample';
+import { rootCause } from '../shared/errors';
 import { describeConfiguration } from '../shared/space/dimension';
+import type { Choice } from '../shared/study/sample';
 import { asSummary } from '../shared/text/markdown';
 import { cleanup } from './cleanup';
 import { deployment } from './deployment';

@@ -6,12 +6,12 @@ import {
   setHandler,
   upsertSearchAttributes,
 } from '@temporalio/workflow';
-import type { FailureType } from '../shared/contracts/failure-types';
-import { messageOf } from '../shared/contracts/input-error';
-import { SEARCH_ATTRIBUTES } from '../shared/contracts/search-attributes';
-import type { Extension, Stage, StudyStatus } from '../shared/contracts/study';
-import { describeStatus } from '../shared/study/describe-status';
-import { extendBudget } from '../shared/study/extend';
+import type { Extension, StudyStage, StudyStatus } from '../shared/contracts/study';
+import { SEARCH_ATTRIBUTES } from '../shared/contracts/study';
+import type { FailureType } from '../shared/errors';
+import { messageOf } from '../shared/errors';
+import { extendBudget } from '../shared/loop/extend-budget';
+import { describeStatus } from '../shared/report/text/status';
 import { asCode } from '../shared/text/markdown';
 import { NO_SAMPLES, Progress } from './study-progress';
 
@@ -96,7 +96,7 @@ export function showDetails(progress: Progress): void {
 }
 
 /** Moves to `stage`, and also updates the search attributes. That is an event in the history, so not done for each sample. */
-export function publish(progress: Progress, stage: Stage = progress.stage): void {
+export function publish(progress: Progress, stage: StudyStage = progress.stage): void {
   progress.stage = stage;
   showDetails(progress);
   if (!progress.setup.isSearchable) return;

@@ -1,10 +1,9 @@
 import { ApplicationFailure, CancellationScope, executeChild, uuid4 } from '@temporalio/workflow';
-import type { FailureType } from '../shared/contracts/failure-types';
-import { messageOf } from '../shared/contracts/input-error';
-import { rootCause } from '../shared/contracts/root-cause';
-import type { Ending, StudyResult } from '../shared/contracts/study';
-import type { Warning } from '../shared/contracts/warning';
+import type { StudyEnding, StudyResult } from '../shared/contracts/study';
 import { describeLeak } from '../shared/deployment/describe-result';
+import type { FailureType } from '../shared/errors';
+import { messageOf, rootCause } from '../shared/errors';
+import type { Warning } from '../shared/study/warnings';
 import { CHILD_OPTIONS } from './options';
 import { phases } from './phases';
 import { closeStudy, notify } from './study-activities';
@@ -58,7 +57,7 @@ export async function endWithFailure(progress: Progress, state: 'cancelled' | 'f
   await end(progress, { state, reason: messageOf(rootCause(error)), leaks: progress.leaks }).catch(() => {});
 }
 
-async function end(progress: Progress, ending: Ending): Promise<Warning | undefined> {
+async function end(progress: Progress, ending: StudyEnding): Promise<Warning | undefined> {
   const { key, notifies } = progress.setup;
   publish(progress, ending.state);
   await closeStudy(key, ending);

@@ -1,11 +1,11 @@
 import type { StudySetup } from '../activities/signatures';
 import { bestSoFar } from '../shared/advice/best-so-far';
 import type { Leak, StudyKey } from '../shared/contracts/deployment';
-import type { BestSoFar, RoundPlan, StopReason } from '../shared/contracts/findings';
-import type { Failure } from '../shared/contracts/sample';
-import type { SampleSummary, Stage, StudyStatus } from '../shared/contracts/study';
+import type { SampleSummary, StudyStage, StudyStatus } from '../shared/contracts/study';
 import { firstWithin } from '../shared/limits';
 import { spendOf } from '../shared/study/budget';
+import type { BestSoFar, RoundPlan, StopReason } from '../shared/study/findings';
+import type { Failure } from '../shared/study/sample';
 import type { Budget } from '../shared/study/study';
 
 /** These keep the state that each run hands on far below Temporal's limit on a payload. */
@@ -31,7 +31,7 @@ export const NO_SAMPLES = { ok: 0, infeasible: 0, timeout: 0, failed: 0 } as con
 
 /** How far a study has come. Queries cannot reach the store, so all that `status` tells is kept here. */
 export class Progress {
-  stage: Stage = 'sampling';
+  stage: StudyStage = 'sampling';
 
   constructor(public saved: SavedProgress) {}
 

@@ -6,8 +6,8 @@ import {
   isCancellation,
   workflowInfo,
 } from '@temporalio/workflow';
-import type { StopReason } from '../shared/contracts/findings';
 import type { StudyInput, StudyResult } from '../shared/contracts/study';
+import type { StopReason } from '../shared/study/findings';
 import { chooseBatch, fitModel, openStudy } from './study-activities';
 import { deployBatch } from './study-batch';
 import { acceptControls, publish } from './study-controls';

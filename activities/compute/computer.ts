@@ -1,7 +1,7 @@
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import pLimit from 'p-limit';
 import { Piscina } from 'piscina';
-import { InputError, messageOf } from '../../shared/contracts/input-error';
+import { InputError, messageOf } from '../../shared/errors';
 import { finalFailure } from '../activity';
 import type { QuietGate } from './quiet-gate';
 import type { Tasks } from './tasks';

@@ -1,8 +1,8 @@
-import type { Findings, RoundPlan, RoundState } from '../../shared/contracts/findings';
-import type { Sample } from '../../shared/contracts/sample';
+import { conclude } from '../../shared/loop/conclude';
+import { planRound } from '../../shared/loop/plan-round';
 import type { Model } from '../../shared/models/model';
-import { conclude } from '../../shared/study/conclude';
-import { planRound } from '../../shared/study/plan-round';
+import type { Findings, RoundPlan, RoundState } from '../../shared/study/findings';
+import type { Sample } from '../../shared/study/sample';
 import type { Problem } from '../../shared/study/study';
 import { type SearchReply, type SearchRequest, searchTexts } from '../deployment/output-search';
 import { readTraceFiles, trainPhases } from '../phases/tasks';

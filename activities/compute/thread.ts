@@ -1,4 +1,4 @@
-import { isInputError, messageOf } from '../../shared/contracts/input-error';
+import { isInputError, messageOf } from '../../shared/errors';
 import type { TaskReply, TaskRequest } from './computer';
 import { tasks } from './tasks';
 

@@ -1,11 +1,11 @@
 import type { Host, Job } from '../hosts/host';
 import type { Records, StepRecord } from './journal';
-import type { Site, Task } from './site';
+import type { LaunchContext, Task } from './launch-context';
 import type { Transcript } from './transcript';
 
 /** One attempt of one step, once the journal knows of it. */
 export interface BegunAttempt {
-  readonly site: Site;
+  readonly context: LaunchContext;
   readonly task: Task;
   readonly host: Host;
   readonly record: StepRecord;

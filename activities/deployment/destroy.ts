@@ -1,6 +1,6 @@
 import type { Leak } from '../../shared/contracts/deployment';
-import { isInputError, messageOf } from '../../shared/contracts/input-error';
 import type { Handover, TeardownProgress } from '../../shared/deployment/launch';
+import { isInputError, messageOf } from '../../shared/errors';
 import type { Dependencies } from '../dependencies';
 import { HostLost } from '../hosts/errors';
 import type { LedgerEntry } from '../store/store';

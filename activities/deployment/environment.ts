@@ -1,11 +1,11 @@
 import { readAssignments } from '../../shared/deployment/assignments';
-import type { Replica } from '../../shared/deployment/layout';
-import { stageName } from '../../shared/deployment/stages';
+import type { Replica } from '../../shared/study/layout';
+import { nodeName } from '../../shared/study/step-graph';
 import type { OutputReference } from '../../shared/study/study';
 import { suggest } from '../../shared/text/suggest';
 import { StepFault } from './faults';
 import type { Records, StepRecord } from './journal';
-import type { Site, Task } from './site';
+import type { LaunchContext, Task } from './launch-context';
 
 /** Linux refuses to start a program with a variable longer than 128 KiB. */
 const MAX_INPUT_BYTES = 120_000;
@@ -13,23 +13,26 @@ const MAX_INPUT_BYTES = 120_000;
 export type Variables = Record<string, string>;
 
 /** What every script of the replica sees: the configuration, the study's `env` and secrets, and the ports so far. */
-export function replicaVariables(site: Site, replica: Replica, records: Records): Variables {
-  const { study, launch, deps } = site;
+export function replicaVariables(context: LaunchContext, replica: Replica, records: Records): Variables {
+  const { study, launch, deps } = context;
   return {
     ...study.env,
     ...Object.fromEntries(study.secrets.map((name) => [name, deps.environment[name] as string])),
     ...asText(launch.configuration),
-    ...asText(portsOf(site, replica, records)),
+    ...asText(portsOf(context, replica, records)),
     SONDE_DEPLOYMENT: launch.name,
     SONDE_REPLICA: String(replica.number),
   };
 }
 
 /** For the step's latest attempt in `records`. */
-export function stepVariables(site: Site, { name, replica, step }: Task, records: Records): Variables {
-  const inputs = Object.entries(step.inputs).map(([variable, source]) => [variable, readInput(site, source, records)]);
+export function stepVariables(context: LaunchContext, { name, replica, step }: Task, records: Records): Variables {
+  const inputs = Object.entries(step.inputs).map(([variable, source]) => [
+    variable,
+    readInput(context, source, records),
+  ]);
   return {
-    ...replicaVariables(site, replica, records),
+    ...replicaVariables(context, replica, records),
     ...step.env,
     ...Object.fromEntries(inputs),
     SONDE_ATTEMPT: String(records.get(name)?.timeline.length),
@@ -37,21 +40,21 @@ export function stepVariables(site: Site, { name, replica, step }: Task, records
   };
 }
 
-export function portsOf(site: Site, replica: Replica, records: Records): Record<string, number> {
-  const own = site.tasksOf(replica).map(({ name }) => records.get(name));
-  return Object.assign({}, ...own.map((record) => (record?.launch === site.launch.name ? record.ports : {})));
+export function portsOf(context: LaunchContext, replica: Replica, records: Records): Record<string, number> {
+  const own = context.tasksOf(replica).map(({ name }) => records.get(name));
+  return Object.assign({}, ...own.map((record) => (record?.launch === context.launch.name ? record.ports : {})));
 }
 
 /** A line from each replica of the source, in replica order. */
-function readInput(site: Site, source: OutputReference, records: Records): string {
-  const stage = site.layout.stages.get(stageName(source));
-  const lines = (stage ? site.tasksIn(stage) : []).map(({ name }) => {
-    const outputs = outputsOf(site, records.get(name) as StepRecord);
+function readInput(context: LaunchContext, source: OutputReference, records: Records): string {
+  const stage = context.layout.stages.get(nodeName(source));
+  const lines = (stage ? context.tasksIn(stage) : []).map(({ name }) => {
+    const outputs = outputsOf(context, records.get(name) as StepRecord);
     const value = outputs.get(source.output);
     if (value !== undefined) return value;
     const fix = outputs.size > 0 ? suggest(source.output, [...outputs.keys()]) : 'It wrote none to "$SONDE_OUTPUT".';
     const message = `needs the output "${source.output}", which ${name} did not write. ${fix}`;
-    throw new StepFault('unusable', site.secrets.mask(message));
+    throw new StepFault('unusable', context.secrets.mask(message));
   });
   const value = lines.join('\n');
   if (Buffer.byteLength(value) <= MAX_INPUT_BYTES && !value.includes('\0')) return value;
@@ -59,7 +62,7 @@ function readInput(site: Site, source: OutputReference, records: Records): strin
   throw new StepFault('unusable', `cannot be given the output "${source.output}": an environment variable ${limit}`);
 }
 
-function outputsOf({ secrets }: Site, { ports, outputs = [] }: StepRecord): Map<string, string> {
+function outputsOf({ secrets }: LaunchContext, { ports, outputs = [] }: StepRecord): Map<string, string> {
   const written = [...readAssignments(secrets.unseal(outputs))].map(([name, { value }]) => [name, value] as const);
   return new Map([...Object.entries(asText(ports)), ...written]);
 }

@@ -1,5 +1,5 @@
-import type { Failure } from '../../shared/contracts/sample';
-import type { Ending } from '../../shared/deployment/launch';
+import type { LaunchEnding } from '../../shared/deployment/launch';
+import type { Failure } from '../../shared/study/sample';
 import { formatSeconds } from '../../shared/text/quantities';
 import type { JobResult } from '../hosts/host';
 
@@ -37,7 +37,7 @@ export class StepFault extends Error {
 export class LaunchEnded extends Error {
   override readonly name = 'LaunchEnded';
 
-  constructor(readonly ending: Ending & { readonly failure: Failure }) {
+  constructor(readonly ending: LaunchEnding & { readonly failure: Failure }) {
     super(ending.failure.message);
   }
 }

@@ -1,6 +1,6 @@
 import { WorkflowNotFoundError } from '@temporalio/client';
 import { z } from 'zod';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError } from '../../shared/errors';
 import type { Dependencies } from '../dependencies';
 import { fullId } from '../study/stored';
 import { Journal } from './journal';

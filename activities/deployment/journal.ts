@@ -1,5 +1,5 @@
-import type { TimelineEntry } from '../../shared/contracts/sample';
 import type { SealedText } from '../../shared/deployment/secrets';
+import type { TimelineEntry } from '../../shared/study/sample';
 import type { Store } from '../store/store';
 import type { FaultKind } from './faults';
 

@@ -1,10 +1,11 @@
 import type { WorkerAddress } from '../../shared/deployment/launch';
-import type { Replica } from '../../shared/deployment/layout';
 import type { SealedText } from '../../shared/deployment/secrets';
+import { HOST_CAPABILITIES } from '../../shared/study/hosts/kinds';
+import type { Replica } from '../../shared/study/layout';
 import type { Command } from '../../shared/study/study';
 import type { HostRequest, Job } from '../hosts/host';
+import type { LaunchContext, Task } from './launch-context';
 import { secretNamesOf } from './read-secrets';
-import type { Site, Task } from './site';
 import type { LogKey } from './transcript';
 import { workerAddress } from './worker-address';
 
@@ -31,34 +32,42 @@ export type TeardownUndo = OfStep & {
 /** All that is needed to destroy something, with no study at hand. A later version must still be able to read it. */
 export type Undo = (OnHost & { readonly kind: 'host' }) | ServiceUndo | TeardownUndo;
 
-export async function listHost(site: Site, replica: Replica): Promise<void> {
-  await list(site, replica.name, { kind: 'host', ...(await locate(site, replica)) });
+export async function listHost(context: LaunchContext, replica: Replica): Promise<void> {
+  await list(context, replica.name, { kind: 'host', ...(await locate(context, replica)) });
 }
 
 /** The teardown is listed after the service, so that it runs while the service is still up. */
-export async function listStep(site: Site, { name, replica, step }: Task, job: Job, log: LogKey): Promise<void> {
+export async function listStep(
+  context: LaunchContext,
+  { name, replica, step }: Task,
+  job: Job,
+  log: LogKey,
+): Promise<void> {
   if (!step.isService && !step.teardown) return;
-  const ofStep = { ...(await locate(site, replica)), jobId: job.id, log };
-  if (step.isService) await list(site, name, { kind: 'service', ...ofStep });
+  const ofStep = { ...(await locate(context, replica)), jobId: job.id, log };
+  if (step.isService) await list(context, name, { kind: 'service', ...ofStep });
   if (!step.teardown) return;
-  await list(site, name, {
+  await list(context, name, {
     kind: 'teardown',
     ...ofStep,
     jobId: `${step.id}.teardown`,
     command: step.teardown,
-    env: Object.fromEntries(Object.entries(job.env).map(([variable, value]) => [variable, site.secrets.seal(value)])),
+    env: Object.fromEntries(
+      Object.entries(job.env).map(([variable, value]) => [variable, context.secrets.seal(value)]),
+    ),
   });
 }
 
-async function locate(site: Site, replica: Replica): Promise<OnHost> {
-  const { deps } = site;
-  const request = site.request(replica);
-  const { isTiedToWorker } = await deps.hosts.of(request.spec.kind);
-  const owner = isTiedToWorker ? { machine: deps.machine, worker: workerAddress(deps) } : undefined;
-  return { request, secretNames: secretNamesOf(site.study), owner };
+async function locate(context: LaunchContext, replica: Replica): Promise<OnHost> {
+  const { deps } = context;
+  const request = context.request(replica);
+  const owner = HOST_CAPABILITIES[request.spec.kind].onlyThisWorkerReaches
+    ? { machine: deps.machine, worker: workerAddress(deps) }
+    : undefined;
+  return { request, secretNames: secretNamesOf(context.study), owner };
 }
 
-function list({ deps, launch: { studyId, deploymentId } }: Site, name: string, undo: Undo): Promise<void> {
+function list({ deps, launch: { studyId, deploymentId } }: LaunchContext, name: string, undo: Undo): Promise<void> {
   return deps.store.ledger.put({
     studyId,
     deploymentId,

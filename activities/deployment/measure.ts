@@ -21,13 +21,15 @@ interface Measured {
 
 /** Runs the warm-up and the repeats. Nothing is kept of a measurement that does not finish. */
 export async function measure(attempt: Attempt): Promise<Measured> {
-  const { site, signal } = attempt;
+  const { context, signal } = attempt;
   const measuring = (): Promise<Measured> => runRepeats(attempt);
-  return (await site.tiedReplicas()).length > 0 ? site.deps.quiet.during('measuring', measuring, signal) : measuring();
+  return context.replicasWith('sharesWorkerProcessors').length > 0
+    ? context.deps.quiet.during('measuring', measuring, signal)
+    : measuring();
 }
 
 async function runRepeats(attempt: Attempt): Promise<Measured> {
-  const { study, deps } = attempt.site;
+  const { study, deps } = attempt.context;
   for (let run = 0; run < study.warmup; run++) await judge(attempt, await runOnce(attempt, WARM_UP));
 
   const repeats = new Map<string, number[]>();
@@ -49,12 +51,12 @@ async function runRepeats(attempt: Attempt): Promise<Measured> {
 }
 
 /** A line in the file wins over a match in stdout, and that over one in stderr. */
-async function metricsOf({ site }: Attempt, result: JobResult, searches: Searches): Promise<Record<string, number>> {
+async function metricsOf({ context }: Attempt, result: JobResult, searches: Searches): Promise<Record<string, number>> {
   const found = writtenMetrics(result.metrics, result.wallSeconds);
   for (const search of [searches.stdout, searches.stderr]) {
     for (const [name, match] of await search.finish(found)) found.set(name, match);
   }
-  const reading = readMetrics(site.study.metrics, found, result.metrics, site.secrets);
+  const reading = readMetrics(context.study.metrics, found, result.metrics, context.secrets);
   if ('problem' in reading) throw new StepFault('unusable', reading.problem);
   return reading.values;
 }
@@ -73,34 +75,34 @@ function runOnce(
 }
 
 /** Services come first: beside a dead one, neither a number nor a failure says anything about the measured step. */
-async function judge({ site, task }: Attempt, result: JobResult): Promise<void> {
-  const records = await site.journal.steps();
-  await checkServices(site, [...servicesBehind(site, task), ...settledServices(site, records)], records);
+async function judge({ context, task }: Attempt, result: JobResult): Promise<void> {
+  const records = await context.journal.steps();
+  await checkServices(context, [...servicesBehind(context, task), ...settledServices(context, records)], records);
   const fault = faultOfJob(result, task.step);
   if (fault) throw fault;
 }
 
 /** Records every replica's telemetry while `run` runs, and adds it to `traces`. */
 async function recorded(
-  { site, records, transcript }: Attempt,
+  { context, records, transcript }: Attempt,
   repeat: number,
   traces: StoredTrace[],
   run: () => Promise<JobResult>,
 ): Promise<JobResult> {
-  const { study, layout, deps, launch } = site;
+  const { study, layout, deps, launch } = context;
   const settings = study.telemetry;
   if (!settings) return run();
-  const neighbours = await site.tiedReplicas();
+  const neighbours = context.replicasWith('sharesWorkerProcessors');
   const starts = layout.replicas.map(async (replica) =>
     startRecording({
       name: replica.name,
-      host: await site.host(replica),
+      host: await context.host(replica),
       settings,
       localReplicas: neighbours.includes(replica) ? neighbours.length : undefined,
-      env: { ...replicaVariables(site, replica, records), SONDE_REPEAT: String(repeat) },
-      secrets: site.secrets,
+      env: { ...replicaVariables(context, replica, records), SONDE_REPEAT: String(repeat) },
+      secrets: context.secrets,
       secretOf: (name) => deps.environment[name] as string,
-      onProblem: (text) => transcript.remark(`telemetry of ${replica.name}: ${site.secrets.mask(text)}`),
+      onProblem: (text) => transcript.remark(`telemetry of ${replica.name}: ${context.secrets.mask(text)}`),
     }),
   );
   try {
@@ -116,7 +118,7 @@ async function recorded(
 }
 
 /** They take the place of those from any earlier launch. */
-async function saveTraces({ site: { deps, launch } }: Attempt, traces: readonly StoredTrace[]): Promise<void> {
+async function saveTraces({ context: { deps, launch } }: Attempt, traces: readonly StoredTrace[]): Promise<void> {
   await deps.store.traces.remove(launch.deploymentId);
   for (const trace of traces) await deps.store.traces.put(launch.studyId, trace);
 }

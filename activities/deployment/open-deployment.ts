@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { ChildDeploymentInput } from '../../shared/contracts/deployment';
-import { InputError } from '../../shared/contracts/input-error';
-import { layOut } from '../../shared/deployment/layout';
+import { InputError } from '../../shared/errors';
 import { checkConfiguration } from '../../shared/space/check-configuration';
+import { layOut } from '../../shared/study/layout';
 import type { Dependencies } from '../dependencies';
 import { openRun } from '../study/open';
 

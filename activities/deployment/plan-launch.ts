@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
-import { InputError } from '../../shared/contracts/input-error';
-import type { LaunchPlan, Order } from '../../shared/deployment/launch';
-import { replicasOf } from '../../shared/deployment/layout';
-import { inRunningOrder } from '../../shared/deployment/stages';
+import type { DeploymentOrder, LaunchPlan } from '../../shared/deployment/launch';
+import { InputError } from '../../shared/errors';
 import { jsonBytes } from '../../shared/limits';
 import { checkConfiguration } from '../../shared/space/check-configuration';
+import { HOST_CAPABILITIES } from '../../shared/study/hosts/kinds';
+import { replicasOf } from '../../shared/study/layout';
+import { inRunningOrder } from '../../shared/study/step-graph';
 import type { Dependencies } from '../dependencies';
-import { Site } from './site';
+import { LaunchContext } from './launch-context';
 import { workerAddress } from './worker-address';
 
 /** No deployment is expected to last this long, so whoever finds its hosts afterwards may take them for leaked. */
@@ -16,13 +17,13 @@ const DIGEST_LENGTH = 12;
 const MOST_CONFIGURATION_BYTES = 3e6;
 
 /** `launchId` is unique to this launch. Hosts tied to a worker go to this one. */
-export async function planLaunch(deps: Dependencies, order: Order, launchId: string): Promise<LaunchPlan> {
+export async function planLaunch(deps: Dependencies, order: DeploymentOrder, launchId: string): Promise<LaunchPlan> {
   const { studyId, storeId, deploymentId, configuration } = order;
   const digest = createHash('sha256').update(`${storeId}/${deps.machine}/${launchId}`).digest('hex');
   const name = `sonde-${digest.slice(0, DIGEST_LENGTH)}`;
   const launch = { studyId, storeId, deploymentId, configuration, name, expiresAtMs: Date.now() + LIFETIME_MS };
-  const site = await Site.load(deps, launch);
-  const { study, layout } = site;
+  const context = await LaunchContext.load(deps, launch);
+  const { study, layout } = context;
   checkConfiguration(study.space, configuration);
   const steps = layout.replicas.reduce((total, { component }) => total + component.steps.length, 0);
   if (steps * jsonBytes(configuration) > MOST_CONFIGURATION_BYTES) {
@@ -31,7 +32,8 @@ export async function planLaunch(deps: Dependencies, order: Order, launchId: str
   if ((await deps.store.runs.get(studyId))?.state === 'completed') {
     throw new InputError(`"${studyId}" is complete, and takes no more samples. Start another study that reuses it.`);
   }
-  if (site.readsStudyFolder) await site.journal.saveSourceStamps(name, await site.sourceChanges.stampsForLaunch());
+  if (context.readsStudyFolder)
+    await context.journal.saveSourceStamps(name, await context.sourceChanges.stampsForLaunch());
   return {
     launch,
     replicas: layout.replicas.map((replica) => replica.name),
@@ -41,9 +43,11 @@ export async function planLaunch(deps: Dependencies, order: Order, launchId: str
       replicas: replicasOf(layout, stage.component.name).map((replica) => replica.name),
       needs: stage.needs,
     })),
-    worker: (await site.tiedReplicas()).length > 0 ? workerAddress(deps) : undefined,
+    worker: context.replicasWith('onlyThisWorkerReaches').length > 0 ? workerAddress(deps) : undefined,
     isLight: layout.components.every(
-      ({ host, steps }) => study.hosts[host].kind === 'local' && !steps.some((step) => step.isService || step.teardown),
+      ({ host, steps }) =>
+        HOST_CAPABILITIES[study.hosts[host].kind].sharesWorkerFiles &&
+        !steps.some((step) => step.isService || step.teardown),
     ),
   };
 }

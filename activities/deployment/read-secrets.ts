@@ -1,5 +1,5 @@
-import { InputError } from '../../shared/contracts/input-error';
 import { Secrets } from '../../shared/deployment/secrets';
+import { InputError } from '../../shared/errors';
 import { secretsNamedBy } from '../../shared/study/secret-names';
 import type { Study } from '../../shared/study/study';
 import type { Environment } from '../hosts/host';

@@ -1,15 +1,19 @@
 import type { DeploymentResult, KeptDeployment } from '../../shared/contracts/deployment';
-import type { Measurement } from '../../shared/contracts/sample';
-import type { Ending, Order, Outcome } from '../../shared/deployment/launch';
+import type { DeploymentOrder, DeploymentOutcome, LaunchEnding } from '../../shared/deployment/launch';
 import { median } from '../../shared/numerics/statistics';
+import type { Measurement } from '../../shared/study/sample';
 import type { Store } from '../store/store';
 import { requireSameStore } from '../study/stored';
 import { portsOf } from './environment';
 import { Journal, type Records } from './journal';
-import type { Site } from './site';
+import type { LaunchContext } from './launch-context';
 
 /** The first sample written stands, so this gives the same result when it runs again with the journal gone. */
-export async function recordSample(store: Store, order: Order, outcome: Outcome): Promise<DeploymentResult> {
+export async function recordSample(
+  store: Store,
+  order: DeploymentOrder,
+  outcome: DeploymentOutcome,
+): Promise<DeploymentResult> {
   const { studyId, deploymentId, configuration, purpose, round, number } = order;
   requireSameStore(store, order);
   const journal = new Journal(store, deploymentId);
@@ -35,32 +39,36 @@ export async function recordSample(store: Store, order: Order, outcome: Outcome)
 }
 
 /** Of a deployment that was cut short, only the logs stay. */
-export async function abandonDeployment(store: Store, order: Order, state: 'cancelled' | 'failed'): Promise<void> {
+export async function abandonDeployment(
+  store: Store,
+  order: DeploymentOrder,
+  state: 'cancelled' | 'failed',
+): Promise<void> {
   await store.traces.remove(order.deploymentId);
   await new Journal(store, order.deploymentId).discard();
   if (order.isAlone) await store.runs.setState(order.studyId, state);
 }
 
 /** A host that cannot be reached is left out. */
-export async function describeKept(site: Site, ending: Ending): Promise<KeptDeployment> {
-  const records = await site.journal.steps();
+export async function describeKept(context: LaunchContext, ending: LaunchEnding): Promise<KeptDeployment> {
+  const records = await context.journal.steps();
   const { status, metrics, failure } = measurementOf(ending, records);
   const hosts = await Promise.allSettled(
-    site.layout.replicas.map(async (replica) => {
-      const host = await site.host(replica);
+    context.layout.replicas.map(async (replica) => {
+      const host = await context.host(replica);
       const { outputs } = await host.run({ id: 'sonde.folder', command: 'pwd > "$SONDE_OUTPUT"', env: {} });
       return {
         replica: replica.name,
         address: host.address,
         folder: outputs.trim(),
-        ports: portsOf(site, replica, records),
+        ports: portsOf(context, replica, records),
       };
     }),
   );
   return { status, metrics, failure, hosts: hosts.flatMap((host) => (host.status === 'fulfilled' ? host.value : [])) };
 }
 
-function measurementOf({ status, failure, timeoutSeconds }: Ending, records: Records): Measurement {
+function measurementOf({ status, failure, timeoutSeconds }: LaunchEnding, records: Records): Measurement {
   const repeats = (status === 'ok' && [...records.values()].find((record) => record.repeats)?.repeats) || {};
   const metrics = Object.fromEntries(Object.entries(repeats).map(([name, values]) => [name, median(values)]));
   return { status, metrics, repeats, failure, timeoutSeconds };

@@ -4,32 +4,32 @@ import { type Attempt, type BegunAttempt, endJob, jobIdOf } from './attempt';
 import { stepVariables } from './environment';
 import { faultOfJob, LaunchEnded } from './faults';
 import type { StepRecord } from './journal';
+import type { LaunchContext, Task } from './launch-context';
 import { listStep } from './ledger';
 import { measure } from './measure';
 import { restore, sharedService } from './restore';
 import { checkServices, servicesBehind, startService } from './services';
 import { type Product, settle } from './settle';
-import type { Site, Task } from './site';
 import { Transcript } from './transcript';
 
 /** One attempt: end the orphans of the last, restore the step's snapshot or take it, run, and write down the result. */
-export async function runStep(site: Site, task: Task, signal: AbortSignal): Promise<void> {
-  const earlier = await site.journal.step(task.name);
-  const isRetry = earlier?.launch === site.launch.name;
+export async function runStep(context: LaunchContext, task: Task, signal: AbortSignal): Promise<void> {
+  const earlier = await context.journal.step(task.name);
+  const isRetry = earlier?.launch === context.launch.name;
   // The worker was lost after the step had succeeded, and before it could say so.
   if (isRetry && earlier.outputs) return;
 
-  const host = await site.host(task.replica);
+  const host = await context.host(task.replica);
   if (isRetry) await endOrphans(host, task, earlier);
   const isRestoring = isRetry && hasSnapshots(task) && (await host.hasSnapshot(task.step.id));
-  if (isRestoring) await assertRestorable(site, task, earlier);
+  if (isRestoring) await assertRestorable(context, task, earlier);
 
-  const record = await beginAttempt(site, task, host, earlier, isRestoring);
+  const record = await beginAttempt(context, task, host, earlier, isRestoring);
   const { attempt, startedAtMs } = record.timeline[record.timeline.length - 1];
-  const { studyId, deploymentId } = site.launch;
+  const { studyId, deploymentId } = context.launch;
   const logKey = { studyId, deploymentId, step: task.name, attempt, startedAtMs };
-  const transcript = new Transcript(site.deps.store, logKey, site.secrets);
-  const begun = { site, task, host, record, transcript, signal };
+  const transcript = new Transcript(context.deps.store, logKey, context.secrets);
+  const begun = { context, task, host, record, transcript, signal };
   const result = await prepare(begun, isRestoring)
     .then(perform)
     .catch((error: unknown) => ({ error }));
@@ -41,14 +41,14 @@ function hasSnapshots({ replica }: Task): boolean {
 }
 
 async function prepare(begun: BegunAttempt, isRestoring: boolean): Promise<Attempt> {
-  const { site, task, host, record, transcript, signal } = begun;
-  if (isRestoring) await restore(site, task, host, signal);
+  const { context, task, host, record, transcript, signal } = begun;
+  if (isRestoring) await restore(context, task, host, signal);
   else if (hasSnapshots(task)) await host.snapshot(task.step.id);
-  const records = await site.journal.steps();
-  await checkServices(site, servicesBehind(site, task), records);
+  const records = await context.journal.steps();
+  await checkServices(context, servicesBehind(context, task), records);
   const id = jobIdOf(task, record.timeline.length);
-  const job = { id, command: task.step.command, env: stepVariables(site, task, records) };
-  await listStep(site, task, job, transcript.key);
+  const job = { id, command: task.step.command, env: stepVariables(context, task, records) };
+  await listStep(context, task, job, transcript.key);
   signal.throwIfAborted();
   return { ...begun, job, records };
 }
@@ -71,10 +71,10 @@ async function endOrphans(host: Host, task: Task, { timeline }: StepRecord): Pro
 }
 
 /** The step's failures through all launches bound the free relaunches. After an error of the host, one is counted. */
-async function assertRestorable(site: Site, task: Task, { timeline }: StepRecord): Promise<void> {
-  const service = sharedService(site, task);
+async function assertRestorable(context: LaunchContext, task: Task, { timeline }: StepRecord): Promise<void> {
+  const service = sharedService(context, task);
   if (!service) return;
-  const trouble = await site.journal.lastTrouble(site.launch.name, task.name);
+  const trouble = await context.journal.lastTrouble(context.launch.name, task.name);
   if (trouble) {
     throw new LaunchEnded({ status: 'failed', failure: { message: trouble, isTransient: true }, relaunch: 'counted' });
   }
@@ -89,7 +89,12 @@ async function assertRestorable(site: Site, task: Task, { timeline }: StepRecord
 }
 
 /** Whatever a step did, it says nothing if its files were written to meanwhile. The next launch gets copies of them. */
-export async function requireSameFiles({ launch, journal, sourceChanges, readsStudyFolder }: Site): Promise<void> {
+export async function requireSameFiles({
+  launch,
+  journal,
+  sourceChanges,
+  readsStudyFolder,
+}: LaunchContext): Promise<void> {
   if (!readsStudyFolder) return;
   const changed = await sourceChanges.since(await journal.sourceStamps(launch.name));
   if (changed.length === 0) return;
@@ -99,7 +104,7 @@ export async function requireSameFiles({ launch, journal, sourceChanges, readsSt
 
 /** Ports are chosen afresh, in case the last attempt failed because something else had taken one. */
 async function beginAttempt(
-  site: Site,
+  context: LaunchContext,
   { name, step }: Task,
   host: Host,
   earlier: StepRecord | undefined,
@@ -112,9 +117,9 @@ async function beginAttempt(
   const record: StepRecord = {
     timeline: [...timeline, { ...entry, outcome: 'interrupted' }],
     failures,
-    launch: site.launch.name,
+    launch: context.launch.name,
     ports: Object.fromEntries(step.ports.map((variable, index) => [variable, ports[index]])),
   };
-  await site.journal.saveStep(name, record);
+  await context.journal.saveStep(name, record);
   return record;
 }

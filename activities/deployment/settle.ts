@@ -1,4 +1,4 @@
-import type { SampleStatus, TimelineEntry } from '../../shared/contracts/sample';
+import type { SampleStatus, TimelineEntry } from '../../shared/study/sample';
 import { counted } from '../../shared/text/quantities';
 import { type BegunAttempt, endJob, jobIdOf } from './attempt';
 import { type FaultKind, LaunchEnded, StepFault, TryAgain } from './faults';
@@ -25,10 +25,10 @@ export interface Product extends Pick<StepRecord, 'repeats'> {
 
 /** Writes down how the attempt ended. Unless it succeeded, this throws what should follow. */
 export async function settle(attempt: BegunAttempt, result: Product | { readonly error: unknown }): Promise<void> {
-  const { site, task, host, record, transcript, signal } = attempt;
+  const { context, task, host, record, transcript, signal } = attempt;
   if (!('error' in result)) {
     transcript.end();
-    const changes = { ...result, outputs: site.secrets.seal(result.outputs), failures: {} };
+    const changes = { ...result, outputs: context.secrets.seal(result.outputs), failures: {} };
     const endedAtMs = Date.now();
     return despiteLocks(() => writeDown(attempt, 'ok', changes, endedAtMs), signal);
   }
@@ -66,7 +66,7 @@ function consequenceOf({ task, record, transcript }: BegunAttempt, fault: StepFa
 }
 
 async function writeDown(
-  { site: { journal }, task, record, transcript }: BegunAttempt,
+  { context: { journal }, task, record, transcript }: BegunAttempt,
   outcome: TimelineEntry['outcome'],
   changes: Partial<StepRecord> = {},
   endedAtMs = Date.now(),

@@ -1,6 +1,6 @@
+import pLimit from 'p-limit';
 import { CappedLog } from '../../shared/deployment/capped-log';
 import type { Secrets, StreamMask } from '../../shared/deployment/secrets';
-import { SerialQueue } from '../serial-queue';
 import type { StepLog, Store } from '../store/store';
 
 const SAVE_INTERVAL_MS = 500;
@@ -23,7 +23,7 @@ export class Transcript {
   private readonly masks: Record<Stream, StreamMask>;
   private readonly ends = { stdout: '', stderr: '' };
   private timer?: NodeJS.Timeout;
-  private readonly saves = new SerialQueue();
+  private readonly saves = pLimit(1);
 
   constructor(
     private readonly store: Store,
@@ -61,7 +61,7 @@ export class Transcript {
 
   /** Saves go one at a time, so that an older text never replaces a newer. */
   save(): Promise<void> {
-    return this.saves.run(() => this.store.logs.put({ ...this.key, text: this.log.text }));
+    return this.saves(() => this.store.logs.put({ ...this.key, text: this.log.text }));
   }
 
   private keep(stream: Stream, masked: string): void {

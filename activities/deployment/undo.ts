@@ -1,4 +1,4 @@
-import { messageOf } from '../../shared/contracts/input-error';
+import { messageOf } from '../../shared/errors';
 import type { Dependencies } from '../dependencies';
 import { HostLost } from '../hosts/errors';
 import type { Host } from '../hosts/host';

@@ -1,5 +1,5 @@
-import { InputError } from '../../shared/contracts/input-error';
 import type { WorkerAddress } from '../../shared/deployment/launch';
+import { InputError } from '../../shared/errors';
 import type { Dependencies } from '../dependencies';
 
 const DEFAULT_HOST_LOST_SECONDS = 60;

@@ -2,7 +2,7 @@ import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { parseApplication } from '../../shared/aura/description';
 import { auraToStudy, type ImportedStudy } from '../../shared/aura/to-study';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import { isWithin } from './paths';
 import { readText } from './read-text';

@@ -1,5 +1,5 @@
 import { open } from 'node:fs/promises';
-import { InputError, isInputError, messageOf } from '../../shared/contracts/input-error';
+import { InputError, isInputError, messageOf } from '../../shared/errors';
 import { decodeText } from '../../shared/formats/decode';
 import { formatBytes } from '../../shared/limits';
 import { errorCode } from './disk';

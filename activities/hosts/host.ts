@@ -1,6 +1,6 @@
-import type { Resource } from '../../shared/contracts/trace';
 import type { HostKind, ResolvedHost } from '../../shared/study/hosts/kinds';
 import type { Command } from '../../shared/study/study';
+import type { Resource } from '../../shared/study/trace';
 import type { Store } from '../store/store';
 
 /** Plain JSON, and all that is needed to create a host, find it again after a crash, or destroy it. */
@@ -34,10 +34,16 @@ export interface HostContext {
 
 /** One kind of host. It keeps nothing in memory that it could not find again from the request. */
 export interface HostProvider<Kind extends HostKind = HostKind> {
-  /** Its hosts can be reached only from the worker's own machine. */
-  readonly isTiedToWorker: boolean;
-  /** Idempotent: it finds by name what an earlier try made. After an abort it returns only once it has stopped. */
-  create(request: HostRequest<Kind>, source: Source, signal: AbortSignal): Promise<Host>;
+  /**
+   * Idempotent: it finds by name what an earlier try made. After an abort it returns only once it has stopped.
+   * While it waits for others, it tells `onWait` what for, such as "a free machine of its pool".
+   */
+  create(
+    request: HostRequest<Kind>,
+    source: Source,
+    signal: AbortSignal,
+    onWait?: (what: string) => void,
+  ): Promise<Host>;
   /** The host that `create` made, perhaps in another process. Throws HostLost when it is gone. */
   open(request: HostRequest<Kind>): Promise<Host>;
   /** Ends its processes and removes its files. Idempotent, and right after a `create` that never finished. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError } from '../../shared/errors';
 import { parseDuration } from '../../shared/study/duration';
 import { describeFault } from '../../shared/study/file/fault';
 import { duration, httpUrl } from '../../shared/study/file/scalars';

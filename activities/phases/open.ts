@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { InputError, messageOf } from '../../shared/contracts/input-error';
-import type { Warning } from '../../shared/contracts/warning';
+import { InputError, messageOf } from '../../shared/errors';
 import type { TraceFile } from '../../shared/formats/traces/format';
 import { selectColumns } from '../../shared/formats/traces/select';
 import type { PhaseOptions } from '../../shared/study/study';
+import type { Warning } from '../../shared/study/warnings';
 import type { Dependencies } from '../dependencies';
 import { knownSecrets } from '../deployment/read-secrets';
 import { KEYS } from '../store/keys';
@@ -80,7 +80,7 @@ async function fetchRange(
   const token = range.token && environment[range.token];
   if (range.token && !token)
     throw new InputError(`The secret ${range.token} is not set. Export it where the worker runs.`);
-  const { queryRange } = await import('../prometheus/query-range.js');
+  const { queryRange } = await import('../telemetry/prometheus/query-range.js');
   try {
     const trace = await queryRange(
       { url, queries, token, startSeconds: from, endSeconds: to, stepSeconds: step / 1000 },

@@ -1,8 +1,8 @@
-import type { StoredSample } from '../../shared/contracts/sample';
-import type { Trace } from '../../shared/contracts/trace';
-import type { Warning } from '../../shared/contracts/warning';
 import { selectColumns } from '../../shared/formats/traces/select';
+import type { StoredSample } from '../../shared/study/sample';
 import type { PhaseOptions } from '../../shared/study/study';
+import type { Trace } from '../../shared/study/trace';
+import type { Warning } from '../../shared/study/warnings';
 import type { Store } from '../store/store';
 
 /** A shorter trace has no room for a change of phase, and its few readings are mostly start-up. */

@@ -1,7 +1,7 @@
-import type { PhasesResult } from '../../shared/contracts/phases-workflow';
-import type { Trace } from '../../shared/contracts/trace';
+import type { PhasesResult } from '../../shared/contracts/phases';
 import type { Model } from '../../shared/models/model';
 import type { PhaseModel } from '../../shared/phases/model';
+import type { Trace } from '../../shared/study/trace';
 import { KEYS } from '../store/keys';
 import type { Store } from '../store/store';
 import { loadJsonFile } from '../study/stored';

@@ -1,11 +1,11 @@
-import type { PhaseProgress } from '../../shared/contracts/phases';
-import type { PhaseEffect } from '../../shared/contracts/phases-workflow';
-import type { Sample } from '../../shared/contracts/sample';
+import type { PhaseEffect } from '../../shared/contracts/phases';
 import type { TraceFile } from '../../shared/formats/traces/format';
+import { modelPhaseTimes } from '../../shared/loop/phase-times';
 import type { Model } from '../../shared/models/model';
-import { modelPhaseTimes } from '../../shared/phases/by-configuration';
 import { secondsInPhases } from '../../shared/phases/durations';
 import { type LearnedPhases, learnPhases } from '../../shared/phases/learn';
+import type { PhaseProgress } from '../../shared/study/phases';
+import type { Sample } from '../../shared/study/sample';
 import type { PhaseOptions, Problem } from '../../shared/study/study';
 import { readTraces } from '../files/read';
 import type { SourcedTrace } from './source';

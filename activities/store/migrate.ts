@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Kysely, sql } from 'kysely';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError } from '../../shared/errors';
 import type { Engine } from './engine';
 import { MIGRATIONS, type Migration } from './migrations';
 import type { Tables } from './tables';

@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { Kysely } from 'kysely';
-import { isInputError, messageOf } from '../../shared/contracts/input-error';
+import { isInputError, messageOf } from '../../shared/errors';
 import type { Engine } from './engine';
 import { migrate } from './migrate';
 import { namingOutages } from './outages';

@@ -1,4 +1,4 @@
-import { messageOf } from '../../shared/contracts/input-error';
+import { messageOf } from '../../shared/errors';
 
 /** The store is locked, full or out of reach. That passes, so it is waited out for as long as it takes. */
 export class StoreUnavailable extends Error {

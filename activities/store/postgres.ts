@@ -1,6 +1,6 @@
 import { PostgresDialect, sql } from 'kysely';
 import { Pool } from 'pg';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError } from '../../shared/errors';
 import type { Engine } from './engine';
 
 /** "sond" in ASCII: any number will do that other users of the database do not lock. */

@@ -1,5 +1,5 @@
 import type { Kysely } from 'kysely';
-import type { Column, Trace } from '../../shared/contracts/trace';
+import type { Column, Trace } from '../../shared/study/trace';
 import type { Store } from './store';
 import { type Tables, toBuffer } from './tables';
 

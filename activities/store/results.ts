@@ -1,5 +1,5 @@
 import type { Kysely } from 'kysely';
-import type { StoredSample } from '../../shared/contracts/sample';
+import type { StoredSample } from '../../shared/study/sample';
 import type { RunState, Store, StoredRun } from './store';
 import type { Tables } from './tables';
 

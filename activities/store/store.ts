@@ -1,6 +1,6 @@
-import type { StoredSample } from '../../shared/contracts/sample';
-import type { Trace } from '../../shared/contracts/trace';
+import type { StoredSample } from '../../shared/study/sample';
 import type { Study } from '../../shared/study/study';
+import type { Trace } from '../../shared/study/trace';
 
 export type RunState = 'running' | 'completed' | 'cancelled' | 'failed';
 

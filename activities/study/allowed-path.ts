@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError } from '../../shared/errors';
 import { isWithin } from '../files/paths';
 
 /**

@@ -1,6 +1,6 @@
 import { activityInfo, cancellationSignal } from '@temporalio/activity';
 import type { StudyKey } from '../../shared/contracts/deployment';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError } from '../../shared/errors';
 import type { Dependencies } from '../dependencies';
 import type { Store, StoredRun, StoredStudy } from '../store/store';
 import { digestsOf, saveStudy } from './stored';

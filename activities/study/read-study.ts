@@ -1,16 +1,17 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import type { Fault } from '../../shared/study/file/fault';
+import { HOST_CAPABILITIES } from '../../shared/study/hosts/kinds';
 import { type OuterCheck, parseStudy, parseStudyText } from '../../shared/study/parse';
 import { secretsNamedBy } from '../../shared/study/secret-names';
 import type { Study } from '../../shared/study/study';
 import { withinTime } from '../compute/time-limit';
 import { readText } from '../files/read-text';
 import type { HostContext } from '../hosts/host';
-import { checkSnapshotPaths } from '../snapshots/roots';
+import { checkSnapshotPaths } from '../hosts/local/snapshots/roots';
 import { allowedPath } from './allowed-path';
 import { collectFiles, type StudyFiles } from './travelling-files';
 
@@ -79,7 +80,7 @@ function checkAgainst(surroundings: Surroundings): OuterCheck {
 
 function checkSnapshots({ components, hosts }: Study, surroundings: Surroundings): Fault[] {
   return components
-    .filter(({ host }) => hosts[host]?.kind === 'local')
+    .filter(({ host }) => HOST_CAPABILITIES[hosts[host]?.kind]?.sharesWorkerFiles)
     .flatMap(({ name, snapshot }) =>
       checkSnapshotPaths(snapshot || [], surroundings).map((message) => ({
         path: ['components', name, 'snapshot'],

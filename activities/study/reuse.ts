@@ -1,6 +1,6 @@
-import { InputError } from '../../shared/contracts/input-error';
-import type { Sample } from '../../shared/contracts/sample';
+import { InputError } from '../../shared/errors';
 import { changesBetween, reusable } from '../../shared/study/reuse';
+import type { Sample } from '../../shared/study/sample';
 import { suggest } from '../../shared/text/suggest';
 import { KEYS } from '../store/keys';
 import type { Store, StoredStudy } from '../store/store';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
-import type { Warning } from '../../shared/contracts/warning';
+import type { Warning } from '../../shared/study/warnings';
 import { KEYS } from '../store/keys';
 import type { Store, StoredStudy } from '../store/store';
 

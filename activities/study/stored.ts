@@ -1,6 +1,6 @@
 import type { Leak, StudyKey } from '../../shared/contracts/deployment';
-import { InputError } from '../../shared/contracts/input-error';
-import type { Sample } from '../../shared/contracts/sample';
+import { InputError } from '../../shared/errors';
+import type { Sample } from '../../shared/study/sample';
 import { suggest } from '../../shared/text/suggest';
 import { finalFailure } from '../activity';
 import type { Dependencies } from '../dependencies';

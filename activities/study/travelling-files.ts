@@ -1,6 +1,6 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { InputError, isInputError, messageOf } from '../../shared/contracts/input-error';
+import { InputError, isInputError, messageOf } from '../../shared/errors';
 import { formatBytes, LIMITS } from '../../shared/limits';
 import { mentionedPaths, textIn } from '../../shared/study/mentions';
 import type { Study } from '../../shared/study/study';

@@ -1,6 +1,6 @@
-import { messageOf } from '../../shared/contracts/input-error';
 import { readAssignments } from '../../shared/deployment/assignments';
 import type { Secrets } from '../../shared/deployment/secrets';
+import { messageOf } from '../../shared/errors';
 import type { Host, Job } from '../hosts/host';
 import type { Reading } from './readings';
 

@@ -1,5 +1,5 @@
-import type { Column } from '../../shared/contracts/trace';
-import type { RangeQuery } from '../prometheus/query-range';
+import type { Column } from '../../shared/study/trace';
+import type { RangeQuery } from './prometheus/query-range';
 
 const TIMEOUT_MS = 30_000;
 
@@ -10,7 +10,7 @@ export async function prometheusColumns(
   stepSeconds: number,
 ): Promise<Column[]> {
   // Loaded late, since most studies never need an HTTP client.
-  const { queryRange } = require('../prometheus/query-range') as typeof import('../prometheus/query-range');
+  const { queryRange } = require('./prometheus/query-range') as typeof import('./prometheus/query-range');
   const startSeconds = rowTimes[0];
   const endSeconds = rowTimes[rowTimes.length - 1] + stepSeconds / 2;
   const found = await queryRange({ ...server, startSeconds, endSeconds, stepSeconds }, AbortSignal.timeout(TIMEOUT_MS));

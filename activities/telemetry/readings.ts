@@ -1,4 +1,4 @@
-import type { Column, Trace } from '../../shared/contracts/trace';
+import type { Column, Trace } from '../../shared/study/trace';
 import type { Counter } from '../hosts/host';
 
 export interface Reading {

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
-import { messageOf } from '../../shared/contracts/input-error';
-import type { Column, Trace } from '../../shared/contracts/trace';
 import type { Secrets } from '../../shared/deployment/secrets';
+import { messageOf } from '../../shared/errors';
 import type { TelemetrySettings } from '../../shared/study/study';
+import type { Column, Trace } from '../../shared/study/trace';
 import type { Counter, Host } from '../hosts/host';
 import { ColumnCommand } from './column-command';
 import { prometheusColumns } from './prometheus-columns';

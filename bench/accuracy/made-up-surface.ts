@@ -1,7 +1,7 @@
-import type { Sample } from '../../shared/contracts/sample';
 import { Random } from '../../shared/numerics/random';
 import { indexesBelow } from '../../shared/numerics/vectors';
 import { Space } from '../../shared/space/space';
+import type { Sample } from '../../shared/study/sample';
 import { DEFAULT_SAMPLER, type Problem } from '../../shared/study/study';
 
 const DIMENSIONS = 10;

@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { InputError, isInputError, messageOf } from '../../shared/contracts/input-error';
+import { InputError, isInputError, messageOf } from '../../shared/errors';
 import { publish, type Section } from './page';
 import { checkAdvantage, checkCost, checkDummies } from './paper-claims';
 import { compareSamplers } from './samplers';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readTable } from '../../activities/files/read';
 import { readText } from '../../activities/files/read-text';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError } from '../../shared/errors';
 import { readSheet } from '../../shared/formats/csv/sheet';
 import type { Table } from '../../shared/formats/table';
 import { LIMITS } from '../../shared/limits';

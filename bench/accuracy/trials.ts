@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Sample } from '../../shared/contracts/sample';
+import { measureFrom, problemOfTable, simulate } from '../../shared/loop/simulate';
 import { heldOutOf } from '../../shared/models/cross-validation';
 import { fitModel } from '../../shared/models/fit-model';
 import type { Model } from '../../shared/models/model';
@@ -8,9 +8,8 @@ import { predictorOf } from '../../shared/models/predictor';
 import { mean, median, sum } from '../../shared/numerics/statistics';
 import { configurationKey } from '../../shared/space/dimension';
 import { evaluateNumber, parseExpression } from '../../shared/space/expression';
-import { measureFrom, simulate } from '../../shared/study/simulate';
+import type { Sample } from '../../shared/study/sample';
 import { DEFAULT_SAMPLER, type SamplerSettings } from '../../shared/study/study';
-import { problemOfTable } from '../../shared/study/table-problem';
 import { type Subject, withDummies } from './subjects';
 
 /** The paper's UNI: a uniform sample, and the best of the paper's own models. */

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { readTable } from '../../activities/files/read';
-import { messageOf } from '../../shared/contracts/input-error';
+import { messageOf } from '../../shared/errors';
 import { mean } from '../../shared/numerics/statistics';
 import { formatPercent } from '../../shared/text/quantities';
 import { markdownRow, markdownTable } from '../markdown';

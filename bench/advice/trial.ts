@@ -1,15 +1,14 @@
 import { recommend } from '../../shared/advice/recommend';
-import type { Measurement, Sample } from '../../shared/contracts/sample';
 import type { Table } from '../../shared/formats/table';
+import { measureFrom, problemOfTable, simulate } from '../../shared/loop/simulate';
 import { fitModel } from '../../shared/models/fit-model';
 import { predictorOf } from '../../shared/models/predictor';
 import { Random } from '../../shared/numerics/random';
 import { extent, median } from '../../shared/numerics/statistics';
 import type { Configuration } from '../../shared/space/dimension';
 import { evaluateNumber, parseExpression } from '../../shared/space/expression';
-import { measureFrom, simulate } from '../../shared/study/simulate';
+import type { Measurement, Sample } from '../../shared/study/sample';
 import type { Goal, Problem } from '../../shared/study/study';
-import { problemOfTable } from '../../shared/study/table-problem';
 
 export interface Subject {
   readonly name: string;

@@ -1,10 +1,10 @@
-import type { PhaseMethod, PhaseSettings } from '../../shared/contracts/phases';
 import { mean, median } from '../../shared/numerics/statistics';
 import { findStates } from '../../shared/phases/find-states';
 import { Journal } from '../../shared/phases/journal';
 import { labelSeries } from '../../shared/phases/methods/labeller';
 import { encode } from '../../shared/phases/readings/encoding';
 import { readingsOf } from '../../shared/phases/readings/readings';
+import type { PhaseMethod, PhaseSettings } from '../../shared/study/phases';
 import { printHeading, printRow } from './print';
 import { adjustedRandIndex, matchedAccuracy } from './scores';
 import { joined, LABELLED_SETS, type LabelledTrace, readSet } from './traces';

@@ -1,10 +1,10 @@
-import type { Trace } from '../../shared/contracts/trace';
 import { deviation, geometricMean, sum } from '../../shared/numerics/statistics';
 import { trainColumns } from '../../shared/phases/forecast/columns';
 import { columnForecaster } from '../../shared/phases/forecast/readings';
 import { Journal } from '../../shared/phases/journal';
 import type { TrainedColumn } from '../../shared/phases/model';
 import { present, readingsOf } from '../../shared/phases/readings/readings';
+import type { Trace } from '../../shared/study/trace';
 import { formatPercent } from '../../shared/text/quantities';
 import type { Trial } from './accuracy';
 import { printHeading, printRow } from './print';

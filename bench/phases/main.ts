@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
-import { messageOf } from '../../shared/contracts/input-error';
-import { PHASE_METHODS } from '../../shared/contracts/phases';
+import { messageOf } from '../../shared/errors';
+import { PHASE_METHODS } from '../../shared/study/phases';
 import { compareMethods, scoreJoined, scoreSplits, type Trial } from './accuracy';
 import { scoreForecasts } from './forecast';
 import { timeMillionRows } from './million';

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { messageOf } from '../../shared/contracts/input-error';
+import { messageOf } from '../../shared/errors';
 import { Random } from '../../shared/numerics/random';
 import { randomCrbm } from '../../shared/phases/crbm/crbm';
 import { CrbmMachine } from '../../shared/phases/crbm/machine';

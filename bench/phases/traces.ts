@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Trace } from '../../shared/contracts/trace';
 import { readSheet } from '../../shared/formats/csv/sheet';
 import { parseTraces } from '../../shared/formats/traces/parse';
+import type { Trace } from '../../shared/study/trace';
 
 export interface LabelledTrace extends Trace {
   /** The `label` of each row. Only scoring looks at it. */

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { openStore } from '../../activities/store/open';
-import type { StoredSample } from '../../shared/contracts/sample';
 import { extent, mean } from '../../shared/numerics/statistics';
+import type { StoredSample } from '../../shared/study/sample';
 import { Rig, withScratchFolder } from '../rig';
 
 const BUDGET = 2000;

@@ -1,12 +1,12 @@
-import type { StoredSample, TimelineEntry } from '../../shared/contracts/sample';
-import { RESOURCES } from '../../shared/contracts/trace';
+import { conclude } from '../../shared/loop/conclude';
 import { Random } from '../../shared/numerics/random';
 import { indexesBelow } from '../../shared/numerics/vectors';
 import { learnPhases } from '../../shared/phases/learn';
 import type { PhasesPart, StudyPart } from '../../shared/report/input';
 import { Space } from '../../shared/space/space';
-import { conclude } from '../../shared/study/conclude';
 import { parseStudy } from '../../shared/study/parse';
+import type { StoredSample, TimelineEntry } from '../../shared/study/sample';
+import { RESOURCES } from '../../shared/study/trace';
 
 const STEPS = 6;
 const COLUMNS = 8;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { readText } from '../../activities/files/read-text';
 import { parseAssignments, readConfiguration } from '../../shared/advice/configuration';
 import { predict } from '../../shared/advice/predict';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import { parseModel } from '../../shared/models/model-file';
 import { sum } from '../../shared/numerics/statistics';

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
+import { exportedFiles, modelBehindPhases } from '../../activities/results/export';
 import type { Store } from '../../activities/store/store';
-import { exportedFiles, modelBehindPhases } from '../../activities/study/export';
 import { fullId } from '../../activities/study/stored';
 import { prepareOutFolder, writeOutFolder } from '../out-folder';
 import { withStore } from '../session';

@@ -1,4 +1,4 @@
-import { conclude } from '../../shared/study/conclude';
+import { conclude } from '../../shared/loop/conclude';
 import { deliver, openTable, type TableOptions } from '../models/table-study';
 
 export async function fit(path: string, options: TableOptions): Promise<void> {

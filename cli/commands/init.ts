@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { InputError, messageOf } from '../../shared/contracts/input-error';
+import { InputError, messageOf } from '../../shared/errors';
 import { print } from '../terminal/print';
 
 const SCHEMA_FILE = path.join(__dirname, '..', '..', 'study.schema.json');

@@ -1,6 +1,6 @@
 import type { StepLog, Store } from '../../activities/store/store';
 import { fullId } from '../../activities/study/stored';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError } from '../../shared/errors';
 import { suggest } from '../../shared/text/suggest';
 import { withStore } from '../session';
 import { print, printJson, tell } from '../terminal/print';

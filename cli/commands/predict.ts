@@ -1,10 +1,10 @@
 import { parseAssignments, readConfiguration } from '../../shared/advice/configuration';
 import { type Prediction, predict as predictAll } from '../../shared/advice/predict';
-import { InputError, isInputError } from '../../shared/contracts/input-error';
-import type { Warning } from '../../shared/contracts/warning';
+import { InputError, isInputError } from '../../shared/errors';
 import { writeCsv } from '../../shared/formats/write-csv';
 import type { Model } from '../../shared/models/model';
 import { type Configuration, type Dimension, describeConfiguration, valueIn } from '../../shared/space/dimension';
+import type { Warning } from '../../shared/study/warnings';
 import { readModel } from '../models/read-model';
 import { printData, printJson, printWarnings } from '../terminal/print';
 

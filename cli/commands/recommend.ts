@@ -3,7 +3,7 @@ import { checkGoal } from '../../shared/advice/check-goal';
 import { parseAssignments, readValues } from '../../shared/advice/configuration';
 import { requireMeasurements } from '../../shared/advice/predict';
 import { recommend as recommendFor } from '../../shared/advice/recommend';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError } from '../../shared/errors';
 import { goalWarnings } from '../../shared/findings/study-warnings';
 import type { Model } from '../../shared/models/model';
 import { predictorOf } from '../../shared/models/predictor';

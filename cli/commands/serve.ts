@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import type { LogLevel } from '@temporalio/worker';
-import { InputError } from '../../shared/contracts/input-error';
 import { TASK_QUEUE } from '../../shared/contracts/study';
+import { InputError } from '../../shared/errors';
 import { parseDuration } from '../../shared/study/duration';
 import { LOOPBACK } from '../../workers/server/ports';
 import type { Session } from '../../workers/session';

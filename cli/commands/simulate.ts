@@ -1,5 +1,5 @@
-import { conclude } from '../../shared/study/conclude';
-import { measureFrom, simulate as runLoop, unseenErrors } from '../../shared/study/simulate';
+import { conclude } from '../../shared/loop/conclude';
+import { measureFrom, simulate as runLoop, unseenErrors } from '../../shared/loop/simulate';
 import type { SamplerSettings } from '../../shared/study/study';
 import { formatPercent } from '../../shared/text/quantities';
 import { deliver, openTable, type TableOptions } from '../models/table-study';

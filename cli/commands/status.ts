@@ -1,11 +1,11 @@
+import { storedStatus } from '../../activities/results/stored-status';
 import type { Store } from '../../activities/store/store';
 import { findRun } from '../../activities/study/stored';
-import { storedStatus } from '../../activities/study/stored-status';
 import { isUnanswered } from '../../client/outcome';
 import { StudyHandle } from '../../client/study-handle';
-import { InputError } from '../../shared/contracts/input-error';
 import type { StudyStatus } from '../../shared/contracts/study';
-import { describeStatus } from '../../shared/study/describe-status';
+import { InputError } from '../../shared/errors';
+import { describeStatus } from '../../shared/report/text/status';
 import type { Session } from '../../workers/session';
 import { withSession, withStore } from '../session';
 import { findWorkflow } from '../study-id';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { PHASE_METHODS } from '../../shared/contracts/phases';
+import { PHASE_METHODS } from '../../shared/study/phases';
 import { loadCommand } from '../load-command';
 import { collect, examples, JSON_HELP, wholeNumber } from './arguments';
 

@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readTable } from '../../activities/files/read';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError } from '../../shared/errors';
 import type { Table } from '../../shared/formats/table';
+import { problemOfTable } from '../../shared/loop/simulate';
+import { type Results, resultFiles } from '../../shared/report/result-files';
 import { summarise } from '../../shared/report/text/summary';
-import { type Results, resultFiles } from '../../shared/study/result-files';
 import type { Metric, Problem } from '../../shared/study/study';
-import { problemOfTable } from '../../shared/study/table-problem';
 import { prepareOutFolder, writeOutFolder } from '../out-folder';
 import { print, printJson, printWarnings, tell } from '../terminal/print';
 

@@ -1,9 +1,9 @@
 import { readTraces } from '../../activities/files/read';
-import type { Trace } from '../../shared/contracts/trace';
-import type { Warning } from '../../shared/contracts/warning';
 import { indexOfName } from '../../shared/formats/cells/names';
 import type { PhaseModel } from '../../shared/phases/model';
 import { parsePhaseModel } from '../../shared/phases/model-file';
+import type { Trace } from '../../shared/study/trace';
+import type { Warning } from '../../shared/study/warnings';
 import { readResultFile } from '../result-file';
 import { printWarnings } from '../terminal/print';
 

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { Warning } from '../../shared/contracts/warning';
+import type { Warning } from '../../shared/study/warnings';
 
 type Style = Parameters<typeof styleText>[0];
 

@@ -1,5 +1,5 @@
-import type { BestSoFar } from '../contracts/findings';
-import type { Sample } from '../contracts/sample';
+import type { BestSoFar } from '../study/findings';
+import type { Sample } from '../study/sample';
 import type { Goal, Metric, Problem } from '../study/study';
 import { Criteria } from './criteria';
 import { mediansOf, tallySamples } from './tally';

@@ -1,4 +1,4 @@
-import { isInputError } from '../contracts/input-error';
+import { isInputError } from '../errors';
 import { describeValues } from '../space/check-configuration';
 import { checkExpression, type ValueType, vocabularyOf } from '../space/check-expression';
 import { type Dimension, levelOf, type Value } from '../space/dimension';

@@ -1,4 +1,4 @@
-import { InputError } from '../contracts/input-error';
+import { InputError } from '../errors';
 import { type Configuration, type Dimension, levelCount, type Value, valueAt, valueIn } from '../space/dimension';
 import { parseExpression } from '../space/expression';
 import { isDecimal } from '../text/decimal';

@@ -1,9 +1,9 @@
-import type { Evidence, Option } from '../contracts/findings';
 import type { Belief, Model, Predictor } from '../models/model';
 import { spreadOf } from '../models/scale';
 import { Random } from '../numerics/random';
 import { type Configuration, configurationKey } from '../space/dimension';
 import { Space } from '../space/space';
+import type { Evidence, Option } from '../study/findings';
 import type { Goal } from '../study/study';
 import { Criteria } from './criteria';
 import { refine, repeatNoise } from './refine';

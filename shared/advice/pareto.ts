@@ -1,8 +1,8 @@
-import type { ParetoFront } from '../contracts/findings';
 import type { Model } from '../models/model';
 import { evenlyChosen } from '../numerics/evenly-chosen';
 import { type Configuration, configurationKey } from '../space/dimension';
 import { evaluateNumber, parseExpression } from '../space/expression';
+import type { ParetoFront } from '../study/findings';
 import type { Metric } from '../study/study';
 import type { Landscape } from './landscape';
 

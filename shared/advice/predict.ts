@@ -1,4 +1,4 @@
-import { InputError } from '../contracts/input-error';
+import { InputError } from '../errors';
 import type { Estimate, Model } from '../models/model';
 import { predictorOf } from '../models/predictor';
 import type { Configuration } from '../space/dimension';

@@ -1,7 +1,7 @@
-import type { Recommendation } from '../contracts/findings';
 import type { Model, Predictor } from '../models/model';
 import { extent } from '../numerics/statistics';
 import { type Configuration, isNumeric, valueIn } from '../space/dimension';
+import type { Recommendation } from '../study/findings';
 import type { Goal } from '../study/study';
 import { Judge, type Verdict } from './judge';
 import { searchSpace } from './search';

@@ -1,9 +1,9 @@
-import type { Sample } from '../contracts/sample';
 import type { Belief } from '../models/model';
 import { fromScale, spreadOf, toScale } from '../models/scale';
 import { Z_90 } from '../numerics/normal';
 import { extent, mean, median, sum, variance } from '../numerics/statistics';
 import type { Scale } from '../space/encoding';
+import type { Sample } from '../study/sample';
 import { type Tally, valuesOf } from './tally';
 
 const DISCORDANT_DEVIATIONS = 3;

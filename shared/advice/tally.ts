@@ -1,6 +1,6 @@
-import { isVerdict, type Sample } from '../contracts/sample';
 import { median } from '../numerics/statistics';
 import { type Configuration, configurationKey } from '../space/dimension';
+import { isVerdict, type Sample } from '../study/sample';
 
 /** All the deployments of one configuration. */
 export interface Tally {

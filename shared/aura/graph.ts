@@ -1,4 +1,4 @@
-import { InputError } from '../contracts/input-error';
+import { InputError } from '../errors';
 import { numberRepeats } from '../formats/cells/names';
 import { quote } from '../formats/wording';
 import { suggest } from '../text/suggest';

@@ -1,6 +1,6 @@
-import { InputError } from '../contracts/input-error';
-import type { Warning } from '../contracts/warning';
+import { InputError } from '../errors';
 import { quote } from '../formats/wording';
+import type { Warning } from '../study/warnings';
 import { counted } from '../text/quantities';
 import type { Application, Module } from './description';
 

@@ -1,9 +1,9 @@
 import { Document, isCollection, isScalar, visit } from 'yaml';
-import { InputError, isInputError } from '../contracts/input-error';
-import type { Warning } from '../contracts/warning';
+import { InputError, isInputError } from '../errors';
 import { numberRepeats } from '../formats/cells/names';
 import { formatBytes, LIMITS } from '../limits';
 import { parseStudy } from '../study/parse';
+import type { Warning } from '../study/warnings';
 import type { Application, Module } from './description';
 import { finalScript, lastScripts, type ScriptNode, scriptGraph } from './graph';
 import { hostOf, hostWarnings, PASSWORD_SECRET } from './hosts';

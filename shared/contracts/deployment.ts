@@ -1,5 +1,5 @@
 import type { Configuration } from '../space/dimension';
-import type { Failure, Purpose, SampleStatus } from './sample';
+import type { Failure, Purpose, SampleStatus } from '../study/sample';
 
 /** A path on the worker's machine, or what a study file would hold. */
 export type StudySource = { readonly file: string } | { readonly study: unknown };

@@ -1,9 +1,9 @@
 import type { Configuration } from '../space/dimension';
+import type { BestSoFar, Findings, StopReason } from '../study/findings';
+import type { Failure, Purpose, SampleStatus } from '../study/sample';
 import type { Budget } from '../study/study';
 import type { Leak, StudySource } from './deployment';
-import type { BestSoFar, Findings, StopReason } from './findings';
-import type { PhasesResult } from './phases-workflow';
-import type { Failure, Purpose, SampleStatus } from './sample';
+import type { PhasesResult } from './phases';
 
 export const TASK_QUEUE = 'sonde';
 
@@ -18,7 +18,8 @@ export interface StudyResult extends Findings {
   readonly leaks: readonly Leak[];
 }
 
-export type Stage = 'opening' | 'sampling' | 'paused' | 'modelling' | 'phases' | 'completed' | 'cancelled' | 'failed';
+export type StudyStage =
+  'opening' | 'sampling' | 'paused' | 'modelling' | 'phases' | 'completed' | 'cancelled' | 'failed';
 
 export interface SampleSummary {
   readonly number: number;
@@ -32,7 +33,7 @@ export interface SampleSummary {
 
 /** The answer to the `status` query. */
 export interface StudyStatus {
-  readonly stage: Stage;
+  readonly stage: StudyStage;
   readonly round: number;
   /** With what `extend` added. Absent while the study is being opened. */
   readonly budget?: Budget;
@@ -52,8 +53,16 @@ export type Extension =
   number | { readonly deployments?: number; readonly time?: string | number; readonly cost?: number };
 
 /** The body of the webhook. */
-export type Notification = { readonly deliveryId: string; readonly studyId: string } & Ending;
+export type Notification = { readonly deliveryId: string; readonly studyId: string } & StudyEnding;
 
-export type Ending =
+export type StudyEnding =
   | { readonly state: 'completed'; readonly result: StudyResult }
   | { readonly state: 'cancelled' | 'failed'; readonly reason: string; readonly leaks: readonly Leak[] };
+
+/** What a study can be found by in the Web UI, in a namespace that has all of them. */
+export const SEARCH_ATTRIBUTES = {
+  name: { name: 'SondeStudy', type: 'KEYWORD' },
+  stage: { name: 'SondeStage', type: 'KEYWORD' },
+  deployments: { name: 'SondeDeployments', type: 'INT' },
+  error: { name: 'SondeError', type: 'DOUBLE' },
+} as const;

@@ -1,16 +1,16 @@
 // What the `deployment` workflow and its activities say to each other.
 import type { ChildDeploymentInput, CleanupResult, Leak } from '../contracts/deployment';
-import type { Measurement } from '../contracts/sample';
+import type { Measurement } from '../study/sample';
 
 /** The deployment to make, and the sample to record it as. */
-export interface Order extends ChildDeploymentInput {
+export interface DeploymentOrder extends ChildDeploymentInput {
   readonly deploymentId: string;
   /** It was started by itself, not by a study, so it is also a run of its own. */
   readonly isAlone: boolean;
 }
 
 /** One try at a deployment, from creating its hosts to destroying them. After a loss, another follows on new hosts. */
-export interface Launch extends Pick<Order, 'studyId' | 'storeId' | 'deploymentId' | 'configuration'> {
+export interface Launch extends Pick<DeploymentOrder, 'studyId' | 'storeId' | 'deploymentId' | 'configuration'> {
   /** Valid for DNS, and unique across stores and executions. Scripts see it as SONDE_DEPLOYMENT. */
   readonly name: string;
   readonly expiresAtMs: number;
@@ -22,7 +22,7 @@ export interface WorkerAddress {
   readonly lostAfterMs: number;
 }
 
-export interface PlannedStage {
+export interface PlannedStep {
   readonly name: string;
   readonly stepId: string;
   readonly replicas: readonly string[];
@@ -33,7 +33,7 @@ export interface LaunchPlan {
   readonly launch: Launch;
   readonly replicas: readonly string[];
   /** Each comes after all that it waits for. */
-  readonly stages: readonly PlannedStage[];
+  readonly stages: readonly PlannedStep[];
   /** Set when a host is tied to the worker that creates it. */
   readonly worker?: WorkerAddress;
   /** Its hosts are mere folders on that worker, and no step leaves a service or a teardown to wait for. */
@@ -41,7 +41,7 @@ export interface LaunchPlan {
 }
 
 /** How a launch ended. An activity that ends one carries this as the detail of its failure. */
-export interface Ending extends Pick<Measurement, 'status' | 'failure' | 'timeoutSeconds'> {
+export interface LaunchEnding extends Pick<Measurement, 'status' | 'failure' | 'timeoutSeconds'> {
   /** Another launch should follow. A `free` one does not count toward the limit on relaunches. */
   readonly relaunch?: 'counted' | 'free';
   readonly isWorkerLost?: boolean;
@@ -58,8 +58,8 @@ export interface TeardownProgress extends CleanupResult {
 }
 
 /** What all of a deployment's launches came to. */
-export interface Outcome {
-  readonly ending: Ending;
+export interface DeploymentOutcome {
+  readonly ending: LaunchEnding;
   readonly deployedSeconds: number;
   readonly leaks: readonly Leak[];
 }

@@ -1,4 +1,4 @@
-import { InputError } from '../contracts/input-error';
+import { InputError } from '../errors';
 
 const MASK = '***';
 /** Any run of this many characters of a secret is hidden. Shorter runs would too often be ordinary text. */

@@ -1,6 +1,6 @@
 import type { Landscape } from '../advice/landscape';
 import { mediansOf, valuesOf } from '../advice/tally';
-import type { Best, MetricFindings } from '../contracts/findings';
+import type { Best, MetricFindings } from '../study/findings';
 import type { Metric } from '../study/study';
 
 /** Three answers to "which is best?". They differ when a measurement was lucky, or the best was never deployed. */

@@ -1,10 +1,10 @@
-import type { Sample } from '../contracts/sample';
 import type { Model } from '../models/model';
 import { hasValue } from '../models/observations';
 import { scaleFor, toScale } from '../models/scale';
 import { correlation, fisherZ, ranksOf } from '../numerics/correlation';
 import { quantile } from '../numerics/statistics';
 import type { Scale } from '../space/encoding';
+import type { Sample } from '../study/sample';
 
 /** Fisher's z that held-out predictions must reach. It is strict, since held-out predictions are not independent. */
 const LEAST_SIGNAL_Z = 3;

@@ -1,8 +1,8 @@
-import type { Importance } from '../contracts/findings';
 import { Random } from '../numerics/random';
 import { sum } from '../numerics/statistics';
 import { drawActiveLevel } from '../space/box';
 import { INACTIVE, levelCount } from '../space/dimension';
+import type { Importance } from '../study/findings';
 import { type Residuals, robustSize } from './held-out';
 import type { Surface } from './surface';
 

@@ -1,8 +1,8 @@
 import { Landscape } from '../advice/landscape';
-import type { FindingWarning, Importance, MetricFindings, Rule } from '../contracts/findings';
 import type { HeldOut } from '../models/model';
 import { predictorOf } from '../models/predictor';
 import { quantile } from '../numerics/statistics';
+import type { FindingWarning, Importance, MetricFindings, Rule } from '../study/findings';
 import type { Metric, Problem } from '../study/study';
 import { formatNumber, formatPercent } from '../text/quantities';
 import { bestOf } from './best';

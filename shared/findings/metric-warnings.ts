@@ -1,13 +1,13 @@
 import type { Landscape } from '../advice/landscape';
 import { LEAST_WILD_GAP, repeatNoise, repeatVariances } from '../advice/refine';
 import { valuesOf } from '../advice/tally';
-import type { FindingWarning } from '../contracts/findings';
-import type { Sample } from '../contracts/sample';
 import { hasValue } from '../models/observations';
 import { spreadOf, toScale } from '../models/scale';
 import { mean, median } from '../numerics/statistics';
 import { describeConfiguration } from '../space/dimension';
 import { isAtMost } from '../space/size';
+import type { FindingWarning } from '../study/findings';
+import type { Sample } from '../study/sample';
 import { counted, formatNumber, formatPercent } from '../text/quantities';
 import type { Drift } from './drift';
 import { residualsOf, robustSize } from './held-out';

@@ -1,9 +1,9 @@
+import { type Condition, cutsOf } from '../advice/conditions';
 import { LeastSquares } from '../numerics/least-squares';
 import { variance } from '../numerics/statistics';
 import { indexesBelow, itemsAt } from '../numerics/vectors';
 import type { Dimension } from '../space/dimension';
 import { Encoding, featuresOf } from '../space/encoding';
-import { type Condition, cutsOf } from './conditions';
 import type { Surface } from './surface';
 
 const MOST_REGIONS = 5;

@@ -1,12 +1,12 @@
-import type { Importance, Rule } from '../contracts/findings';
+import { describeConditions } from '../advice/conditions';
 import { fromScale } from '../models/scale';
 import { evenlyChosen } from '../numerics/evenly-chosen';
 import { extent, mean, median, quantile } from '../numerics/statistics';
 import { itemsAt } from '../numerics/vectors';
 import type { Point } from '../space/box';
 import { describeConfiguration, INACTIVE, isNumeric, valueAt } from '../space/dimension';
+import type { Importance, Rule } from '../study/findings';
 import { formatNumber, formatPercent } from '../text/quantities';
-import { describeConditions } from './conditions';
 import { type Region, regionsOf } from './regions';
 import type { Surface } from './surface';
 

@@ -1,6 +1,6 @@
-import type { FindingWarning, Recommendation } from '../contracts/findings';
-import type { Sample } from '../contracts/sample';
 import { describeConfiguration } from '../space/dimension';
+import type { FindingWarning, Recommendation } from '../study/findings';
+import type { Sample } from '../study/sample';
 import { counted, formatPercent } from '../text/quantities';
 
 const MOST_QUOTED_CHARACTERS = 200;

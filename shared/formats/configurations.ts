@@ -1,4 +1,4 @@
-import { InputError } from '../contracts/input-error';
+import { InputError } from '../errors';
 import type { Configuration, Dimension, Value } from '../space/dimension';
 import { suggest } from '../text/suggest';
 import { indexOfName } from './cells/names';

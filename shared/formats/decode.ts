@@ -1,4 +1,4 @@
-import { InputError } from '../contracts/input-error';
+import { InputError } from '../errors';
 
 const SNIFFED_BYTES = 4096;
 

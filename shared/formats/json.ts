@@ -1,5 +1,5 @@
 import type { ZodType } from 'zod';
-import { InputError, messageOf } from '../contracts/input-error';
+import { InputError, messageOf } from '../errors';
 
 export function looksLikeJson(text: string): boolean {
   return /^\s*(\{\s*["}]|\[\s*[[{\]])/.test(text);

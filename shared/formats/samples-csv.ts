@@ -1,5 +1,5 @@
-import type { Failure, Sample } from '../contracts/sample';
 import { valueIn } from '../space/dimension';
+import type { Failure, Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 import { type CsvCell, writeCsv } from './write-csv';
 

@@ -1,12 +1,12 @@
-import { InputError } from '../contracts/input-error';
-import type { Sample } from '../contracts/sample';
-import type { Warning } from '../contracts/warning';
+import { InputError } from '../errors';
 import { LIMITS } from '../limits';
 import { pointKey } from '../space/box';
 import { type Dimension, INACTIVE, levelCount, type Value, valueAt } from '../space/dimension';
 import { Space, type SpaceDefinition } from '../space/space';
 import { defaultDirection } from '../study/metric-direction';
+import type { Sample } from '../study/sample';
 import type { Metric } from '../study/study';
+import type { Warning } from '../study/warnings';
 import { counted } from '../text/quantities';
 import { toIdentifier } from './cells/names';
 import { readSheet } from './csv/sheet';

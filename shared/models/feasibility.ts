@@ -1,9 +1,9 @@
-import { isVerdict, type Sample } from '../contracts/sample';
 import { normalCdf } from '../numerics/normal';
 import { Random } from '../numerics/random';
 import { mean } from '../numerics/statistics';
 import type { Configuration } from '../space/dimension';
 import type { SpaceDefinition } from '../space/space';
+import { isVerdict, type Sample } from '../study/sample';
 import type { Process } from './gaussian-process/posterior';
 import { MAX_TRAINING_ROWS, train } from './gaussian-process/train';
 import { encodingFor } from './observations';

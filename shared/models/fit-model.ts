@@ -1,5 +1,5 @@
-import type { Sample } from '../contracts/sample';
 import { Random } from '../numerics/random';
+import type { Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 import { fitFeasibility } from './feasibility';
 import { fitMetric, type Recipe } from './fit-metric';

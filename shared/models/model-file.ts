@@ -1,5 +1,5 @@
-import { InputError, messageOf } from '../contracts/input-error';
-import { SAMPLE_STATUSES } from '../contracts/sample';
+import { InputError, messageOf } from '../errors';
+import { SAMPLE_STATUSES } from '../study/sample';
 import { feasibilityShape } from './feasibility';
 import { MODEL_VERSION, type Model } from './model';
 import { predictorOf } from './predictor';

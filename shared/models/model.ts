@@ -1,6 +1,6 @@
-import type { Sample } from '../contracts/sample';
 import type { Configuration } from '../space/dimension';
 import type { Scale } from '../space/encoding';
+import type { Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 import type { FeasibilityModel } from './feasibility';
 import type { RegressorName } from './regressors/kinds';

@@ -1,7 +1,7 @@
-import type { Sample } from '../contracts/sample';
 import { median, variance } from '../numerics/statistics';
 import { Encoding, type Scale } from '../space/encoding';
 import type { SpaceDefinition } from '../space/space';
+import type { Sample } from '../study/sample';
 import type { Dataset } from './regressor';
 import { standardise, type Target, targetFor } from './target';
 

@@ -1,7 +1,7 @@
-import { InputError } from '../contracts/input-error';
-import { isVerdict, type Sample } from '../contracts/sample';
+import { InputError } from '../errors';
 import { mean, median } from '../numerics/statistics';
 import { type Configuration, configurationKey } from '../space/dimension';
+import { isVerdict, type Sample } from '../study/sample';
 import { type Feasibility, feasibilityOf } from './feasibility';
 import { MetricPredictor } from './metric-predictor';
 import type { Estimate, Model, Predictor } from './model';

@@ -1,4 +1,4 @@
-import type { PhaseMethod } from '../contracts/phases';
+import type { PhaseMethod } from '../study/phases';
 import { crbmKMeans, paper, plainHmm, plainKMeans } from './methods/baselines';
 import { crbmHmm } from './methods/crbm-hmm';
 import { type Labeller, labelSeries } from './methods/labeller';

@@ -1,5 +1,5 @@
-import type { Phase, PhaseFindings } from '../contracts/phases';
 import { mean, variance } from '../numerics/statistics';
+import type { Phase, PhaseFindings } from '../study/phases';
 import { pairingsOf } from './describe/pairings';
 import type { PhaseModel } from './model';
 import type { Readings } from './readings/readings';

@@ -1,7 +1,7 @@
-import type { Trace } from '../contracts/trace';
-import type { Warning } from '../contracts/warning';
 import { sum } from '../numerics/statistics';
 import { indexOfLargest } from '../numerics/vectors';
+import type { Trace } from '../study/trace';
+import type { Warning } from '../study/warnings';
 import { forecastPhases } from './forecast/phases';
 import { columnForecaster, type Estimate } from './forecast/readings';
 import { labelReadings } from './label';

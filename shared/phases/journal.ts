@@ -1,4 +1,4 @@
-import type { PhaseProgress } from '../contracts/phases';
+import type { PhaseProgress } from '../study/phases';
 
 export interface LearningHooks {
   /** The last checkpoint of an interrupted run. One that is damaged, or of other traces or settings, is ignored. */

@@ -1,6 +1,6 @@
-import { InputError } from '../contracts/input-error';
-import type { Trace } from '../contracts/trace';
-import type { Warning } from '../contracts/warning';
+import { InputError } from '../errors';
+import type { Trace } from '../study/trace';
+import type { Warning } from '../study/warnings';
 import { labelSeries } from './methods/labeller';
 import type { PhaseModel } from './model';
 import { encode } from './readings/encoding';

@@ -1,5 +1,5 @@
-import type { Trace } from '../contracts/trace';
 import { type CsvCell, writeCsv } from '../formats/write-csv';
+import type { Trace } from '../study/trace';
 import type { PhaseModel } from './model';
 
 type Clock = Pick<Trace, 'name' | 't'>;

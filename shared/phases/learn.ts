@@ -1,8 +1,9 @@
-import { InputError } from '../contracts/input-error';
-import type { LearningSettings, PhaseFindings } from '../contracts/phases';
-import type { Trace } from '../contracts/trace';
+import { InputError } from '../errors';
 import { quantile } from '../numerics/statistics';
+import { checkedSettings } from '../study/file/phase-settings';
+import type { LearningSettings, PhaseFindings } from '../study/phases';
 import { DEFAULT_SEED } from '../study/study';
+import type { Trace } from '../study/trace';
 import { counted } from '../text/quantities';
 import { describePhases } from './describe/describe';
 import { fingerprintsOf } from './describe/fingerprints';
@@ -13,7 +14,6 @@ import { withStates } from './hmm/hmm';
 import { digestOf, Journal, type LearningHooks } from './journal';
 import { PHASE_MODEL_FORMAT, PHASE_MODEL_VERSION, type PhaseModel } from './model';
 import { type Readings, readingsOf } from './readings/readings';
-import { checkedSettings } from './settings';
 
 export interface LearnedPhases {
   readonly model: PhaseModel;

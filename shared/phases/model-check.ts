@@ -1,3 +1,4 @@
+import { MOST_PHASES } from '../study/file/phase-settings';
 import type { Crbm } from './crbm/crbm';
 import { CONTEXT_SIZE, HORIZON } from './forecast/frame';
 import { statisticCount } from './hmm/hmm';
@@ -5,7 +6,6 @@ import { featureCount } from './methods/features';
 import type { PhaseModel } from './model';
 import { encodedWidth } from './readings/encoding';
 import type { Table } from './series';
-import { MOST_PHASES } from './settings';
 
 /** The first part of a model whose size does not fit the others. The kernels trust these sizes. */
 export function misfitOf({

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { InputError } from '../contracts/input-error';
-import { PHASE_METHODS } from '../contracts/phases';
-import { RESOURCES } from '../contracts/trace';
+import { InputError } from '../errors';
+import { MOST_PHASES } from '../study/file/phase-settings';
+import { PHASE_METHODS } from '../study/phases';
+import { RESOURCES } from '../study/trace';
 import { PHASE_MODEL_FORMAT, PHASE_MODEL_VERSION, type PhaseModel } from './model';
 import { misfitOf } from './model-check';
-import { MOST_PHASES } from './settings';
 
 const number = z.number();
 const positive = number.positive();

@@ -1,5 +1,5 @@
-import type { Fingerprint, Phase, PhaseMethod } from '../contracts/phases';
-import type { Resource } from '../contracts/trace';
+import type { Fingerprint, Phase, PhaseMethod } from '../study/phases';
+import type { Resource } from '../study/trace';
 import type { Forecaster } from './forecast/forecaster';
 import type { Labeller } from './methods/labeller';
 import type { Encoding } from './readings/encoding';

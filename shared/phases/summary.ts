@@ -1,4 +1,4 @@
-import type { Fingerprint, Phase, PhaseFindings } from '../contracts/phases';
+import type { Fingerprint, Phase, PhaseFindings } from '../study/phases';
 import { counted, formatNumber, formatPercent, formatSeconds } from '../text/quantities';
 
 const MOST_COLUMNS = 6;

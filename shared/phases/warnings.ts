@@ -1,4 +1,4 @@
-import type { Warning } from '../contracts/warning';
+import type { Warning } from '../study/warnings';
 import { counted, formatNumber, formatPercent, formatSeconds } from '../text/quantities';
 import type { PhaseModel, TrainedColumn } from './model';
 import { present, type Readings, valuesOf } from './readings/readings';

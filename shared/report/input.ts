@@ -1,10 +1,10 @@
-import type { Findings } from '../contracts/findings';
-import type { PhasesResult } from '../contracts/phases-workflow';
-import type { Sample, StoredSample } from '../contracts/sample';
+import type { PhasesResult } from '../contracts/phases';
 import type { StudyResult } from '../contracts/study';
-import type { Trace } from '../contracts/trace';
 import type { Model } from '../models/model';
 import type { PhaseModel } from '../phases/model';
+import type { Findings } from '../study/findings';
+import type { Sample, StoredSample } from '../study/sample';
+import type { Trace } from '../study/trace';
 
 /** Each metric's typical held-out error, as a fraction, as planning saw it after so many deployments. */
 export interface RoundErrors {

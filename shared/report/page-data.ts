@@ -1,10 +1,10 @@
 import type { Leak } from '../contracts/deployment';
-import type { Findings, StopReason } from '../contracts/findings';
-import type { PhasesResult } from '../contracts/phases-workflow';
-import type { Sample, StoredSample, TimelineEntry } from '../contracts/sample';
+import type { PhasesResult } from '../contracts/phases';
 import type { StudyResult } from '../contracts/study';
 import type { Model } from '../models/model';
 import { extent } from '../numerics/statistics';
+import type { Findings, StopReason } from '../study/findings';
+import type { Sample, StoredSample, TimelineEntry } from '../study/sample';
 import { counted } from '../text/quantities';
 import type { PhasesPart, ReportInput, RoundErrors, StudyPart } from './input';
 import { type ReducedTrace, reduceTraces } from './reduce-traces';

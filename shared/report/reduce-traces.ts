@@ -1,9 +1,9 @@
-import type { Trace } from '../contracts/trace';
 import { evenlyChosen } from '../numerics/evenly-chosen';
 import { clamp } from '../numerics/statistics';
 import { indexesBelow, indexOfLargest } from '../numerics/vectors';
 import { timingOf } from '../phases/durations';
 import type { Span } from '../phases/series';
+import type { Trace } from '../study/trace';
 
 const MOST_TRACES = 40;
 const BUCKETS_IN_ALL = 10_000;

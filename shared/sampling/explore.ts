@@ -1,6 +1,6 @@
-import type { Choice, Purpose, Sample } from '../contracts/sample';
 import { fitModel } from '../models/fit-model';
 import type { Point } from '../space/box';
+import type { Choice, Purpose, Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 import type { Exploration, SamplerState } from './round';
 import { SAMPLERS } from './samplers/kinds';

@@ -1,4 +1,4 @@
-import type { Choice } from '../contracts/sample';
+import type { Choice } from '../study/sample';
 
 /** JSON that a sampler hands to its next round, such as a tree. */
 export type SamplerState = unknown;

@@ -1,4 +1,3 @@
-import type { Sample } from '../contracts/sample';
 import { type Feasibility, feasibilityOf, fitFeasibility } from '../models/feasibility';
 import { recipeFor } from '../models/fit-model';
 import { encodingFor, hasValue, type Observations, observe } from '../models/observations';
@@ -6,6 +5,7 @@ import { Random } from '../numerics/random';
 import { type Box, type Point, pointKey } from '../space/box';
 import type { Encoding, Row } from '../space/encoding';
 import { Space } from '../space/space';
+import type { Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 
 /** How many points are looked at for each one drawn, once some deployments have failed. */

@@ -1,4 +1,4 @@
-import { InputError } from '../contracts/input-error';
+import { InputError } from '../errors';
 import { suggest } from '../text/suggest';
 import { type Configuration, type Dimension, levelCount, levelOf, valueAt, valueIn } from './dimension';
 import { parseExpression, type Scope } from './expression';

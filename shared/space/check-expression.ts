@@ -1,4 +1,4 @@
-import { InputError } from '../contracts/input-error';
+import { InputError } from '../errors';
 import { suggest } from '../text/suggest';
 import type { Dimension, Value } from './dimension';
 import { type Expression, parseExpression } from './expression';

@@ -1,5 +1,5 @@
 import jsep from 'jsep';
-import { InputError, messageOf } from '../contracts/input-error';
+import { InputError, messageOf } from '../errors';
 import { suggest } from '../text/suggest';
 import type { Value } from './dimension';
 import { ARITHMETIC, EQUALITIES, FUNCTIONS, ORDERINGS } from './operators';

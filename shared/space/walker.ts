@@ -1,4 +1,4 @@
-import { InputError } from '../contracts/input-error';
+import { InputError } from '../errors';
 import type { Random } from '../numerics/random';
 import { activeLevelCount, type Box, drawActiveLevel, intervalHas, type Point } from './box';
 import { type Dimension, INACTIVE, levelCount, valueAt } from './dimension';

@@ -1,6 +1,6 @@
-import type { Sample } from '../contracts/sample';
 import { sum } from '../numerics/statistics';
 import { evaluateNumber, parseExpression } from '../space/expression';
+import type { Sample } from './sample';
 
 const SECONDS_PER_HOUR = 3600;
 

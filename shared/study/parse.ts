@@ -1,5 +1,5 @@
 import { checkGoal } from '../advice/check-goal';
-import { InputError } from '../contracts/input-error';
+import { InputError } from '../errors';
 import { checkComponents } from './file/check-components';
 import { checkBudget, checkFiles, checkMetric, checkNames } from './file/check-settings';
 import { checkConfigurationSize, checkSize, checkStepCount } from './file/check-size';

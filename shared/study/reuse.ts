@@ -1,5 +1,5 @@
-import type { Sample } from '../contracts/sample';
 import { Space } from '../space/space';
+import type { Sample } from './sample';
 import type { Component, Study } from './study';
 
 /** A study, with the SHA-256 of each of its files. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
-import { phaseSettingsSchema } from '../phases/settings';
+import { phaseSettingsSchema } from './file/phase-settings';
 import {
   command,
   duration,

@@ -1,7 +1,7 @@
-import type { PhaseSettings } from '../contracts/phases';
 import type { Configuration } from '../space/dimension';
 import type { SpaceDefinition } from '../space/space';
 import type { HostSpec } from './hosts/kinds';
+import type { PhaseSettings } from './phases';
 
 /** What sampling, modelling and advice need to know. `sonde simulate` and `sonde fit` make one from a table. */
 export interface Problem {

@@ -1,4 +1,3 @@
-import type { Warning } from '../contracts/warning';
 import type { Study } from './study';
 
 /** What a study may well mean, but is more often a slip. */
@@ -9,4 +8,12 @@ export function studyWarnings({ space }: Study): Warning[] {
     const message = `"${dimension.name}" mixes numbers with ${word}, so all its values are unordered categories. If that is meant, put quotes around the numbers.`;
     return { kind: 'mixed-values', message };
   });
+}
+
+/** Something that the user should know before trusting a result. It is data, shown alike in the terminal and the report. */
+export interface Warning {
+  /** Stable and in kebab case, for programs to match on: `drift`, `small-budget`. */
+  readonly kind: string;
+  /** Plain sentences: what was seen, the likely cause, and what to try. */
+  readonly message: string;
 }

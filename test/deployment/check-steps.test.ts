@@ -1,5 +1,5 @@
 import { describeSteps } from '../../shared/deployment/describe-steps';
-import { layOut } from '../../shared/deployment/layout';
+import { layOut } from '../../shared/study/layout';
 import { parseStudy } from '../../shared/study/parse';
 
 const parse = (components, more = {}) => parseStudy({ space: { n: [0, 2] }, budget: 1, components, ...more });

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { isInputError } from '../../shared/contracts/input-error';
+import { isInputError } from '../../shared/errors';
 import { parseTable } from '../../shared/formats/table';
 import { Space } from '../../shared/space/space';
 import { SPREADSHEET_FORMS } from './spreadsheet-forms';

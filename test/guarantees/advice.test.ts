@@ -2,14 +2,13 @@ import { admitGiven } from '../../shared/advice/admit-given';
 import { recommend } from '../../shared/advice/recommend';
 import { goalWarnings } from '../../shared/findings/study-warnings';
 import { parseTable } from '../../shared/formats/table';
+import { drawSchedule } from '../../shared/loop/schedule';
+import { problemOfTable, simulate } from '../../shared/loop/simulate';
 import { fitModel } from '../../shared/models/fit-model';
 import { predictorOf } from '../../shared/models/predictor';
 import { Random } from '../../shared/numerics/random';
 import { configurationKey } from '../../shared/space/dimension';
-import { drawSchedule } from '../../shared/study/schedule';
-import { simulate } from '../../shared/study/simulate';
 import { SAMPLER_NAMES } from '../../shared/study/study';
-import { problemOfTable } from '../../shared/study/table-problem';
 import { samplerOf } from '../sampling/study';
 import { goalOf, measuring, problemOf, samplesOf } from '../support/problems';
 

@@ -1,6 +1,6 @@
+import { planRound } from '../../shared/loop/plan-round';
 import { fitModel } from '../../shared/models/fit-model';
 import { explore } from '../../shared/sampling/explore';
-import { planRound } from '../../shared/study/plan-round';
 import { SAMPLER_NAMES } from '../../shared/study/study';
 import { samplerOf } from '../sampling/study';
 import { goalOf, measuring, problemOf, samplesOf } from '../support/problems';

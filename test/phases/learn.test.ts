@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { adjustedRandIndex } from '../../bench/phases/scores';
 import { readSet } from '../../bench/phases/traces';
-import { PHASE_METHODS } from '../../shared/contracts/phases';
 import { Random } from '../../shared/numerics/random';
 import { forecast } from '../../shared/phases/forecast';
 import { labelTrace } from '../../shared/phases/label';
 import { learnPhases } from '../../shared/phases/learn';
 import { parsePhaseModel } from '../../shared/phases/model-file';
 import { summarisePhases } from '../../shared/phases/summary';
+import { PHASE_METHODS } from '../../shared/study/phases';
 import { agreement, REGIMES, rowsOf, threeRegimeNames, threeRegimeRows, traceOf } from '../support/traces';
 
 const namesOf = ({ model }) => model.phases.map(({ name }) => name);

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { text } from 'node:stream/consumers';
-import { queryRange } from '../../activities/prometheus/query-range';
+import { queryRange } from '../../activities/telemetry/prometheus/query-range';
 
 const MATRIX = JSON.stringify({
   status: 'success',

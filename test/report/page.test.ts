@@ -1,4 +1,4 @@
-import { cutsOf } from '../../shared/findings/conditions';
+import { cutsOf } from '../../shared/advice/conditions';
 import { numberAxis, tick, timeAxis } from '../../shared/report/page/charts/axes';
 import { bordersOf, gridOf, regionCorners } from '../../shared/report/page/grid';
 import { regionOf } from '../../shared/report/page/regions';

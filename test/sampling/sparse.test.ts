@@ -1,8 +1,8 @@
 import { recommend } from '../../shared/advice/recommend';
+import { conclude } from '../../shared/loop/conclude';
 import { predictorOf } from '../../shared/models/predictor';
 import { describeCounts } from '../../shared/report/text/summary';
 import { configurationKey } from '../../shared/space/dimension';
-import { conclude } from '../../shared/study/conclude';
 import { goalOf, measuring, problemOf, samplesOf, spaceOf } from '../support/problems';
 import { runStudy, samplerOf } from './study';
 

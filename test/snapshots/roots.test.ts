@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkSnapshotPaths, outsideRoots } from '../../activities/snapshots/roots';
+import { checkSnapshotPaths, outsideRoots } from '../../activities/hosts/local/snapshots/roots';
 import { localHosts } from '../hosts/local/fixture';
 import { runOn } from '../support/hosts';
 

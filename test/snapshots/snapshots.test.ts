@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
-import { Snapshots } from '../../activities/snapshots/snapshots';
+import { Snapshots } from '../../activities/hosts/local/snapshots/snapshots';
 import { temporaryFolder } from '../support/folders';
 import { describeTree } from './tree';
 

@@ -1,6 +1,6 @@
+import { conclude } from '../../shared/loop/conclude';
+import { simulate } from '../../shared/loop/simulate';
 import { summarise } from '../../shared/report/text/summary';
-import { conclude } from '../../shared/study/conclude';
-import { simulate } from '../../shared/study/simulate';
 import { goalOf, measuring, problemOf, samplesOf } from '../support/problems';
 
 const GRID = { nodes: { to: 24 }, size: [1, 2, 4, 8], idle: ['a', 'b', 'c'] };

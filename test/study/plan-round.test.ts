@@ -1,7 +1,7 @@
+import { planRound } from '../../shared/loop/plan-round';
+import { simulate } from '../../shared/loop/simulate';
 import { configurationKey } from '../../shared/space/dimension';
 import { spendOf, totalSpend } from '../../shared/study/budget';
-import { planRound } from '../../shared/study/plan-round';
-import { simulate } from '../../shared/study/simulate';
 import { goalOf, measuring, problemOf, samplesOf } from '../support/problems';
 
 const GRID = { nodes: { to: 16 }, size: [1, 2, 4, 8] };

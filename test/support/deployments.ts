@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { rootCause } from '../../shared/contracts/root-cause';
+import { rootCause } from '../../shared/errors';
 
 export const QUICK_RETRY = { backoff: '1ms' };
 export const measured = (run, more = {}) => ({ id: 'bench', measure: true, retry: QUICK_RETRY, run, ...more });

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { counter } from '../../activities/hosts/counters';
 import type { Host } from '../../activities/hosts/host';
-import { counter } from '../../activities/telemetry/counters';
 import { startRecording } from '../../activities/telemetry/recorder';
-import type { Trace } from '../../shared/contracts/trace';
 import { Secrets } from '../../shared/deployment/secrets';
 import type { TelemetrySettings } from '../../shared/study/study';
+import type { Trace } from '../../shared/study/trace';
 import { localHosts } from '../hosts/local/fixture';
 import { eventually } from '../support/eventually';
 import { outputOf } from '../support/hosts';

@@ -1,4 +1,4 @@
-import { counter, networkCounters } from '../../activities/telemetry/counters';
+import { counter, networkCounters } from '../../activities/hosts/counters';
 import { traceOf } from '../../activities/telemetry/readings';
 import { Timeline } from '../../activities/telemetry/timeline';
 import type { TelemetrySettings } from '../../shared/study/study';

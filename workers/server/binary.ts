@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { InputError } from '../../shared/contracts/input-error';
+import { InputError } from '../../shared/errors';
 import type { Waiter } from '../file-lock';
 import type { Settings } from '../settings';
 import { INSTALLED_SERIES, install, installed } from './install';

@@ -2,7 +2,7 @@
 // It has a process of its own because the SDK's download cannot be stopped, and the SDK takes over Ctrl-C.
 import { mkdirSync, readdirSync } from 'node:fs';
 import { TestWorkflowEnvironment } from '@temporalio/testing';
-import { messageOf } from '../../shared/contracts/input-error';
+import { messageOf } from '../../shared/errors';
 
 const [downloadDir, version] = process.argv.slice(2);
 mkdirSync(downloadDir, { recursive: true });

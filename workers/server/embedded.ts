@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError, messageOf } from '../../shared/contracts/input-error';
+import { InputError, messageOf } from '../../shared/errors';
 import { type Lock, tryLock, type Waiter, whileLocked } from '../file-lock';
 import { isHomeGone, machineId } from '../identity';
 import type { Settings } from '../settings';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { namesIn, tolerating } from '../../activities/files/disk';
-import { messageOf } from '../../shared/contracts/input-error';
+import { messageOf } from '../../shared/errors';
 import { type Waiter, whileLocked } from '../file-lock';
 import type { Settings } from '../settings';
 import { isProgram, onPath } from './programs';

@@ -1,6 +1,6 @@
 import { Connection } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
-import { SEARCH_ATTRIBUTES } from '../../shared/contracts/search-attributes';
+import { SEARCH_ATTRIBUTES } from '../../shared/contracts/study';
 
 const namespace = 'default';
 /** The default is one day, after which a study would vanish from the Web UI. */

@@ -1,11 +1,11 @@
 import { PassThrough } from 'node:stream';
 import type Docker from 'dockerode';
-import { messageOf } from '../../../shared/contracts/input-error';
+import { messageOf } from '../../../shared/errors';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
-import { BYTES_PER_MB } from '../../telemetry/counters';
+import { BYTES_PER_MB } from '../counters';
 import { HostLost, HostRefused } from '../errors';
 import { isOwn, type Tags } from '../provisioning/tags';
-import { type Channel, tailOf } from '../shell/channel';
+import { type Channel, tailOf } from '../remote/channel';
 import { statusOf, unlessMissing } from './engine';
 import { networkNameOf } from './network';
 

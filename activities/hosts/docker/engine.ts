@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Docker from 'dockerode';
-import { messageOf } from '../../../shared/contracts/input-error';
+import { messageOf } from '../../../shared/errors';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { HostRefused } from '../errors';
 import type { Environment } from '../host';

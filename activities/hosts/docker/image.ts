@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import type Docker from 'dockerode';
-import { messageOf } from '../../../shared/contracts/input-error';
+import { messageOf } from '../../../shared/errors';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { HostRefused } from '../errors';
 import type { Environment } from '../host';

@@ -1,9 +1,9 @@
 import type Docker from 'dockerode';
-import { SerialQueue } from '../../serial-queue';
+import pLimit from 'p-limit';
 import type { HostContext, HostProvider, HostRequest } from '../host';
 import { type Note, noteOn } from '../provisioning/note';
 import { tagsOf } from '../provisioning/tags';
-import { type Route, ShellHosts } from '../shell/hosts';
+import { type Route, ShellHosts } from '../remote/hosts';
 import { ensureContainer, findContainer, openShell, runningContainer } from './container';
 import { abilitiesOf, checkLimits, endpointOf, engineAt, unlessMissing } from './engine';
 import { ensureImage } from './image';
@@ -18,7 +18,7 @@ export function createDockerProvider({ store, environment }: HostContext): HostP
   const endpointUsed = ({ name }: Request): Note<string> => noteOn(store, name);
 
   // The engine's own check for a second network of one name is only best effort.
-  const networkChanges = new SerialQueue();
+  const networkChanges = pLimit(1);
 
   async function routeTo(request: Request, engine: Docker): Promise<Route> {
     const tags = tagsOf(request, store);
@@ -27,7 +27,6 @@ export function createDockerProvider({ store, environment }: HostContext): HostP
   }
 
   return {
-    isTiedToWorker: true,
     async create(request, source, signal) {
       const endpoint = endpointOf(request.spec, environment);
       const engine = engineAt(endpoint, environment);
@@ -37,7 +36,7 @@ export function createDockerProvider({ store, environment }: HostContext): HostP
       await ensureImage(engine, request.spec, environment, signal);
       signal.throwIfAborted();
       await endpointUsed(request).write(endpoint);
-      await networkChanges.run(() => ensureNetwork(engine, tags));
+      await networkChanges(() => ensureNetwork(engine, tags));
       await ensureContainer(engine, request.spec, tags);
       return await hosts.prepare(await routeTo(request, engine), source, signal);
     },
@@ -53,7 +52,7 @@ export function createDockerProvider({ store, environment }: HostContext): HostP
       const tags = tagsOf(request, store);
       const found = await findContainer(engine, tags);
       if (found) await unlessMissing(engine.getContainer(found.Id).remove({ force: true, v: true }));
-      await networkChanges.run(() => removeNetworkIfUnused(engine, tags));
+      await networkChanges(() => removeNetworkIfUnused(engine, tags));
       await endpointUsed(request).remove();
     },
     close: async () => hosts.close(),

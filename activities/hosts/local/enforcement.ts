@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { BYTES_PER_MB } from '../../telemetry/counters';
+import { BYTES_PER_MB } from '../counters';
 import type { JobFolder } from './folder';
 import type { Limits } from './limits';
 import { Cgroup } from './processes/cgroup';

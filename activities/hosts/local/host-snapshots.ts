@@ -1,10 +1,10 @@
 import { readRecord, writeRecord } from '../../files/disk';
-import { Snapshots } from '../../snapshots/snapshots';
 import type { HostFolder } from './folder';
 import type { Membership } from './processes/membership';
 import { Pause } from './processes/pause';
 import { pollUntil } from './processes/poll';
 import { isAlive, type ProcessId, refreshed } from './processes/process-table';
+import { Snapshots } from './snapshots/snapshots';
 
 /** Some containers' first process collects orphans only every second or two, and some never. */
 const COLLECTION_TIMEOUT_MS = 5000;

@@ -1,5 +1,5 @@
 import { textIfPresent } from '../../files/disk';
-import { BYTES_PER_MB, counter, networkCounters } from '../../telemetry/counters';
+import { BYTES_PER_MB, counter, networkCounters } from '../counters';
 import type { Counter } from '../host';
 import type { HostFolder } from './folder';
 import type { Membership } from './processes/membership';

@@ -2,12 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { messageOf } from '../../../shared/contracts/input-error';
+import { messageOf } from '../../../shared/errors';
 import { writeRecord } from '../../files/disk';
 import { isWithin, realPathOf } from '../../files/paths';
-import { rawPath } from '../../snapshots/raw-path';
-import { Remover } from '../../snapshots/remover';
-import { checkSnapshotPaths, outsideRoots } from '../../snapshots/roots';
 import { checkedName } from '../conventions';
 import { HostRefused } from '../errors';
 import type { Host, HostContext, HostProvider, HostRequest, Source } from '../host';
@@ -16,6 +13,9 @@ import { HostFolder, type HostRecord, makeFolder, PASSABLE, READABLE, recordFile
 import { planLimits } from './limits';
 import { endAllProcesses, hostLost, openLocalHost } from './local-host';
 import { inspectMachine, type Machine } from './machine';
+import { rawPath } from './snapshots/raw-path';
+import { Remover } from './snapshots/remover';
+import { checkSnapshotPaths, outsideRoots } from './snapshots/roots';
 import { addSourceFiles } from './source';
 
 type Request = HostRequest<'local'>;
@@ -30,7 +30,6 @@ export function createLocalProvider(
 }
 
 class LocalProvider implements HostProvider<'local'> {
-  readonly isTiedToWorker = true;
   private readonly hostsFolder: string;
   private readonly bootId: string;
   /** The hosts that this worker has used, by path, so that it can destroy one whose folder was deleted. */

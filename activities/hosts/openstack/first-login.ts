@@ -1,4 +1,4 @@
-import { messageOf } from '../../../shared/contracts/input-error';
+import { messageOf } from '../../../shared/errors';
 import { HostRefused } from '../errors';
 import { LoginRefused, tryLogin } from '../ssh/connect';
 import type { Login } from '../ssh/login';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Agent } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import axios, { type AxiosInstance, type AxiosRequestConfig, type AxiosResponse } from 'axios';
-import { messageOf } from '../../../shared/contracts/input-error';
+import { messageOf } from '../../../shared/errors';
 import { HostRefused } from '../errors';
 import type { Cloud } from './cloud';
 

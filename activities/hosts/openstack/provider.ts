@@ -3,7 +3,7 @@ import type { HostContext, HostProvider, HostRequest } from '../host';
 import { noteOn } from '../provisioning/note';
 import { tagsOf } from '../provisioning/tags';
 import { giveUpTurn, placeInTurn } from '../provisioning/turn';
-import { PATIENCE_MS, type Route, ShellHosts } from '../shell/hosts';
+import { PATIENCE_MS, type Route, ShellHosts } from '../remote/hosts';
 import { openShell } from '../ssh/connect';
 import { type Login, loginTo } from '../ssh/login';
 import { Api } from './api';
@@ -61,7 +61,6 @@ export function createOpenstackProvider(context: HostContext, patienceMs = PATIE
   }
 
   return {
-    isTiedToWorker: false,
     async create(request, source, signal) {
       const order = await orderOf(request);
       // A key that cannot be read is refused before there is a server to pay for.

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import type { Environment } from '../host';
 import { scriptEnvironment } from '../local/environment';
 import { findShell } from '../local/programs';
-import { type Channel, tailOf } from '../shell/channel';
+import { type Channel, tailOf } from '../remote/channel';
 
 const GRACE_MS = 2000;
 

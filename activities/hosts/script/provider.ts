@@ -3,7 +3,7 @@ import { HostLost, HostRefused } from '../errors';
 import type { HostContext, HostProvider, HostRequest, Source } from '../host';
 import { createLocalProvider } from '../local/provider';
 import { type Note, noteOn } from '../provisioning/note';
-import { PATIENCE_MS, type Route, ShellHosts } from '../shell/hosts';
+import { PATIENCE_MS, type Route, ShellHosts } from '../remote/hosts';
 import { Desk, type Variables } from './desk';
 import { openShell } from './exec';
 
@@ -34,7 +34,6 @@ export function createScriptProvider(context: HostContext, patienceMs = PATIENCE
   }
 
   return {
-    isTiedToWorker: true,
     async create(request, source, signal) {
       signal.throwIfAborted();
       const earlier = await outputsOf(request).read();

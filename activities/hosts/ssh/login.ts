@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { userInfo } from 'node:os';
 import { type AnyAuthMethod, utils } from 'ssh2';
-import { messageOf } from '../../../shared/contracts/input-error';
+import { messageOf } from '../../../shared/errors';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { type Machine, parseMachine } from '../../../shared/study/hosts/ssh';
 import { HostRefused } from '../errors';

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../../shared/contracts/input-error';
+import { messageOf } from '../../../shared/errors';
 import { parseMachine } from '../../../shared/study/hosts/ssh';
 import { HostRefused } from '../errors';
 import type { HostContext, HostRequest } from '../host';
-import type { Route, ShellHosts } from '../shell/hosts';
+import type { Route, ShellHosts } from '../remote/hosts';
 import { openShell, tryLogin } from './connect';
 import { type Login, loginTo } from './login';
 import { leaseOf } from './pool';

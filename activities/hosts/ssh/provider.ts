@@ -1,7 +1,7 @@
 import type { HostContext, HostProvider, HostRequest } from '../host';
 import { type Note, noteOn } from '../provisioning/note';
 import { giveUpTurn, placeInTurn } from '../provisioning/turn';
-import { PATIENCE_MS, type Route, ShellHosts } from '../shell/hosts';
+import { PATIENCE_MS, type Route, ShellHosts } from '../remote/hosts';
 import { leaseMachine } from './leasing';
 import { Machines } from './machines';
 import { type Demand, demandOf } from './pool';
@@ -30,7 +30,6 @@ export function createSshProvider(context: HostContext, patienceMs = PATIENCE_MS
   }
 
   return {
-    isTiedToWorker: false,
     async create(request, source, signal) {
       signal.throwIfAborted();
       const demand = demandOf(request);

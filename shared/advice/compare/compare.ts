@@ -1,4 +1,4 @@
-import { InputError } from '../../contracts/input-error';
+import { InputError } from '../../errors';
 import type { Model } from '../../models/model';
 import { predictorOf } from '../../models/predictor';
 import { fromScale, toScale } from '../../models/scale';

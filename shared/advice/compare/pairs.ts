@@ -1,4 +1,4 @@
-import { isInputError } from '../../contracts/input-error';
+import { isInputError } from '../../errors';
 import type { Belief } from '../../models/model';
 import { spreadOf, toScale } from '../../models/scale';
 import { mean, median } from '../../numerics/statistics';

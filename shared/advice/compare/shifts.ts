@@ -1,7 +1,7 @@
-import { type Condition, cutsOf, describeConditions } from '../../findings/conditions';
 import { normalCdf } from '../../numerics/normal';
 import { sum } from '../../numerics/statistics';
 import { type Dimension, describeConfiguration } from '../../space/dimension';
+import { type Condition, cutsOf, describeConditions } from '../conditions';
 import type { Pair } from './pairs';
 
 /** For each metric, the chance of reporting any shift when there is none. */

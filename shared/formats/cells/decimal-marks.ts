@@ -1,4 +1,4 @@
-import type { Warning } from '../../contracts/warning';
+import type { Warning } from '../../study/warnings';
 import { type DecimalMark, markShownBy, parseNumber } from './numbers';
 import { splitUnit } from './units';
 

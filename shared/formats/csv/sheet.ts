@@ -1,4 +1,4 @@
-import { InputError } from '../../contracts/input-error';
+import { InputError } from '../../errors';
 import { LIMITS } from '../../limits';
 import { formatNumber } from '../../text/quantities';
 import { cellText } from '../literal-text';

@@ -1,6 +1,6 @@
-import type { Warning } from '../../contracts/warning';
 import { median } from '../../numerics/statistics';
 import type { Value } from '../../space/dimension';
+import type { Warning } from '../../study/warnings';
 import { isMissing, parseNumber, parsePlainNumber } from '../cells/numbers';
 import { parseQuantity } from '../cells/units';
 import { cellText, isMarked } from '../literal-text';

@@ -1,5 +1,5 @@
-import type { Warning } from '../../contracts/warning';
 import type { Dimension, Value } from '../../space/dimension';
+import type { Warning } from '../../study/warnings';
 import { counted } from '../../text/quantities';
 import { describeLines, quote } from '../wording';
 import { inferCondition, type ValueColumn } from './conditions';

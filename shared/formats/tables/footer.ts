@@ -1,4 +1,4 @@
-import type { Warning } from '../../contracts/warning';
+import type { Warning } from '../../study/warnings';
 import { parseQuantity } from '../cells/units';
 import { isFilled, type Row } from '../csv/rows';
 import { summaryColumn } from '../csv/sheet';

@@ -1,6 +1,6 @@
-import { InputError } from '../../contracts/input-error';
-import type { SampleStatus } from '../../contracts/sample';
-import type { Warning } from '../../contracts/warning';
+import { InputError } from '../../errors';
+import type { SampleStatus } from '../../study/sample';
+import type { Warning } from '../../study/warnings';
 import { suggest } from '../../text/suggest';
 import { findDecimalMarks } from '../cells/decimal-marks';
 import { indexOfName } from '../cells/names';

@@ -1,4 +1,4 @@
-import { InputError } from '../../contracts/input-error';
+import { InputError } from '../../errors';
 import { isMissing } from '../cells/numbers';
 import { parseQuantity, type Quantity, rescale, type Unit } from '../cells/units';
 import { cellText } from '../literal-text';

@@ -1,5 +1,5 @@
-import { InputError } from '../../contracts/input-error';
-import type { Warning } from '../../contracts/warning';
+import { InputError } from '../../errors';
+import type { Warning } from '../../study/warnings';
 import { isMissing } from '../cells/numbers';
 import { parseQuantity } from '../cells/units';
 import { isFilled } from '../csv/rows';

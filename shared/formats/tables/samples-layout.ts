@@ -1,5 +1,5 @@
-import { InputError } from '../../contracts/input-error';
-import { SAMPLE_STATUSES, type SampleStatus } from '../../contracts/sample';
+import { InputError } from '../../errors';
+import { SAMPLE_STATUSES, type SampleStatus } from '../../study/sample';
 import { suggest } from '../../text/suggest';
 import { parseNumber, parsePlainNumber } from '../cells/numbers';
 import type { Sheet } from '../csv/sheet';

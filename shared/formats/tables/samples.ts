@@ -1,5 +1,5 @@
-import type { Measurement } from '../../contracts/sample';
 import { median } from '../../numerics/statistics';
+import type { Measurement } from '../../study/sample';
 import { parseFailureCell } from '../samples-csv';
 import type { Outcome } from './layout';
 

@@ -1,7 +1,7 @@
-import { InputError } from '../../contracts/input-error';
-import type { Trace } from '../../contracts/trace';
-import type { Warning } from '../../contracts/warning';
+import { InputError } from '../../errors';
 import { LIMITS } from '../../limits';
+import type { Trace } from '../../study/trace';
+import type { Warning } from '../../study/warnings';
 import { counted } from '../../text/quantities';
 import { findDecimalMarks } from '../cells/decimal-marks';
 import { numberRepeats } from '../cells/names';

@@ -1,4 +1,4 @@
-import { InputError } from '../../contracts/input-error';
+import { InputError } from '../../errors';
 import { numberRepeats } from '../cells/names';
 import type { DecimalMark } from '../cells/numbers';
 import { detectDelimiter } from '../csv/delimiter';

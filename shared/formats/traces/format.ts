@@ -1,5 +1,5 @@
-import type { Trace } from '../../contracts/trace';
-import type { Warning } from '../../contracts/warning';
+import type { Trace } from '../../study/trace';
+import type { Warning } from '../../study/warnings';
 import type { Recipe } from './recipes';
 
 /** One kind of telemetry file. A new kind is one of these, and one line in the table in parse.ts. */

@@ -1,6 +1,6 @@
-import { InputError } from '../../contracts/input-error';
-import type { Column, Trace } from '../../contracts/trace';
-import type { Warning } from '../../contracts/warning';
+import { InputError } from '../../errors';
+import type { Column, Trace } from '../../study/trace';
+import type { Warning } from '../../study/warnings';
 import { suggest } from '../../text/suggest';
 import { numberRepeats } from '../cells/names';
 import { withLineFeeds } from '../csv/rows';

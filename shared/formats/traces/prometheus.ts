@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { InputError } from '../../contracts/input-error';
+import { InputError } from '../../errors';
 import { parsePlainNumber } from '../cells/numbers';
 import { looksLikeJson, parseJson } from '../json';
 import { positionsByKey } from '../tally';

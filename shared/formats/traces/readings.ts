@@ -1,4 +1,4 @@
-import type { Column } from '../../contracts/trace';
+import type { Column } from '../../study/trace';
 
 /** Prometheus's names for what only ever grows. */
 const COUNTER_NAME = /_(total|count|sum)($|[{(])/;

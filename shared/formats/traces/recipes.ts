@@ -1,5 +1,5 @@
-import { type Column, RESOURCES, type Resource } from '../../contracts/trace';
 import { extent } from '../../numerics/statistics';
+import { type Column, RESOURCES, type Resource } from '../../study/trace';
 import { listed } from '../wording';
 
 /** How some of a tool's columns add up to one resource: CPU in percent, memory in KiB, disk and network in KiB/s. */

@@ -1,4 +1,4 @@
-import type { Resource } from '../../contracts/trace';
+import type { Resource } from '../../study/trace';
 
 const JUDGED_CHARACTERS = 200;
 

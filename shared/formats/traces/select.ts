@@ -1,5 +1,5 @@
-import { InputError } from '../../contracts/input-error';
-import type { Column, Trace } from '../../contracts/trace';
+import { InputError } from '../../errors';
+import type { Column, Trace } from '../../study/trace';
 import { suggest } from '../../text/suggest';
 import { indexOfName } from '../cells/names';
 import { quote } from '../wording';

@@ -1,8 +1,8 @@
-import { InputError } from '../../contracts/input-error';
-import type { Trace } from '../../contracts/trace';
-import type { Warning } from '../../contracts/warning';
+import { InputError } from '../../errors';
 import { LIMITS } from '../../limits';
 import { median } from '../../numerics/statistics';
+import type { Trace } from '../../study/trace';
+import type { Warning } from '../../study/warnings';
 import { counted, formatNumber } from '../../text/quantities';
 import type { TraceFile } from './format';
 

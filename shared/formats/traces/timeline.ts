@@ -1,5 +1,5 @@
-import type { Trace } from '../../contracts/trace';
-import type { Warning } from '../../contracts/warning';
+import type { Trace } from '../../study/trace';
+import type { Warning } from '../../study/warnings';
 import { counted } from '../../text/quantities';
 import { usualStep } from './series';
 

@@ -1,5 +1,5 @@
-import type { Warning } from '../../contracts/warning';
 import { extent, median } from '../../numerics/statistics';
+import type { Warning } from '../../study/warnings';
 import type { DecimalMark } from '../cells/numbers';
 import { parseQuantity, parseUnit } from '../cells/units';
 import { quote } from '../wording';

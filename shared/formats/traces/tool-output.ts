@@ -1,4 +1,4 @@
-import type { Warning } from '../../contracts/warning';
+import type { Warning } from '../../study/warnings';
 import { counted } from '../../text/quantities';
 import { type DecimalMark, parseNumber } from '../cells/numbers';
 import { describeLines } from '../wording';

@@ -1,5 +1,5 @@
-import type { Phase } from '../../contracts/phases';
 import { mean, sum } from '../../numerics/statistics';
+import type { Phase } from '../../study/phases';
 import type { Readings } from '../readings/readings';
 import type { Table } from '../series';
 import { subjectsOf } from './levels';

@@ -1,5 +1,5 @@
-import type { Fingerprint, Neighbour } from '../../contracts/phases';
 import { sum } from '../../numerics/statistics';
+import type { Fingerprint, Neighbour } from '../../study/phases';
 import type { Readings } from '../readings/readings';
 
 type Shares = Omit<Fingerprint, 'neighbours'>;

@@ -1,6 +1,6 @@
-import type { Usage } from '../../contracts/phases';
-import { type Column, RESOURCES, type Resource } from '../../contracts/trace';
 import { clamp } from '../../numerics/statistics';
+import type { Usage } from '../../study/phases';
+import { type Column, RESOURCES, type Resource } from '../../study/trace';
 import { unitOf } from '../readings/units';
 import type { Profile } from './profile';
 

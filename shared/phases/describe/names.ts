@@ -1,5 +1,5 @@
-import type { Resource } from '../../contracts/trace';
 import { mean, sum } from '../../numerics/statistics';
+import type { Resource } from '../../study/trace';
 import { HEAVY_LEVEL, type Subject } from './levels';
 
 export interface Named {

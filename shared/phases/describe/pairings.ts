@@ -1,6 +1,6 @@
-import type { Fingerprint, Pairing } from '../../contracts/phases';
 import { sum } from '../../numerics/statistics';
 import { dot } from '../../numerics/vectors';
+import type { Fingerprint, Pairing } from '../../study/phases';
 import type { Table } from '../series';
 
 const MOST_PAIRINGS = 5;

@@ -1,5 +1,5 @@
-import type { Usage } from '../../contracts/phases';
-import type { Column } from '../../contracts/trace';
+import type { Usage } from '../../study/phases';
+import type { Column } from '../../study/trace';
 import type { Readings } from '../readings/readings';
 import { visitsOf } from '../series';
 

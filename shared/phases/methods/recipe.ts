@@ -1,5 +1,5 @@
-import type { PhaseSettings } from '../../contracts/phases';
 import { Random } from '../../numerics/random';
+import type { PhaseSettings } from '../../study/phases';
 import { randomCrbm } from '../crbm/crbm';
 import { type Training, trainingLoop } from '../crbm/train';
 import { windowsOf } from '../crbm/windows';

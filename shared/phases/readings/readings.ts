@@ -1,5 +1,5 @@
-import type { Column, Trace } from '../../contracts/trace';
 import { median } from '../../numerics/statistics';
+import type { Column, Trace } from '../../study/trace';
 import { timingOf } from '../durations';
 import { runsOfLengths, type Span } from '../series';
 

@@ -1,5 +1,5 @@
-import type { Column } from '../../contracts/trace';
 import { clamp, deviation, mean } from '../../numerics/statistics';
+import type { Column } from '../../study/trace';
 import { present } from './readings';
 import { unitOf } from './units';
 

@@ -1,4 +1,4 @@
-import type { Column } from '../../contracts/trace';
+import type { Column } from '../../study/trace';
 
 export interface Unit {
   /** A smaller difference is noise, however quiet the rest of the column is. */

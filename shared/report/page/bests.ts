@@ -1,4 +1,4 @@
-import type { Best, Evidence, MetricFindings } from '../../contracts/findings';
+import type { Best, Evidence, MetricFindings } from '../../study/findings';
 import { interval } from './wording';
 
 interface KnownBest extends Best {

@@ -1,7 +1,7 @@
-import type { MetricFindings } from '../../contracts/findings';
 import type { Model, Predictor } from '../../models/model';
 import { predictorOf } from '../../models/predictor';
 import { type Dimension, levelCount } from '../../space/dimension';
+import type { MetricFindings } from '../../study/findings';
 import type { StudyData } from '../page-data';
 import { bestsOf } from './bests';
 import { Signal } from './signal';

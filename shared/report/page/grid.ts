@@ -1,7 +1,7 @@
-import type { Rule } from '../../contracts/findings';
-import type { Sample } from '../../contracts/sample';
 import type { Predictor } from '../../models/model';
 import { type Dimension, type Value, valueIn } from '../../space/dimension';
+import type { Rule } from '../../study/findings';
+import type { Sample } from '../../study/sample';
 import { regionOf } from './regions';
 import type { Slice } from './slice';
 import { stopFor, stopsOf } from './stops';

@@ -1,4 +1,4 @@
-import type { StopReason } from '../../contracts/findings';
+import type { StopReason } from '../../study/findings';
 import type { PageData } from '../page-data';
 import { describeCounts } from '../text/summary';
 import { button, choice } from './controls';

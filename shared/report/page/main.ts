@@ -1,4 +1,4 @@
-import { messageOf } from '../../contracts/input-error';
+import { messageOf } from '../../errors';
 import type { PageData } from '../page-data';
 import { Chart } from './charts/chart';
 import { type Content, element, type Section } from './dom';

@@ -1,7 +1,7 @@
-import type { Evidence } from '../../contracts/findings';
-import type { Phase } from '../../contracts/phases';
-import type { SampleStatus } from '../../contracts/sample';
 import { type Configuration, type Dimension, describeConfiguration } from '../../space/dimension';
+import type { Evidence } from '../../study/findings';
+import type { Phase } from '../../study/phases';
+import type { SampleStatus } from '../../study/sample';
 import { phaseColour, phaseKey } from './charts/colours';
 import { block, type Content, element } from './dom';
 import type { Slice } from './slice';

@@ -1,6 +1,6 @@
-import type { Rule } from '../../contracts/findings';
-import type { Condition } from '../../findings/conditions';
+import type { Condition } from '../../advice/conditions';
 import { type Configuration, type Value, valueIn } from '../../space/dimension';
+import type { Rule } from '../../study/findings';
 
 type Test = (value: Value | undefined, operand: string) => boolean;
 

@@ -1,9 +1,9 @@
-import type { Findings, MetricFindings, ParetoFront } from '../../contracts/findings';
-import { SAMPLE_STATUSES } from '../../contracts/sample';
 import { evenlyChosen } from '../../numerics/evenly-chosen';
 import { sum } from '../../numerics/statistics';
 import { describeConfiguration } from '../../space/dimension';
 import { describeSize } from '../../space/size';
+import type { Findings, MetricFindings, ParetoFront } from '../../study/findings';
+import { SAMPLE_STATUSES } from '../../study/sample';
 import { counted, formatNumber, formatPercent } from '../../text/quantities';
 import { describeEstimate, recommendationLines } from './recommendation';
 

@@ -1,6 +1,6 @@
-import { checkSteps } from '../../deployment/check-steps';
 import { suggest } from '../../text/suggest';
 import type { Component, Study } from '../study';
+import { checkSteps } from './check-steps';
 import type { Fault } from './fault';
 
 export function checkComponents(study: Study): Fault[] {

@@ -1,4 +1,4 @@
-import { messageOf } from '../../contracts/input-error';
+import { messageOf } from '../../errors';
 import type { Metric, Study } from '../study';
 import type { Fault, Path } from './fault';
 

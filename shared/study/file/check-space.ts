@@ -1,5 +1,4 @@
-import { InputError } from '../../contracts/input-error';
-import { layOut } from '../../deployment/layout';
+import { InputError } from '../../errors';
 import { LIMITS } from '../../limits';
 import { Random } from '../../numerics/random';
 import { wholeBox } from '../../space/box';
@@ -12,6 +11,7 @@ import { EFFORT, isRefuted } from '../../space/search';
 import { Space, type SpaceDefinition } from '../../space/space';
 import { suggest } from '../../text/suggest';
 import { fieldsOf } from '../hosts/fields';
+import { layOut } from '../layout';
 import type { Study } from '../study';
 import { type Fault, faultsOf, type Path } from './fault';
 

@@ -1,4 +1,4 @@
-import { isInputError } from '../../contracts/input-error';
+import { isInputError } from '../../errors';
 
 export type Path = readonly (string | number)[];
 

@@ -11,7 +11,7 @@ import {
   type YAMLError,
   YAMLParseError,
 } from 'yaml';
-import { InputError, messageOf } from '../../contracts/input-error';
+import { InputError, messageOf } from '../../errors';
 import { LIMITS } from '../../limits';
 import type { Path } from './fault';
 import { pastedSlip, type Slip, silentSlip } from './slips';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { InputError } from '../../contracts/input-error';
+import { InputError } from '../../errors';
 import { type Configuration, valueIn } from '../../space/dimension';
 import { evaluateNumber, parseExpression } from '../../space/expression';
 

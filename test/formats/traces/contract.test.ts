@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { isInputError } from '../../../shared/contracts/input-error';
+import { isInputError } from '../../../shared/errors';
 import { parseTraces, TRACE_FORMATS } from '../../../shared/formats/traces/parse';
 import * as write from './recordings';
 import { ROWS, START } from './recordings';

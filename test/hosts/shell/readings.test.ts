@@ -1,6 +1,6 @@
-import { parseCounters } from '../../../activities/hosts/shell/counters';
-import { parseExit } from '../../../activities/hosts/shell/job-result';
-import { changesBetween, parseListing } from '../../../activities/hosts/shell/listing';
+import { parseCounters } from '../../../activities/hosts/remote/counters';
+import { parseExit } from '../../../activities/hosts/remote/job-result';
+import { changesBetween, parseListing } from '../../../activities/hosts/remote/listing';
 
 const printed = (files) =>
   Object.entries(files)

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
-import { queryRange } from '../../../activities/prometheus/query-range';
+import { queryRange } from '../../../activities/telemetry/prometheus/query-range';
 import { parseTraces } from '../../../shared/formats/traces/parse';
 import { freePort } from '../../../workers/server/ports';
 import { eventually } from '../../support/eventually';

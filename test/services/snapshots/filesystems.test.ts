@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Snapshots } from '../../../activities/snapshots/snapshots';
+import { Snapshots } from '../../../activities/hosts/local/snapshots/snapshots';
 import { localHosts } from '../../hosts/local/fixture';
 import { describeTree } from '../../snapshots/tree';
 import { runOn } from '../../support/hosts';

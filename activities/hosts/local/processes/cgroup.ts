@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { textIfPresent, tolerating, unlessMissing } from '../../../files/disk';
 import { isWithin } from '../../../files/paths';
-import { readMounts } from '../../../snapshots/mounts';
+import { readMounts } from '../snapshots/mounts';
 
 export type Controller = 'cpu' | 'memory';
 

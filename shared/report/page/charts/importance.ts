@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import type { Importance } from '../../../contracts/findings';
+import type { Importance } from '../../../study/findings';
 import { formatPercent } from '../../../text/quantities';
 import { indexAxis, sideLabels } from './axes';
 import { Chart } from './chart';

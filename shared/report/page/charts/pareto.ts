@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
-import type { Option, ParetoFront } from '../../../contracts/findings';
 import { describeConfiguration } from '../../../space/dimension';
+import type { Option, ParetoFront } from '../../../study/findings';
 import { describeEstimate } from '../../text/recommendation';
 import { figure, tipOf } from '../wording';
 import { numberAxis } from './axes';

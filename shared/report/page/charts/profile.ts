@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
-import type { Phase } from '../../../contracts/phases';
 import { clamp, extent } from '../../../numerics/statistics';
+import type { Phase } from '../../../study/phases';
 import { figure, tipOf } from '../wording';
 import { indexAxis, rounded, sideLabels } from './axes';
 import { Chart } from './chart';

@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import type { Phase } from '../../../contracts/phases';
+import type { Phase } from '../../../study/phases';
 import { formatSeconds } from '../../../text/quantities';
 import type { ReducedTrace } from '../../reduce-traces';
 import { endOf, type Visit, visitsOf } from '../visits';

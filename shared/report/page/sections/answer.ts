@@ -1,6 +1,6 @@
 import type { Leak } from '../../../contracts/deployment';
-import type { MetricFindings } from '../../../contracts/findings';
 import { configurationKey, describeConfiguration } from '../../../space/dimension';
+import type { MetricFindings } from '../../../study/findings';
 import { counted } from '../../../text/quantities';
 import type { StudyData } from '../../page-data';
 import { bestsOf } from '../bests';

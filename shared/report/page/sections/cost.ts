@@ -1,5 +1,5 @@
-import type { Findings, ParetoFront } from '../../../contracts/findings';
 import { describeConfiguration } from '../../../space/dimension';
+import type { Findings, ParetoFront } from '../../../study/findings';
 import { paretoChart } from '../charts/pareto';
 import { card, element, note, type Section } from '../dom';
 import { badge } from '../parts';

@@ -1,5 +1,5 @@
 import { readValues } from '../../../advice/configuration';
-import { messageOf } from '../../../contracts/input-error';
+import { messageOf } from '../../../errors';
 import type { Dimension } from '../../../space/dimension';
 import { options } from '../controls';
 import { element, fill } from '../dom';

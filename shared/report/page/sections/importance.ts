@@ -1,4 +1,4 @@
-import type { Rule } from '../../../contracts/findings';
+import type { Rule } from '../../../study/findings';
 import { formatPercent } from '../../../text/quantities';
 import { importanceChart } from '../charts/importance';
 import { block, card, element, list, note, type Section } from '../dom';

@@ -1,4 +1,4 @@
-import type { Phase, PhaseFindings } from '../../../contracts/phases';
+import type { Phase, PhaseFindings } from '../../../study/phases';
 import { counted, formatPercent, formatSeconds } from '../../../text/quantities';
 import type { PhasesData } from '../../page-data';
 import { phaseColour, phaseKey } from '../charts/colours';

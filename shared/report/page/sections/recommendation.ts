@@ -1,5 +1,5 @@
-import type { Findings, Option, Recommendation } from '../../../contracts/findings';
 import { describeConfiguration } from '../../../space/dimension';
+import type { Findings, Option, Recommendation } from '../../../study/findings';
 import type { Goal } from '../../../study/study';
 import { counted, formatPercent } from '../../../text/quantities';
 import { describeChance, describeGoal } from '../../text/recommendation';

@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { messageOf } from '../../../shared/errors';
+import { HostLost, HostRefused } from '../errors';
+import type { Connect } from './channel';
+import { COUNTERS } from './library/counters';
+import { FOLDER, LOST_STATUS, REFUSED_STATUS } from './library/folder';
+import { JOBS } from './library/jobs';
+import { NETWORK } from './library/network';
+import { PROCESSES } from './library/processes';
+import { SNAPSHOTS } from './library/snapshots';
+import { type Reply, Session } from './session';
+import { type Call, lineOf } from './words';
+
+const LIBRARY = [FOLDER, PROCESSES, JOBS, SNAPSHOTS, NETWORK, COUNTERS].join('');
+const ANSWER_TIMEOUT_MS = 120_000;
+const IDLE_MS = 60_000;
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 5000;
+
+/** For calls whose time grows with the size of the files. */
+export const BULK_TIMEOUT_MS = 6 * 3_600_000;
+
+export interface ShellSettings {
+  /** Names the host in messages. */
+  readonly label: string;
+  readonly connect: Connect;
+  /** The replica's folder is `name` inside `parent`. */
+  readonly folder: { readonly parent?: string; readonly name: string };
+  /** How long the host may be out of reach before it counts as lost. */
+  readonly patienceMs: number;
+}
+
+export interface CallOptions {
+  readonly timeoutMs?: number;
+  readonly patienceMs?: number;
+  /** Stops the waiting for a host that is out of reach. A call that is under way runs to its end. */
+  readonly signal?: AbortSignal;
+}
+
+/** Calls the library on a host. Every function there may be repeated, so a dropped connection only costs time. */
+export class Shell {
+  private session?: Session;
+  private readonly queue = pLimit(1);
+  private idleTimer?: NodeJS.Timeout;
+  private isClosed = false;
+  /** The wait for a lost host is not repeated by each of the calls that follow. */
+  private isLost = false;
+
+  constructor(private readonly settings: ShellSettings) {}
+
+  /** Returns what the calls printed, in parts. */
+  async call(calls: readonly Call[], options: CallOptions = {}): Promise<readonly Buffer[]> {
+    const { status, parts, stderr } = await this.queue(() => this.persist(calls, options));
+    if (status === 0) return parts;
+    const message = `${this.settings.label}: ${stderr.trim() || `${calls[0][0]} failed with status ${status}`}`;
+    if (status === LOST_STATUS) throw new HostLost(message);
+    throw status === REFUSED_STATUS ? new HostRefused(message) : new Error(message);
+  }
+
+  /** One call in the replica's folder, which must still be there. */
+  async ask(call: Call, options?: CallOptions): Promise<string[]> {
+    return (await this.call([['enter_folder'], call], options)).map(String);
+  }
+
+  close(): void {
+    this.isClosed = true;
+    clearTimeout(this.idleTimer);
+    this.session?.close();
+  }
+
+  private async persist(calls: readonly Call[], options: CallOptions): Promise<Reply> {
+    const { timeoutMs = ANSWER_TIMEOUT_MS, patienceMs = this.settings.patienceMs, signal } = options;
+    let deadlineMs: number | undefined;
+    for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+      try {
+        return await this.send(calls, timeoutMs);
+      } catch (error) {
+        if (this.isClosed || error instanceof HostLost || error instanceof HostRefused) throw error;
+        deadlineMs ??= Date.now() + patienceMs;
+        this.isLost ||= Date.now() >= deadlineMs;
+        if (this.isLost) throw new HostLost(`${this.settings.label} cannot be reached: ${messageOf(error)}`);
+      }
+      await sleep(pauseMs, undefined, { signal });
+    }
+  }
+
+  private async send(calls: readonly Call[], timeoutMs: number): Promise<Reply> {
+    clearTimeout(this.idleTimer);
+    const session = this.session?.isOpen ? this.session : await this.startSession();
+    const reply = await session.request(calls, timeoutMs);
+    this.isLost = false;
+    // Another worker may be the one to destroy the host, and this one would never hear of it.
+    this.idleTimer = setTimeout(() => session.close(), IDLE_MS).unref();
+    return reply;
+  }
+
+  private async startSession(): Promise<Session> {
+    const { connect, folder } = this.settings;
+    const session = new Session(await connect());
+    this.session = session;
+    if (this.isClosed) session.close();
+    await session.load(`${LIBRARY}${lineOf(['locate_folder', folder.parent ?? '', folder.name])}`, ANSWER_TIMEOUT_MS);
+    return session;
+  }
+}

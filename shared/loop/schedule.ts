@@ -1,0 +1,78 @@
+import { tallySamples } from '../advice/tally';
+import { clamp, mean } from '../numerics/statistics';
+import { isAtMost } from '../space/size';
+import { Space } from '../space/space';
+import { paidSamples, spendOf, totalSpend } from '../study/budget';
+import type { Schedule } from '../study/findings';
+import type { Choice, Sample } from '../study/sample';
+import type { Problem } from '../study/study';
+
+/** With a goal, this share of the exploring goes to the boundary that decides it. */
+const LEANING_SHARE = 0.4;
+const LEAST_SAMPLES_TO_LEAN = 10;
+
+/** Shares out what is left of the budget between exploring, leaning toward the goal and verifying. */
+export function drawSchedule(problem: Problem, samples: readonly Sample[]): Schedule {
+  const { goal, include, sampler } = problem;
+  const budget = problem.budget.deployments;
+  if (!goal) return { budget, leanFrom: budget, verifyFrom: budget };
+  const paid = paidSamples(samples).length;
+  const left = budget - paid;
+  const size = new Space(problem.space, include).size();
+  const deployed = tallySamples(samples).size;
+  const undeployed = size.count - deployed;
+  const coversSpace = isAtMost(size, deployed + left);
+  const leastExplored = coversSpace
+    ? Math.max(0, undeployed)
+    : paid > 0
+      ? Math.ceil(left / 2)
+      : Math.max(1, include.length);
+  const verifyFrom = budget - clamp(left - leastExplored, 0, goal.verify);
+  // The other samplers are baselines, and a target error is about the whole space.
+  const leans = sampler.name === 'dta' && problem.budget.targetError === undefined && !coversSpace;
+  const leanFrom = Math.max(
+    verifyFrom - Math.round(LEANING_SHARE * (verifyFrom - paid)),
+    paid + LEAST_SAMPLES_TO_LEAN - samples.length,
+    include.length,
+  );
+  return { budget, leanFrom: leans ? Math.min(leanFrom, verifyFrom) : verifyFrom, verifyFrom };
+}
+
+/**
+ * How many more deployments of the usual length may explore, so that `kept` of them can still verify within the
+ * budget's time. The caller enforces the time itself. Infinite when nothing is kept, or nothing is known.
+ */
+export function roomInTime(problem: Problem, samples: readonly Sample[], kept: number): number {
+  const seconds = durationsOf(paidSamples(samples));
+  const { timeMs } = problem.budget;
+  if (timeMs === undefined || kept === 0 || seconds.length === 0) return Number.POSITIVE_INFINITY;
+  const turns = timeMs / 1000 / mean(seconds);
+  // Deployments that verify mostly run one at a time; one turn more is for the planning between them.
+  return Math.floor((turns - Math.min(kept + 1, turns / 2)) * problem.parallel) - seconds.length;
+}
+
+/** The choices that `budget.cost` pays for, if they last as long as those before, with enough left for `kept` more. */
+export function affordable(
+  problem: Problem,
+  samples: readonly Sample[],
+  choices: readonly Choice[],
+  kept: number,
+): Choice[] {
+  const cap = problem.budget.cost;
+  if (cap === undefined) return [...choices];
+  const spent = totalSpend(problem.cost, samples);
+  const seconds = durationsOf(samples);
+  const deployedSeconds = seconds.length > 0 ? mean(seconds) : 0;
+  const usualSpend = spent / Math.max(1, paidSamples(samples).length);
+  let left = cap - spent - Math.min(kept * usualSpend, cap / 2);
+  return choices.filter(({ configuration }) => {
+    const price = spendOf(problem.cost, { configuration, deployedSeconds });
+    if (left <= 0 || price > left) return false;
+    left -= price;
+    return true;
+  });
+}
+
+function durationsOf(samples: readonly Sample[]): number[] {
+  return samples.flatMap(({ deployedSeconds }) => (deployedSeconds ? [deployedSeconds] : []));
+}

@@ -1,0 +1,36 @@
+import type { StudyStatus } from '../../contracts/study';
+import { describeConfiguration } from '../../space/dimension';
+import { formatNumber, formatPercent, formatSeconds } from '../../text/quantities';
+
+/** Where a study stands, as labelled facts. `quote` marks the parts that a user wrote. */
+export function describeStatus(status: StudyStatus, quote: (text: string) => string): [label: string, fact: string][] {
+  const { stage, round, budget, spent, counts, errors, best } = status;
+  if (!budget) return [['Stage', stage]];
+  const tally = Object.entries(counts).flatMap(([name, count]) => (count > 0 ? `${count} ${name}` : []));
+  const facts: [string, string | undefined][] = [
+    ['Stage', `${stage}, round ${round}`],
+    ['Deployments', `${spent.deployments} of ${budget.deployments}${tally.length > 0 ? ` (${tally.join(', ')})` : ''}`],
+    [
+      'Time',
+      `${formatSeconds(spent.timeMs / 1000)}${budget.timeMs ? ` of ${formatSeconds(budget.timeMs / 1000)}` : ''}`,
+    ],
+    [
+      'Cost',
+      spent.cost || budget.cost
+        ? `${formatNumber(spent.cost)}${budget.cost ? ` of ${formatNumber(budget.cost)}` : ''}`
+        : undefined,
+    ],
+    [
+      'Typical error',
+      Object.entries(errors ?? {})
+        .map(([metric, error]) => `${quote(metric)} ${formatPercent(error)}`)
+        .join(', '),
+    ],
+    [
+      'Best so far',
+      best &&
+        `${quote(describeConfiguration(best.configuration))}, with ${quote(best.objective)} ${formatNumber(best.value)} (${best.evidence})`,
+    ],
+  ];
+  return facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
+}

@@ -1,0 +1,173 @@
+import type { Estimate } from '../models/model';
+import type { SamplerState } from '../sampling/round';
+import type { Configuration } from '../space/dimension';
+import type { Size } from '../space/size';
+import type { Choice, SampleStatus } from './sample';
+import type { Goal } from './study';
+import type { Warning } from './warnings';
+
+/**
+ * The first three are the parts of the budget. `space`: every configuration was deployed. `search`: no other
+ * configuration was found, though there may be some. `finished`: on request.
+ */
+export type StopReason = 'deployments' | 'cost' | 'time' | 'space' | 'search' | 'target-error' | 'finished';
+
+/** How a budget is shared out, in deployments from the study's start. It is drawn up again when the budget grows. */
+export interface Schedule {
+  readonly budget: number;
+  /** From here on, exploring leans toward the goal. */
+  readonly leanFrom: number;
+  readonly verifyFrom: number;
+}
+
+/** JSON that one round hands to the next. */
+export interface RoundState {
+  readonly sampler?: SamplerState;
+  readonly schedule: Schedule;
+  /** The budget's other caps when the schedule was drawn. Exploring resumes once one has grown. */
+  readonly timeMs?: number;
+  readonly cost?: number;
+  /** Set once exploring has ended: why, and how many deployments there may be in all, once those that verify are made. */
+  readonly explored?: { readonly reason: StopReason; readonly verifyUntil: number };
+}
+
+/** The best that has been measured so far, by the goal or else by the first metric. */
+export interface BestSoFar {
+  readonly configuration: Configuration;
+  /** The goal's expression, or the metric's name. */
+  readonly objective: string;
+  readonly value: number;
+  readonly evidence: Exclude<Evidence, 'predicted'>;
+}
+
+export interface RoundPlan {
+  /** Empty exactly when there is a `stop`. Any first part of them may be deployed. */
+  readonly choices: readonly Choice[];
+  readonly stop?: StopReason;
+  readonly state: RoundState;
+  /** Each metric's typical error, as a fraction. Absent while there are too few samples, and while verifying. */
+  readonly errors?: Readonly<Record<string, number>>;
+  readonly best?: BestSoFar;
+}
+
+/** `predicted`: never deployed. `measured`: deployed while exploring. `verified`: deployed to check it, and it held. */
+export type Evidence = 'predicted' | 'measured' | 'verified';
+
+/** A configuration, judged by a goal. */
+export interface Option {
+  readonly configuration: Configuration;
+  readonly evidence: Evidence;
+  /** The value of the goal's objective, by the estimates in `metrics`. */
+  readonly objective: number;
+  /** Of an hour, when the study has a cost. */
+  readonly cost?: number;
+  /** Smoothed estimates, with the 90% interval of a further deployment. */
+  readonly metrics: Readonly<Record<string, Estimate>>;
+  /** How many deployments ended `ok`, and their medians: of those that verified it, if any did. */
+  readonly measured?: { readonly metrics: Readonly<Record<string, number>>; readonly deployments: number };
+  /** That a deployment ends `ok` and meets every requirement. */
+  readonly chance: number;
+  /** The requirements that it was measured or is predicted to miss. */
+  readonly unmet: readonly string[];
+}
+
+export interface Recommendation {
+  readonly goal: Goal;
+  /** Absent when nothing qualifies. */
+  readonly answer?: Option;
+  /** When nothing qualifies: what comes closest. Absent when nothing can run at all. */
+  readonly nearest?: Option;
+  /** The next best that qualify, in order. */
+  readonly alternatives: readonly Option[];
+  /** Better than the answer if it holds, but not proven: worth a deployment. */
+  readonly promising?: Option;
+}
+
+/** A part of the space where a metric behaves in one way. */
+export interface Rule {
+  /** Such as `nodes > 12`. All hold; none means everywhere. */
+  readonly conditions: readonly string[];
+  /** Of the space's configurations, as a fraction. */
+  readonly share: number;
+  /** The median of the metric here. */
+  readonly typical: number;
+  /** All of it in words: "nodes > 12: time is flat, about 41". */
+  readonly text: string;
+}
+
+export interface Importance {
+  readonly dimension: string;
+  /** The shares add up to 1, or all are 0: no effect stands out from the noise. */
+  readonly share: number;
+}
+
+export interface Best {
+  readonly configuration: Configuration;
+  readonly value: number;
+}
+
+export interface MetricFindings {
+  readonly better: 'lower' | 'higher';
+  readonly regressor: string;
+  /** Absent when there are too few samples to hold any out. `typical` is a fraction of the measured value. */
+  readonly heldOutError?: { readonly typical: number; readonly nmse: number };
+  /** The held-out error as a sentence. */
+  readonly accuracy: string;
+  readonly best: {
+    /** The best single measurement, which may be luck. */
+    readonly measured: Best;
+    /** The best smoothed estimate in the whole space. */
+    readonly predicted?: Best & Estimate;
+    /** The best median among the configurations that were deployed to verify them. */
+    readonly verified?: Best;
+  };
+  /** Every dimension, the most important first. */
+  readonly importance: readonly Importance[];
+  readonly rules: readonly Rule[];
+}
+
+/** The configurations that no other beats in both hourly cost and the metric, the cheapest first. */
+export interface ParetoFront {
+  readonly metric: string;
+  readonly points: readonly (Best & Estimate & { readonly cost: number; readonly evidence: Evidence })[];
+}
+
+export type FindingWarningKind =
+  | 'no-model'
+  | 'failures'
+  | 'timeouts'
+  | 'drift'
+  | 'noise'
+  | 'wild-samples'
+  | 'small-budget'
+  | 'constant-metric'
+  | 'goal-unmet'
+  | 'unverified';
+
+export interface FindingWarning extends Warning {
+  readonly kind: FindingWarningKind;
+}
+
+/** What a study found. It is small, since it is the workflow's result. */
+export interface Findings {
+  readonly name: string;
+  /** This study's own deployments, or a table's rows. */
+  readonly counts: Readonly<Record<SampleStatus, number>>;
+  /** Samples from earlier studies. */
+  readonly reused: number;
+  /** The number of configurations in the space: an estimate when it is huge and constrained. */
+  readonly spaceSize: number;
+  /** Present when `spaceSize` is an estimate. */
+  readonly isSizeEstimated?: true;
+  /** What is proved of the size, present when the estimate cannot be trusted to 20%. */
+  readonly spaceSizeBounds?: Size['bounds'];
+  /** Hourly cost times the time deployed, summed. */
+  readonly spent?: number;
+  /** By metric. Empty when no deployment ended `ok`. */
+  readonly metrics: Readonly<Record<string, MetricFindings>>;
+  /** Present when the study has a goal. */
+  readonly recommendation?: Recommendation;
+  /** Present when the study has a cost. */
+  readonly pareto?: ParetoFront;
+  readonly warnings: readonly Warning[];
+}

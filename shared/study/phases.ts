@@ -1,0 +1,96 @@
+import type { Resource } from './trace';
+import type { Warning } from './warnings';
+
+export const PHASE_METHODS = ['crbm-hmm', 'paper', 'crbm-kmeans', 'kmeans', 'hmm'] as const;
+
+export type PhaseMethod = (typeof PHASE_METHODS)[number];
+
+/** What a user may choose. Everything has a default. */
+export interface PhaseSettings {
+  readonly method?: PhaseMethod;
+  /** How many phases to tell apart. By default, as many as the traces show. */
+  readonly phases?: number;
+  readonly seed?: number;
+  /** How many earlier rows the CRBM sees. */
+  readonly history?: number;
+  /** The CRBM's hidden units. */
+  readonly hidden?: number;
+  /** The most passes over the rows. Training ends sooner when it stops helping. */
+  readonly epochs?: number;
+}
+
+export interface LearningSettings extends PhaseSettings {
+  /** The traces are a study's: one workload in many configurations. A stage is then one phase at whatever level. */
+  readonly isOneWorkload?: boolean;
+}
+
+export interface PhaseProgress {
+  /** In this order: training the CRBM, finding the phases, training the forecaster. A method may skip the first. */
+  readonly stage: 'crbm' | 'phases' | 'forecast';
+  readonly done: number;
+  /** An upper bound: a stage may end early. */
+  readonly total: number;
+}
+
+/** One column's readings during one phase, in the column's own unit. */
+export interface Usage {
+  readonly column: string;
+  readonly mean: number;
+  readonly deviation: number;
+  readonly peak: number;
+}
+
+export interface Phase {
+  /** Unique, and made from the profile: `disk-heavy`, `cpu-memory-heavy`, `idle`. */
+  readonly name: string;
+  /** What it uses most. Absent when it uses little, or when no column is known to measure a resource. */
+  readonly resource?: Resource;
+  /** Its part of all the time, from 0 to 1. */
+  readonly share: number;
+  readonly visits: number;
+  /** The mean length of a visit, in the unit of the traces' `t`. */
+  readonly meanSeconds: number;
+  /** A column that was never read during the phase is left out. */
+  readonly usage: readonly Usage[];
+  /** By name: how likely each other phase is to come next. Empty if none ever did. */
+  readonly transitions: Readonly<Record<string, number>>;
+}
+
+export interface Neighbour {
+  readonly trace: string;
+  /** From 0, for the same fingerprint, to 1, for no phase in common. */
+  readonly distance: number;
+}
+
+export interface Fingerprint {
+  readonly trace: string;
+  /** The part of its time in each phase, in the order of the phases. */
+  readonly shares: readonly number[];
+  /** Nearest first. */
+  readonly neighbours: readonly Neighbour[];
+}
+
+/** Two traces that would share a host well. */
+export interface Pairing {
+  readonly traces: readonly [string, string];
+  /** From 0, when they never want the same resource, to 1, when they want the same ones all the time. */
+  readonly contention: number;
+}
+
+/** Small however many traces there were, since it is a workflow's result. */
+export interface PhaseFindings {
+  readonly method: PhaseMethod;
+  readonly traceCount: number;
+  readonly rowCount: number;
+  /** Cells that were blank, or -1 for "not available". */
+  readonly missingReadings: number;
+  /** Pauses in a trace's clock. Their time counts toward no phase. */
+  readonly gaps: number;
+  /** A label is an index into this list. `usage` is cut to the most telling columns; the model has them all. */
+  readonly phases: readonly Phase[];
+  /** Of the first few traces. The model has them all. */
+  readonly fingerprints: readonly Fingerprint[];
+  /** The best few, best first. */
+  readonly pairings: readonly Pairing[];
+  readonly warnings: readonly Warning[];
+}

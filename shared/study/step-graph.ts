@@ -1,0 +1,52 @@
+import type { Component, Step, StepReference } from './study';
+
+/** One step of a component, whatever the number of replicas that run it. */
+export interface StepNode {
+  /** Such as `worker.install`. */
+  readonly name: string;
+  readonly component: Component;
+  readonly step: Step;
+  /** The step before it, which each replica must itself have finished. */
+  readonly previous?: string;
+  /** The stages that every one of their replicas must have finished: its `needs`, and the sources of its `inputs`. */
+  readonly needs: readonly string[];
+}
+
+export function nodeName({ component, step }: StepReference): string {
+  return `${component}.${step}`;
+}
+
+/** By name, in the order of the study file. */
+export function stepGraphOf(components: readonly Component[]): Map<string, StepNode> {
+  const stages = components.flatMap((component) => {
+    const names = component.steps.map(({ id }) => nodeName({ component: component.name, step: id }));
+    return component.steps.map((step, index) => ({
+      name: names[index],
+      component,
+      step,
+      previous: names[index - 1],
+      needs: [...new Set([...step.needs, ...Object.values(step.inputs)].map(nodeName))],
+    }));
+  });
+  return new Map(stages.map((stage) => [stage.name, stage]));
+}
+
+/** What it waits for directly. A name that is not among `stages` is left out. */
+export function parentsOf(stages: ReadonlyMap<string, StepNode>, { previous, needs }: StepNode): StepNode[] {
+  return [...new Set([previous, ...needs])].flatMap((name) => (name && stages.get(name)) || []);
+}
+
+/** All that it waits for, directly or not. It includes the stage itself only when that is part of a cycle. */
+export function ancestorsOf(stages: ReadonlyMap<string, StepNode>, stage: StepNode): Set<StepNode> {
+  const ancestors = new Set(parentsOf(stages, stage));
+  for (const ancestor of ancestors) for (const parent of parentsOf(stages, ancestor)) ancestors.add(parent);
+  return ancestors;
+}
+
+/** Each stage comes after all that it waits for, since it has more ancestors than any of them. */
+export function inRunningOrder(stages: ReadonlyMap<string, StepNode>): StepNode[] {
+  return [...stages.values()]
+    .map((stage) => ({ stage, rank: ancestorsOf(stages, stage).size }))
+    .sort((left, right) => left.rank - right.rank)
+    .map(({ stage }) => stage);
+}
