@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { parseJson } from '../formats/json';
 import { LIMITS } from '../limits';
+import { parseJsonAs } from '../text/json';
 
 const identifier = z.union([z.string().trim(), z.number().transform(String)]);
 /** AURA's own examples ship with empty strings for the user to fill in. */
@@ -43,5 +43,5 @@ export type Application = z.output<typeof applicationSchema>;
 export type Module = Application['modules'][number];
 
 export function parseApplication(text: string, fileName: string): Application {
-  return parseJson(text, applicationSchema, fileName, "an AURA application's description");
+  return parseJsonAs(text, applicationSchema, fileName, "an AURA application's description");
 }

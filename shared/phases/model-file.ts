@@ -3,6 +3,7 @@ import { InputError } from '../errors';
 import { MOST_PHASES } from '../study/file/phase-settings';
 import { PHASE_METHODS } from '../study/phases';
 import { RESOURCES } from '../study/trace';
+import { parseJson } from '../text/json';
 import { PHASE_MODEL_FORMAT, PHASE_MODEL_VERSION, type PhaseModel } from './model';
 import { misfitOf } from './model-check';
 
@@ -79,11 +80,12 @@ const schema: z.ZodType<PhaseModel> = z.object({
 
 const header = z.object({ format: z.literal(PHASE_MODEL_FORMAT), version: z.unknown() });
 
+const REMEDY = 'Give the phase-model.json that `sonde phases` writes.';
+
 export function parsePhaseModel(text: string, fileName: string): PhaseModel {
-  const value = parseJson(text, fileName);
+  const value = parseJson(text, () => `${fileName} is not valid JSON: it is damaged, or not a phase model. ${REMEDY}`);
   const head = header.safeParse(value).data;
-  if (!head)
-    throw new InputError(`${fileName} is not a phase model. Give the phase-model.json that \`sonde phases\` writes.`);
+  if (!head) throw new InputError(`${fileName} is not a phase model. ${REMEDY}`);
   if (typeof head.version === 'number' && head.version > PHASE_MODEL_VERSION) {
     throw new InputError(
       `${fileName} has format version ${head.version}, from a newer Sonde; this one reads up to version ${PHASE_MODEL_VERSION}. Upgrade Sonde.`,
@@ -95,14 +97,4 @@ export function parsePhaseModel(text: string, fileName: string): PhaseModel {
   throw new InputError(
     `${fileName} is damaged at "${fault}". Export it again, or train it again with \`sonde phases\`.`,
   );
-}
-
-function parseJson(text: string, fileName: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new InputError(
-      `${fileName} is not valid JSON: it is damaged, or not a phase model. Give the phase-model.json that \`sonde phases\` writes.`,
-    );
-  }
 }

@@ -1,5 +1,5 @@
+import { parseJsonAs } from '../../text/json';
 import type { Sheet } from '../csv/sheet';
-import { parseJson } from '../json';
 import { positionsByKey } from '../tally';
 import {
   columnsOf,
@@ -49,7 +49,7 @@ export function hyperfineJsonLayout(text: string, request: TableRequest): Layout
     parameters: z.record(z.string(), z.string()).default({}),
   });
   const schema = z.object({ results: z.array(result) });
-  const { results } = parseJson(
+  const { results } = parseJsonAs(
     text,
     schema,
     request.fileName,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { InputError } from '../../errors';
+import { looksLikeJson, parseJsonAs } from '../../text/json';
 import { parsePlainNumber } from '../cells/numbers';
-import { looksLikeJson, parseJson } from '../json';
 import { positionsByKey } from '../tally';
 import type { TraceFile, TraceFormat } from './format';
 import { SeriesSet } from './series';
@@ -32,7 +32,7 @@ export const prometheus: TraceFormat = {
 };
 
 export function parseRangeAnswer(text: string, source: string): RangeSeries[] {
-  const { error, data } = parseJson(text, schema, source, 'an answer of Prometheus');
+  const { error, data } = parseJsonAs(text, schema, source, 'an answer of Prometheus');
   if (!data) throw new InputError(`${source} holds no data${error ? `, but an error: ${error}` : ''}.`);
   if (data.resultType !== 'matrix') {
     throw new InputError(

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { looksLikeJson, parseJson } from '../json';
+import { looksLikeJson, parseJsonAs } from '../../text/json';
 import type { TraceFile, TraceFormat } from './format';
 import { SeriesSet } from './series';
 import { devicePrefix, restartWarnings, SYSSTAT_RECIPES } from './sysstat';
@@ -24,7 +24,7 @@ export const sadfJson: TraceFormat = {
 };
 
 function read(text: string, fileName: string): TraceFile {
-  const { hosts } = parseJson(text, schema, fileName, 'the output of sadf -j').sysstat;
+  const { hosts } = parseJsonAs(text, schema, fileName, 'the output of sadf -j').sysstat;
   const series = new SeriesSet(fileName);
   for (const { nodename, statistics } of hosts) {
     const { seconds } = readTimes(
