@@ -3,8 +3,9 @@ import type { ChildDeploymentInput, DeploymentResult, StudyKey } from '../shared
 import type { StudyEnding, StudyInput } from '../shared/contracts/study';
 import { SEARCH_ATTRIBUTES } from '../shared/contracts/study';
 import { firstWithin, LIMITS } from '../shared/limits';
+import type { RoundPlan, RoundState } from '../shared/loop/plan-round';
 import { paidSamples } from '../shared/study/budget';
-import type { Findings, RoundPlan, RoundState } from '../shared/study/findings';
+import type { Findings } from '../shared/study/findings';
 import type { Sample } from '../shared/study/sample';
 import type { Budget, Problem, Study } from '../shared/study/study';
 import { asActivity } from './activity';

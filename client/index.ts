@@ -10,8 +10,8 @@ export {
   TASK_QUEUE,
 } from '../shared/contracts/study';
 export { InputError } from '../shared/errors';
-export type { Estimate } from '../shared/models/model';
 export type { Configuration } from '../shared/space/dimension';
+export type { Estimate } from '../shared/study/findings';
 export { loadModel, type PerformanceModel } from './model';
 export { WorkflowEnded } from './outcome';
 export { type ConnectOptions, Sonde, type StartOptions } from './sonde';

@@ -103,7 +103,7 @@ async function bundleWorkflows(output) {
 
 /** @param {string} output */
 function writeJsonSchema(output) {
-  const { studyJsonSchema } = require('../dist/shared/study/schema');
+  const { studyJsonSchema } = require('../dist/shared/study/file/schema');
   write(output, `${JSON.stringify(studyJsonSchema(), null, 2)}\n`);
 }
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { createProgram } from '../dist/cli/program';
-import { parseStudyText } from '../shared/study/parse';
+import { parseStudyText } from '../shared/study/file/parse';
 
 const ROOT = path.join(__dirname, '..');
 const pages = ['README.md', ...fs.readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)].filter((name) =>

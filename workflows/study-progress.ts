@@ -3,8 +3,9 @@ import { bestSoFar } from '../shared/advice/best-so-far';
 import type { Leak, StudyKey } from '../shared/contracts/deployment';
 import type { SampleSummary, StudyStage, StudyStatus } from '../shared/contracts/study';
 import { firstWithin } from '../shared/limits';
+import type { RoundPlan } from '../shared/loop/plan-round';
 import { spendOf } from '../shared/study/budget';
-import type { BestSoFar, RoundPlan, StopReason } from '../shared/study/findings';
+import type { BestSoFar, StopReason } from '../shared/study/findings';
 import type { Failure } from '../shared/study/sample';
 import type { Budget } from '../shared/study/study';
 

@@ -1,7 +1,8 @@
 import { conclude } from '../../shared/loop/conclude';
+import type { RoundPlan, RoundState } from '../../shared/loop/plan-round';
 import { planRound } from '../../shared/loop/plan-round';
 import type { Model } from '../../shared/models/model';
-import type { Findings, RoundPlan, RoundState } from '../../shared/study/findings';
+import type { Findings } from '../../shared/study/findings';
 import type { Sample } from '../../shared/study/sample';
 import type { Problem } from '../../shared/study/study';
 import { type SearchReply, type SearchRequest, searchTexts } from '../deployment/output-search';

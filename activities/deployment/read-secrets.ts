@@ -1,6 +1,6 @@
 import { Secrets } from '../../shared/deployment/secrets';
 import { InputError } from '../../shared/errors';
-import { secretsNamedBy } from '../../shared/study/secret-names';
+import { secretsNamedBy } from '../../shared/study/mentions';
 import type { Study } from '../../shared/study/study';
 import type { Environment } from '../hosts/host';
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { InputError } from '../../shared/errors';
 import { parseDuration } from '../../shared/study/duration';
-import { describeFault } from '../../shared/study/file/fault';
 import { duration, httpUrl } from '../../shared/study/file/scalars';
-import { checkWith } from '../../shared/study/file/schema-faults';
+import { phaseOptionsSchema } from '../../shared/study/file/schema';
+import { checkWith } from '../../shared/study/file/schema-mistakes';
 import { variableName } from '../../shared/study/hosts/fields';
-import { phaseOptionsSchema } from '../../shared/study/schema';
+import { describeMistake } from '../../shared/study/mistake';
 
 const DEFAULT_STEP_MS = 15_000;
 const ISO_TIME = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d))?$/;
@@ -46,7 +46,7 @@ const inputSchema = phaseOptionsSchema
 export type PrometheusRange = z.output<typeof prometheus>;
 
 export function parsePhasesInput(input: unknown): z.output<typeof inputSchema> {
-  const { value, faults } = checkWith(inputSchema, input ?? {});
+  const { value, mistakes } = checkWith(inputSchema, input ?? {});
   if (value) return value;
-  throw new InputError(faults.map(describeFault));
+  throw new InputError(mistakes.map(describeMistake));
 }

@@ -3,10 +3,10 @@ import path from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
-import type { Fault } from '../../shared/study/file/fault';
+import { type OuterCheck, parseStudy, parseStudyText } from '../../shared/study/file/parse';
 import { HOST_CAPABILITIES } from '../../shared/study/hosts/kinds';
-import { type OuterCheck, parseStudy, parseStudyText } from '../../shared/study/parse';
-import { secretsNamedBy } from '../../shared/study/secret-names';
+import { secretsNamedBy } from '../../shared/study/mentions';
+import type { Mistake } from '../../shared/study/mistake';
 import type { Study } from '../../shared/study/study';
 import { withinTime } from '../compute/time-limit';
 import { readText } from '../files/read-text';
@@ -78,7 +78,7 @@ function checkAgainst(surroundings: Surroundings): OuterCheck {
   return (study) => [...checkSecrets(study, surroundings), ...checkSnapshots(study, surroundings)];
 }
 
-function checkSnapshots({ components, hosts }: Study, surroundings: Surroundings): Fault[] {
+function checkSnapshots({ components, hosts }: Study, surroundings: Surroundings): Mistake[] {
   return components
     .filter(({ host }) => HOST_CAPABILITIES[hosts[host]?.kind]?.sharesWorkerFiles)
     .flatMap(({ name, snapshot }) =>
@@ -89,7 +89,7 @@ function checkSnapshots({ components, hosts }: Study, surroundings: Surroundings
     );
 }
 
-function checkSecrets(study: Study, { environment }: Surroundings): Fault[] {
+function checkSecrets(study: Study, { environment }: Surroundings): Mistake[] {
   return secretsNamedBy(study)
     .filter(({ name }) => !environment[name])
     .map(({ path, name }) => ({ path, message: `the secret ${name} is not set. Export it where the worker runs` }));

@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { encodingFor, type Observations, observe } from '../../shared/models/observations';
-import { subsetOf } from '../../shared/models/regressor';
+import { encodingFor, type Observations, observe, subsetOf } from '../../shared/models/data/observations';
 import { gaussianProcess } from '../../shared/models/regressors/gaussian-process';
 import { Random } from '../../shared/numerics/random';
 import { mean } from '../../shared/numerics/statistics';

@@ -4,7 +4,7 @@ import { indexesBelow } from '../../shared/numerics/vectors';
 import { learnPhases } from '../../shared/phases/learn';
 import type { PhasesPart, StudyPart } from '../../shared/report/input';
 import { Space } from '../../shared/space/space';
-import { parseStudy } from '../../shared/study/parse';
+import { parseStudy } from '../../shared/study/file/parse';
 import type { StoredSample, TimelineEntry } from '../../shared/study/sample';
 import { RESOURCES } from '../../shared/study/trace';
 

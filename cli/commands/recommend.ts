@@ -1,6 +1,4 @@
-import { admitGiven } from '../../shared/advice/admit-given';
-import { checkGoal } from '../../shared/advice/check-goal';
-import { parseAssignments, readValues } from '../../shared/advice/configuration';
+import { admitGiven, parseAssignments, readValues } from '../../shared/advice/configuration';
 import { requireMeasurements } from '../../shared/advice/predict';
 import { recommend as recommendFor } from '../../shared/advice/recommend';
 import { InputError } from '../../shared/errors';
@@ -8,6 +6,7 @@ import { goalWarnings } from '../../shared/findings/study-warnings';
 import type { Model } from '../../shared/models/model';
 import { predictorOf } from '../../shared/models/predictor';
 import { describeOption, recommendationLines } from '../../shared/report/text/recommendation';
+import { checkGoal } from '../../shared/study/check-goal';
 import type { Goal } from '../../shared/study/study';
 import { readModel } from '../models/read-model';
 import { print, printJson, printWarnings } from '../terminal/print';
@@ -25,8 +24,9 @@ export async function recommend(path: string, options: Options): Promise<void> {
   requireMeasurements(fitted);
   const goal = goalOf(fitted, options);
   const model = { ...fitted, space: admitGiven(fitted.space, goal.given) };
-  const faults = checkGoal(goal, model);
-  if (faults.length > 0) throw new InputError(faults.map(({ path: [option], message }) => `--${option}: ${message}`));
+  const mistakes = checkGoal(goal, model);
+  if (mistakes.length > 0)
+    throw new InputError(mistakes.map(({ path: [option], message }) => `--${option}: ${message}`));
 
   const recommendation = recommendFor(model, predictorOf(fitted), goal);
   const alternatives = recommendation.alternatives.map((option) => `  Next best: ${describeOption(option, goal)}`);

@@ -2,7 +2,7 @@ import type { BestSoFar } from '../study/findings';
 import type { Sample } from '../study/sample';
 import type { Goal, Metric, Problem } from '../study/study';
 import { Criteria } from './criteria';
-import { mediansOf, tallySamples } from './tally';
+import { groupSamples, mediansOf } from './sample-groups';
 
 /** By measurements alone, so it takes no model. Undefined until something has met the goal. */
 export function bestSoFar(
@@ -11,18 +11,18 @@ export function bestSoFar(
 ): BestSoFar | undefined {
   const goal = problem.goal ?? goalOfMetric(problem.metrics[0]);
   const criteria = new Criteria(goal, problem.cost);
-  const [best] = [...tallySamples(samples).values()]
+  const [best] = [...groupSamples(samples).values()]
     .filter(({ ok, hasFailed, configuration }) => ok.length > 0 && !hasFailed && criteria.isGiven(configuration))
-    .map((tally) => ({ tally, scope: criteria.scopeOf(tally.configuration, mediansOf(tally)) }))
-    .map(({ tally, scope }) => ({ tally, scope, loss: criteria.loss(scope) }))
+    .map((group) => ({ group, scope: criteria.scopeOf(group.configuration, mediansOf(group)) }))
+    .map(({ group, scope }) => ({ group, scope, loss: criteria.loss(scope) }))
     .filter(({ scope, loss }) => Number.isFinite(loss) && criteria.isMet(scope))
-    .sort((left, right) => left.loss - right.loss || right.tally.ok.length - left.tally.ok.length);
+    .sort((left, right) => left.loss - right.loss || right.group.ok.length - left.group.ok.length);
   return (
     best && {
-      configuration: best.tally.configuration,
+      configuration: best.group.configuration,
       objective: goal.objective,
       value: criteria.objective(best.scope),
-      evidence: best.tally.wasChecked ? 'verified' : 'measured',
+      evidence: best.group.isVerified ? 'verified' : 'measured',
     }
   );
 }

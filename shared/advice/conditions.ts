@@ -1,4 +1,4 @@
-import { evenlyChosen } from '../numerics/evenly-chosen';
+import { evenlyChosen } from '../numerics/vectors';
 import { type Configuration, type Dimension, isNumeric, type Value, valueIn } from '../space/dimension';
 
 const MOST_THRESHOLDS = 24;

@@ -4,8 +4,6 @@ import { compile, type Expression, evaluateNumber, parseExpression, type Scope }
 import type { Syntax } from '../space/syntax';
 import type { Goal } from '../study/study';
 
-export type MetricValues = Readonly<Record<string, number>>;
-
 type Shortfall = (scope: Scope) => number;
 
 /** A goal's expressions, ready to be evaluated for a configuration and its metrics, measured or supposed. */
@@ -41,7 +39,7 @@ export class Criteria {
     return this.hourlyCost && evaluateNumber(this.hourlyCost, configuration);
   }
 
-  scopeOf(configuration: Configuration, metrics: MetricValues): Scope {
+  scopeOf(configuration: Configuration, metrics: Readonly<Record<string, number>>): Scope {
     const cost = this.costOf(configuration);
     return (name) => {
       if (Object.hasOwn(metrics, name)) return metrics[name];

@@ -1,10 +1,10 @@
 import type { Model } from '../models/model';
-import { evenlyChosen } from '../numerics/evenly-chosen';
+import { evenlyChosen } from '../numerics/vectors';
 import { type Configuration, configurationKey } from '../space/dimension';
 import { evaluateNumber, parseExpression } from '../space/expression';
 import type { ParetoFront } from '../study/findings';
 import type { Metric } from '../study/study';
-import type { Landscape } from './landscape';
+import type { ModelledSpace } from './modelled-space';
 
 const MOST_POINTS = 30;
 /** A dearer configuration must be better by this fraction to be on the front. */
@@ -17,12 +17,12 @@ interface Offer {
 }
 
 /** The hourly cost against the metric that the goal names first, or else the study's first, under the goal's `given`. */
-export function paretoFront(landscape: Landscape): ParetoFront | undefined {
-  const { model, predictor } = landscape;
+export function paretoFront(modelled: ModelledSpace): ParetoFront | undefined {
+  const { model, predictor } = modelled;
   if (model.cost === undefined) return undefined;
   const hourlyCost = parseExpression(model.cost);
   const metric = tradedMetric(model);
-  const offers = landscape.search<Offer>(metric, model.goal?.given ?? {}, {
+  const offers = modelled.search<Offer>(metric, model.goal?.given ?? {}, {
     resultOf: (configuration, loss) => ({ configuration, loss, cost: evaluateNumber(hourlyCost, configuration) }),
     compare: (left, right) => left.loss - right.loss || left.cost - right.cost,
     parentsAmong: frontOf,
@@ -31,8 +31,8 @@ export function paretoFront(landscape: Landscape): ParetoFront | undefined {
   const configurations = front.map(({ configuration }) => configuration);
   const points = predictor.believe(metric.name, configurations).map(({ value, low, high }, index) => {
     const { configuration, cost } = front[index];
-    const tally = landscape.tallies.get(configurationKey(configuration));
-    const evidence = tally?.ok.length ? (tally.wasChecked ? 'verified' : 'measured') : 'predicted';
+    const group = modelled.sampleGroups.get(configurationKey(configuration));
+    const evidence = group?.ok.length ? (group.isVerified ? 'verified' : 'measured') : 'predicted';
     return { configuration, cost, value, low, high, evidence } as const;
   });
   return { metric: metric.name, points };

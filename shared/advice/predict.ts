@@ -1,7 +1,8 @@
 import { InputError } from '../errors';
-import type { Estimate, Model } from '../models/model';
+import type { Model } from '../models/model';
 import { predictorOf } from '../models/predictor';
 import type { Configuration } from '../space/dimension';
+import type { Estimate } from '../study/findings';
 
 export interface Prediction {
   readonly configuration: Configuration;

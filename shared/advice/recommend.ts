@@ -3,7 +3,7 @@ import { extent } from '../numerics/statistics';
 import { type Configuration, isNumeric, valueIn } from '../space/dimension';
 import type { Recommendation } from '../study/findings';
 import type { Goal } from '../study/study';
-import { Judge, type Verdict } from './judge';
+import { type Assessment, GoalEvaluator } from './goal-evaluator';
 import { searchSpace } from './search';
 
 const ALTERNATIVES = 4;
@@ -15,65 +15,68 @@ export const LEAST_GAIN = 0.005;
 
 /** The best configurations for a goal that `checkGoal` accepts. */
 export function recommend(model: Model, predictor: Predictor, goal: Goal): Recommendation {
-  const judge = new Judge(model, predictor, goal);
-  const verdicts = searchVerdicts(judge, byMerit);
-  const trusted = trustedAmong(verdicts, judge);
-  const answer = answerAmong(trusted, judge);
+  const evaluator = new GoalEvaluator(model, predictor, goal);
+  const assessments = searchAssessments(evaluator, byMerit);
+  const trusted = trustedAmong(assessments, evaluator);
+  const answer = answerAmong(trusted, evaluator);
   if (!answer) {
-    const [nearest] = verdicts
+    const [nearest] = assessments
       .filter(({ feasibility, loss }) => feasibility >= EVEN_CHANCE && Number.isFinite(loss))
       .sort((left, right) => left.shortfall - right.shortfall || right.chance - left.chance || left.loss - right.loss);
-    return { goal, nearest: nearest && judge.describe(nearest), alternatives: [] };
+    return { goal, nearest: nearest && evaluator.describe(nearest), alternatives: [] };
   }
   const toBeat = answer.loss - LEAST_GAIN * Math.abs(answer.loss);
-  const promising = verdicts.find(({ qualifies, loss }) => qualifies && loss < toBeat);
+  const promising = assessments.find(({ qualifies, loss }) => qualifies && loss < toBeat);
   const alternatives = trusted.slice(trusted.indexOf(answer) + 1).slice(0, ALTERNATIVES);
   return {
     goal,
-    answer: judge.describe(answer),
-    alternatives: alternatives.map((verdict) => judge.describe(verdict)),
-    promising: promising && judge.describe(promising),
+    answer: evaluator.describe(answer),
+    alternatives: alternatives.map((assessment) => evaluator.describe(assessment)),
+    promising: promising && evaluator.describe(promising),
   };
 }
 
-export function searchVerdicts(judge: Judge, compare: (left: Verdict, right: Verdict) => number): Verdict[] {
+export function searchAssessments(
+  evaluator: GoalEvaluator,
+  compare: (left: Assessment, right: Assessment) => number,
+): Assessment[] {
   return searchSpace({
-    space: judge.space,
-    given: judge.criteria.goal.given,
-    starts: [...judge.tallies.values()].map(({ configuration }) => configuration),
-    evaluate: (configurations) => judge.judge(configurations),
+    space: evaluator.space,
+    given: evaluator.criteria.goal.given,
+    starts: [...evaluator.sampleGroups.values()].map(({ configuration }) => configuration),
+    evaluate: (configurations) => evaluator.assess(configurations),
     compare,
   });
 }
 
 /** What qualifies comes first, by its objective; the rest follow by how close they come. */
-export function byMerit(left: Verdict, right: Verdict): number {
+export function byMerit(left: Assessment, right: Assessment): number {
   if (left.qualifies !== right.qualifies) return left.qualifies ? -1 : 1;
   return (
     (left.qualifies ? left.loss - right.loss : 0) ||
     right.chance - left.chance ||
     left.shortfall - right.shortfall ||
-    (right.tally?.ok.length ?? 0) - (left.tally?.ok.length ?? 0)
+    (right.group?.ok.length ?? 0) - (left.group?.ok.length ?? 0)
   );
 }
 
 /** Failing any that qualifies, what was seen to meet the goal and more likely than not will again. */
-function trustedAmong(verdicts: readonly Verdict[], judge: Judge): Verdict[] {
-  const isWithinExperience = experienceOf(judge);
-  const qualified = verdicts.filter(
+function trustedAmong(assessments: readonly Assessment[], evaluator: GoalEvaluator): Assessment[] {
+  const isWithinExperience = experienceOf(evaluator);
+  const qualified = assessments.filter(
     ({ qualifies, feasibility, configuration }) =>
       qualifies && feasibility >= SURE_TO_RUN && isWithinExperience(configuration),
   );
   if (qualified.length > 0) return qualified;
-  return verdicts.filter(
+  return assessments.filter(
     ({ evidence, unmet, chance }) => evidence !== 'predicted' && unmet.length === 0 && chance >= EVEN_CHANCE,
   );
 }
 
 /** A smooth model cannot tell exactly where a crash begins, so after any failure only what has run is the answer. */
-function answerAmong(trusted: readonly Verdict[], judge: Judge): Verdict | undefined {
-  const wantsProof = judge.criteria.goal.verify > 0;
-  const hasSeenFailures = [...judge.tallies.values()].some(({ hasFailed }) => hasFailed);
+function answerAmong(trusted: readonly Assessment[], evaluator: GoalEvaluator): Assessment | undefined {
+  const wantsProof = evaluator.criteria.goal.verify > 0;
+  const hasSeenFailures = [...evaluator.sampleGroups.values()].some(({ hasFailed }) => hasFailed);
   return (
     trusted.find(({ evidence }) => wantsProof && evidence === 'verified') ??
     trusted.find(({ evidence }) => evidence !== 'predicted' && (wantsProof || hasSeenFailures)) ??
@@ -82,7 +85,7 @@ function answerAmong(trusted: readonly Verdict[], judge: Judge): Verdict | undef
 }
 
 /** Whether every chosen value has run, or lies between two that have. Beyond them may be a cliff that no sample shows. */
-function experienceOf({ model, criteria }: Judge): (configuration: Configuration) => boolean {
+function experienceOf({ model, criteria }: GoalEvaluator): (configuration: Configuration) => boolean {
   const ran = model.samples.filter(({ status }) => status === 'ok');
   const checks = model.space.dimensions
     .filter(({ name }) => valueIn(criteria.goal.given, name) === undefined)

@@ -1,10 +1,10 @@
+import { fromScale, toScale } from '../models/data/target';
 import type { Belief } from '../models/model';
-import { fromScale, spreadOf, toScale } from '../models/scale';
-import { Z_90 } from '../numerics/normal';
-import { extent, mean, median, sum, variance } from '../numerics/statistics';
+import { spreadOf } from '../models/model';
+import { extent, mean, median, sum, variance, Z_90 } from '../numerics/statistics';
 import type { Scale } from '../space/encoding';
 import type { Sample } from '../study/sample';
-import { type Tally, valuesOf } from './tally';
+import { type SampleGroup, valuesOf } from './sample-groups';
 
 const DISCORDANT_DEVIATIONS = 3;
 /** As a fraction of the metric. Values closer than this are never taken for a wild sample. */
@@ -19,8 +19,8 @@ export function repeatVariances(samples: readonly Sample[], metric: string, scal
 }
 
 /** How far deployments of one configuration fall apart, erring on the wide side. Undefined until one was repeated. */
-export function repeatNoise(tallies: Iterable<Tally>, metric: string, scale: Scale): number | undefined {
-  const groups = [...tallies]
+export function repeatNoise(sampleGroups: Iterable<SampleGroup>, metric: string, scale: Scale): number | undefined {
+  const groups = [...sampleGroups]
     .filter(({ ok }) => ok.length > 1)
     .map(({ ok }) => valuesOf(ok, metric).map((value) => toScale(scale, value)));
   const freedom = sum(groups.map((group) => group.length - 1));

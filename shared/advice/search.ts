@@ -11,7 +11,7 @@ const CHILDREN_OF_EACH = 10;
 const MAX_GENERATIONS = 80;
 const PATIENCE = 5;
 
-export interface Search<Result> {
+export interface SearchOptions<Result> {
   readonly space: Space;
   /** Only configurations with these values are tried. */
   readonly given: Configuration;
@@ -25,7 +25,7 @@ export interface Search<Result> {
 }
 
 /** All that was tried, the best first. A small space is tried in full, and a large one by a seeded evolution. */
-export function searchSpace<Result>(search: Search<Result>): Result[] {
+export function searchSpace<Result>(search: SearchOptions<Result>): Result[] {
   const { space, compare, parentsAmong = (ranked) => ranked.slice(0, PARENTS) } = search;
   const box = boxOfGiven(space, search.given);
   const tried = new Set<string>();

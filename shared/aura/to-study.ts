@@ -2,7 +2,7 @@ import { Document, isCollection, isScalar, visit } from 'yaml';
 import { InputError, isInputError } from '../errors';
 import { numberRepeats } from '../formats/cells/names';
 import { formatBytes, LIMITS } from '../limits';
-import { parseStudy } from '../study/parse';
+import { parseStudy } from '../study/file/parse';
 import type { Warning } from '../study/warnings';
 import type { Application, Module } from './description';
 import { finalScript, lastScripts, type ScriptNode, scriptGraph } from './graph';

@@ -1,9 +1,8 @@
+import { hasValue } from '../models/data/observations';
+import { fromScale, toScale } from '../models/data/target';
 import { fitModel } from '../models/fit-model';
 import type { Model } from '../models/model';
-import { hasValue } from '../models/observations';
-import { fromScale, toScale } from '../models/scale';
-import { correlation, fisherZ, ranksOf } from '../numerics/correlation';
-import { mean, median } from '../numerics/statistics';
+import { correlation, fisherZ, mean, median, ranksOf } from '../numerics/statistics';
 import type { Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 import { type Residuals, residualsOf, robustSize } from './held-out';

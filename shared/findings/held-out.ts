@@ -1,8 +1,7 @@
+import { hasValue } from '../models/data/observations';
+import { scaleFor, toScale } from '../models/data/target';
 import type { Model } from '../models/model';
-import { hasValue } from '../models/observations';
-import { scaleFor, toScale } from '../models/scale';
-import { correlation, fisherZ, ranksOf } from '../numerics/correlation';
-import { quantile } from '../numerics/statistics';
+import { correlation, fisherZ, quantile, ranksOf } from '../numerics/statistics';
 import type { Scale } from '../space/encoding';
 import type { Sample } from '../study/sample';
 

@@ -17,7 +17,7 @@ const LEAST_SHARE = 0.002;
  * An effect that noise could explain gets 0, and so does one that moves the metric by less than `leastDeviation`.
  */
 export function importanceOf(surface: Surface, { residuals }: Residuals, leastDeviation: number): Importance[] {
-  const { dimensions } = surface.landscape.space;
+  const { dimensions } = surface.modelled.space;
   const effects = dimensions.map((_, axis) => totalEffect(surface, axis));
   const fromNoise = (LEAST_STANDARD_ERRORS * robustSize(residuals)) ** 2 / residuals.length;
   // The model as a whole is known to predict, so its largest effect is real.
@@ -30,8 +30,8 @@ export function importanceOf(surface: Surface, { residuals }: Residuals, leastDe
 
 /** Jansen's (1999) estimator: half the mean squared change when this dimension alone is drawn again. */
 function totalEffect(surface: Surface, axis: number): number {
-  const { points, values, moves, landscape } = surface;
-  const { space } = landscape;
+  const { points, values, moves, modelled } = surface;
+  const { space } = modelled;
   const levels = levelCount(space.dimensions[axis]);
   if (levels < 2) return 0;
   const random = new Random(0, 'importance', axis);

@@ -1,11 +1,11 @@
-import { Landscape } from '../advice/landscape';
+import { ModelledSpace } from '../advice/modelled-space';
+import { mediansOf, valuesOf } from '../advice/sample-groups';
 import type { HeldOut } from '../models/model';
 import { predictorOf } from '../models/predictor';
 import { quantile } from '../numerics/statistics';
-import type { FindingWarning, Importance, MetricFindings, Rule } from '../study/findings';
+import type { Best, FindingWarning, Importance, MetricFindings, Rule } from '../study/findings';
 import type { Metric, Problem } from '../study/study';
 import { formatNumber, formatPercent } from '../text/quantities';
-import { bestOf } from './best';
 import { findDrift } from './drift';
 import { hasSignal, residualsOf } from './held-out';
 import { importanceOf } from './importance';
@@ -16,30 +16,34 @@ import { Surface } from './surface';
 /** All that a model says of one metric, which some deployment must have measured. */
 export function examineMetric(
   problem: Problem,
-  landscape: Landscape,
+  modelled: ModelledSpace,
   metric: Metric,
 ): { findings: MetricFindings; warnings: FindingWarning[] } {
-  const { regressor, heldOut } = landscape.model.fits[metric.name];
-  const drift = findDrift(problem, landscape.model, metric.name);
-  const steady = drift ? new Landscape(drift.steadyModel, predictorOf(drift.steadyModel)) : landscape;
+  const { regressor, heldOut } = modelled.model.fits[metric.name];
+  const drift = findDrift(problem, modelled.model, metric.name);
+  const steady = drift ? new ModelledSpace(drift.steadyModel, predictorOf(drift.steadyModel)) : modelled;
   const findings = {
     better: metric.better,
     regressor,
     heldOutError: heldOut && { typical: heldOut.typicalError, nmse: heldOut.nmse },
     accuracy: describeAccuracy(heldOut),
-    best: bestOf(landscape, metric),
+    best: bestOf(modelled, metric),
     ...explain(steady, metric.name, drift?.remnant ?? 0),
   };
   const hasEffects = findings.importance.some(({ share }) => share > 0);
-  return { findings, warnings: metricWarnings({ landscape: steady, metric: metric.name, drift, hasEffects }) };
+  return { findings, warnings: metricWarnings({ modelled: steady, metric: metric.name, drift, hasEffects }) };
 }
 
-function explain(landscape: Landscape, metric: string, remnant: number): { importance: Importance[]; rules: Rule[] } {
-  const residuals = residualsOf(landscape.model, metric);
+function explain(
+  modelled: ModelledSpace,
+  metric: string,
+  remnant: number,
+): { importance: Importance[]; rules: Rule[] } {
+  const residuals = residualsOf(modelled.model, metric);
   if (!residuals || !hasSignal(residuals)) {
-    return { importance: landscape.space.dimensions.map(({ name }) => ({ dimension: name, share: 0 })), rules: [] };
+    return { importance: modelled.space.dimensions.map(({ name }) => ({ dimension: name, share: 0 })), rules: [] };
   }
-  const surface = new Surface(landscape, metric, residuals.scale);
+  const surface = new Surface(modelled, metric, residuals.scale);
   const importance = importanceOf(surface, residuals, remnant);
   return { importance, rules: rulesOf(surface, importance) };
 }
@@ -54,4 +58,32 @@ function describeAccuracy(heldOut: HeldOut | undefined): string {
     (isPositive ? formatPercent : formatNumber)(quantile(errors, share)),
   );
   return `On held-out samples the typical error is ${typical}, and 9 in 10 are within ${most}.`;
+}
+
+/** Three answers to "which is best?". They differ when a measurement was lucky, or the best was never deployed. */
+export function bestOf(modelled: ModelledSpace, metric: Metric): MetricFindings['best'] {
+  const sign = metric.better === 'lower' ? 1 : -1;
+  const bestAmong = (options: Best[]): Best => options.sort((left, right) => sign * (left.value - right.value))[0];
+  const sampleGroups = [...modelled.sampleGroups.values()];
+  const measured = sampleGroups.flatMap(({ configuration, ok }) =>
+    valuesOf(ok, metric.name).map((value) => ({ configuration, value })),
+  );
+  const verified = sampleGroups
+    .filter(({ isVerified, hasFailed }) => isVerified && !hasFailed)
+    .map((group) => ({ configuration: group.configuration, value: mediansOf(group)[metric.name] }));
+  return { measured: bestAmong(measured), predicted: bestPredicted(modelled, metric), verified: bestAmong(verified) };
+}
+
+function bestPredicted(modelled: ModelledSpace, metric: Metric): MetricFindings['best']['predicted'] {
+  const [best] = modelled.search(
+    metric,
+    {},
+    {
+      resultOf: (configuration, loss) => ({ configuration, loss }),
+      compare: (left, right) => left.loss - right.loss || 0,
+    },
+  );
+  if (!Number.isFinite(best?.loss)) return undefined;
+  const [{ value, low, high }] = modelled.predictor.believe(metric.name, [best.configuration]);
+  return { configuration: best.configuration, value, low, high };
 }

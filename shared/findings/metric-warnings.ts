@@ -1,8 +1,9 @@
-import type { Landscape } from '../advice/landscape';
+import type { ModelledSpace } from '../advice/modelled-space';
 import { LEAST_WILD_GAP, repeatNoise, repeatVariances } from '../advice/refine';
-import { valuesOf } from '../advice/tally';
-import { hasValue } from '../models/observations';
-import { spreadOf, toScale } from '../models/scale';
+import { valuesOf } from '../advice/sample-groups';
+import { hasValue } from '../models/data/observations';
+import { toScale } from '../models/data/target';
+import { spreadOf } from '../models/model';
 import { mean, median } from '../numerics/statistics';
 import { describeConfiguration } from '../space/dimension';
 import { isAtMost } from '../space/size';
@@ -23,22 +24,22 @@ const SAMPLES_FOR_EACH_DIMENSION = 4;
 const LEAST_REPEATED = 3;
 const MOST_NAMED = 3;
 
-interface Subject {
-  readonly landscape: Landscape;
+interface MetricSubject {
+  readonly modelled: ModelledSpace;
   readonly metric: string;
   readonly drift?: Drift;
   /** Some dimension is important. */
   readonly hasEffects: boolean;
 }
 
-interface Measured extends Subject {
+interface Measured extends MetricSubject {
   readonly samples: readonly Sample[];
   /** The mean of the values' sizes. */
   readonly size: number;
 }
 
-export function metricWarnings(subject: Subject): FindingWarning[] {
-  const samples = subject.landscape.model.samples.filter((sample) => hasValue(sample, subject.metric));
+export function metricWarnings(subject: MetricSubject): FindingWarning[] {
+  const samples = subject.modelled.model.samples.filter((sample) => hasValue(sample, subject.metric));
   const values = valuesOf(samples, subject.metric);
   if (!subject.drift && values.length > 1 && values.every((value) => value === values[0])) {
     const message = `${subject.metric} was ${formatNumber(values[0])} in every sample. Check that it is the right figure, and that the dimensions reach the application.`;
@@ -58,7 +59,7 @@ function drift({ metric, drift }: Measured): FindingWarning | undefined {
 }
 
 function noise(measured: Measured): FindingWarning | undefined {
-  const { metric, landscape, hasEffects, size } = measured;
+  const { metric, modelled, hasEffects, size } = measured;
   const remedy = 'Raise "repeats", add a "warmup", or measure for longer on a quieter machine.';
   const scatter = scatterOfRepeats(measured);
   if (scatter > HIGH_NOISE) {
@@ -67,7 +68,7 @@ function noise(measured: Measured): FindingWarning | undefined {
       message: `${metric} varies by about ${formatPercent(scatter)} in one configuration. ${remedy}`,
     };
   }
-  const residuals = residualsOf(landscape.model, metric);
+  const residuals = residualsOf(modelled.model, metric);
   if (hasEffects || !residuals || isThinlySampled(measured)) return undefined;
   const unexplained = robustSize(residuals.residuals) / (residuals.scale === 'log' ? 1 : size);
   if (unexplained < NEGLIGIBLE) return undefined;
@@ -78,20 +79,20 @@ function noise(measured: Measured): FindingWarning | undefined {
 }
 
 /** Within deployments or between them, whichever is more, as a fraction. */
-function scatterOfRepeats({ landscape, metric, samples, size }: Measured): number {
-  const { scale } = landscape.model.fits[metric].target;
+function scatterOfRepeats({ modelled, metric, samples, size }: Measured): number {
+  const { scale } = modelled.model.fits[metric].target;
   const within = repeatVariances(samples, metric, scale).map(Math.sqrt);
-  const repeated = [...landscape.tallies.values()].filter(({ ok }) => ok.length > 1);
+  const repeated = [...modelled.sampleGroups.values()].filter(({ ok }) => ok.length > 1);
   // One pair that disagrees is a wild sample, and no measure of noise.
   const between =
-    repeated.length >= LEAST_REPEATED ? repeated.map((tally) => repeatNoise([tally], metric, scale) ?? 0) : [];
+    repeated.length >= LEAST_REPEATED ? repeated.map((group) => repeatNoise([group], metric, scale) ?? 0) : [];
   return (
     Math.max(...[within, between].map((each) => (each.length > 0 ? median(each) : 0))) / (scale === 'log' ? 1 : size)
   );
 }
 
-function wildSamples({ landscape, metric, samples, size }: Measured): FindingWarning | undefined {
-  const beliefs = landscape.predictor.believe(
+function wildSamples({ modelled, metric, samples, size }: Measured): FindingWarning | undefined {
+  const beliefs = modelled.predictor.believe(
     metric,
     samples.map(({ configuration }) => configuration),
   );
@@ -118,9 +119,9 @@ function wildSamples({ landscape, metric, samples, size }: Measured): FindingWar
 }
 
 function smallBudget(measured: Measured): FindingWarning | undefined {
-  const { landscape, metric, samples, hasEffects } = measured;
-  if (isAtMost(landscape.space.size(), landscape.tallies.size)) return undefined;
-  const { heldOut } = landscape.model.fits[metric];
+  const { modelled, metric, samples, hasEffects } = measured;
+  if (isAtMost(modelled.space.size(), modelled.sampleGroups.size)) return undefined;
+  const { heldOut } = modelled.model.fits[metric];
   const isPoor = hasEffects
     ? heldOut !== undefined && heldOut.typicalError > (heldOut.nmse > HIGH_NMSE ? HIGH_ERROR / 3 : HIGH_ERROR)
     : !heldOut || isThinlySampled(measured);
@@ -135,9 +136,10 @@ function smallBudget(measured: Measured): FindingWarning | undefined {
   };
 }
 
-function isThinlySampled({ landscape, samples }: Measured): boolean {
-  const { space, tallies } = landscape;
+function isThinlySampled({ modelled, samples }: Measured): boolean {
+  const { space, sampleGroups } = modelled;
   return (
-    !isAtMost(space.size(), tallies.size) && samples.length < SAMPLES_FOR_EACH_DIMENSION * (space.dimensions.length + 1)
+    !isAtMost(space.size(), sampleGroups.size) &&
+    samples.length < SAMPLES_FOR_EACH_DIMENSION * (space.dimensions.length + 1)
   );
 }

@@ -1,13 +1,14 @@
-import { describeConditions } from '../advice/conditions';
-import { fromScale } from '../models/scale';
-import { evenlyChosen } from '../numerics/evenly-chosen';
-import { extent, mean, median, quantile } from '../numerics/statistics';
-import { itemsAt } from '../numerics/vectors';
+import { type Condition, cutsOf, describeConditions } from '../advice/conditions';
+import { fromScale } from '../models/data/target';
+import { LeastSquares } from '../numerics/least-squares';
+import { extent, mean, median, quantile, variance } from '../numerics/statistics';
+import { evenlyChosen, indexesBelow, itemsAt } from '../numerics/vectors';
 import type { Point } from '../space/box';
+import type { Dimension } from '../space/dimension';
 import { describeConfiguration, INACTIVE, isNumeric, valueAt } from '../space/dimension';
+import { Encoding, featuresOf } from '../space/encoding';
 import type { Importance, Rule } from '../study/findings';
 import { formatNumber, formatPercent } from '../text/quantities';
-import { type Region, regionsOf } from './regions';
 import type { Surface } from './surface';
 
 const MOST_DIMENSIONS = 6;
@@ -28,7 +29,7 @@ interface Trend {
 
 /** The regions of the space in which the metric behaves in one way, each in words. */
 export function rulesOf(surface: Surface, importance: readonly Importance[]): Rule[] {
-  const { dimensions } = surface.landscape.space;
+  const { dimensions } = surface.modelled.space;
   const axes = importance
     .filter(({ share }) => share > 0)
     .slice(0, MOST_DIMENSIONS)
@@ -69,7 +70,7 @@ function ruleOf(surface: Surface, region: Region, axes: readonly number[], least
 
 /** What happens on average as one dimension alone goes through the values that it has in the region. */
 function trendOf(surface: Surface, members: readonly Point[], axis: number): Trend | undefined {
-  const dimension = surface.landscape.space.dimensions[axis];
+  const dimension = surface.modelled.space.dimensions[axis];
   const active = members.filter((point) => point[axis] !== INACTIVE);
   const present = [...new Set(active.map((point) => point[axis]))].sort((left, right) => left - right);
   if (present.length < 2) return undefined;
@@ -100,4 +101,56 @@ function trendOf(surface: Surface, members: readonly Point[], axis: number): Tre
     size,
     text: `is ${isPeak ? 'highest' : 'lowest'} at ${at} (${amount(isPeak ? size : -size)})`,
   };
+}
+
+const MOST_REGIONS = 5;
+const LEAST_SHARE_OF_SPACE = 0.06;
+/** A split must explain this much more of the metric's variance. */
+const LEAST_SPLIT_GAIN = 0.015;
+
+interface Region {
+  readonly conditions: readonly Condition[];
+  /** Indexes of the surface's points. */
+  readonly members: readonly number[];
+}
+
+/**
+ * The leaves of a small linear model tree, grown on the model's surface. It splits by squared error and not by
+ * Equation 1, whose R² shuns a side that is nearly flat: the very region that a reader wants to hear of.
+ */
+function regionsOf(surface: Surface, dimensions: readonly Dimension[]): Region[] {
+  const { points, values, modelled } = surface;
+  const configurations = points.map((point) => modelled.space.configurationAt(point));
+  const encoding = new Encoding(dimensions, configurations, 'log');
+  const features = configurations.map((configuration) => featuresOf(encoding.columns, encoding.encode(configuration)));
+  const rows = features.map((row, index) => [...row, values[index] - values[0]]);
+  const leastMembers = Math.max(features[0].length + 1, LEAST_SHARE_OF_SPACE * points.length);
+
+  const squaredErrorOf = ({ members }: Region): number => {
+    const squares = new LeastSquares(features[0].length);
+    for (const member of members) squares.add(rows[member]);
+    return (1 - squares.rSquared()) * variance(itemsAt(values, members)) * members.length;
+  };
+  const narrowed = ({ conditions, members }: Region, condition: Condition): Region => ({
+    conditions: [...conditions, condition],
+    members: members.filter((member) => condition.holds(configurations[member])),
+  });
+  const splitsOf = (region: Region): { region: Region; sides: Region[]; gain: number }[] => {
+    const error = squaredErrorOf(region);
+    return dimensions
+      .flatMap((dimension) => cutsOf(dimension, itemsAt(configurations, region.members)))
+      .map((cut) => cut.map((condition) => narrowed(region, condition)))
+      .filter((sides) => sides.every(({ members }) => members.length >= leastMembers))
+      .map((sides) => ({ region, sides, gain: error - squaredErrorOf(sides[0]) - squaredErrorOf(sides[1]) }));
+  };
+
+  const regions: Region[] = [{ conditions: [], members: indexesBelow(points.length) }];
+  let splits = splitsOf(regions[0]);
+  while (regions.length < MOST_REGIONS) {
+    const [best] = splits.sort((left, right) => right.gain - left.gain);
+    if (!best || best.gain <= LEAST_SPLIT_GAIN * variance(values) * values.length) break;
+    regions.splice(regions.indexOf(best.region), 1, ...best.sides);
+    splits = [...splits.filter(({ region }) => region !== best.region), ...best.sides.flatMap(splitsOf)];
+  }
+  return regions;
 }

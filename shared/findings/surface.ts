@@ -1,6 +1,6 @@
-import type { Landscape } from '../advice/landscape';
+import type { ModelledSpace } from '../advice/modelled-space';
 import { Moves } from '../advice/moves';
-import { toScale } from '../models/scale';
+import { toScale } from '../models/data/target';
 import { Random } from '../numerics/random';
 import type { Point } from '../space/box';
 import type { Scale } from '../space/encoding';
@@ -15,14 +15,14 @@ export class Surface {
   readonly moves: Moves;
 
   constructor(
-    readonly landscape: Landscape,
+    readonly modelled: ModelledSpace,
     readonly metric: string,
     readonly scale: Scale,
   ) {
-    const { space } = landscape;
+    const { space } = modelled;
     const random = new Random(0, 'surface');
     const drawn = space.draw(random, POINTS);
-    const runs = landscape.runs(drawn.map((point) => space.configurationAt(point)));
+    const runs = modelled.runs(drawn.map((point) => space.configurationAt(point)));
     this.points = runs.includes(true) ? drawn.filter((_, index) => runs[index]) : drawn;
     this.values = this.valuesAt(this.points);
     this.moves = new Moves(space, space.whole, random);
@@ -30,7 +30,7 @@ export class Surface {
 
   /** On the surface's scale. */
   valuesAt(points: readonly Point[]): number[] {
-    const { space, predictor } = this.landscape;
+    const { space, predictor } = this.modelled;
     const configurations = points.map((point) => space.configurationAt(point));
     return predictor.smoothed(this.metric, configurations).map((value) => toScale(this.scale, value));
   }

@@ -1,4 +1,4 @@
-import { Landscape } from '../advice/landscape';
+import { ModelledSpace } from '../advice/modelled-space';
 import { paretoFront } from '../advice/pareto';
 import { recommend } from '../advice/recommend';
 import { examineMetric } from '../findings/metric-findings';
@@ -14,17 +14,17 @@ import type { Problem } from '../study/study';
 /** Fits the final model, and works out what it says. Any samples will do, even none. */
 export function conclude(problem: Problem, samples: readonly Sample[]): { model: Model; findings: Findings } {
   const model = fitModel(problem, samples);
-  const landscape = new Landscape(model, predictorOf(model));
+  const modelled = new ModelledSpace(model, predictorOf(model));
   const paid = paidSamples(samples);
   const hasModel = samples.some(({ status }) => status === 'ok');
   const examined = hasModel
-    ? problem.metrics.map((metric) => ({ metric, ...examineMetric(problem, landscape, metric) }))
+    ? problem.metrics.map((metric) => ({ metric, ...examineMetric(problem, modelled, metric) }))
     : [];
   const recommendation =
     problem.goal &&
-    (hasModel ? recommend(model, landscape.predictor, problem.goal) : { goal: problem.goal, alternatives: [] });
+    (hasModel ? recommend(model, modelled.predictor, problem.goal) : { goal: problem.goal, alternatives: [] });
   const counts = SAMPLE_STATUSES.map((status) => [status, paid.filter((sample) => sample.status === status).length]);
-  const size = landscape.space.size();
+  const size = modelled.space.size();
   const findings: Findings = {
     name: problem.name,
     counts: Object.fromEntries(counts),
@@ -35,7 +35,7 @@ export function conclude(problem: Problem, samples: readonly Sample[]): { model:
     spent: totalSpend(problem.cost, samples) || undefined,
     metrics: Object.fromEntries(examined.map(({ metric, findings }) => [metric.name, findings])),
     recommendation,
-    pareto: hasModel ? paretoFront(landscape) : undefined,
+    pareto: hasModel ? paretoFront(modelled) : undefined,
     warnings: [
       ...deploymentWarnings(samples),
       ...(recommendation && hasModel ? goalWarnings(recommendation) : []),

@@ -1,15 +1,22 @@
-import { tallySamples } from '../advice/tally';
+import { groupSamples } from '../advice/sample-groups';
 import { clamp, mean } from '../numerics/statistics';
 import { isAtMost } from '../space/size';
 import { Space } from '../space/space';
 import { paidSamples, spendOf, totalSpend } from '../study/budget';
-import type { Schedule } from '../study/findings';
 import type { Choice, Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 
+/** How a budget is shared out, in deployments from the study's start. It is drawn up again when the budget grows. */
+export interface Schedule {
+  readonly budget: number;
+  /** From here on, exploring followsGoal toward the goal. */
+  readonly leanFrom: number;
+  readonly verifyFrom: number;
+}
+
 /** With a goal, this share of the exploring goes to the boundary that decides it. */
-const LEANING_SHARE = 0.4;
-const LEAST_SAMPLES_TO_LEAN = 10;
+const NEAR_GOAL_SHARE = 0.4;
+const LEAST_SAMPLES_FOR_GOAL = 10;
 
 /** Shares out what is left of the budget between exploring, leaning toward the goal and verifying. */
 export function drawSchedule(problem: Problem, samples: readonly Sample[]): Schedule {
@@ -19,7 +26,7 @@ export function drawSchedule(problem: Problem, samples: readonly Sample[]): Sche
   const paid = paidSamples(samples).length;
   const left = budget - paid;
   const size = new Space(problem.space, include).size();
-  const deployed = tallySamples(samples).size;
+  const deployed = groupSamples(samples).size;
   const undeployed = size.count - deployed;
   const coversSpace = isAtMost(size, deployed + left);
   const leastExplored = coversSpace
@@ -29,13 +36,13 @@ export function drawSchedule(problem: Problem, samples: readonly Sample[]): Sche
       : Math.max(1, include.length);
   const verifyFrom = budget - clamp(left - leastExplored, 0, goal.verify);
   // The other samplers are baselines, and a target error is about the whole space.
-  const leans = sampler.name === 'dta' && problem.budget.targetError === undefined && !coversSpace;
+  const followsGoal = sampler.name === 'dta' && problem.budget.targetError === undefined && !coversSpace;
   const leanFrom = Math.max(
-    verifyFrom - Math.round(LEANING_SHARE * (verifyFrom - paid)),
-    paid + LEAST_SAMPLES_TO_LEAN - samples.length,
+    verifyFrom - Math.round(NEAR_GOAL_SHARE * (verifyFrom - paid)),
+    paid + LEAST_SAMPLES_FOR_GOAL - samples.length,
     include.length,
   );
-  return { budget, leanFrom: leans ? Math.min(leanFrom, verifyFrom) : verifyFrom, verifyFrom };
+  return { budget, leanFrom: followsGoal ? Math.min(leanFrom, verifyFrom) : verifyFrom, verifyFrom };
 }
 
 /**
@@ -47,7 +54,7 @@ export function roomInTime(problem: Problem, samples: readonly Sample[], kept: n
   const { timeMs } = problem.budget;
   if (timeMs === undefined || kept === 0 || seconds.length === 0) return Number.POSITIVE_INFINITY;
   const turns = timeMs / 1000 / mean(seconds);
-  // Deployments that verify mostly run one at a time; one turn more is for the planning between them.
+  // Deployments that verify mostly run one at a time; one batch more is for the planning between them.
   return Math.floor((turns - Math.min(kept + 1, turns / 2)) * problem.parallel) - seconds.length;
 }
 

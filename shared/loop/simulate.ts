@@ -1,14 +1,14 @@
-import { tallySamples, valuesOf } from '../advice/tally';
+import { groupSamples, valuesOf } from '../advice/sample-groups';
 import type { Table } from '../formats/table';
 import { typicalErrorOf } from '../models/cross-validation';
 import type { Model } from '../models/model';
 import { predictorOf } from '../models/predictor';
-import type { RoundErrors } from '../report/input';
 import { type Configuration, configurationKey } from '../space/dimension';
-import type { RoundState, StopReason } from '../study/findings';
+import type { RoundErrors, StopReason } from '../study/findings';
 import type { Measurement, Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 import { DEFAULT_SAMPLER, DEFAULT_SEED } from '../study/study';
+import type { RoundState } from './plan-round';
 import { planRound } from './plan-round';
 
 export interface Simulation {
@@ -39,7 +39,7 @@ export function measureFrom(rows: readonly Sample[]): (configuration: Configurat
 
 /** Each metric's typical error, as a fraction, on the rows that the model has no sample of. Empty if there are none. */
 export function unseenErrors(model: Model, rows: readonly Sample[]): Record<string, number> {
-  const seen = tallySamples(model.samples);
+  const seen = groupSamples(model.samples);
   const unseen = rows.filter(
     ({ status, configuration }) => status === 'ok' && !seen.has(configurationKey(configuration)),
   );

@@ -1,9 +1,9 @@
-import { Z_90 } from '../numerics/normal';
 import type { Random } from '../numerics/random';
-import { extent, mean, median, quantile, variance } from '../numerics/statistics';
+import { extent, mean, median, quantile, variance, Z_90 } from '../numerics/statistics';
 import { indexesBelow, itemsAt } from '../numerics/vectors';
+import { type Dataset, subsetOf } from './data/observations';
 import type { HeldOut } from './model';
-import { type Dataset, type Regressor, subsetOf, uncertaintiesOf } from './regressor';
+import { type Regressor, uncertaintiesOf } from './regressors/regressor';
 
 /** For each row, what a regressor said of it when it was fitted without it. */
 export interface HeldOutPredictions {
@@ -36,11 +36,11 @@ export function crossValidate(
   let hasOwnDeviations = false;
   for (const fold of folds) {
     const training = subsetOf(data, folds.filter((other) => other !== fold).flat());
-    const surface = regressor.load(regressor.fit(training, random, 'trial'), data.columns);
-    hasOwnDeviations = surface.uncertainties !== undefined;
+    const fitted = regressor.load(regressor.fit(training, random, 'trial'), data.columns);
+    hasOwnDeviations = fitted.uncertainties !== undefined;
     const rows = itemsAt(data.rows, fold);
-    for (const [index, value] of surface.means(rows).entries()) means[fold[index]] = value;
-    for (const [index, { variance, noise }] of uncertaintiesOf(surface, rows).entries()) {
+    for (const [index, value] of fitted.means(rows).entries()) means[fold[index]] = value;
+    for (const [index, { variance, noise }] of uncertaintiesOf(fitted, rows).entries()) {
       deviations[fold[index]] = Math.sqrt(variance + noise);
     }
   }

@@ -1,15 +1,14 @@
-import { normalCdf } from '../numerics/normal';
 import { Random } from '../numerics/random';
-import { mean } from '../numerics/statistics';
+import { mean, normalCdf } from '../numerics/statistics';
 import type { Configuration } from '../space/dimension';
 import type { SpaceDefinition } from '../space/space';
-import { isVerdict, type Sample } from '../study/sample';
+import { isConclusive, type Sample } from '../study/sample';
+import { atMost, encodingFor } from './data/observations';
 import type { Process } from './gaussian-process/posterior';
 import { MAX_TRAINING_ROWS, train } from './gaussian-process/train';
-import { encodingFor } from './observations';
-import { atMost, uncertaintiesOf } from './regressor';
 import { gaussianProcess } from './regressors/gaussian-process';
-import { aNumber, objectWith, type Shape } from './shape';
+import { uncertaintiesOf } from './regressors/regressor';
+import { aNumber, objectWith, type Shape } from './regressors/shape';
 
 /** A Gaussian process fitted to 1 for `ok` and -1 for the rest (least-squares classification). */
 export interface FeasibilityModel {
@@ -29,14 +28,14 @@ const LABEL_NOISE = 0.1;
 
 /** Undefined unless some deployments ended `ok` and some did not. */
 export function fitFeasibility(space: SpaceDefinition, samples: readonly Sample[]): FeasibilityModel | undefined {
-  const verdicts = samples.filter(isVerdict);
-  const labels = verdicts.map(({ status }) => (status === 'ok' ? 1 : -1));
+  const conclusive = samples.filter(isConclusive);
+  const labels = conclusive.map(({ status }) => (status === 'ok' ? 1 : -1));
   if (new Set(labels).size < 2) return undefined;
   const encoding = encodingFor(space, samples, 'log');
   const centre = mean(labels);
   const data = {
     columns: encoding.columns,
-    rows: verdicts.map(({ configuration }) => encoding.encode(configuration)),
+    rows: conclusive.map(({ configuration }) => encoding.encode(configuration)),
     targets: labels.map((label) => label - centre),
     noises: labels.map(() => LABEL_NOISE),
   };
@@ -50,17 +49,17 @@ export function feasibilityOf(
   model: FeasibilityModel | undefined,
 ): Feasibility {
   if (!model) {
-    const verdicts = samples.filter(isVerdict);
+    const conclusive = samples.filter(isConclusive);
     // When all have failed, Laplace's rule of succession.
-    const chance = verdicts.every(({ status }) => status === 'ok') ? 1 : 1 / (verdicts.length + 2);
+    const chance = conclusive.every(({ status }) => status === 'ok') ? 1 : 1 / (conclusive.length + 2);
     return (configurations) => configurations.map(() => chance);
   }
   const encoding = encodingFor(space, samples, 'log');
-  const surface = gaussianProcess.load(model.process, encoding.columns);
+  const fitted = gaussianProcess.load(model.process, encoding.columns);
   return (configurations) => {
     const rows = configurations.map((configuration) => encoding.encode(configuration));
-    const means = surface.means(rows);
-    return uncertaintiesOf(surface, rows).map(({ variance, noise }, row) =>
+    const means = fitted.means(rows);
+    return uncertaintiesOf(fitted, rows).map(({ variance, noise }, row) =>
       normalCdf((model.centre + means[row]) / Math.sqrt(variance + noise)),
     );
   };

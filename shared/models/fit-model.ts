@@ -1,13 +1,19 @@
 import { Random } from '../numerics/random';
+import { mean } from '../numerics/statistics';
+import { indexOfLargest } from '../numerics/vectors';
+import type { Scale } from '../space/encoding';
 import type { Sample } from '../study/sample';
 import type { Problem } from '../study/study';
+import { crossValidate, foldsOf, heldOutOf, wideningFor } from './cross-validation';
+import type { Observations } from './data/observations';
+import { encodingFor, observe } from './data/observations';
+import { restore } from './data/target';
 import { fitFeasibility } from './feasibility';
-import { fitMetric, type Recipe } from './fit-metric';
 import { type MetricModel, MODEL_VERSION, type Model } from './model';
-import { encodingFor, observe } from './observations';
+import { type RegressorName, regressorNamed } from './regressors/kinds';
 
 /** Section III-D of the paper: the lowest cross-validated error wins, on the values as they were measured. */
-const PAPER_RECIPE: Recipe = {
+const PAPER_SELECTION: ModelSelection = {
   scale: 'linear',
   regressors: ['model-tree', 'linear', 'random-forest', 'mlp-committee'],
   margin: () => 1,
@@ -17,24 +23,24 @@ const PAPER_RECIPE: Recipe = {
  * Held-out errors on samples that were chosen for being hard are noisy, and the lowest of several is often luck.
  * So the Gaussian process stands unless another model is clearly better, and the fewer the samples, the more clearly.
  */
-const DEFAULT_RECIPE: Recipe = {
+const DEFAULT_SELECTION: ModelSelection = {
   scale: 'log',
   regressors: ['gaussian-process', 'model-tree', 'linear', 'random-forest'],
   margin: (sampleCount) => 1.2 + 100 / sampleCount,
 };
 
-export function recipeFor({ sampler }: Problem): Recipe {
-  return sampler.name === 'dta-paper' ? PAPER_RECIPE : DEFAULT_RECIPE;
+export function selectionFor({ sampler }: Problem): ModelSelection {
+  return sampler.name === 'dta-paper' ? PAPER_SELECTION : DEFAULT_SELECTION;
 }
 
 /** CREATEMODEL of Algorithm 1. */
 export function fitModel(problem: Problem, samples: readonly Sample[]): Model {
   const { name, space, metrics, cost, goal, seed } = problem;
-  const recipe = recipeFor(problem);
-  const encoding = encodingFor(space, samples, recipe.scale);
+  const selection = selectionFor(problem);
+  const encoding = encodingFor(space, samples, selection.scale);
   const fits = metrics.flatMap((metric): [string, MetricModel][] => {
-    const observations = observe(samples, metric.name, encoding, recipe.scale);
-    return observations ? [[metric.name, fitMetric(observations, recipe, new Random(seed, 'fit'))]] : [];
+    const observations = observe(samples, metric.name, encoding, selection.scale);
+    return observations ? [[metric.name, fitMetric(observations, selection, new Random(seed, 'fit'))]] : [];
   });
   return {
     format: 'sonde-model',
@@ -44,7 +50,7 @@ export function fitModel(problem: Problem, samples: readonly Sample[]): Model {
     metrics,
     cost,
     goal,
-    inputScale: recipe.scale,
+    inputScale: selection.scale,
     samples: samples.map(withoutDeploymentDetails),
     fits: Object.fromEntries(fits),
     feasibility: fitFeasibility(space, samples),
@@ -55,4 +61,43 @@ export function fitModel(problem: Problem, samples: readonly Sample[]): Model {
 function withoutDeploymentDetails(sample: Sample): Sample {
   const { configuration, purpose, round, status, metrics, repeats, timeoutSeconds, deployedSeconds, failure } = sample;
   return { configuration, purpose, round, status, metrics, repeats, timeoutSeconds, deployedSeconds, failure };
+}
+
+/** Which models are tried, and how one is chosen. */
+export interface ModelSelection {
+  /** Of the dimensions, and of each metric that allows it. */
+  readonly scale: Scale;
+  /** The first is the favourite. */
+  readonly regressors: readonly RegressorName[];
+  /** Another's cross-validated error must be this many times lower to displace the favourite. */
+  readonly margin: (sampleCount: number) => number;
+}
+
+/** With too few samples to hold any out, intervals are this much wider than the regressor's own. */
+const UNCHECKED_WIDENING = 2;
+
+export function fitMetric(
+  { values, target, data }: Observations,
+  selection: ModelSelection,
+  random: Random,
+): MetricModel {
+  const fit = (regressor: RegressorName): Pick<MetricModel, 'regressor' | 'learned' | 'target'> => ({
+    regressor,
+    learned: regressorNamed(regressor).fit(data, random),
+    target,
+  });
+  const folds = foldsOf(data, random);
+  if (!folds) return { ...fit(selection.regressors[0]), widening: UNCHECKED_WIDENING };
+
+  const trials = selection.regressors.map((name) => crossValidate(regressorNamed(name), data, folds, random));
+  const errors = trials.map(({ means }) => mean(data.targets.map((value, row) => (value - means[row]) ** 2)));
+  const best = indexOfLargest(
+    errors.map((error, index) => -error * (index === 0 ? 1 : selection.margin(values.length))),
+  );
+  const predicted = trials[best].means.map((value) => restore(target, value));
+  return {
+    ...fit(selection.regressors[best]),
+    widening: wideningFor(data.targets, trials[best]),
+    heldOut: heldOutOf(values, predicted),
+  };
 }

@@ -15,7 +15,7 @@ import {
   optional,
   recordOf,
   satisfying,
-} from './shape';
+} from './regressors/shape';
 
 const aValue = satisfying((value) => ['string', 'boolean'].includes(typeof value) || Number.isFinite(value));
 const aScale = oneOf(['linear', 'log']);

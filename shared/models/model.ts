@@ -1,10 +1,11 @@
 import type { Configuration } from '../space/dimension';
 import type { Scale } from '../space/encoding';
+import type { Estimate } from '../study/findings';
 import type { Sample } from '../study/sample';
 import type { Problem } from '../study/study';
+import type { Target } from './data/target';
 import type { FeasibilityModel } from './feasibility';
 import type { RegressorName } from './regressors/kinds';
-import type { Target } from './target';
 
 export const MODEL_VERSION = 1;
 
@@ -42,13 +43,6 @@ export interface Model extends Pick<Problem, 'name' | 'space' | 'metrics' | 'cos
   readonly feasibility?: FeasibilityModel;
 }
 
-export interface Estimate {
-  readonly value: number;
-  /** The 90% interval of what a deployment would measure. */
-  readonly low: number;
-  readonly high: number;
-}
-
 /** A smoothed estimate, as a normal distribution over the metric or over its logarithm. */
 export interface Belief extends Estimate {
   readonly scale: Scale;
@@ -69,4 +63,9 @@ export interface Predictor {
   smoothed(metric: string, configurations: readonly Configuration[]): number[];
   /** The chance that a deployment ends `ok`. */
   feasibility(configurations: readonly Configuration[]): number[];
+}
+
+/** The deviation of what a deployment would measure, on the belief's scale. */
+export function spreadOf({ deviation, noise }: Belief): number {
+  return Math.hypot(deviation, noise);
 }

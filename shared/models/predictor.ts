@@ -1,11 +1,16 @@
 import { InputError } from '../errors';
-import { mean, median } from '../numerics/statistics';
+import { clamp, mean, median, Z_90 } from '../numerics/statistics';
 import { type Configuration, configurationKey } from '../space/dimension';
-import { isVerdict, type Sample } from '../study/sample';
+import type { Encoding, Row } from '../space/encoding';
+import type { Estimate } from '../study/findings';
+import { isConclusive, type Sample } from '../study/sample';
+import type { Metric } from '../study/study';
+import { encodingFor, hasValue } from './data/observations';
+import { fromScale, rescale, restore } from './data/target';
 import { type Feasibility, feasibilityOf } from './feasibility';
-import { MetricPredictor } from './metric-predictor';
-import type { Estimate, Model, Predictor } from './model';
-import { encodingFor, hasValue } from './observations';
+import type { Belief, MetricModel, Model, Predictor } from './model';
+import { regressorNamed } from './regressors/kinds';
+import { type FittedRegressor, uncertaintiesOf } from './regressors/regressor';
 
 /** Cheap to make: a metric's regressor is loaded when it is first asked. */
 export function predictorOf(model: Model): Predictor {
@@ -34,8 +39,8 @@ export function predictorOf(model: Model): Predictor {
     feasibility(configurations) {
       learnedFeasibility ??= feasibilityOf(model.space, model.samples, model.feasibility);
       return learnedFeasibility(configurations).map((chance, index) => {
-        const verdicts = samplesAt(configurations[index]).filter(isVerdict);
-        return verdicts.length === 0 ? chance : mean(verdicts.map(({ status }) => (status === 'ok' ? 1 : 0)));
+        const conclusive = samplesAt(configurations[index]).filter(isConclusive);
+        return conclusive.length === 0 ? chance : mean(conclusive.map(({ status }) => (status === 'ok' ? 1 : 0)));
       });
     },
   };
@@ -62,4 +67,51 @@ function asMeasured({ value, low, high }: Estimate, metric: string, samples: rea
   }
   const measured = median(values);
   return { value: measured, low: Math.min(low, measured), high: Math.max(high, measured) };
+}
+
+/** One metric's smoothed estimates, in the metric's units and within its declared bounds. */
+export class MetricPredictor {
+  private readonly fitted: FittedRegressor;
+
+  constructor(
+    private readonly metric: Metric,
+    private readonly fit: MetricModel,
+    private readonly encoding: Encoding,
+  ) {
+    this.fitted = regressorNamed(fit.regressor).load(fit.learned, encoding.columns);
+  }
+
+  smoothed(configurations: readonly Configuration[]): number[] {
+    return this.fitted.means(this.rowsOf(configurations)).map((mean) => this.bounded(restore(this.fit.target, mean)));
+  }
+
+  believe(configurations: readonly Configuration[]): Belief[] {
+    const { target, widening } = this.fit;
+    const rows = this.rowsOf(configurations);
+    const uncertainties = uncertaintiesOf(this.fitted, rows);
+    return this.fitted.means(rows).map((standardised, index) => {
+      const mean = rescale(target, standardised);
+      const deviation = widening * target.spread * Math.sqrt(uncertainties[index].variance);
+      const noise = widening * target.spread * Math.sqrt(uncertainties[index].noise);
+      const margin = Z_90 * Math.hypot(deviation, noise);
+      const [low, value, high] = [mean - margin, mean, mean + margin].map((at) =>
+        this.bounded(fromScale(target.scale, at)),
+      );
+      return { value, low, high, scale: target.scale, mean, deviation, noise };
+    });
+  }
+
+  private rowsOf(configurations: readonly Configuration[]): Row[] {
+    return configurations.map((configuration) => this.encoding.encode(configuration));
+  }
+
+  private bounded(value: number): number {
+    const { scale, floor } = this.fit.target;
+    const wasNeverNegative = scale === 'log' || floor >= 0;
+    return clamp(
+      value,
+      this.metric.min ?? (wasNeverNegative ? 0 : -Number.MAX_VALUE),
+      this.metric.max ?? Number.MAX_VALUE,
+    );
+  }
 }

@@ -15,7 +15,7 @@ interface Curvature {
   readonly product: number;
 }
 
-export interface Limits {
+export interface StoppingRule {
   readonly maxSteps: number;
   /** It stops once two steps in a row each gain less than this. */
   readonly tolerance: number;
@@ -27,7 +27,7 @@ const MAX_BACKTRACKS = 8;
 const SUFFICIENT_DECREASE = 1e-4;
 
 /** Limited-memory BFGS with a backtracking line search (Nocedal and Wright, algorithms 7.4 and 3.1). */
-export function minimise(objective: Objective, start: ArrayLike<number>, limits: Limits): Float64Array {
+export function minimise(objective: Objective, start: ArrayLike<number>, limits: StoppingRule): Float64Array {
   let position = evaluate(objective, Float64Array.from(start));
   const history: Curvature[] = [];
   for (let steps = 0, stalls = 0; steps < limits.maxSteps && stalls < 2; steps++) {

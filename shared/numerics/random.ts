@@ -1,3 +1,5 @@
+import { sum } from './statistics';
+
 const TWO_TO_THE_32 = 2 ** 32;
 
 /** A seeded generator (sfc32). Each label gives an independent stream: `new Random(seed, 'round', 3)`. */
@@ -55,4 +57,12 @@ export class Random {
   shuffle<Item>(items: readonly Item[]): Item[] {
     return this.sample(items, items.length);
   }
+}
+
+/** An index, with a chance in proportion to its weight. */
+export function drawByWeight(weights: Float64Array | readonly number[], random: Random): number {
+  let remaining = random.uniform() * sum(weights);
+  let index = 0;
+  while (index < weights.length - 1 && remaining >= weights[index]) remaining -= weights[index++];
+  return index;
 }

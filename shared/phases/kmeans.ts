@@ -1,5 +1,5 @@
-import { drawByWeight } from '../numerics/draw-by-weight';
 import type { Random } from '../numerics/random';
+import { drawByWeight } from '../numerics/random';
 import { sum } from '../numerics/statistics';
 import { rowCountOf, rowOf, type Series } from './series';
 

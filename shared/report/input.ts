@@ -2,15 +2,9 @@ import type { PhasesResult } from '../contracts/phases';
 import type { StudyResult } from '../contracts/study';
 import type { Model } from '../models/model';
 import type { PhaseModel } from '../phases/model';
-import type { Findings } from '../study/findings';
+import type { Findings, RoundErrors } from '../study/findings';
 import type { Sample, StoredSample } from '../study/sample';
 import type { Trace } from '../study/trace';
-
-/** Each metric's typical held-out error, as a fraction, as planning saw it after so many deployments. */
-export interface RoundErrors {
-  readonly deployments: number;
-  readonly errors: Readonly<Record<string, number>>;
-}
 
 export interface StudyPart {
   /** A study's stored samples have timelines; a table's rows have none. */

@@ -3,10 +3,10 @@ import type { PhasesResult } from '../contracts/phases';
 import type { StudyResult } from '../contracts/study';
 import type { Model } from '../models/model';
 import { extent } from '../numerics/statistics';
-import type { Findings, StopReason } from '../study/findings';
+import type { Findings, RoundErrors, StopReason } from '../study/findings';
 import type { Sample, StoredSample, TimelineEntry } from '../study/sample';
 import { counted } from '../text/quantities';
-import type { PhasesPart, ReportInput, RoundErrors, StudyPart } from './input';
+import type { PhasesPart, ReportInput, StudyPart } from './input';
 import { type ReducedTrace, reduceTraces } from './reduce-traces';
 
 /** A tuple, since a large study has tens of thousands. Its times count from the start of the deployment's first step. */

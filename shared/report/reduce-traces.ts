@@ -1,6 +1,5 @@
-import { evenlyChosen } from '../numerics/evenly-chosen';
 import { clamp } from '../numerics/statistics';
-import { indexesBelow, indexOfLargest } from '../numerics/vectors';
+import { evenlyChosen, indexesBelow, indexOfLargest } from '../numerics/vectors';
 import { timingOf } from '../phases/durations';
 import type { Span } from '../phases/series';
 import type { Trace } from '../study/trace';

@@ -1,10 +1,12 @@
 import { fitModel } from '../models/fit-model';
 import type { Point } from '../space/box';
 import type { Choice, Purpose, Sample } from '../study/sample';
-import type { Problem } from '../study/study';
-import type { Exploration, SamplerState } from './round';
-import { SAMPLERS } from './samplers/kinds';
-import { Survey } from './survey';
+import type { Problem, SamplerSettings } from '../study/study';
+import { panic, uncertainty, uniform } from './baselines';
+import { dta } from './dta';
+import { dtaPaper } from './dta-paper';
+import type { Exploration, Sampler, SamplerState } from './sampler';
+import { SamplingRound } from './sampling-round';
 
 const MAX_BATCH = 200;
 /** An error measured on fewer samples than this may be low by luck, so it stops nothing. */
@@ -20,33 +22,33 @@ export function explore(
   state: SamplerState | undefined,
   remaining: number,
 ): Exploration {
-  const survey = new Survey(problem, samples);
+  const round = new SamplingRound(problem, samples);
   const limit = Math.min(remaining, MAX_BATCH);
   const choicesAt = (points: readonly Point[], purpose: Purpose): Choice[] =>
-    points.map((point) => ({ configuration: survey.space.configurationAt(point), purpose }));
+    points.map((point) => ({ configuration: round.space.configurationAt(point), purpose }));
 
-  const included = choicesAt(takeIncluded(survey).slice(0, limit), 'include');
-  const checkedErrors = errorsToCheck(survey);
+  const included = choicesAt(takeIncluded(round).slice(0, limit), 'include');
+  const checkedErrors = errorsToCheck(round);
   if (included.length === 0 && checkedErrors && meetsTarget(problem, checkedErrors)) {
     return { choices: [], exhausted: 'target-error', state, errors: checkedErrors };
   }
 
   const count = Math.min(batchSize(problem, samples.length), limit) - included.length;
   if (count <= 0) return { choices: included, state, errors: checkedErrors };
-  const proposal = SAMPLERS[problem.sampler.name].propose(survey, count, state);
-  const choices = [...included, ...choicesAt(toppedUp(survey, proposal.points, count), 'explore')];
+  const proposal = SAMPLERS[problem.sampler.name].propose(round, count, state);
+  const choices = [...included, ...choicesAt(toppedUp(round, proposal.points, count), 'explore')];
   return {
     choices,
-    exhausted: choices.length > 0 ? undefined : survey.space.size().isExact ? 'space' : 'search',
+    exhausted: choices.length > 0 ? undefined : round.space.size().isExact ? 'space' : 'search',
     state: proposal.state,
     errors: checkedErrors ?? proposal.errors,
   };
 }
 
-function takeIncluded(survey: Survey): Point[] {
-  return survey.problem.include.flatMap((configuration) => {
-    const point = survey.space.pointOf(configuration);
-    return point && survey.take(point) ? [point] : [];
+function takeIncluded(round: SamplingRound): Point[] {
+  return round.problem.include.flatMap((configuration) => {
+    const point = round.space.pointOf(configuration);
+    return point && round.take(point) ? [point] : [];
   });
 }
 
@@ -58,14 +60,14 @@ function batchSize(problem: Problem, sampleCount: number): number {
   return parallel * Math.max(1, Math.min(waves, Math.floor(MAX_BATCH / parallel)));
 }
 
-function toppedUp(survey: Survey, points: readonly Point[], count: number): readonly Point[] {
+function toppedUp(round: SamplingRound, points: readonly Point[], count: number): readonly Point[] {
   if (points.length === count) return points;
-  for (const point of points) survey.take(point);
-  return [...points, ...survey.draw(count - points.length)];
+  for (const point of points) round.take(point);
+  return [...points, ...round.draw(count - points.length)];
 }
 
 /** With a target error: the very figures that the final model would report if the study stopped now. */
-function errorsToCheck({ problem, samples, observations }: Survey): Record<string, number> | undefined {
+function errorsToCheck({ problem, samples, observations }: SamplingRound): Record<string, number> | undefined {
   if (problem.budget.targetError === undefined) return undefined;
   if ((observations[0]?.values.length ?? 0) < MIN_SAMPLES_TO_STOP) return undefined;
   const fits = Object.entries(fitModel(problem, samples).fits);
@@ -75,3 +77,11 @@ function errorsToCheck({ problem, samples, observations }: Survey): Record<strin
 function meetsTarget({ metrics, budget }: Problem, errors: Readonly<Record<string, number>>): boolean {
   return metrics.every(({ name }) => errors[name] <= (budget.targetError ?? 0));
 }
+
+const SAMPLERS: Readonly<Record<SamplerSettings['name'], Sampler>> = {
+  dta,
+  'dta-paper': dtaPaper,
+  uniform,
+  uncertainty,
+  panic,
+};

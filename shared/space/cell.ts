@@ -1,7 +1,6 @@
 import type { Box, Interval } from './box';
 import { INACTIVE } from './dimension';
-import type { Rule } from './rules';
-import type { Work } from './work';
+import type { SpaceRule, Work } from './rules';
 
 /** The work of making a cell, besides judging it. */
 const OVERHEAD = 6;
@@ -10,9 +9,9 @@ const AXES_COPIED_FOR_A_UNIT = 8;
 const NARROWED_CELLS = 200;
 
 /** A box that no rule refutes. Once no rule is `open`, all of its points are valid. */
-export interface Cell {
+export interface SearchCell {
   readonly box: Box;
-  readonly open: readonly Rule[];
+  readonly open: readonly SpaceRule[];
 }
 
 export const widthOf = ({ low, high }: Interval): number => high - low + 1;
@@ -27,9 +26,9 @@ export function halvesOf({ low, high }: Interval): Interval[] {
 }
 
 /** Undefined when a rule refutes the box. Given the one axis that has `changed`, only its rules are judged again. */
-export function cellOf(box: Box, rules: readonly Rule[], work: Work, changed?: number): Cell | undefined {
+export function cellOf(box: Box, rules: readonly SpaceRule[], work: Work, changed?: number): SearchCell | undefined {
   work.spend(OVERHEAD + box.length / AXES_COPIED_FOR_A_UNIT + rules.length);
-  const open: Rule[] = [];
+  const open: SpaceRule[] = [];
   for (const rule of rules) {
     let holds: boolean | undefined;
     if (changed === undefined || rule.axes.includes(changed)) {
@@ -42,14 +41,19 @@ export function cellOf(box: Box, rules: readonly Rule[], work: Work, changed?: n
   return { box, open };
 }
 
-export function restrict({ box, open }: Cell, axis: number, interval: Interval, work: Work): Cell | undefined {
+export function restrict(
+  { box, open }: SearchCell,
+  axis: number,
+  interval: Interval,
+  work: Work,
+): SearchCell | undefined {
   const smaller = box.slice();
   smaller[axis] = interval;
   return cellOf(smaller, open, work, axis);
 }
 
 /** Cuts from both ends of one axis the levels that the rules refute, by bisection. */
-export function narrow(cell: Cell, axis: number, work: Work): Cell | undefined {
+export function narrow(cell: SearchCell, axis: number, work: Work): SearchCell | undefined {
   const refutedAtEnd = (width: number, endOf: (count: number) => Interval): number => {
     let [refuted, kept] = [0, width];
     // Most ends are sound as they are, so one level is tried first.
@@ -67,9 +71,9 @@ export function narrow(cell: Cell, axis: number, work: Work): Cell | undefined {
 }
 
 /** Narrows every axis in turn, and again while that helps, since one constraint passes its bounds on to the next. */
-export function narrowAll(start: Cell | undefined, axes: readonly number[], work: Work): Cell | undefined {
+export function narrowAll(start: SearchCell | undefined, axes: readonly number[], work: Work): SearchCell | undefined {
   let cell = start;
-  for (let pass = 0, before: Cell | undefined; cell !== before && pass <= axes.length && !work.isSpent; pass++) {
+  for (let pass = 0, before: SearchCell | undefined; cell !== before && pass <= axes.length && !work.isSpent; pass++) {
     before = cell;
     for (const axis of axes) cell &&= narrow(cell, axis, work);
   }
@@ -77,11 +81,11 @@ export function narrowAll(start: Cell | undefined, axes: readonly number[], work
 }
 
 /** Halves the largest undecided cells until all are decided or the work is spent. Every valid point stays in one cell. */
-export function pave(root: Cell | undefined, axes: readonly number[], work: Work): Cell[] {
-  const decided: Cell[] = [];
-  let waiting: { cell: Cell; logVolume: number }[] = [];
+export function pave(root: SearchCell | undefined, axes: readonly number[], work: Work): SearchCell[] {
+  const decided: SearchCell[] = [];
+  let waiting: { cell: SearchCell; logVolume: number }[] = [];
   let made = 0;
-  const keep = (half: Cell | undefined): void => {
+  const keep = (half: SearchCell | undefined): void => {
     const cell = made++ < NARROWED_CELLS ? narrowAll(half, axes, work) : half;
     if (!cell) return;
     work.spend(OVERHEAD + axes.length + cell.open.length);
@@ -106,7 +110,7 @@ export function pave(root: Cell | undefined, axes: readonly number[], work: Work
 }
 
 /** Of the axes that an open rule names: a category or one that may be inactive, or else the widest. */
-function axisToHalve({ box, open }: Cell): number {
+function axisToHalve({ box, open }: SearchCell): number {
   let [chosen, best] = [0, 0];
   for (const { axes, categories } of open) {
     for (const axis of axes) {

@@ -1,7 +1,7 @@
 import type { Random } from '../numerics/random';
 import type { Box, Interval, Point } from './box';
-import { type Cell, halvesOf, narrow, restrict, widthOf } from './cell';
-import type { Work } from './work';
+import { halvesOf, narrow, restrict, type SearchCell, widthOf } from './cell';
+import type { Work } from './rules';
 
 /** How much of the chance of being drawn an interval gets. */
 export type Measure = (interval: Interval) => number;
@@ -27,9 +27,9 @@ interface Options {
 }
 
 /** A random valid point of the cell. Each axis in turn is narrowed, then halved down to one level, never into a refuted half. */
-export function descend(start: Cell, { axes, measure, random, work, patience }: Options): Descent | undefined {
-  const untried: { cell: Cell; depth: number }[] = [];
-  let [cell, depth]: [Cell | undefined, number] = [start, 0];
+export function descend(start: SearchCell, { axes, measure, random, work, patience }: Options): Descent | undefined {
+  const untried: { cell: SearchCell; depth: number }[] = [];
+  let [cell, depth]: [SearchCell | undefined, number] = [start, 0];
   let [logWeight, deadEnds, narrowed] = [0, 0, -1];
   while (!work.isSpent) {
     if (!cell) {

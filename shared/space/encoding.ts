@@ -7,7 +7,7 @@ export type Scale = 'linear' | 'log';
 export type Row = readonly number[];
 
 /** `axis` is the index of the dimension that the column comes from. */
-export type Column =
+export type EncodedColumn =
   /** From 0 to 1. */
   | {
       readonly kind: 'number';
@@ -23,7 +23,7 @@ export type Column =
   | { readonly kind: 'category' | 'presence'; readonly axis: number; readonly count: number };
 
 interface Encoder {
-  readonly column: Column;
+  readonly column: EncodedColumn;
   encode(value: Value | undefined): number;
 }
 
@@ -34,7 +34,7 @@ const MAX_INDICATORS = 40;
 
 /** Turns configurations into rows. A dimension that never varies has no column. */
 export class Encoding {
-  readonly columns: readonly Column[];
+  readonly columns: readonly EncodedColumn[];
   private readonly encoders: readonly Encoder[];
 
   /** `seen` are the sampled configurations, since reused ones may hold values that the dimensions do not list. */
@@ -66,7 +66,7 @@ export class Encoding {
 }
 
 /** A row for models that take only numbers: each category becomes indicators, one alone when it has two values. */
-export function featuresOf(columns: readonly Column[], row: Row): number[] {
+export function featuresOf(columns: readonly EncodedColumn[], row: Row): number[] {
   const features: number[] = [];
   columns.forEach((column, index) => {
     if (column.kind === 'number' || column.count === 2) features.push(row[index]);

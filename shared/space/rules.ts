@@ -15,7 +15,7 @@ import { type Dimension, INACTIVE, isNumeric, valueAt } from './dimension';
 import { nodesOf, parseExpression } from './expression';
 
 /** Something that every valid point meets, in a form that can judge a whole box at once. */
-export interface Rule {
+export interface SpaceRule {
   readonly axes: readonly number[];
   /** The axes that it divides by. A multiple is easy to find and a divisor is not, so these get their levels first. */
   readonly divisors: readonly number[];
@@ -28,7 +28,7 @@ export interface Rule {
 }
 
 /** A constraint that depends on an inactive dimension does not apply. */
-export function constraintRule(dimensions: readonly Dimension[], source: string): Rule {
+export function constraintRule(dimensions: readonly Dimension[], source: string): SpaceRule {
   const { axes, boundsIn, ...facts } = compile(dimensions, source);
   const holdsIn = (box: Box): boolean | undefined => {
     const bounds = boundsIn(box);
@@ -40,7 +40,7 @@ export function constraintRule(dimensions: readonly Dimension[], source: string)
 }
 
 /** A dimension with `when` is active exactly where that is true. */
-export function conditionRules(dimensions: readonly Dimension[]): Rule[] {
+export function conditionRules(dimensions: readonly Dimension[]): SpaceRule[] {
   return dimensions.flatMap(({ when }, axis) => {
     if (when === undefined) return [];
     const { axes, boundsIn, ...facts } = compile(dimensions, when);
@@ -56,7 +56,7 @@ export function conditionRules(dimensions: readonly Dimension[]): Rule[] {
 }
 
 /** The levels that a box leaves out, as rules, so that a search deals only in unbroken intervals. */
-export function exclusionRules(box: Box): Rule[] {
+export function exclusionRules(box: Box): SpaceRule[] {
   return box.flatMap(({ excluded = [] }, axis) =>
     excluded.map((level) => {
       const holdsIn = ({ [axis]: { low, high } }: Box): boolean | undefined =>
@@ -69,7 +69,7 @@ export function exclusionRules(box: Box): Rule[] {
 function compile(
   dimensions: readonly Dimension[],
   source: string,
-): Omit<Rule, 'holdsIn'> & { readonly boundsIn: Bounder<Box> } {
+): Omit<SpaceRule, 'holdsIn'> & { readonly boundsIn: Bounder<Box> } {
   const { syntax, names, size } = parseExpression(source);
   const axes = names.map((name) => dimensions.findIndex((dimension) => dimension.name === name));
   const axisOf = (name: string): number => axes[names.indexOf(name)];
@@ -99,4 +99,17 @@ function boundsOf(dimension: Dimension, { low, high }: Interval): Bounds {
   if (low === high) return exactly(valueAt(dimension, low));
   if (!isNumeric(dimension)) return ANYTHING;
   return between(valueAt(dimension, low) as number, valueAt(dimension, high) as number);
+}
+
+/** A limit on a search that is the same on every machine. A unit is about one node of an expression, evaluated once. */
+export class Work {
+  constructor(private left: number) {}
+
+  get isSpent(): boolean {
+    return this.left <= 0;
+  }
+
+  spend(units: number): void {
+    this.left -= units;
+  }
 }

@@ -2,11 +2,10 @@ import type { Random } from '../numerics/random';
 import { indexesBelow } from '../numerics/vectors';
 import { type Box, type Point, pointKey } from './box';
 import { cellOf, pave, widthOf } from './cell';
-import { Group } from './group';
-import { exclusionRules, type Rule } from './rules';
+import { DimensionGroup } from './dimension-group';
+import { exclusionRules, type SpaceRule, Work } from './rules';
 import type { Size } from './size';
-import { MOST_ERROR } from './weights';
-import { Work } from './work';
+import { MOST_ERROR } from './size';
 
 /** The work of each stage of a search, shared among its groups. It takes about a tenth of a second. */
 export const EFFORT = 2_500_000;
@@ -14,16 +13,16 @@ const MENDING_WORK = 20_000;
 const TRIES_PER_POINT = 10;
 
 /** Counts and draws the valid points of a box however few they are, by pruning with bounds. Its work is limited. */
-export class Search {
+export class SparseSearch {
   readonly size: Size;
-  private readonly groups: readonly Group[];
+  private readonly groups: readonly DimensionGroup[];
 
   /** `known` are valid points to start from. */
-  constructor(rules: readonly Rule[], box: Box, known: readonly Point[]) {
+  constructor(rules: readonly SpaceRule[], box: Box, known: readonly Point[]) {
     const isEmpty = box.some(({ low, high }) => low > high);
     const tied = isEmpty ? [] : tie([...rules, ...exclusionRules(box)], box);
     const effort = EFFORT / Math.max(1, tied.filter((group) => group.rules.length > 0).length);
-    this.groups = tied.map((group) => new Group(group.axes, group.rules, box, known, effort));
+    this.groups = tied.map((group) => new DimensionGroup(group.axes, group.rules, box, known, effort));
     this.size = isEmpty ? { count: 0, isExact: true } : sizeOf(this.groups);
   }
 
@@ -62,7 +61,7 @@ export class Search {
     return this.join((group) => group.mend(point, random, work));
   }
 
-  private join(pointOf: (group: Group, index: number) => Point | undefined): Point | undefined {
+  private join(pointOf: (group: DimensionGroup, index: number) => Point | undefined): Point | undefined {
     const joined: number[] = [];
     for (const [index, group] of this.groups.entries()) {
       const point = pointOf(group, index);
@@ -74,7 +73,7 @@ export class Search {
 }
 
 /** Whether it can be proved, within the work, that no point of the box meets the rules. */
-export function isRefuted(rules: readonly Rule[], box: Box, effort: number): boolean {
+export function isRefuted(rules: readonly SpaceRule[], box: Box, effort: number): boolean {
   const tied = tie(rules, box).filter((group) => group.rules.length > 0);
   return tied.some(({ axes, rules: own }) => {
     const work = new Work(effort / tied.length);
@@ -83,7 +82,7 @@ export function isRefuted(rules: readonly Rule[], box: Box, effort: number): boo
 }
 
 /** The sets of axes that share no rule, each in the order in which to give them levels. */
-function tie(rules: readonly Rule[], box: Box): { axes: number[]; rules: Rule[] }[] {
+function tie(rules: readonly SpaceRule[], box: Box): { axes: number[]; rules: SpaceRule[] }[] {
   let labels = indexesBelow(box.length);
   for (const { axes } of rules) {
     const joined = new Set(axes.map((axis) => labels[axis]));
@@ -104,7 +103,7 @@ function tie(rules: readonly Rule[], box: Box): { axes: number[]; rules: Rule[] 
 const without = (axes: readonly number[], others: readonly number[]): number[] =>
   axes.filter((axis) => !others.includes(axis));
 
-function sizeOf(groups: readonly Group[]): Size {
+function sizeOf(groups: readonly DimensionGroup[]): Size {
   const [count, least, most] = (['count', 'least', 'most'] as const).map((key) => {
     const factors = groups.map(({ size }) => size[key]);
     // JSON has no infinity.

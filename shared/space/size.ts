@@ -1,3 +1,4 @@
+import { extent, sum } from '../numerics/statistics';
 import { counted, formatNumber } from '../text/quantities';
 
 export interface Size {
@@ -18,4 +19,47 @@ export function describeSize({ count, isExact, bounds }: Size): string {
 /** Whether the space is known to have no more than `count` configurations. */
 export function isAtMost({ count: size, isExact, bounds }: Size, count: number): boolean {
   return (isExact ? size : (bounds?.most ?? Infinity)) <= count;
+}
+
+/** An estimate is trusted up to this error. A miss of 20% is then five standard errors, which allows for a long tail. */
+export const MOST_ERROR = 0.04;
+
+export interface CountEstimate {
+  readonly count: number;
+  /** The standard error, as a fraction of the count. */
+  readonly error: number;
+}
+
+/** Each weight as a fraction of the largest. Weights are kept as logarithms, since a space may have over 1e308 points. */
+export function sharesOf(logWeights: readonly number[]): number[] {
+  const largest = extent(logWeights)[1];
+  return logWeights.map((logWeight) => Math.exp(logWeight - largest));
+}
+
+/** `hits` is how many of the weights are above zero. */
+export function meanOf(logWeights: readonly number[]): CountEstimate & { readonly hits: number } {
+  const hits = logWeights.filter(Number.isFinite);
+  if (hits.length === 0) return { count: 0, error: 1, hits: 0 };
+  const weights = sharesOf(hits);
+  const total = sum(weights);
+  const variance = sum(weights.map((weight) => (weight / total) ** 2)) - 1 / logWeights.length;
+  const count = Math.exp(extent(hits)[1]) * (total / logWeights.length);
+  return { count, error: Math.sqrt(Math.max(0, variance)), hits: hits.length };
+}
+
+export function runningTotals(values: readonly number[]): number[] {
+  const totals = [...values];
+  for (let index = 1; index < totals.length; index++) totals[index] += totals[index - 1];
+  return totals;
+}
+
+/** The first index whose running total is above `value`. */
+export function indexHolding(ends: readonly number[], value: number): number {
+  let [low, high] = [0, ends.length - 1];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (ends[middle] > value) high = middle;
+    else low = middle + 1;
+  }
+  return low;
 }

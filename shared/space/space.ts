@@ -1,11 +1,10 @@
 import { Random } from '../numerics/random';
 import { activeLevelCount, type Box, boxHas, type Point, pointKey, wholeBox } from './box';
 import { type Configuration, type Dimension, INACTIVE, levelOf, valueAt, valueIn } from './dimension';
-import { conditionRules, constraintRule, type Rule } from './rules';
-import { Search } from './search';
+import { conditionRules, constraintRule, type SpaceRule, Work } from './rules';
+import { SparseSearch } from './search';
 import type { Size } from './size';
 import { Walker } from './walker';
-import { Work } from './work';
 
 /** Plain data, as it is kept in the store and in a model file. */
 export interface SpaceDefinition {
@@ -32,9 +31,9 @@ export class Space {
   private readonly isFullGrid: boolean;
   private listing?: { readonly points: readonly Point[] | undefined };
   private tableKeys?: ReadonlySet<string>;
-  private rules?: readonly Rule[];
+  private rules?: readonly SpaceRule[];
   private isSparse?: boolean;
-  private readonly searches = new WeakMap<Box, Search>();
+  private readonly searches = new WeakMap<Box, SparseSearch>();
 
   /** A search starts from those of the `known` configurations that are valid. */
   constructor(
@@ -146,10 +145,10 @@ export class Space {
     return hits >= LEAST_DENSITY * walks ? Math.min(Math.ceil(total / walks), Number.MAX_VALUE) : undefined;
   }
 
-  private search(box: Box): Search {
+  private search(box: Box): SparseSearch {
     const { dimensions, constraints } = this.definition;
     this.rules ??= [...conditionRules(dimensions), ...constraints.map((source) => constraintRule(dimensions, source))];
-    const search = this.searches.get(box) ?? new Search(this.rules, box, this.knownPoints());
+    const search = this.searches.get(box) ?? new SparseSearch(this.rules, box, this.knownPoints());
     this.searches.set(box, search);
     return search;
   }

@@ -3,13 +3,13 @@ import type { Random } from '../numerics/random';
 import { activeLevelCount, type Box, drawActiveLevel, intervalHas, type Point } from './box';
 import { type Dimension, INACTIVE, levelCount, valueAt } from './dimension';
 import { type Expression, parseExpression, type Scope } from './expression';
-import type { Work } from './work';
+import type { Work } from './rules';
 
 /** The work of drawing a level, besides checking it. */
-const STAGE_WORK = 4;
+const DRAWING_WORK = 4;
 
 /** A dimension, with the rules that can be decided once it and those before it have values. */
-interface Stage {
+interface AxisCheck {
   readonly axis: number;
   readonly when?: Expression;
   readonly constraints: Expression[];
@@ -19,7 +19,7 @@ interface Stage {
 
 /** Builds points one dimension at a time, so that a broken constraint prunes all that would follow it. */
 export class Walker {
-  private readonly stages: readonly Stage[];
+  private readonly checks: readonly AxisCheck[];
   private readonly levels: number[];
   private readonly scope: Scope;
 
@@ -28,7 +28,7 @@ export class Walker {
     constraints: readonly string[],
   ) {
     const axes = new Map(dimensions.map(({ name }, axis) => [name, axis]));
-    this.stages = stagesOf(dimensions, constraints);
+    this.checks = checksOf(dimensions, constraints);
     this.levels = dimensions.map(() => INACTIVE);
     this.scope = (name) => {
       const axis = axes.get(name) as number;
@@ -37,9 +37,9 @@ export class Walker {
   }
 
   isValid(point: Point): boolean {
-    return this.stages.every((stage) => {
-      const level = point[stage.axis];
-      return this.isActive(stage) === (level !== INACTIVE) && this.accepts(stage, level);
+    return this.checks.every((check) => {
+      const level = point[check.axis];
+      return this.isActive(check) === (level !== INACTIVE) && this.accepts(check, level);
     });
   }
 
@@ -48,15 +48,15 @@ export class Walker {
     const points: Point[] = [];
     let steps = 0;
     const descend = (depth: number): boolean => {
-      if (depth === this.stages.length) return points.push([...this.levels]) <= maxPoints;
-      const stage = this.stages[depth];
-      work.spend(stage.work);
-      if (!this.isActive(stage)) return !this.accepts(stage, INACTIVE) || descend(depth + 1);
-      const count = levelCount(this.dimensions[stage.axis]);
+      if (depth === this.checks.length) return points.push([...this.levels]) <= maxPoints;
+      const check = this.checks[depth];
+      work.spend(check.work);
+      if (!this.isActive(check)) return !this.accepts(check, INACTIVE) || descend(depth + 1);
+      const count = levelCount(this.dimensions[check.axis]);
       for (let level = 0; level < count; level++) {
-        work.spend(stage.work);
+        work.spend(check.work);
         if (++steps > maxSteps || work.isSpent) return false;
-        if (this.accepts(stage, level) && !descend(depth + 1)) return false;
+        if (this.accepts(check, level) && !descend(depth + 1)) return false;
       }
       return true;
     };
@@ -69,35 +69,35 @@ export class Walker {
    */
   walk(box: Box, random: Random, work: Work): { point: Point; weight: number } | undefined {
     let weight = 1;
-    for (const stage of this.stages) {
-      work.spend(stage.work);
-      const interval = box[stage.axis];
-      if (!this.isActive(stage)) {
-        if (intervalHas(interval, INACTIVE) && this.accepts(stage, INACTIVE)) continue;
+    for (const check of this.checks) {
+      work.spend(check.work);
+      const interval = box[check.axis];
+      if (!this.isActive(check)) {
+        if (intervalHas(interval, INACTIVE) && this.accepts(check, INACTIVE)) continue;
         return undefined;
       }
       const choices = activeLevelCount(interval);
-      if (choices === 0 || !this.accepts(stage, drawActiveLevel(interval, random))) return undefined;
+      if (choices === 0 || !this.accepts(check, drawActiveLevel(interval, random))) return undefined;
       weight *= choices;
     }
     return { point: [...this.levels], weight };
   }
 
-  private isActive({ when }: Stage): boolean {
+  private isActive({ when }: AxisCheck): boolean {
     return when === undefined || when.evaluate(this.scope) === true;
   }
 
   /** A constraint that depends on an inactive dimension does not apply. */
-  private accepts({ axis, constraints }: Stage, level: number): boolean {
+  private accepts({ axis, constraints }: AxisCheck, level: number): boolean {
     this.levels[axis] = level;
     return constraints.every((constraint) => constraint.evaluate(this.scope) !== false);
   }
 }
 
-function stagesOf(dimensions: readonly Dimension[], constraints: readonly string[]): Stage[] {
-  const stages = new Map<string, Stage>();
+function checksOf(dimensions: readonly Dimension[], constraints: readonly string[]): AxisCheck[] {
+  const checks = new Map<string, AxisCheck>();
   const place = (name: string, waiting: readonly string[]): void => {
-    if (stages.has(name)) return;
+    if (checks.has(name)) return;
     if (waiting.includes(name)) {
       throw new InputError(`the conditions form a cycle: ${[...waiting, name].join(' → ')}. Remove one "when".`);
     }
@@ -105,16 +105,16 @@ function stagesOf(dimensions: readonly Dimension[], constraints: readonly string
     const source = dimensions[axis].when;
     const when = source === undefined ? undefined : parseExpression(source);
     for (const needed of when?.names ?? []) place(needed, [...waiting, name]);
-    stages.set(name, { axis, when, constraints: [], work: STAGE_WORK + (when?.size ?? 0) });
+    checks.set(name, { axis, when, constraints: [], work: DRAWING_WORK + (when?.size ?? 0) });
   };
   for (const { name } of dimensions) place(name, []);
 
-  const order = [...stages.keys()];
-  const ordered = [...stages.values()];
+  const order = [...checks.keys()];
+  const ordered = [...checks.values()];
   for (const constraint of constraints.map(parseExpression)) {
-    const stage = ordered[Math.max(0, ...constraint.names.map((name) => order.indexOf(name)))];
-    stage.constraints.push(constraint);
-    stage.work += constraint.size;
+    const check = ordered[Math.max(0, ...constraint.names.map((name) => order.indexOf(name)))];
+    check.constraints.push(constraint);
+    check.work += constraint.size;
   }
   return ordered;
 }

@@ -1,8 +1,6 @@
-import type { Estimate } from '../models/model';
-import type { SamplerState } from '../sampling/round';
 import type { Configuration } from '../space/dimension';
 import type { Size } from '../space/size';
-import type { Choice, SampleStatus } from './sample';
+import type { SampleStatus } from './sample';
 import type { Goal } from './study';
 import type { Warning } from './warnings';
 
@@ -12,23 +10,18 @@ import type { Warning } from './warnings';
  */
 export type StopReason = 'deployments' | 'cost' | 'time' | 'space' | 'search' | 'target-error' | 'finished';
 
-/** How a budget is shared out, in deployments from the study's start. It is drawn up again when the budget grows. */
-export interface Schedule {
-  readonly budget: number;
-  /** From here on, exploring leans toward the goal. */
-  readonly leanFrom: number;
-  readonly verifyFrom: number;
+/** A metric's predicted value. */
+export interface Estimate {
+  readonly value: number;
+  /** The 90% interval of what a deployment would measure. */
+  readonly low: number;
+  readonly high: number;
 }
 
-/** JSON that one round hands to the next. */
-export interface RoundState {
-  readonly sampler?: SamplerState;
-  readonly schedule: Schedule;
-  /** The budget's other caps when the schedule was drawn. Exploring resumes once one has grown. */
-  readonly timeMs?: number;
-  readonly cost?: number;
-  /** Set once exploring has ended: why, and how many deployments there may be in all, once those that verify are made. */
-  readonly explored?: { readonly reason: StopReason; readonly verifyUntil: number };
+/** Each metric's typical held-out error, as a fraction, as planning saw it after so many deployments. */
+export interface RoundErrors {
+  readonly deployments: number;
+  readonly errors: Readonly<Record<string, number>>;
 }
 
 /** The best that has been measured so far, by the goal or else by the first metric. */
@@ -38,16 +31,6 @@ export interface BestSoFar {
   readonly objective: string;
   readonly value: number;
   readonly evidence: Exclude<Evidence, 'predicted'>;
-}
-
-export interface RoundPlan {
-  /** Empty exactly when there is a `stop`. Any first part of them may be deployed. */
-  readonly choices: readonly Choice[];
-  readonly stop?: StopReason;
-  readonly state: RoundState;
-  /** Each metric's typical error, as a fraction. Absent while there are too few samples, and while verifying. */
-  readonly errors?: Readonly<Record<string, number>>;
-  readonly best?: BestSoFar;
 }
 
 /** `predicted`: never deployed. `measured`: deployed while exploring. `verified`: deployed to check it, and it held. */

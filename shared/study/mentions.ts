@@ -1,3 +1,7 @@
+import { fieldsOf } from './hosts/fields';
+import type { Path } from './mistake';
+import type { Study } from './study';
+
 const NAME = String.raw`[\w@+.-]+(?:/[\w@+.-]+)*`;
 /** What comes before a name that a script writes to. Such a file is a result, and changes from run to run. */
 const WRITES = String.raw`(>\s*|\b(?:touch|tee|tee -a|rm|rm -f)\s+)?`;
@@ -29,4 +33,18 @@ export function mentionedPaths(script: string): string[] {
 export function textIn(value: unknown): string {
   if (typeof value === 'string') return value;
   return typeof value === 'object' && value !== null ? Object.values(value).map(textIn).join('\n') : '';
+}
+
+/** Every secret that a study names, for its scripts or for Sonde's own use, and where it does. */
+export function secretsNamedBy({ secrets, hosts, notify, telemetry }: Study): { path: Path; name: string }[] {
+  const places = [
+    ...secrets.map((name, index) => ({ path: ['secrets', index], name })),
+    ...fieldsOf(hosts, ['hosts']).map(({ path, field }) => ({
+      path,
+      name: 'secret' in field ? field.secret : undefined,
+    })),
+    { path: ['notify', 'secret'], name: notify?.secret },
+    { path: ['telemetry', 'prometheus', 'token'], name: telemetry ? telemetry.prometheus?.tokenSecret : undefined },
+  ];
+  return places.flatMap(({ path, name }) => (name === undefined ? [] : { path, name }));
 }

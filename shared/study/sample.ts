@@ -62,6 +62,6 @@ export interface StoredSample extends Sample {
 }
 
 /** A transient failure says nothing about its configuration. */
-export function isVerdict(sample: Sample): boolean {
+export function isConclusive(sample: Sample): boolean {
   return sample.status === 'ok' || !sample.failure?.isTransient;
 }

@@ -8,7 +8,7 @@ export interface StepNode {
   readonly step: Step;
   /** The step before it, which each replica must itself have finished. */
   readonly previous?: string;
-  /** The stages that every one of their replicas must have finished: its `needs`, and the sources of its `inputs`. */
+  /** The graph that every one of their replicas must have finished: its `needs`, and the sources of its `inputs`. */
   readonly needs: readonly string[];
 }
 
@@ -18,7 +18,7 @@ export function nodeName({ component, step }: StepReference): string {
 
 /** By name, in the order of the study file. */
 export function stepGraphOf(components: readonly Component[]): Map<string, StepNode> {
-  const stages = components.flatMap((component) => {
+  const graph = components.flatMap((component) => {
     const names = component.steps.map(({ id }) => nodeName({ component: component.name, step: id }));
     return component.steps.map((step, index) => ({
       name: names[index],
@@ -28,25 +28,25 @@ export function stepGraphOf(components: readonly Component[]): Map<string, StepN
       needs: [...new Set([...step.needs, ...Object.values(step.inputs)].map(nodeName))],
     }));
   });
-  return new Map(stages.map((stage) => [stage.name, stage]));
+  return new Map(graph.map((node) => [node.name, node]));
 }
 
-/** What it waits for directly. A name that is not among `stages` is left out. */
-export function parentsOf(stages: ReadonlyMap<string, StepNode>, { previous, needs }: StepNode): StepNode[] {
-  return [...new Set([previous, ...needs])].flatMap((name) => (name && stages.get(name)) || []);
+/** What it waits for directly. A name that is not among `graph` is left out. */
+export function parentsOf(graph: ReadonlyMap<string, StepNode>, { previous, needs }: StepNode): StepNode[] {
+  return [...new Set([previous, ...needs])].flatMap((name) => (name && graph.get(name)) || []);
 }
 
-/** All that it waits for, directly or not. It includes the stage itself only when that is part of a cycle. */
-export function ancestorsOf(stages: ReadonlyMap<string, StepNode>, stage: StepNode): Set<StepNode> {
-  const ancestors = new Set(parentsOf(stages, stage));
-  for (const ancestor of ancestors) for (const parent of parentsOf(stages, ancestor)) ancestors.add(parent);
+/** All that it waits for, directly or not. It includes the node itself only when that is part of a cycle. */
+export function ancestorsOf(graph: ReadonlyMap<string, StepNode>, node: StepNode): Set<StepNode> {
+  const ancestors = new Set(parentsOf(graph, node));
+  for (const ancestor of ancestors) for (const parent of parentsOf(graph, ancestor)) ancestors.add(parent);
   return ancestors;
 }
 
-/** Each stage comes after all that it waits for, since it has more ancestors than any of them. */
-export function inRunningOrder(stages: ReadonlyMap<string, StepNode>): StepNode[] {
-  return [...stages.values()]
-    .map((stage) => ({ stage, rank: ancestorsOf(stages, stage).size }))
+/** Each node comes after all that it waits for, since it has more ancestors than any of them. */
+export function inRunningOrder(graph: ReadonlyMap<string, StepNode>): StepNode[] {
+  return [...graph.values()]
+    .map((node) => ({ node, rank: ancestorsOf(graph, node).size }))
     .sort((left, right) => left.rank - right.rank)
-    .map(({ stage }) => stage);
+    .map(({ node }) => node);
 }

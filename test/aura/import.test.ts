@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'yaml';
 import { readAura } from '../../activities/files/read-aura';
-import { parseStudyText } from '../../shared/study/parse';
+import { parseStudyText } from '../../shared/study/file/parse';
 import { temporaryFolder } from '../support/folders';
 import { project } from '../support/sonde';
 

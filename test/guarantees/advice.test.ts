@@ -1,4 +1,4 @@
-import { admitGiven } from '../../shared/advice/admit-given';
+import { admitGiven } from '../../shared/advice/configuration';
 import { recommend } from '../../shared/advice/recommend';
 import { goalWarnings } from '../../shared/findings/study-warnings';
 import { parseTable } from '../../shared/formats/table';

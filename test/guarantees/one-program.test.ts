@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { Sonde } from '../../client';
-import { parseStudyText } from '../../shared/study/parse';
+import { parseStudyText } from '../../shared/study/file/parse';
 import { gatedStudy } from '../support/gate';
 import { devProject, project } from '../support/sonde';
 import { quickStudy } from '../support/studies';

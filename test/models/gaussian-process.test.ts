@@ -1,7 +1,7 @@
 import { inverse, Matrix } from 'ml-matrix';
-import { Layout } from '../../shared/models/gaussian-process/hyperparameters';
+import { HyperparameterLayout } from '../../shared/models/gaussian-process/hyperparameters';
 import { Kernel } from '../../shared/models/gaussian-process/kernel';
-import { leaveOneOut, surprise } from '../../shared/models/gaussian-process/likelihood';
+import { leaveOneOut, negativeLogLikelihood } from '../../shared/models/gaussian-process/likelihood';
 import { Posterior } from '../../shared/models/gaussian-process/posterior';
 import { Warp } from '../../shared/models/gaussian-process/warp';
 import { Float64Workspace } from '../../shared/numerics/float64-workspace';
@@ -16,7 +16,7 @@ const columns = [
 const drawRows = (count) => Array.from({ length: count }, () => [random.uniform(), random.below(3), random.uniform()]);
 const rows = drawRows(15);
 const data = { columns, rows, targets: rows.map(() => random.normal()), noises: rows.map(() => 0.01) };
-const layout = new Layout(columns);
+const layout = new HyperparameterLayout(columns);
 const values = Float64Array.from(layout.mostLikely(), (value) => value + 0.5 * random.normal());
 const workspace = new Float64Workspace();
 const kernel = new Kernel(layout, values, workspace);
@@ -70,7 +70,7 @@ test('a leave-one-out residual is that of a process without the sample', () => {
 
 test('the gradient by every hyperparameter agrees with finite differences', () => {
   const objective = (at, gradient = new Float64Array(at.length)) =>
-    layout.penalty(at, gradient) + surprise(workspace, new Kernel(layout, at, workspace), data, gradient);
+    layout.penalty(at, gradient) + negativeLogLikelihood(workspace, new Kernel(layout, at, workspace), data, gradient);
   const gradient = new Float64Array(values.length);
   objective(values, gradient);
   const differences = [...values].map(

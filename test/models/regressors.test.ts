@@ -1,5 +1,5 @@
-import { uncertaintiesOf } from '../../shared/models/regressor';
 import { REGRESSORS } from '../../shared/models/regressors/kinds';
+import { uncertaintiesOf } from '../../shared/models/regressors/regressor';
 import { Random } from '../../shared/numerics/random';
 import { mean } from '../../shared/numerics/statistics';
 

@@ -1,8 +1,8 @@
 import { Matrix, solve } from 'ml-matrix';
 import { minimise } from '../../shared/numerics/lbfgs';
 import { fitLine, LeastSquares, lineAt } from '../../shared/numerics/least-squares';
-import { normalCdf, Z_90 } from '../../shared/numerics/normal';
 import { Random } from '../../shared/numerics/random';
+import { normalCdf, Z_90 } from '../../shared/numerics/statistics';
 
 const random = new Random(1);
 const features = Array.from({ length: 30 }, () => [random.uniform(), random.uniform(), random.uniform()]);

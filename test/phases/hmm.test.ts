@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { determinant, inverse, Matrix } from 'ml-matrix';
-import { drawByWeight } from '../../shared/numerics/draw-by-weight';
-import { Random } from '../../shared/numerics/random';
+import { drawByWeight, Random } from '../../shared/numerics/random';
 import { sum } from '../../shared/numerics/statistics';
 import { baumWelch } from '../../shared/phases/hmm/baum-welch';
 import { bernoulliEmissions } from '../../shared/phases/hmm/bernoulli';

@@ -1,10 +1,9 @@
 import { fitModel } from '../../shared/models/fit-model';
-import { growPartition } from '../../shared/models/partition';
 import { predictorOf } from '../../shared/models/predictor';
+import { growPartition } from '../../shared/models/regressors/tree';
 import { mean, sum } from '../../shared/numerics/statistics';
-import { allocate } from '../../shared/sampling/allocate';
 import { explore } from '../../shared/sampling/explore';
-import { regionsOf } from '../../shared/sampling/regions';
+import { allocate, regionsOf } from '../../shared/sampling/regions';
 import { boxHas } from '../../shared/space/box';
 import { Encoding } from '../../shared/space/encoding';
 import { Space } from '../../shared/space/space';

@@ -2,12 +2,12 @@ import fc from 'fast-check';
 import { Random } from '../../shared/numerics/random';
 import { mean } from '../../shared/numerics/statistics';
 import { boxHas, pointKey } from '../../shared/space/box';
-import { Group } from '../../shared/space/group';
+import { DimensionGroup } from '../../shared/space/dimension-group';
 import { conditionRules, constraintRule } from '../../shared/space/rules';
-import { isRefuted, Search } from '../../shared/space/search';
+import { isRefuted, SparseSearch } from '../../shared/space/search';
 import { describeSize } from '../../shared/space/size';
 import { Space } from '../../shared/space/space';
-import { parseStudy } from '../../shared/study/parse';
+import { parseStudy } from '../../shared/study/file/parse';
 
 const namesOf = (count) => Array.from({ length: count }, (_, index) => `x${index}`);
 const ranges = (count, max) => Object.fromEntries(namesOf(count).map((name) => [name, { min: 1, max }]));
@@ -78,7 +78,7 @@ describe('against brute force, on small spaces with random constraints', () => {
       const box = space.whole.with(0, { low, high: 9 }).with(3, { low: 0, high: 2, excluded: [excluded] });
       const valid = gridOf(space.whole).filter((point) => space.isValid(point));
       const inside = keysOf(valid.filter((point) => boxHas(box, point)));
-      const search = new Search(rulesOf(definition), box, []);
+      const search = new SparseSearch(rulesOf(definition), box, []);
       expect(search.size).toEqual({ count: inside.length, isExact: true });
       expect(keysOf(search.list(Infinity))).toEqual(inside);
       expect(keysOf(search.draw(new Random(1), inside.length, new Set(inside.slice(0, 3))))).toEqual(inside.slice(3));
@@ -91,7 +91,7 @@ describe('against brute force, on small spaces with random constraints', () => {
     const property = fc.property(definitions, fc.integer({ min: 1, max: 5000 }), (definition, effort) => {
       const space = new Space(definition as never);
       const count = gridOf(space.whole).filter((point) => space.isValid(point)).length;
-      const group = new Group([0, 1, 2, 3, 4], rulesOf(definition), space.whole, [], effort);
+      const group = new DimensionGroup([0, 1, 2, 3, 4], rulesOf(definition), space.whole, [], effort);
       expect(group.size.least).toBeLessThanOrEqual(count);
       expect(group.size.most).toBeGreaterThanOrEqual(count);
       const drawn = group.size.least > 0 ? Array.from({ length: 10 }, group.source(new Random(1), 10)) : [];

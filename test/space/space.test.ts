@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { Random } from '../../shared/numerics/random';
 import { boxHas, pointKey } from '../../shared/space/box';
 import { Space } from '../../shared/space/space';
-import { parseStudy } from '../../shared/study/parse';
+import { parseStudy } from '../../shared/study/file/parse';
 
 const spaceOf = (space, constraints = []) =>
   new Space(parseStudy({ space, constraints, budget: 1, run: 'true' }).space);

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { parseDuration } from '../../shared/study/duration';
-import { parseStudy, parseStudyText } from '../../shared/study/parse';
-import { studyJsonSchema } from '../../shared/study/schema';
+import { parseStudy, parseStudyText } from '../../shared/study/file/parse';
+import { studyJsonSchema } from '../../shared/study/file/schema';
 import { studyWarnings } from '../../shared/study/warnings';
 
 const MINIMAL = { space: { level: [1, 2, 3] }, budget: 3, run: 'true' };

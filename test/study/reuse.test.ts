@@ -1,4 +1,4 @@
-import { parseStudy } from '../../shared/study/parse';
+import { parseStudy } from '../../shared/study/file/parse';
 import { changesBetween, reusable } from '../../shared/study/reuse';
 
 const studyWith = (keys) =>

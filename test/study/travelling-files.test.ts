@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { collectFiles } from '../../activities/study/travelling-files';
-import { parseStudy } from '../../shared/study/parse';
+import { parseStudy } from '../../shared/study/file/parse';
 import { temporaryFolder } from '../support/folders';
 
 const studyWith = (keys) => parseStudy({ space: { a: [1] }, budget: 1, run: 'true', ...keys });

@@ -1,6 +1,6 @@
 import { Sonde } from '../../client';
 import { simulate } from '../../shared/loop/simulate';
-import { parseStudy } from '../../shared/study/parse';
+import { parseStudy } from '../../shared/study/file/parse';
 import { eventually } from '../support/eventually';
 import { gatedStudy } from '../support/gate';
 import { isAlive } from '../support/processes';

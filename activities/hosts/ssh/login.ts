@@ -3,7 +3,7 @@ import { userInfo } from 'node:os';
 import { type AnyAuthMethod, utils } from 'ssh2';
 import { messageOf } from '../../../shared/errors';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
-import { type Machine, parseMachine } from '../../../shared/study/hosts/ssh';
+import { type Machine, parseMachine } from '../../../shared/study/hosts/kinds';
 import { HostRefused } from '../errors';
 import type { Environment } from '../host';
 import { secretValue } from '../provisioning/secret';

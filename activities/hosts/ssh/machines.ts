@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../shared/errors';
-import { parseMachine } from '../../../shared/study/hosts/ssh';
+import { parseMachine } from '../../../shared/study/hosts/kinds';
 import { HostRefused } from '../errors';
 import type { HostContext, HostRequest } from '../host';
 import type { Route, ShellHosts } from '../remote/hosts';

@@ -1,5 +1,5 @@
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
-import { parseMachine } from '../../../shared/study/hosts/ssh';
+import { parseMachine } from '../../../shared/study/hosts/kinds';
 import { counted } from '../../../shared/text/quantities';
 import { HostRefused } from '../errors';
 import type { HostRequest } from '../host';

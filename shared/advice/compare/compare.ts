@@ -1,11 +1,11 @@
 import { InputError } from '../../errors';
+import { fromScale, toScale } from '../../models/data/target';
 import type { Model } from '../../models/model';
 import { predictorOf } from '../../models/predictor';
-import { fromScale, toScale } from '../../models/scale';
 import { mean } from '../../numerics/statistics';
 import type { Configuration } from '../../space/dimension';
 import type { Metric } from '../../study/study';
-import { Landscape } from '../landscape';
+import { ModelledSpace } from '../modelled-space';
 import { requireMeasurements } from '../predict';
 import { pairUp } from './pairs';
 import { findShifts } from './shifts';
@@ -34,13 +34,16 @@ export interface Comparison {
   readonly mended: readonly Configuration[];
 }
 
-type Studies = readonly [Landscape, Landscape];
+type Studies = readonly [ModelledSpace, ModelledSpace];
 
 /** Where two studies of the same dimensions differ beyond their noise, and by more than the fraction `tolerance`. */
 export function compareModels(before: Model, after: Model, tolerance: number): Comparison {
   const metrics = sharedMetrics(before, after);
   requireMeasurements(before);
-  const studies: Studies = [new Landscape(before, predictorOf(before)), new Landscape(after, predictorOf(after))];
+  const studies: Studies = [
+    new ModelledSpace(before, predictorOf(before)),
+    new ModelledSpace(after, predictorOf(after)),
+  ];
   const hasRun = after.samples.some(({ status }) => status === 'ok');
   const compared = hasRun
     ? metrics.map((metric) => [metric.name, compareMetric(studies, metric, tolerance)] as const)
@@ -95,11 +98,11 @@ function compareMetric(studies: Studies, metric: Metric, tolerance: number): Com
   return { compared: pairs.length, differences };
 }
 
-function stoppedRunning(earlier: Landscape, later: Landscape): Configuration[] {
-  return [...later.tallies]
+function stoppedRunning(earlier: ModelledSpace, later: ModelledSpace): Configuration[] {
+  return [...later.sampleGroups]
     .filter(([key, { hasFailed, ok }]) => {
-      const tally = earlier.tallies.get(key);
-      return hasFailed && ok.length === 0 && tally !== undefined && tally.ok.length > 0 && !tally.hasFailed;
+      const group = earlier.sampleGroups.get(key);
+      return hasFailed && ok.length === 0 && group !== undefined && group.ok.length > 0 && !group.hasFailed;
     })
     .map(([, { configuration }]) => configuration);
 }

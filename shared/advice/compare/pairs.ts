@@ -1,13 +1,14 @@
 import { isInputError } from '../../errors';
+import { toScale } from '../../models/data/target';
 import type { Belief } from '../../models/model';
-import { spreadOf, toScale } from '../../models/scale';
+import { spreadOf } from '../../models/model';
 import { mean, median } from '../../numerics/statistics';
 import { type Configuration, configurationKey } from '../../space/dimension';
 import type { Scale } from '../../space/encoding';
 import { readConfiguration } from '../configuration';
-import type { Landscape } from '../landscape';
+import type { ModelledSpace } from '../modelled-space';
 import { repeatVariances } from '../refine';
-import { valuesOf } from '../tally';
+import { valuesOf } from '../sample-groups';
 
 const LEAST_PAIRS_FOR_NOISE = 4;
 /** The median absolute deviation of a standard normal. */
@@ -34,9 +35,12 @@ interface Side {
 }
 
 /** Every configuration that one study measured, and that the other measured or can predict. */
-export function pairUp(studies: readonly [Landscape, Landscape], metric: string): { scale: Scale; pairs: Pair[] } {
+export function pairUp(
+  studies: readonly [ModelledSpace, ModelledSpace],
+  metric: string,
+): { scale: Scale; pairs: Pair[] } {
   const scale = studies.every(({ model }) => model.fits[metric].target.scale === 'log') ? 'log' : 'linear';
-  const measured = studies.flatMap(({ tallies }) => [...tallies].filter(([, { ok }]) => ok.length > 0));
+  const measured = studies.flatMap(({ sampleGroups }) => [...sampleGroups].filter(([, { ok }]) => ok.length > 0));
   const known = [...new Map(measured).values()]
     .map(({ configuration }) => configuration)
     .filter((configuration) => studies.every((study) => knows(study, configuration)));
@@ -58,8 +62,8 @@ export function pairUp(studies: readonly [Landscape, Landscape], metric: string)
   return { scale, pairs };
 }
 
-function knows(study: Landscape, configuration: Configuration): boolean {
-  if (study.tallies.get(configurationKey(configuration))?.ok.length) return true;
+function knows(study: ModelledSpace, configuration: Configuration): boolean {
+  if (study.sampleGroups.get(configurationKey(configuration))?.ok.length) return true;
   try {
     return study.runs([readConfiguration(study.space.dimensions, configuration)])[0];
   } catch (error) {
@@ -68,10 +72,10 @@ function knows(study: Landscape, configuration: Configuration): boolean {
   }
 }
 
-function sidesOf(study: Landscape, metric: string, configurations: readonly Configuration[], scale: Scale): Side[] {
+function sidesOf(study: ModelledSpace, metric: string, configurations: readonly Configuration[], scale: Scale): Side[] {
   const onScale = (belief: Belief, width: number): number => (belief.scale === scale ? width : width * belief.value);
   return study.predictor.believe(metric, configurations).map((belief, row) => {
-    const ok = study.tallies.get(configurationKey(configurations[row]))?.ok ?? [];
+    const ok = study.sampleGroups.get(configurationKey(configurations[row]))?.ok ?? [];
     return ok.length > 0
       ? { value: median(valuesOf(ok, metric)), deviation: onScale(belief, belief.noise), isMeasured: true }
       : { value: belief.value, deviation: onScale(belief, spreadOf(belief)), isMeasured: false };
@@ -86,7 +90,7 @@ function scatterOfGaps(gaps: readonly number[]): number | undefined {
 }
 
 /** The deviation of a gap between two single runs. */
-function scatterOfRepeats(studies: readonly Landscape[], metric: string, scale: Scale): number | undefined {
+function scatterOfRepeats(studies: readonly ModelledSpace[], metric: string, scale: Scale): number | undefined {
   const variances = studies.flatMap(({ model }) => repeatVariances(model.samples, metric, scale));
   return variances.length > 0 ? Math.sqrt(2 * mean(variances)) : undefined;
 }

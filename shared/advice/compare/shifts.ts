@@ -1,5 +1,4 @@
-import { normalCdf } from '../../numerics/normal';
-import { sum } from '../../numerics/statistics';
+import { normalCdf, sum } from '../../numerics/statistics';
 import { type Dimension, describeConfiguration } from '../../space/dimension';
 import { type Condition, cutsOf, describeConditions } from '../conditions';
 import type { Pair } from './pairs';

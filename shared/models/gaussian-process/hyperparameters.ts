@@ -1,4 +1,4 @@
-import type { Column } from '../../space/encoding';
+import type { EncodedColumn } from '../../space/encoding';
 
 /** A normal distribution whose two sides may differ in width. */
 interface Prior {
@@ -38,14 +38,14 @@ export interface ColumnSlots {
 }
 
 /** Where each hyperparameter lies in one flat vector. Model files hold that vector, so the order is part of their format. */
-export class Layout {
+export class HyperparameterLayout {
   private readonly priors: Prior[] = [];
   readonly smoothVariance = this.reserve(PRIORS.variance);
   readonly roughVariance = this.reserve(PRIORS.variance);
   readonly noise = this.reserve(PRIORS.noise);
   readonly slots: readonly ColumnSlots[];
 
-  constructor(readonly columns: readonly Column[]) {
+  constructor(readonly columns: readonly EncodedColumn[]) {
     this.slots = columns.map((column) => ({
       smoothLength: this.reserve(PRIORS.smoothLength),
       roughLength: this.reserve(PRIORS.roughLength),

@@ -1,6 +1,6 @@
 import type { Float64Workspace, Matrix } from '../../numerics/float64-workspace';
 import type { Row } from '../../space/encoding';
-import type { ColumnSlots, Layout } from './hyperparameters';
+import type { ColumnSlots, HyperparameterLayout } from './hyperparameters';
 import { Warp } from './warp';
 
 /** The rows of a matrix of points, as shared/numerics/assembly/float64/covariance.ts reads them. */
@@ -39,7 +39,7 @@ export class Kernel {
   private readonly terms: readonly Term[];
 
   constructor(
-    private readonly layout: Layout,
+    private readonly layout: HyperparameterLayout,
     private readonly values: ArrayLike<number>,
     private readonly workspace: Float64Workspace,
   ) {

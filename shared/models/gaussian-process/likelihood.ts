@@ -1,5 +1,5 @@
 import type { Float64Workspace, Matrix } from '../../numerics/float64-workspace';
-import type { Dataset } from '../regressor';
+import type { Dataset } from '../data/observations';
 import type { Kernel } from './kernel';
 
 /** The Cholesky factor of the samples' covariance, noise included. */
@@ -42,7 +42,12 @@ function solve(workspace: Float64Workspace, kernel: Kernel, data: Dataset): Solu
 }
 
 /** Minus the log marginal likelihood, less a constant. Adds its gradient (Rasmussen and Williams, 5.8 and 5.9). */
-export function surprise(workspace: Float64Workspace, kernel: Kernel, data: Dataset, gradient: Float64Array): number {
+export function negativeLogLikelihood(
+  workspace: Float64Workspace,
+  kernel: Kernel,
+  data: Dataset,
+  gradient: Float64Array,
+): number {
   return workspace.scoped(() => {
     const { points, factor, inverseFactor, weights } = solve(workspace, kernel, data);
     const { width } = factor;

@@ -1,6 +1,6 @@
 import { Float64Workspace, type Matrix } from '../../numerics/float64-workspace';
-import type { Column, Row } from '../../space/encoding';
-import { Layout } from './hyperparameters';
+import type { EncodedColumn, Row } from '../../space/encoding';
+import { HyperparameterLayout } from './hyperparameters';
 import { Kernel } from './kernel';
 import { factorise } from './likelihood';
 
@@ -27,9 +27,9 @@ export class Posterior {
 
   constructor(
     private readonly process: Process,
-    columns: readonly Column[],
+    columns: readonly EncodedColumn[],
   ) {
-    const layout = new Layout(columns);
+    const layout = new HyperparameterLayout(columns);
     if (process.hyperparameters.length !== layout.size() || process.rows.some((row) => row.length !== columns.length)) {
       throw new RangeError('the Gaussian process was fitted to other columns');
     }

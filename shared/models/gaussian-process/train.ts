@@ -1,15 +1,15 @@
 import { Float64Workspace } from '../../numerics/float64-workspace';
 import { minimise } from '../../numerics/lbfgs';
+import { extent, median } from '../../numerics/statistics';
 import { indexesBelow } from '../../numerics/vectors';
-import { type Dataset, subsetOf } from '../regressor';
-import { Layout } from './hyperparameters';
+import { type Dataset, subsetOf } from '../data/observations';
+import { HyperparameterLayout } from './hyperparameters';
 import { Kernel } from './kernel';
-import { type LeaveOneOut, leaveOneOut, surprise } from './likelihood';
+import { type LeaveOneOut, leaveOneOut, negativeLogLikelihood } from './likelihood';
 import type { Process } from './posterior';
-import { distrustWildest } from './wild';
 
 /** The variances leave out what wild samples were given, so that those still stand out. */
-export interface Training extends Omit<LeaveOneOut, 'weights'> {
+export interface TrainedProcess extends Omit<LeaveOneOut, 'weights'> {
   readonly process: Process;
 }
 
@@ -30,9 +30,9 @@ const TOLERANCE = 0.03;
 const MAX_WILD_PASSES = 5;
 
 /** Fits the hyperparameters by maximum a posteriori, and again if that shows some samples to be wild. */
-export function train(data: Dataset, { maxSteps, trustsAll }: TrainingOptions): Training {
+export function train(data: Dataset, { maxSteps, trustsAll }: TrainingOptions): TrainedProcess {
   const workspace = new Float64Workspace();
-  const layout = new Layout(data.columns);
+  const layout = new HyperparameterLayout(data.columns);
   let hyperparameters = optimise(workspace, layout, data, maxSteps);
   const checkWith = (noises: readonly number[]): LeaveOneOut =>
     leaveOneOut(workspace, new Kernel(layout, hyperparameters, workspace), { ...data, noises });
@@ -57,7 +57,12 @@ export function train(data: Dataset, { maxSteps, trustsAll }: TrainingOptions): 
   };
 }
 
-function optimise(workspace: Float64Workspace, layout: Layout, data: Dataset, maxSteps: number): number[] {
+function optimise(
+  workspace: Float64Workspace,
+  layout: HyperparameterLayout,
+  data: Dataset,
+  maxSteps: number,
+): number[] {
   const rows = indexesBelow(data.rows.length);
   const blockCount = Math.ceil(rows.length / MAX_BLOCK_ROWS);
   const membersOf = (block: number): number[] => rows.filter((row) => row % blockCount === block);
@@ -65,8 +70,37 @@ function optimise(workspace: Float64Workspace, layout: Layout, data: Dataset, ma
   const objective = (values: Float64Array, gradient: Float64Array): number => {
     const kernel = new Kernel(layout, values, workspace);
     let total = layout.penalty(values, gradient);
-    for (const block of blocks) total += surprise(workspace, kernel, block, gradient);
+    for (const block of blocks) total += negativeLogLikelihood(workspace, kernel, block, gradient);
     return total;
   };
   return Array.from(minimise(objective, layout.mostLikely(), { maxSteps, tolerance: TOLERANCE }));
+}
+
+/** A sample is wild when it lies this many deviations from what all the others predict. */
+const WILD_DEVIATIONS = 4;
+/**
+ * Among few samples, one gross miss inflates every deviation and so hides itself.
+ * It is wild too, if it is this many times the median miss.
+ */
+const WILD_MEDIANS = 5;
+
+/**
+ * Gives the wildest samples the noise that explains them, or undefined when none is wild.
+ * The less wild wait for the next pass, since a wild sample makes its neighbours look wild too.
+ */
+export function distrustWildest(
+  { noises, grossMiss = Number.POSITIVE_INFINITY }: Dataset,
+  { residuals, variances }: LeaveOneOut,
+): number[] | undefined {
+  const misses = residuals.map(Math.abs);
+  const grossLimit = Math.max(grossMiss, WILD_MEDIANS * median(misses));
+  const distances = misses.map((miss, row) => {
+    const distance = miss / Math.sqrt(variances[row]);
+    return distance >= WILD_DEVIATIONS || (miss >= grossLimit && distance > 2) ? distance : 0;
+  });
+  const [, farthest] = extent(distances);
+  if (farthest === 0) return undefined;
+  return noises.map((noise, row) =>
+    distances[row] < 0.8 * farthest ? noise : noise + misses[row] ** 2 - variances[row],
+  );
 }

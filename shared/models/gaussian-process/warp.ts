@@ -1,4 +1,4 @@
-import type { Column } from '../../space/encoding';
+import type { EncodedColumn } from '../../space/encoding';
 import type { ColumnSlots } from './hyperparameters';
 
 const MIN_WIDTH_RATIO = 1e-3;
@@ -18,7 +18,7 @@ export class Warp {
   private readonly knots?: readonly number[];
 
   constructor(
-    column: Column,
+    column: EncodedColumn,
     private readonly slots: ColumnSlots,
     values: ArrayLike<number>,
   ) {

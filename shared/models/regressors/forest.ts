@@ -1,8 +1,9 @@
 import { mean } from '../../numerics/statistics';
 import { itemsAt } from '../../numerics/vectors';
-import type { Dataset, Regressor } from '../regressor';
-import { aNumber, listOf } from '../shape';
-import { divide, leafFor, type Split, type Tree, treeOf } from '../tree';
+import type { Dataset } from '../data/observations';
+import type { Regressor } from './regressor';
+import { aNumber, listOf } from './shape';
+import { divide, leafFor, type Split, type Tree, treeOf } from './tree';
 
 const TREES = 24;
 const MAX_BINS = 64;

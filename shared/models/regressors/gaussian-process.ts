@@ -1,8 +1,9 @@
 import { median } from '../../numerics/statistics';
+import { atMost } from '../data/observations';
 import { Posterior, type Process } from '../gaussian-process/posterior';
 import { MAX_TRAINING_ROWS, train } from '../gaussian-process/train';
-import { atMost, type Regressor } from '../regressor';
-import { aNumber, dependent, listOf, objectWith } from '../shape';
+import type { Regressor } from './regressor';
+import { aNumber, dependent, listOf, objectWith } from './shape';
 
 const FIT_STEPS = 50;
 const TRIAL_STEPS = 14;

@@ -1,9 +1,8 @@
-import type { Regressor } from '../regressor';
 import { forest } from './forest';
 import { gaussianProcess } from './gaussian-process';
-import { linear } from './linear';
 import { mlpCommittee } from './mlp-committee';
-import { modelTree } from './model-tree';
+import { linear, modelTree } from './model-tree';
+import type { Regressor } from './regressor';
 
 /** By the name that a model file gives them. */
 export const REGRESSORS = {

@@ -1,8 +1,9 @@
 import { minimise, type Objective } from '../../numerics/lbfgs';
 import { mean } from '../../numerics/statistics';
-import { type Column, featuresOf, type Row } from '../../space/encoding';
-import { atMost, type Regressor } from '../regressor';
-import { aNumber, listOf } from '../shape';
+import { type EncodedColumn, featuresOf, type Row } from '../../space/encoding';
+import { atMost } from '../data/observations';
+import type { Regressor } from './regressor';
+import { aNumber, listOf } from './shape';
 
 const NETWORKS = 4;
 const HIDDEN_UNITS = 10;
@@ -34,7 +35,7 @@ export const mlpCommittee: Regressor<number[][]> = {
 };
 
 /** The features from -1 to 1, and a constant for the bias. */
-function inputsOf(columns: readonly Column[], row: Row): Float64Array {
+function inputsOf(columns: readonly EncodedColumn[], row: Row): Float64Array {
   return Float64Array.from([...featuresOf(columns, row).map((feature) => 2 * feature - 1), 1]);
 }
 

@@ -2,11 +2,20 @@ import { fitLine, type Line, lineAt } from '../../numerics/least-squares';
 import { clamp, extent } from '../../numerics/statistics';
 import { dot, indexesBelow, itemsAt } from '../../numerics/vectors';
 import { featuresOf } from '../../space/encoding';
-import { growPartition, type Partition } from '../partition';
-import type { Dataset, Regressor } from '../regressor';
-import { aNumber, objectWith } from '../shape';
-import { divide, leafFor, type Tree, treeOf } from '../tree';
-import { linear } from './linear';
+import type { Dataset } from '../data/observations';
+import type { Regressor } from './regressor';
+import { aNumber, listOf, objectWith } from './shape';
+import { divide, growPartition, leafFor, type Partition, type Tree, treeOf } from './tree';
+
+export const linear: Regressor<Line> = {
+  fit: ({ columns, rows, targets }) =>
+    fitLine(
+      rows.map((row) => featuresOf(columns, row)),
+      targets,
+    ).line,
+  load: (line, columns) => ({ means: (rows) => rows.map((row) => lineAt(line, featuresOf(columns, row))) }),
+  shape: objectWith({ intercept: aNumber, slopes: listOf(aNumber) }),
+};
 
 /** A line through few samples can be steep, so it is held near the values that they had. */
 export interface BoundedLine {

@@ -1,5 +1,4 @@
-import { drawByWeight } from '../../numerics/draw-by-weight';
-import { Random } from '../../numerics/random';
+import { drawByWeight, Random } from '../../numerics/random';
 import { sum } from '../../numerics/statistics';
 import { tableOf } from '../crbm/crbm';
 import type { PhaseModel } from '../model';

@@ -1,6 +1,4 @@
-import { evenlyChosen } from '../../numerics/evenly-chosen';
-
-import { indexesBelow, indexOfLargest } from '../../numerics/vectors';
+import { evenlyChosen, indexesBelow, indexOfLargest } from '../../numerics/vectors';
 import { type Dimension, levelCount, type Value, valueAt } from '../../space/dimension';
 
 /** Evenly spaced values that span this ratio are better seen by their logarithms. */

@@ -1,4 +1,4 @@
-import type { Estimate } from '../../models/model';
+import type { Estimate } from '../../study/findings';
 import { formatNumber } from '../../text/quantities';
 
 /** JSON turns what is not finite, such as a cost divided by zero, into null. */

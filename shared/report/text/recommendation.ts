@@ -1,6 +1,5 @@
-import type { Estimate } from '../../models/model';
 import { describeConfiguration } from '../../space/dimension';
-import type { Option, Recommendation } from '../../study/findings';
+import type { Estimate, Option, Recommendation } from '../../study/findings';
 import type { Goal } from '../../study/study';
 import { counted, formatNumber, formatPercent } from '../../text/quantities';
 

@@ -1,5 +1,5 @@
-import { evenlyChosen } from '../../numerics/evenly-chosen';
 import { sum } from '../../numerics/statistics';
+import { evenlyChosen } from '../../numerics/vectors';
 import { describeConfiguration } from '../../space/dimension';
 import { describeSize } from '../../space/size';
 import type { Findings, MetricFindings, ParetoFront } from '../../study/findings';

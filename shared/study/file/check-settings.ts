@@ -1,13 +1,13 @@
 import { messageOf } from '../../errors';
+import type { Mistake, Path } from '../mistake';
 import type { Metric, Study } from '../study';
-import type { Fault, Path } from './fault';
 
-function when(isWrong: boolean, path: Path, message: string): Fault[] {
+function when(isWrong: boolean, path: Path, message: string): Mistake[] {
   return isWrong ? [{ path, message }] : [];
 }
 
-/** Faults between the budget and what draws on it. */
-export function checkBudget({ budget, include, goal, cost, sampler }: Study): Fault[] {
+/** Mistakes between the budget and what draws on it. */
+export function checkBudget({ budget, include, goal, cost, sampler }: Study): Mistake[] {
   const verify = goal?.verify ?? 0;
   const { weights } = sampler;
   return [
@@ -36,7 +36,7 @@ export function checkBudget({ budget, include, goal, cost, sampler }: Study): Fa
 }
 
 /** Two things of one name would hide each other, in an expression, a CSV column or a script's environment. */
-export function checkNames({ space, metrics, cost, env, secrets }: Study): Fault[] {
+export function checkNames({ space, metrics, cost, env, secrets }: Study): Mistake[] {
   const dimensions = space.dimensions.map(({ name }) => name);
   const taken = [...dimensions, 'status', ...(cost === undefined ? [] : ['cost'])];
   return [
@@ -61,7 +61,7 @@ export function checkNames({ space, metrics, cost, env, secrets }: Study): Fault
   ];
 }
 
-export function checkMetric({ name, min, max, regex }: Metric): Fault[] {
+export function checkMetric({ name, min, max, regex }: Metric): Mistake[] {
   return [
     ...when(
       min !== undefined && max !== undefined && min > max,
@@ -77,7 +77,7 @@ export function checkMetric({ name, min, max, regex }: Metric): Fault[] {
   ];
 }
 
-function checkRegex(regex: string, path: Path): Fault[] {
+function checkRegex(regex: string, path: Path): Mistake[] {
   try {
     // The empty first choice always matches, which shows the number of groups without running the user's pattern.
     const groups = (new RegExp(`|${new RegExp(regex).source}`).exec('') as RegExpExecArray).length - 1;
@@ -87,7 +87,7 @@ function checkRegex(regex: string, path: Path): Fault[] {
   }
 }
 
-export function checkFiles({ files = [] }: Study): Fault[] {
+export function checkFiles({ files = [] }: Study): Mistake[] {
   return files.flatMap((file, index) =>
     when(
       file.startsWith('/') || file.split('/').includes('..'),

@@ -1,14 +1,14 @@
 import { formatBytes, jsonBytes, LIMITS } from '../../limits';
+import type { Mistake, Path } from '../mistake';
 import type { Study } from '../study';
-import type { Fault, Path } from './fault';
 
 /** What a number, or an item's place in its list, is taken to weigh. It bounds the count of values as well. */
 const VALUE_BYTES = 8;
 
 /** Aliases can make a small file stand for a huge study, so this runs first and stops at the first limit passed. */
-export function checkSize(written: object): Fault | undefined {
+export function checkSize(written: object): Mistake | undefined {
   let bytes = 0;
-  const check = (value: unknown, path: Path): Fault | undefined => {
+  const check = (value: unknown, path: Path): Mistake | undefined => {
     bytes += VALUE_BYTES + String(path.at(-1)).length + (typeof value === 'string' ? value.length : 0);
     if (bytes > LIMITS.expandedStudyBytes) {
       const limit = formatBytes(LIMITS.expandedStudyBytes);
@@ -24,8 +24,8 @@ export function checkSize(written: object): Fault | undefined {
       return { path, message: `has ${entries.length} keys, and may have ${LIMITS.keys}. Keep data in a file` };
     }
     for (const [key, inner] of entries) {
-      const fault = check(inner, [...path, key]);
-      if (fault) return fault;
+      const mistake = check(inner, [...path, key]);
+      if (mistake) return mistake;
     }
     return undefined;
   };
@@ -33,7 +33,7 @@ export function checkSize(written: object): Fault | undefined {
 }
 
 /** A configuration is part of every message between a study and its deployments. */
-export function checkConfigurationSize({ space }: Study): Fault[] {
+export function checkConfigurationSize({ space }: Study): Mistake[] {
   let bytes = 0;
   for (const dimension of space.dimensions) {
     const sizes = dimension.kind === 'categories' ? dimension.values.map(jsonBytes) : [];
@@ -46,7 +46,7 @@ export function checkConfigurationSize({ space }: Study): Fault[] {
 }
 
 /** Undefined when the steps are few enough to check against each other. */
-export function checkStepCount({ components }: Study): Fault[] | undefined {
+export function checkStepCount({ components }: Study): Mistake[] | undefined {
   const count = components.flatMap(({ steps }) => steps).length;
   if (count <= LIMITS.steps) return undefined;
   return [{ path: [], message: `The study has ${count} steps, and may have ${LIMITS.steps}. Merge some` }];

@@ -12,8 +12,8 @@ import { Space, type SpaceDefinition } from '../../space/space';
 import { suggest } from '../../text/suggest';
 import { fieldsOf } from '../hosts/fields';
 import { layOut } from '../layout';
+import { type Mistake, mistakesOf, type Path } from '../mistake';
 import type { Study } from '../study';
-import { type Fault, faultsOf, type Path } from './fault';
 
 /** Of a large space, how many configurations a cost, a replica count or a host's field is tried on. */
 const TRIAL_CONFIGURATIONS = 2000;
@@ -28,8 +28,8 @@ interface Quantity {
   readonly allows: (value: number) => boolean;
 }
 
-/** Faults of the space, and of all that is written over its dimensions. */
-export function checkSpace(study: Study): Fault[] {
+/** Mistakes of the space, and of all that is written over its dimensions. */
+export function checkSpace(study: Study): Mistake[] {
   const { dimensions, constraints } = study.space;
   if (dimensions.length === 0 || dimensions.length > LIMITS.dimensions) {
     return [
@@ -37,46 +37,46 @@ export function checkSpace(study: Study): Fault[] {
     ];
   }
   const vocabulary = vocabularyOf(dimensions);
-  const typed = (path: Path, source: string, type: ValueType): Fault[] =>
-    faultsOf(path, () => checkExpression(source, vocabulary, type));
+  const typed = (path: Path, source: string, type: ValueType): Mistake[] =>
+    mistakesOf(path, () => checkExpression(source, vocabulary, type));
   const unreadable = [
     ...dimensions.flatMap(({ name, when }) =>
       when === undefined ? [] : typed(['space', name, 'when'], when, 'condition'),
     ),
     ...constraints.flatMap((constraint, index) => typed(['constraints', index], constraint, 'condition')),
   ];
-  const { faults: unusable, trials } = unreadable.length > 0 ? { faults: unreadable, trials: [] } : trySpace(study);
+  const { mistakes: unusable, trials } = unreadable.length > 0 ? { mistakes: unreadable, trials: [] } : trySpace(study);
   const senseless = quantitiesOf(study).flatMap((quantity) => {
-    const faults = typed(quantity.path, quantity.source, 'number');
-    return faults.length > 0 ? faults : faultsOf(quantity.path, () => tryQuantity(quantity, trials));
+    const mistakes = typed(quantity.path, quantity.source, 'number');
+    return mistakes.length > 0 ? mistakes : mistakesOf(quantity.path, () => tryQuantity(quantity, trials));
   });
   return [
     ...unusable,
-    ...(senseless.length > 0 ? senseless : faultsOf(['components'], () => tryLayouts(study, trials))),
+    ...(senseless.length > 0 ? senseless : mistakesOf(['components'], () => tryLayouts(study, trials))),
     ...checkHostText(study),
     ...(unreadable.length > 0 ? [] : checkIncluded(study)),
   ];
 }
 
 /** Some configurations of the space, or why there are none. */
-function trySpace({ space: definition, include }: Study): { faults: Fault[]; trials: Configuration[] } {
+function trySpace({ space: definition, include }: Study): { mistakes: Mistake[]; trials: Configuration[] } {
   let trials: Configuration[] = [];
   let isEmpty = false;
-  const cycle = faultsOf(['space'], () => {
+  const cycle = mistakesOf(['space'], () => {
     const space = new Space(definition, include);
     trials = space.draw(new Random(0), TRIAL_CONFIGURATIONS).map((point) => space.configurationAt(point));
     isEmpty = trials.length === 0 && space.size().isExact;
   });
-  if (cycle.length > 0 || trials.length > 0) return { faults: cycle, trials };
-  if (isEmpty) return { faults: blame(definition), trials };
+  if (cycle.length > 0 || trials.length > 0) return { mistakes: cycle, trials };
+  if (isEmpty) return { mistakes: blame(definition), trials };
   const message =
     'could not tell whether any configuration meets these, since the search reached its limit. ' +
     'List one that does under "include", or narrow the ranges';
-  return { faults: [{ path: ['constraints'], message }], trials };
+  return { mistakes: [{ path: ['constraints'], message }], trials };
 }
 
 /** Of a space that is proved empty: the constraints that nothing meets alone, or else a few that clash. */
-function blame({ dimensions, constraints }: SpaceDefinition): Fault[] {
+function blame({ dimensions, constraints }: SpaceDefinition): Mistake[] {
   const conditions = conditionRules(dimensions);
   const all = constraints.map((source, index) => ({ source, index, rule: constraintRule(dimensions, source) }));
   const suspects = all.slice(0, MOST_SUSPECTS);
@@ -132,7 +132,7 @@ function tryLayouts({ components }: Study, trials: readonly Configuration[]): vo
   for (const configuration of byShape.values()) layOut(components, configuration);
 }
 
-function checkHostText({ hosts, space }: Study): Fault[] {
+function checkHostText({ hosts, space }: Study): Mistake[] {
   const names = space.dimensions.map(({ name }) => name);
   return fieldsOf(hosts, ['hosts']).flatMap(({ path, field }) =>
     'from' in field && !names.includes(field.from)
@@ -141,11 +141,11 @@ function checkHostText({ hosts, space }: Study): Fault[] {
   );
 }
 
-function checkIncluded({ include, space }: Study): Fault[] {
+function checkIncluded({ include, space }: Study): Mistake[] {
   const keys = include.map(configurationKey);
   return include.flatMap((configuration, index) =>
     keys.indexOf(keys[index]) < index
       ? [{ path: ['include', index], message: 'is listed twice. To measure it more often, raise repeats' }]
-      : faultsOf(['include', index], () => checkConfiguration(space, configuration)),
+      : mistakesOf(['include', index], () => checkConfiguration(space, configuration)),
   );
 }

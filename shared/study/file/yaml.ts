@@ -13,8 +13,7 @@ import {
 } from 'yaml';
 import { InputError, messageOf } from '../../errors';
 import { LIMITS } from '../../limits';
-import type { Path } from './fault';
-import { pastedSlip, type Slip, silentSlip } from './slips';
+import type { Path } from '../mistake';
 
 export interface Located {
   readonly value: unknown;
@@ -46,10 +45,10 @@ export function readYaml(text: string, fileName: string): Located {
     ...duplicateKeys(document),
     ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED'),
   ];
-  const slip = errors.length > 0 ? pastedSlip(source) : silentSlip(document, source);
-  if (slip) throw new InputError(`${fileName}:${lineAt(slip.offset)}: ${slip.message}`);
+  const mistake = errors.length > 0 ? pastingMistake(source) : silentMistake(document, source);
+  if (mistake) throw new InputError(`${fileName}:${lineAt(mistake.offset)}: ${mistake.message}`);
   if (errors.length > 0) {
-    // One slip confuses the parser for the rest of its line.
+    // One mistake confuses the parser for the rest of its line.
     const firstOfLine = new Map(errors.reverse().map((error) => [lineAt(error.pos[0]), error]));
     const lines = source.split('\n');
     const sorted = [...firstOfLine].sort(([left], [right]) => left - right);
@@ -71,9 +70,9 @@ export function readYaml(text: string, fileName: string): Located {
 }
 
 /** Checked before anything is built from the document, since that takes time by the square of either count. */
-function excessIn(document: Document): Slip | undefined {
+function excessIn(document: Document): YamlMistake | undefined {
   let aliases = 0;
-  let excess: Slip | undefined;
+  let excess: YamlMistake | undefined;
   visit(document, {
     Alias(_, { range }) {
       const message = `a study may have ${LIMITS.yamlAliases} aliases (*), and this is one more.`;
@@ -134,4 +133,51 @@ function offsetOf(node: unknown, [key, ...rest]: Path, reached = 0): number {
   }
   const item = isSeq(node) ? node.items[Number(key)] : undefined;
   return isNode(item) ? offsetOf(item, rest, item.range?.[0]) : reached;
+}
+
+/** A mistake of the pen, and the offset of the text where it is. */
+export interface YamlMistake {
+  readonly offset: number;
+  readonly message: string;
+}
+
+const COMMENT = 'a comment starts with #, not //.';
+
+/** What comes along when a study is pasted from a page or a chat. */
+const PASTED = [
+  { pattern: /^```/m, message: 'this is a Markdown fence. Remove it.' },
+  { pattern: /^[ \t]*\/\//m, message: COMMENT },
+  {
+    pattern: /^[ \u00a0-]*(\w[\w-]*:)?\u00a0/m,
+    message: 'there is a no-break space here. Type a plain space instead.',
+  },
+];
+
+/** The one cause behind a run of syntax errors, when it is a known one. */
+export function pastingMistake(source: string): YamlMistake | undefined {
+  for (const { pattern, message } of PASTED) {
+    const match = pattern.exec(source);
+    if (match) return { offset: match.index + match[0].length - 1, message };
+  }
+  return undefined;
+}
+
+/** YAML reads `[0,5, 1,25]` as four numbers, and a `//` comment in JSON as part of a key, without complaint. */
+export function silentMistake(document: Document, source: string): YamlMistake | undefined {
+  let mistake: YamlMistake | undefined;
+  visit(document, {
+    Pair(_, { key }) {
+      if (isScalar(key) && key.range && String(key.value).startsWith('//'))
+        mistake ??= { offset: key.range[0], message: COMMENT };
+    },
+    Seq(_, { items, range }) {
+      const text = range && items.every(isScalar) ? source.slice(range[0], range[1]) : '';
+      if (!range || !/^\[\s*-?\d+,\d+(, +-?\d+,\d+)+\s*\]$|^\[.*\b\d+,0\d\d\b/.test(text)) return;
+      mistake ??= {
+        offset: range[0],
+        message: `${text} has commas inside its numbers. Write 0.5 and 1000, with ", " between values.`,
+      };
+    },
+  });
+  return mistake;
 }

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { parseStudyText } from '../../../shared/study/parse';
+import { parseStudyText } from '../../../shared/study/file/parse';
 import { freePort } from '../../../workers/server/ports';
 import { devProject, ROOT } from '../../support/sonde';
 import { Cloud, IMAGE, NETWORK, PASSWORD } from './support/cloud';

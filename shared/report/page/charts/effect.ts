@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
-import type { Estimate } from '../../../models/model';
 import { type Dimension, isNumeric, type Value } from '../../../space/dimension';
+import type { Estimate } from '../../../study/findings';
 import { describeEstimate } from '../../text/recommendation';
 import { growsByRatios } from '../stops';
 import { tipOf } from '../wording';

@@ -1,5 +1,5 @@
-import { hasValue } from '../../../models/observations';
-import { evenlyChosen } from '../../../numerics/evenly-chosen';
+import { hasValue } from '../../../models/data/observations';
+import { evenlyChosen } from '../../../numerics/vectors';
 import { type Dimension, describeConfiguration, isNumeric, levelCount, valueIn } from '../../../space/dimension';
 import { numberAxis } from '../charts/axes';
 import { type Effect, effectChart } from '../charts/effect';

@@ -1,4 +1,4 @@
-import { tallySamples } from '../../../advice/tally';
+import { groupSamples } from '../../../advice/sample-groups';
 import type { Model } from '../../../models/model';
 import { predictorOf } from '../../../models/predictor';
 import { sum } from '../../../numerics/statistics';
@@ -66,7 +66,7 @@ function predictionOf({ model, predictor, metrics, slice }: Exploration, bottlen
 }
 
 function basisOf({ samples }: Model, configuration: Configuration): string {
-  const tally = tallySamples(samples).get(configurationKey(configuration));
+  const tally = groupSamples(samples).get(configurationKey(configuration));
   if (!tally) return 'This configuration was never measured, so these are estimates.';
   if (tally.ok.length === 0) return 'This configuration was tried and did not end ok, so these are estimates.';
   return `This configuration has ${counted(tally.ok.length, 'sample')}, so the metrics are as measured.`;

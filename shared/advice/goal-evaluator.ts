@@ -1,0 +1,169 @@
+import type { Belief, Model, Predictor } from '../models/model';
+import { spreadOf } from '../models/model';
+import { Random } from '../numerics/random';
+import { type Configuration, configurationKey } from '../space/dimension';
+import { Space } from '../space/space';
+import type { Evidence, Option } from '../study/findings';
+import type { Goal } from '../study/study';
+import { Criteria } from './criteria';
+import { refine, repeatNoise } from './refine';
+import { groupSamples, mediansOf, type SampleGroup, valuesOf } from './sample-groups';
+
+const SCENARIOS = 50;
+
+/** The least `chance` that is good enough. What was seen to hold needs less of the model's word. */
+const CHANCE_NEEDED: Readonly<Record<Evidence, number>> = { predicted: 0.9, measured: 0.8, verified: 0.7 };
+
+type Beliefs = Readonly<Record<string, Belief>>;
+
+export interface Assessment extends Pick<Option, 'configuration' | 'evidence' | 'chance' | 'unmet'> {
+  readonly group?: SampleGroup;
+  /** The objective, signed so that lower is better. */
+  readonly loss: number;
+  /** In each scenario; infinite where a requirement is missed. The same scenario is as lucky for every configuration. */
+  readonly losses: Float64Array;
+  readonly shortfall: number;
+  /** The chance that a deployment ends `ok`. */
+  readonly feasibility: number;
+  readonly qualifies: boolean;
+}
+
+/** Holds configurations against a goal, by a model and by what was measured of them. */
+export class GoalEvaluator {
+  readonly space: Space;
+  readonly criteria: Criteria;
+  readonly sampleGroups: ReadonlyMap<string, SampleGroup>;
+  private readonly metrics: readonly string[];
+  private readonly inObjective: readonly string[];
+  private readonly inRequirements: readonly string[];
+  /** For each metric, a standard normal value for each scenario. */
+  private readonly normalDraws: Readonly<Record<string, readonly number[]>>;
+
+  constructor(
+    readonly model: Model,
+    private readonly predictor: Predictor,
+    goal: Goal,
+  ) {
+    this.space = new Space(
+      model.space,
+      model.samples.map(({ configuration }) => configuration),
+    );
+    this.criteria = new Criteria(goal, model.cost);
+    this.sampleGroups = groupSamples(model.samples);
+    this.metrics = model.metrics.map(({ name }) => name);
+    this.inObjective = this.metrics.filter((name) => this.criteria.uses(name).inObjective);
+    this.inRequirements = this.metrics.filter((name) => this.criteria.uses(name).inRequirements);
+    this.normalDraws = Object.fromEntries(
+      this.metrics.map((name) => [name, new Random(0, name).shuffle(normalScores())]),
+    );
+  }
+
+  /** Whether it has the goal's `given` values and is in the space, which a reused sample need not be. */
+  isEligible(configuration: Configuration): boolean {
+    const point = this.space.pointOf(configuration);
+    return point !== undefined && this.space.isValid(point) && this.criteria.isGiven(configuration);
+  }
+
+  assess(configurations: readonly Configuration[]): Assessment[] {
+    const sampleGroups = configurations.map((configuration) => this.sampleGroups.get(configurationKey(configuration)));
+    const beliefs = this.believe(
+      [...new Set([...this.inObjective, ...this.inRequirements])],
+      configurations,
+      sampleGroups,
+    );
+    const feasibility = this.predictor.feasibility(configurations);
+    return configurations.map((configuration, index) => {
+      const group = sampleGroups[index];
+      const hasRun = group !== undefined && group.ok.length > 0;
+      const runs = group?.hasFailed ? 0 : hasRun ? 1 : feasibility[index];
+      return this.assessOne(configuration, beliefs[index], group, runs);
+    });
+  }
+
+  /** The assessment as users see it, with every metric. */
+  describe({ configuration, evidence, chance, unmet, group, loss }: Assessment): Option {
+    const [beliefs] = this.believe(this.metrics, [configuration], [group]);
+    return {
+      configuration,
+      evidence,
+      objective: this.criteria.goal.direction === 'minimize' ? loss : -loss,
+      cost: this.criteria.costOf(configuration),
+      metrics: mapValues(beliefs, ({ value, low, high }) => ({ value, low, high })),
+      measured: group?.ok.length ? { metrics: mediansOf(group), deployments: group.ok.length } : undefined,
+      chance,
+      unmet,
+    };
+  }
+
+  private believe(
+    metrics: readonly string[],
+    configurations: readonly Configuration[],
+    sampleGroups: readonly (SampleGroup | undefined)[],
+  ): Beliefs[] {
+    const columns = metrics.map((metric) => {
+      const beliefs = this.predictor.believe(metric, configurations);
+      const scale = beliefs[0]?.scale ?? 'linear';
+      const noise = repeatNoise(this.sampleGroups.values(), metric, scale);
+      return beliefs.map((belief, index) => {
+        const ok = sampleGroups[index]?.ok ?? [];
+        return ok.length > 0 ? refine(belief, valuesOf(ok, metric), noise) : belief;
+      });
+    });
+    return configurations.map((_, index) => Object.fromEntries(metrics.map((name, at) => [name, columns[at][index]])));
+  }
+
+  private assessOne(
+    configuration: Configuration,
+    beliefs: Beliefs,
+    group: SampleGroup | undefined,
+    feasibility: number,
+  ): Assessment {
+    const { criteria } = this;
+    const expected = criteria.scopeOf(
+      configuration,
+      mapValues(beliefs, ({ value }) => value),
+    );
+    const hasRun = group !== undefined && group.ok.length > 0;
+    const seen = hasRun ? criteria.scopeOf(configuration, mediansOf(group)) : expected;
+    const unmet = criteria.unmet(seen);
+    const evidence = hasRun ? (group.isVerified && unmet.length === 0 ? 'verified' : 'measured') : 'predicted';
+    const loss = criteria.loss(expected);
+    const losses = this.lossesOf(configuration, beliefs, loss);
+    const chance = (feasibility * losses.filter(Number.isFinite).length) / SCENARIOS;
+    const qualifies = unmet.length === 0 && Number.isFinite(loss) && chance >= CHANCE_NEEDED[evidence];
+    const shortfall = criteria.shortfall(seen);
+    return { configuration, evidence, chance, unmet, group, loss, losses, shortfall, feasibility, qualifies };
+  }
+
+  /** A requirement must hold in a deployment, noise and all; the objective is judged by its true value. */
+  private lossesOf(configuration: Configuration, beliefs: Beliefs, expectedLoss: number): Float64Array {
+    const values: Record<string, number> = Object.create(null);
+    const scope = this.criteria.scopeOf(configuration, values);
+    const suppose = (metrics: readonly string[], scenario: number, widthOf: (belief: Belief) => number): void => {
+      for (const metric of metrics) {
+        const belief = beliefs[metric];
+        const step = this.normalDraws[metric][scenario] * widthOf(belief);
+        values[metric] = belief.scale === 'log' ? belief.value * Math.exp(step) : belief.value + step;
+      }
+    };
+    return new Float64Array(SCENARIOS).map((_, scenario) => {
+      suppose(this.inRequirements, scenario, spreadOf);
+      if (!this.criteria.isMet(scope)) return Number.POSITIVE_INFINITY;
+      suppose(this.inObjective, scenario, ({ deviation }) => deviation);
+      const loss = this.inObjective.length > 0 ? this.criteria.loss(scope) : expectedLoss;
+      return Number.isFinite(loss) ? loss : Number.POSITIVE_INFINITY;
+    });
+  }
+}
+
+/** Evenly spaced quantiles of the standard normal distribution, by Tukey's lambda approximation. */
+function normalScores(): number[] {
+  return Array.from({ length: SCENARIOS }, (_, rank) => {
+    const share = (rank + 0.5) / SCENARIOS;
+    return 4.91 * (share ** 0.14 - (1 - share) ** 0.14);
+  });
+}
+
+function mapValues<From, To>(record: Readonly<Record<string, From>>, change: (value: From) => To): Record<string, To> {
+  return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value)]));
+}

@@ -1,0 +1,93 @@
+import type { Random } from '../../numerics/random';
+import { median, variance } from '../../numerics/statistics';
+import { indexesBelow, itemsAt } from '../../numerics/vectors';
+import { type EncodedColumn, Encoding, type Row, type Scale } from '../../space/encoding';
+import type { SpaceDefinition } from '../../space/space';
+import type { Sample } from '../../study/sample';
+import { standardise, type Target, targetFor } from './target';
+
+/** At least one row. Targets are standardised: of order 1, about 0. */
+export interface Dataset {
+  readonly columns: readonly EncodedColumn[];
+  readonly rows: readonly Row[];
+  readonly targets: readonly number[];
+  /** The variance of each target that its repeats show; 0 without repeats. */
+  readonly noises: readonly number[];
+  /** A miss this large suggests a broken measurement more than a cliff. */
+  readonly grossMiss?: number;
+}
+
+export function subsetOf(data: Dataset, members: readonly number[]): Dataset {
+  return {
+    ...data,
+    rows: itemsAt(data.rows, members),
+    targets: itemsAt(data.targets, members),
+    noises: itemsAt(data.noises, members),
+  };
+}
+
+/** All the data, or a random part when there are more than `count` rows. */
+export function atMost(count: number, data: Dataset, random: Random): Dataset {
+  return data.rows.length <= count ? data : subsetOf(data, random.sample(indexesBelow(data.rows.length), count));
+}
+
+/** What the samples say about one metric. */
+export interface Observations {
+  readonly values: readonly number[];
+  readonly target: Target;
+  readonly data: Dataset;
+}
+
+/** The variance of a median of normal values, over that of their mean. */
+const MEDIAN_INEFFICIENCY = Math.PI / 2;
+/** A few repeats say little about their own variance, so the study's typical one counts as this many more. */
+const POOLED_REPEATS = 4;
+const GROSS_FACTOR = 10;
+
+export function encodingFor(space: SpaceDefinition, samples: readonly Sample[], scale: Scale): Encoding {
+  const seen = samples.map((sample) => sample.configuration);
+  return new Encoding(space.dimensions, seen, scale);
+}
+
+export function hasValue(sample: Sample, metric: string): boolean {
+  return sample.status === 'ok' && Number.isFinite(sample.metrics[metric]);
+}
+
+/** Undefined when no sample has a value of the metric. */
+export function observe(
+  samples: readonly Sample[],
+  metric: string,
+  encoding: Encoding,
+  scale: Scale,
+): Observations | undefined {
+  const measured = samples.filter((sample) => hasValue(sample, metric));
+  if (measured.length === 0) return undefined;
+  const values = measured.map((sample) => sample.metrics[metric]);
+  const target = targetFor(values, scale);
+  const repeats = measured.map((sample) =>
+    (Object.hasOwn(sample.repeats, metric) ? sample.repeats[metric] : [])
+      .map((value) => standardise(target, value))
+      .filter(Number.isFinite),
+  );
+  const data = {
+    columns: encoding.columns,
+    rows: measured.map((sample) => encoding.encode(sample.configuration)),
+    targets: values.map((value) => standardise(target, value)),
+    noises: noisesOfMedians(repeats),
+    grossMiss: target.scale === 'log' ? Math.log(GROSS_FACTOR) / target.spread : undefined,
+  };
+  return { values, target, data };
+}
+
+function noisesOfMedians(repeats: readonly (readonly number[])[]): number[] {
+  const unbiased = (values: readonly number[]): number => (variance(values) * values.length) / (values.length - 1);
+  const repeated = repeats.filter((values) => values.length > 1);
+  if (repeated.length === 0) return repeats.map(() => 0);
+  const pooled = median(repeated.map(unbiased));
+  return repeats.map((values) => {
+    if (values.length < 2) return pooled;
+    const freedom = values.length - 1;
+    const ofOne = (POOLED_REPEATS * pooled + freedom * unbiased(values)) / (POOLED_REPEATS + freedom);
+    return (ofOne * (values.length > 2 ? MEDIAN_INEFFICIENCY : 1)) / values.length;
+  });
+}

@@ -1,0 +1,126 @@
+import { hasValue } from '../models/data/observations';
+import { standardise, targetFor } from '../models/data/target';
+import type { Random } from '../numerics/random';
+import { sum } from '../numerics/statistics';
+import { indexesBelow, indexOfLargest } from '../numerics/vectors';
+import type { Point } from '../space/box';
+import { INACTIVE, isNumeric, levelCount } from '../space/dimension';
+import { PosteriorCovariance } from './posterior-covariance';
+import { growingBatch, type Sampler } from './sampler';
+import type { SamplingRound } from './sampling-round';
+import { FEASIBILITY_POWER, isTooEarly, spreadOut } from './sampling-round';
+import { errorsOf, surrogatesFor } from './surrogate';
+
+/** The paper's UNI. It still goes in rounds, to learn where deployments fail and to notice a target error. */
+export const uniform: Sampler = {
+  batchSize: (_problem, sampleCount) => growingBatch(sampleCount, 0.4),
+  propose: (round, count) => ({ points: round.draw(count) }),
+};
+
+const UNCERTAINTY_POOL = 600;
+
+/** The paper's ACTL: each time, the point where a Gaussian process is least sure of what it would measure. */
+export const uncertainty: Sampler = {
+  batchSize: (_problem, sampleCount) => growingBatch(sampleCount, 0.4),
+
+  propose(round, count) {
+    if (isTooEarly(round)) return { points: spreadOut(round, count) };
+    const pool = round.drawUniformly(UNCERTAINTY_POOL);
+    if (pool.length <= count) return { points: pool };
+
+    const surrogates = surrogatesFor(round);
+    const rows = pool.map((point) => round.rowAt(point));
+    const covariances = surrogates.map(
+      ({ posterior }) =>
+        new PosteriorCovariance(
+          posterior,
+          rows,
+          rows.map(() => 1),
+        ),
+    );
+    const costFactors = round.chancesAt(pool).map((chance) => chance ** FEASIBILITY_POWER);
+    const points = Array.from({ length: count }, () => {
+      const variances = covariances.map((covariance) => covariance.variances());
+      const best = indexOfLargest(
+        costFactors.map((factor, index) => factor * sum(variances.map((ofMetric) => ofMetric[index]))),
+      );
+      costFactors[best] = -1;
+      for (const covariance of covariances) covariance.pick(best);
+      return pool[best];
+    });
+    return { points, errors: errorsOf(round, surrogates) };
+  },
+};
+
+const MAX_CORNERS = 4096;
+const MAX_CATEGORIES = 32;
+/** Pairs are made from this many samples at most, since their number grows with the square. */
+const MAX_PAIRED = 400;
+
+/** The paper's PANIC: the corners of the space, then the midpoints of the samples whose metrics differ most. */
+export const panic: Sampler = {
+  batchSize: (_problem, sampleCount) => growingBatch(sampleCount, 0.1),
+
+  propose(round, count) {
+    const points: Point[] = [];
+    for (const point of wanted(round)) {
+      if (!round.isFree(point) || !round.space.isValid(point) || round.chancesAt([point])[0] < 0.5) continue;
+      round.take(point);
+      if (points.push(point) === count) break;
+    }
+    return { points };
+  },
+};
+
+function* wanted(round: SamplingRound): Generator<Point> {
+  yield* corners(round);
+  for (const [left, right] of pairsByDifference(round)) yield midpoint(round, left, right);
+}
+
+/** Categories have no ends, so every one of them is a corner. Where there are very many corners, a random part. */
+function corners({ space, random }: SamplingRound): Point[] {
+  let points: Point[] = [[]];
+  for (const dimension of space.dimensions) {
+    const count = levelCount(dimension);
+    const ends = isNumeric(dimension) ? [0, count - 1] : someLevels(count, random);
+    const levels = [...new Set(dimension.when === undefined ? ends : [INACTIVE, ...ends])];
+    points = random.sample(
+      points.flatMap((point) => levels.map((level) => [...point, level])),
+      MAX_CORNERS,
+    );
+  }
+  return points;
+}
+
+function someLevels(count: number, random: Random): number[] {
+  return count > MAX_CATEGORIES ? random.sample(indexesBelow(count), MAX_CATEGORIES) : indexesBelow(count);
+}
+
+function pairsByDifference({ problem, space, samples, observations, random }: SamplingRound): [Point, Point][] {
+  const names = problem.metrics.map(({ name }) => name);
+  const targets = observations.map(({ values }) => targetFor(values, 'linear'));
+  const measured = random.sample(samples, MAX_PAIRED).flatMap((sample) => {
+    const point = space.pointOf(sample.configuration);
+    if (!point || !names.every((name) => hasValue(sample, name))) return [];
+    const values = names.map((name) => sample.metrics[name]);
+    return [{ point, values: values.map((value, metric) => standardise(targets[metric], value)) }];
+  });
+  return measured
+    .flatMap((left, index) =>
+      measured.slice(0, index).map((right) => ({
+        pair: [left.point, right.point] as [Point, Point],
+        difference: sum(left.values.map((value, metric) => Math.abs(value - right.values[metric]))),
+      })),
+    )
+    .sort((left, right) => right.difference - left.difference)
+    .map(({ pair }) => pair);
+}
+
+/** Where there is no middle, as between two categories, it takes after either. */
+function midpoint({ space, random }: SamplingRound, left: Point, right: Point): Point {
+  return space.dimensions.map((dimension, axis) => {
+    const ends = [left[axis], right[axis]];
+    const hasMiddle = isNumeric(dimension) && !ends.includes(INACTIVE);
+    return hasMiddle ? Math.floor((sum(ends) + random.below(2)) / 2) : ends[random.below(2)];
+  });
+}

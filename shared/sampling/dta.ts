@@ -1,0 +1,165 @@
+import { growPartition } from '../models/regressors/tree';
+import { mean, sum } from '../numerics/statistics';
+import { indexesBelow, indexOfLargest, itemsAt } from '../numerics/vectors';
+import type { Point } from '../space/box';
+import type { Row } from '../space/encoding';
+import { PosteriorCovariance } from './posterior-covariance';
+import { allocate, type RegionSummary, regionErrors, regionsOf } from './regions';
+import { growingBatch, type Sampler } from './sampler';
+import { costsAt, FEASIBILITY_POWER, isTooEarly, type SamplingRound, spreadOut } from './sampling-round';
+import { errorsOf, type Surrogate, surrogatesFor } from './surrogate';
+
+const GROWTH = 0.2;
+/** A region may take this many times its share, when the surrogates would learn more there than elsewhere. */
+const MAX_SHARE_MULTIPLE = 2;
+/** Measuring a point also settles its own noise. That teaches nothing of the others, so it counts in part. */
+const OWN_SHARE = 0.5;
+/** As a fraction of the mean cost, so that a free configuration is not infinitely attractive. */
+const MIN_COST = 0.01;
+/** Beyond this, a power of a cost could overflow, and the cheapest candidate wins anyway. */
+const MAX_COST_POWER = 50;
+
+/** What one region may still take. Its candidates share it. */
+interface Quota {
+  left: number;
+}
+
+/**
+ * Guided DTA. Algorithms 2 and 3 share the batch among the regions of a fresh tree, as in the paper.
+ * Within the shares, a Gaussian process picks the points that teach it most, where the paper draws at random.
+ */
+export const dta: Sampler = {
+  batchSize: (_problem, sampleCount) => growingBatch(sampleCount, GROWTH),
+
+  propose(round, count) {
+    if (isTooEarly(round)) return { points: spreadOut(round, count) };
+    const surrogates = surrogatesFor(round);
+    const candidates = drawCandidates(round, surrogates, count);
+    const batch = Math.min(count, candidates.length);
+    const points = batch === 0 ? [] : pick(round, surrogates, candidates, quotasOf(round, candidates, batch), batch);
+    return { points, errors: errorsOf(round, surrogates) };
+  },
+};
+
+/** For each candidate, its region's share of the batch. */
+function quotasOf(
+  { observations, encoding, problem }: SamplingRound,
+  candidates: readonly Candidate[],
+  batch: number,
+): Quota[] {
+  const { data } = observations[0];
+  const tree = growPartition({ ...data, targets: observations.map((metric) => metric.data.targets) });
+  const errors = regionErrors(observations, regionsOf(tree, encoding, data.rows));
+  const rows = candidates.map(({ row }) => row);
+  const regions = regionsOf(tree, encoding, rows);
+  const summaries = regions.map(({ members }, index) => summarise(itemsAt(candidates, members), errors[index]));
+
+  const quotas: Quota[] = [];
+  for (const [index, share] of allocate(summaries, problem.sampler.weights, batch).entries()) {
+    const quota = { left: MAX_SHARE_MULTIPLE * share };
+    for (const member of regions[index].members) quotas[member] = quota;
+  }
+  return quotas;
+}
+
+function summarise(candidates: readonly Candidate[], error: number): RegionSummary {
+  const size = sum(candidates.map(({ represents }) => represents));
+  const meanOf = (key: 'cost' | 'chance'): number =>
+    sum(candidates.map((candidate) => candidate.represents * candidate[key])) / (size || 1);
+  return { error, size, cost: meanOf('cost'), chance: meanOf('chance'), room: candidates.length };
+}
+
+/** Greedily, each time the candidate that most lowers the weighted variance over the space, for what it costs. */
+function pick(
+  round: SamplingRound,
+  surrogates: readonly Surrogate[],
+  candidates: readonly Candidate[],
+  quotas: Quota[],
+  batch: number,
+): Point[] {
+  const rows = candidates.map(({ row }) => row);
+  const covariances = surrogates.map(({ posterior }, metric) => {
+    const weights = candidates.map(({ varianceWeights, represents }) => varianceWeights[metric] * represents);
+    return new PosteriorCovariance(posterior, rows, weights);
+  });
+  const costFactors = costFactorsOf(round, candidates);
+
+  return Array.from({ length: batch }, () => {
+    const gains = gainsOf(covariances, candidates);
+    const best = indexOfLargest(gains.map((gain, index) => (quotas[index].left > 0 ? gain * costFactors[index] : -1)));
+    quotas[best].left--;
+    quotas[best] = { left: 0 };
+    for (const covariance of covariances) covariance.pick(best);
+    return candidates[best].point;
+  });
+}
+
+/** What measuring each candidate teaches about the others, and settles about itself, over all metrics. */
+function gainsOf(covariances: readonly PosteriorCovariance[], candidates: readonly Candidate[]): number[] {
+  const gains = candidates.map(() => 0);
+  for (const [metric, covariance] of covariances.entries()) {
+    const [varianceReductions, variances] = [covariance.varianceReductions(), covariance.variances()];
+    for (let index = 0; index < gains.length; index++) {
+      gains[index] +=
+        varianceReductions[index] + OWN_SHARE * candidates[index].varianceWeights[metric] * variances[index];
+    }
+  }
+  return gains;
+}
+
+/** Each candidate's gain is multiplied by this: less where it may fail and, with a cost weight, where it is dear. */
+function costFactorsOf({ problem }: SamplingRound, candidates: readonly Candidate[]): number[] {
+  const meanCost = mean(candidates.map(({ cost }) => cost)) || 1;
+  const power = Math.min(problem.sampler.weights.cost, MAX_COST_POWER);
+  return candidates.map(
+    ({ chance, cost }) => chance ** FEASIBILITY_POWER / Math.max(cost / meanCost, MIN_COST) ** power,
+  );
+}
+
+/** A point that may be picked this round, and that speaks for the part of the space around it. */
+export interface Candidate {
+  readonly point: Point;
+  readonly row: Row;
+  /** How many free configurations it stands for. */
+  readonly represents: number;
+  /** For each metric, how much the variance here matters. */
+  readonly varianceWeights: readonly number[];
+  /** That a deployment here ends `ok`. */
+  readonly chance: number;
+  readonly cost: number;
+}
+
+const POOL = 1500;
+/** A round's time grows with the square of this. It is raised for a large batch. */
+const CANDIDATES = 400;
+const CANDIDATES_PER_PICK = 5;
+/** Below 1, so that places of little stake still have a few candidates. */
+const THINNING_POWER = 0.7;
+
+/**
+ * A uniform pool, thinned in size of high varianceWeights by priority sampling (Duffield, Lund and Thorup, 2007),
+ * which keeps sums over the candidates unbiased for sums over the space.
+ */
+export function drawCandidates(round: SamplingRound, surrogates: readonly Surrogate[], batch: number): Candidate[] {
+  const points = round.drawUniformly(POOL);
+  const rows = points.map((point) => round.rowAt(point));
+  const chances = round.chancesAt(points);
+  const costs = costsAt(round, points);
+  const byMetric = surrogates.map((surrogate) => surrogate.varianceWeights(rows, round.problem.sampler.weights));
+  const varianceWeights = chances.map((chance, index) => byMetric.map((ofMetric) => chance * ofMetric[index]));
+
+  const sizes = varianceWeights.map((ofPoint) => Math.max(sum(ofPoint), 1e-9) ** THINNING_POWER);
+  const priorities = sizes.map((size) => size / (1 - round.random.uniform()));
+  const ranking = indexesBelow(points.length).sort((left, right) => priorities[right] - priorities[left]);
+  const count = Math.max(CANDIDATES, CANDIDATES_PER_PICK * batch);
+  const threshold = ranking.length > count ? priorities[ranking[count]] : 0;
+  const perPoint = points.length < POOL ? 1 : Math.max(1, (round.space.roughSize() - round.samples.length) / POOL);
+  return ranking.slice(0, count).map((index) => ({
+    point: points[index],
+    row: rows[index],
+    represents: perPoint * Math.max(1, threshold / sizes[index]),
+    varianceWeights: varianceWeights[index],
+    chance: chances[index],
+    cost: costs[index],
+  }));
+}

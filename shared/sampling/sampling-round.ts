@@ -1,0 +1,137 @@
+import { encodingFor, hasValue, type Observations, observe } from '../models/data/observations';
+import { type Feasibility, feasibilityOf, fitFeasibility } from '../models/feasibility';
+import { selectionFor } from '../models/fit-model';
+import { Random } from '../numerics/random';
+import { indexOfLargest } from '../numerics/vectors';
+import { type Box, type Point, pointKey } from '../space/box';
+import type { Encoding, Row } from '../space/encoding';
+import { evaluateNumber, parseExpression } from '../space/expression';
+import { Space } from '../space/space';
+import type { Sample } from '../study/sample';
+import type { Problem } from '../study/study';
+
+/** How many points are looked at for each one drawn, once some deployments have failed. */
+const OVERDRAW = 8;
+/** A point's factor falls with this power of its chance of ending `ok`. */
+export const FEASIBILITY_POWER = 4;
+
+/** All that a sampler knows at the start of a round, and the points that the round has taken since. */
+export class SamplingRound {
+  readonly space: Space;
+  readonly encoding: Encoding;
+  readonly random: Random;
+  /** For each metric, over the same samples. Empty until a deployment ends `ok`. */
+  readonly observations: readonly Observations[];
+  private readonly taken = new Map<string, Point>();
+  private feasibility?: Feasibility;
+
+  constructor(
+    readonly problem: Problem,
+    readonly samples: readonly Sample[],
+  ) {
+    const { scale } = selectionFor(problem);
+    const complete = samples.filter((sample) => problem.metrics.every(({ name }) => hasValue(sample, name)));
+    this.space = new Space(problem.space, [...problem.include, ...samples.map(({ configuration }) => configuration)]);
+    this.encoding = encodingFor(problem.space, samples, scale);
+    this.random = new Random(problem.seed, 'round', samples.length);
+    this.observations = problem.metrics.flatMap(({ name }) => observe(complete, name, this.encoding, scale) ?? []);
+    for (const { configuration } of samples) {
+      const point = this.space.pointOf(configuration);
+      if (point) this.take(point);
+    }
+  }
+
+  /** False when the point was taken already. */
+  take(point: Point): boolean {
+    const isNew = this.isFree(point);
+    this.taken.set(pointKey(point), point);
+    return isNew;
+  }
+
+  isFree(point: Point): boolean {
+    return !this.taken.has(pointKey(point));
+  }
+
+  takenPoints(): Point[] {
+    return [...this.taken.values()];
+  }
+
+  rowAt(point: Point): Row {
+    return this.encoding.encode(this.space.configurationAt(point));
+  }
+
+  /** The chance that a deployment at each point ends `ok`. */
+  chancesAt(points: readonly Point[]): number[] {
+    if (!this.hasFailures()) return points.map(() => 1);
+    const { space } = this.problem;
+    this.feasibility ??= feasibilityOf(space, this.samples, fitFeasibility(space, this.samples));
+    return this.feasibility(points.map((point) => this.space.configurationAt(point)));
+  }
+
+  /** Up to `count` free points of the box, uniformly. */
+  drawUniformly(count: number, box?: Box): Point[] {
+    return this.space.draw(this.random, count, box, new Set(this.taken.keys()));
+  }
+
+  /** The same, but seldom where deployments fail: weighted sampling by Efraimidis and Spirakis's keys. */
+  draw(count: number, box?: Box): Point[] {
+    if (!this.hasFailures()) return this.drawUniformly(count, box);
+    const points = this.drawUniformly(OVERDRAW * count, box);
+    return this.chancesAt(points)
+      .map((chance, index) => ({
+        index,
+        key: -Math.log(1 - this.random.uniform()) / (chance ** FEASIBILITY_POWER + 1e-12),
+      }))
+      .sort((left, right) => left.key - right.key)
+      .slice(0, count)
+      .map(({ index }) => points[index]);
+  }
+
+  private hasFailures(): boolean {
+    return this.samples.some(({ status }) => status !== 'ok');
+  }
+}
+
+/** The cost of an hour at each point: 1 when the study has no cost, and 0 where it cannot be worked out. */
+export function costsAt({ problem, space }: SamplingRound, points: readonly Point[]): number[] {
+  if (problem.cost === undefined) return points.map(() => 1);
+  const expression = parseExpression(problem.cost);
+  return points.map((point) => {
+    const cost = evaluateNumber(expression, space.configurationAt(point));
+    return Number.isFinite(cost) ? Math.max(cost, 0) : 0;
+  });
+}
+
+const POOL = 700;
+const MIN_SAMPLES_TO_FIT = 4;
+
+/** Too few deployments have ended `ok` for a model to tell where to look. */
+export function isTooEarly({ observations }: SamplingRound): boolean {
+  return (observations[0]?.values.length ?? 0) < MIN_SAMPLES_TO_FIT;
+}
+
+/** Maximin: each point is the farthest from all that are taken, less so where deployments are likely to fail. */
+export function spreadOut(round: SamplingRound, count: number): Point[] {
+  const pool = round.drawUniformly(POOL);
+  const rows = pool.map((point) => round.rowAt(point));
+  const chances = round.chancesAt(pool);
+  const gaps = pool.map(() => round.encoding.columns.length + 1);
+  const keepAwayFrom = (taken: Row): void => {
+    for (const [index, row] of rows.entries()) gaps[index] = Math.min(gaps[index], distance(row, taken));
+  };
+  for (const point of round.takenPoints()) keepAwayFrom(round.rowAt(point));
+
+  return Array.from({ length: Math.min(count, pool.length) }, () => {
+    const farthest = indexOfLargest(gaps.map((gap, index) => (gap < 0 ? gap : gap * chances[index])));
+    keepAwayFrom(rows[farthest]);
+    gaps[farthest] = -1;
+    return pool[farthest];
+  });
+}
+
+/** The sum over columns, where two categories are 1 apart. */
+function distance(left: Row, right: Row): number {
+  let total = 0;
+  for (let column = 0; column < left.length; column++) total += Math.min(1, Math.abs(left[column] - right[column]));
+  return total;
+}

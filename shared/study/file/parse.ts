@@ -1,0 +1,121 @@
+import { InputError } from '../../errors';
+import { checkGoal } from '../check-goal';
+import { describeMistake, type Mistake, type Path } from '../mistake';
+import type { Study } from '../study';
+import { checkComponents } from './check-components';
+import { checkBudget, checkFiles, checkMetric, checkNames } from './check-settings';
+import { checkConfigurationSize, checkSize, checkStepCount } from './check-size';
+import { checkSpace } from './check-space';
+import { expand } from './expand';
+import { type StudyFile, studyFileSchema } from './schema';
+import { checkWith } from './schema-mistakes';
+import { readYaml } from './yaml';
+
+const APPLICATION_KEYS = ['run', 'steps', 'components'];
+
+/** Checks of the world outside the study, such as its secrets, whose mistakes are reported with the rest. */
+export type OuterCheck = (study: Study) => Mistake[];
+
+/** The checks beyond the schema. Each is skipped when a key that it needs was refused, since it would only echo that. */
+const CHECKS: readonly { readonly needs: readonly string[]; readonly check: (study: Study) => Mistake[] }[] = [
+  { needs: ['space'], check: checkSpace },
+  { needs: ['space'], check: checkConfigurationSize },
+  { needs: ['budget', 'cost'], check: checkBudget },
+  { needs: [], check: (study) => [...checkNames(study), ...study.metrics.flatMap(checkMetric), ...checkFiles(study)] },
+  { needs: [...APPLICATION_KEYS, 'hosts'], check: (study) => checkStepCount(study) ?? checkComponents(study) },
+  {
+    needs: ['space', 'metrics', 'cost'],
+    check: (study) =>
+      (study.goal ? checkGoal(study.goal, study) : []).map(({ path, message }) => ({
+        path: ['goal', ...path],
+        message,
+      })),
+  },
+];
+
+/** Parses what a study file would hold. Throws an InputError with every mistake. */
+export function parseStudy(written: unknown, outerCheck?: OuterCheck): Study {
+  const { study, mistakes } = examine(written, 'study', outerCheck);
+  if (study) return study;
+  throw new InputError(mistakes.map(describeMistake));
+}
+
+/** Parses YAML or JSON. Throws an InputError with every mistake, each with its line. */
+export function parseStudyText(text: string, fileName: string, outerCheck?: OuterCheck): Study {
+  const { value, lineOf } = readYaml(text, fileName);
+  const { study, mistakes } = examine(value, nameFromPath(fileName), outerCheck);
+  if (study) return study;
+  const located = mistakes
+    .map((mistake) => ({ line: lineOf(mistake.path), mistake }))
+    .sort((left, right) => left.line - right.line);
+  throw new InputError(located.map(({ line, mistake }) => `${fileName}:${line}: ${describeMistake(mistake)}`));
+}
+
+/** `redis.yaml` and `redis/study.yaml` are both "redis". */
+function nameFromPath(fileName: string): string {
+  const [file, folder] = fileName.split('/').reverse();
+  const stem = file.replace(/\.[^.]*$/, '') || 'study';
+  return stem === 'study' && /\w/.test(folder ?? '') ? folder : stem;
+}
+
+function examine(
+  written: unknown,
+  defaultName: string,
+  outerCheck?: OuterCheck,
+): { study?: Study; mistakes: Mistake[] } {
+  if (typeof written !== 'object' || written === null || Array.isArray(written)) {
+    return {
+      mistakes: [{ path: [], message: 'A study is a mapping with space, budget and run. "sonde init" writes one' }],
+    };
+  }
+  const excess = checkSize(written);
+  if (excess) return { mistakes: [excess] };
+  // A key with nothing after it, as when all of a list is commented out, is the same as no key.
+  const keys = Object.fromEntries(Object.entries(written).filter(([, value]) => value !== null && value !== undefined));
+  const refused = [...checkWith(studyFileSchema, keys).mistakes, ...checkApplicationKeys(keys)];
+  const { file, lostKeys, lostDimensions } = dropInvalidKeys(keys, refused);
+  const study = expand(file, defaultName);
+  const isEcho = ({ path, message }: Mistake): boolean =>
+    lostDimensions.some((name) => String(path) === 'space' || message.split(/\W+/).includes(name));
+  const found = [
+    ...CHECKS.filter(({ needs }) => !needs.some((key) => lostKeys.has(key))).flatMap(({ check }) => check(study)),
+    ...(outerCheck?.(study) ?? []),
+  ].filter((mistake) => !isEcho(mistake));
+  const mistakes = [...refused, ...found.map(({ path, message }) => ({ path: asWritten(path, keys), message }))];
+  return mistakes.length > 0 ? { mistakes } : { study, mistakes };
+}
+
+function checkApplicationKeys(keys: Readonly<Record<string, unknown>>): Mistake[] {
+  const [first, ...others] = APPLICATION_KEYS.filter((key) => key in keys);
+  if (first === undefined)
+    return [{ path: ['run'], message: 'is missing. Say what to deploy with run, steps or components' }];
+  return others.map((key) => ({ path: [key], message: `cannot stand beside ${first}. Keep one of them` }));
+}
+
+/** Checks see the shorthands expanded; the user must be shown what they wrote. */
+function asWritten(path: Path, keys: Readonly<Record<string, unknown>>): Path {
+  if (path[0] !== 'components' || 'components' in keys) return path;
+  if (path[2] === 'snapshot') return path.slice(2);
+  return 'steps' in keys ? ['steps', ...path.slice(3)] : ['run'];
+}
+
+export interface ValidPart {
+  readonly file: StudyFile;
+  /** Top-level keys that were left out whole. */
+  readonly lostKeys: ReadonlySet<unknown>;
+  /** Dimensions that were left out. */
+  readonly lostDimensions: readonly string[];
+}
+
+/** The study less the parts that the schema refused, so that the rest can be checked in the same pass. */
+export function dropInvalidKeys(written: Readonly<Record<string, unknown>>, mistakes: readonly Mistake[]): ValidPart {
+  const isOfDimension = ({ path }: Mistake): boolean => path[0] === 'space' && path.length > 1;
+  const lostDimensions = mistakes.filter(isOfDimension).map(({ path }) => String(path[1]));
+  const lostKeys = new Set<unknown>(mistakes.filter((mistake) => !isOfDimension(mistake)).map(({ path }) => path[0]));
+  const without = (record: unknown, lost: ReadonlySet<unknown>): Record<string, unknown> =>
+    Object.fromEntries(Object.entries(record ?? {}).filter(([key]) => !lost.has(key)));
+  const kept = without(written, lostKeys);
+  for (const required of ['space', 'budget']) if (kept[required] === undefined) lostKeys.add(required);
+  const file = studyFileSchema.parse({ budget: 1, ...kept, space: without(kept.space, new Set(lostDimensions)) });
+  return { file, lostKeys, lostDimensions };
+}

@@ -1,0 +1,156 @@
+import { z } from 'zod';
+import { LIMITS } from '../../limits';
+import { variableName } from '../hosts/fields';
+import { hostSchema } from '../hosts/kinds';
+import { SAMPLER_NAMES } from '../study';
+import { phaseSettingsSchema } from './phase-settings';
+import {
+  command,
+  duration,
+  environment,
+  expression,
+  httpUrl,
+  listOf,
+  ownVariable,
+  text,
+  value,
+  wholeNumber,
+} from './scalars';
+import { dimension, dimensionName } from './space';
+import { component, partName, retry, snapshot, steps } from './steps';
+
+const deployments = wholeNumber(1, LIMITS.budget);
+
+const fraction = z.union(
+  [
+    z.number().gt(0).lt(1),
+    z
+      .string()
+      .regex(/^(?!0*\.?0*%)\d{1,2}(\.\d+)?%$/, 'must be like 0.05 or 5%')
+      .transform((percent) => Number.parseFloat(percent) / 100),
+  ],
+  {
+    error: 'must be like 0.05 or 5%',
+  },
+);
+
+const budget = z.union(
+  [
+    deployments,
+    z.strictObject({
+      deployments,
+      time: duration.optional().describe('No deployment starts after this long'),
+      cost: z.number().positive().optional().describe('Hourly cost times the time deployed, summed'),
+      target_error: fraction.optional().describe('Stop once the typical held-out error is this small'),
+    }),
+  ],
+  { error: 'must be a number of deployments, or {deployments: N, time: 8h}' },
+);
+
+const metricName = z.string().regex(/^[A-Za-z_]\w*$/, 'must be letters, digits and _');
+
+const metric = z.strictObject({
+  min: z.number().optional().describe('A value below this fails the deployment'),
+  max: z.number().optional().describe('A value above this fails the deployment'),
+  regex: z.string().optional().describe("Its first group is the value, in the measured step's output"),
+  better: z.enum(['lower', 'higher']).optional().describe('By default, what the goal or the name implies'),
+});
+
+const configuration = z.record(z.string(), value);
+
+const goal = z
+  .strictObject({
+    minimize: expression.optional(),
+    maximize: expression.optional(),
+    require: listOf(expression).optional().describe('Conditions that the answer must meet'),
+    given: configuration.optional().describe('Dimensions that are facts, not choices'),
+    verify: wholeNumber(0, LIMITS.budget).optional().describe('Deployments of the budget kept to confirm the answer'),
+  })
+  .refine(
+    ({ minimize, maximize }) => (minimize === undefined) !== (maximize === undefined),
+    'needs either minimize or maximize',
+  );
+
+const weight = z.number().min(0).optional();
+
+const sampler = z.union(
+  [
+    z.enum(SAMPLER_NAMES),
+    z.strictObject({
+      name: z.enum(SAMPLER_NAMES).optional(),
+      batch: wholeNumber(1, 200).optional().describe('Deployments in each round'),
+      weights: z.strictObject({ error: weight, size: weight, cost: weight }).optional(),
+    }),
+  ],
+  { error: 'must be the name of a sampler, or {name, batch, weights}' },
+);
+
+const telemetry = z.strictObject({
+  interval: duration.optional().describe('By default it suits itself to the length of the run'),
+  run: command.optional().describe('Prints name=value lines at each reading'),
+  prometheus: z
+    .strictObject({
+      url: httpUrl,
+      queries: z.record(z.string(), z.string().min(1)).describe('PromQL, by the name of the column'),
+      token: variableName.optional().describe('The name of the secret that holds a bearer token'),
+    })
+    .optional(),
+});
+
+export const phaseOptionsSchema = phaseSettingsSchema.extend({
+  columns: listOf(z.string()).optional(),
+  ignore: listOf(z.string()).optional(),
+});
+
+const webhook = z.strictObject({
+  url: httpUrl,
+  secret: variableName.optional().describe('The name of the secret that signs each delivery'),
+});
+
+/** What users write. */
+export const studyFileSchema = z.strictObject({
+  $schema: z.string().optional(),
+  name: z.union([text.min(1).max(100), z.number().transform(String)], { error: 'must be text' }).optional(),
+  space: z.record(dimensionName, dimension).describe('The settings that may vary. Scripts see each as a variable'),
+  constraints: listOf(expression).optional().describe('Conditions that every configuration meets'),
+  include: z.array(configuration).optional().describe('Configurations that are always measured'),
+  budget: budget.describe('A hard cap, failed and verifying deployments included'),
+  cost: expression.optional().describe('The cost of an hour, over the dimensions'),
+  run: command.optional().describe('Short for one measured step'),
+  steps: steps.optional().describe('Short for one component'),
+  components: z.record(partName, component).optional(),
+  hosts: z.record(z.string(), hostSchema).optional().describe('Where replicas run; "default" is local unless given'),
+  snapshot: snapshot.optional().describe('For components that do not say: further paths to snapshot, or false'),
+  retry: retry.optional().describe('For steps that do not say'),
+  timeout: duration.optional().describe('For each run of the measured step, unless it says'),
+  metrics: z
+    .union([z.record(metricName, metric.nullable()), z.array(metricName)], {
+      error: 'must be a list of names, or settings by name',
+    })
+    .optional()
+    .describe('What to model; wall_s by default'),
+  repeats: wholeNumber(1, LIMITS.repeats).optional().describe('Runs of the measured step; their median is modelled'),
+  warmup: wholeNumber(0, LIMITS.repeats).optional().describe('Runs of the measured step that are thrown away first'),
+  parallel: wholeNumber(1, LIMITS.parallel).optional().describe('Deployments at once; 1 by default'),
+  seed: z.int().optional(),
+  sampler: sampler.optional(),
+  goal: goal.optional(),
+  reuse: listOf(z.string().min(1)).optional().describe('Ids of earlier studies whose samples count too'),
+  env: environment.optional(),
+  secrets: listOf(ownVariable).optional().describe("Names of variables in the worker's environment"),
+  files: listOf(text.min(1)).optional().describe("Paths in the study's folder that travel with it"),
+  telemetry: z.union([z.boolean(), telemetry], { error: 'must be false, or settings' }).optional(),
+  phases: z
+    .union([z.boolean(), phaseOptionsSchema], { error: 'must be false, or settings such as {phases: 3}' })
+    .optional(),
+  notify: z
+    .union([httpUrl, webhook], { error: 'must be a URL, or {url, secret}' })
+    .optional()
+    .describe('A webhook, called when the study ends'),
+});
+
+export type StudyFile = z.output<typeof studyFileSchema>;
+
+export function studyJsonSchema(): object {
+  return { ...z.toJSONSchema(studyFileSchema, { io: 'input', target: 'draft-7' }), title: 'Sonde study' };
+}
