@@ -6,7 +6,7 @@ import type { StoredStudy } from '../activities/store/store';
 import type { ReadStudy } from '../activities/study/read-study';
 import { digestsOf } from '../activities/study/stored';
 import { changesBetween } from '../shared/study/reuse';
-import { slug } from '../shared/text/slug';
+import { slug } from '../shared/text/wording';
 import type { Lock } from '../workers/file-lock';
 import { tryClaim } from '../workers/identity';
 import type { Session } from '../workers/session';

@@ -3,8 +3,7 @@ import path from 'node:path';
 import { Client, Connection } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import { type StudyInput, TASK_QUEUE } from '../shared/contracts/study';
-import { asSummary } from '../shared/text/markdown';
-import { slug } from '../shared/text/slug';
+import { asSummary, slug } from '../shared/text/wording';
 import type { study } from '../workflows/signatures';
 import { StudyHandle } from './study-handle';
 

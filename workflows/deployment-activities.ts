@@ -1,7 +1,7 @@
 import { ActivityCancellationType, proxyActivities, proxyLocalActivities } from '@temporalio/workflow';
 import type { DeploymentActivities } from '../activities/signatures';
 import type { LaunchPlan, WorkerAddress } from '../shared/deployment/launch';
-import { asSummary } from '../shared/text/markdown';
+import { asSummary } from '../shared/text/wording';
 
 type Bookkeeping = Pick<DeploymentActivities, 'planLaunch' | 'recordSample' | 'abandonDeployment'>;
 

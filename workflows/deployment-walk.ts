@@ -1,7 +1,7 @@
 import { CancellationScope, setCurrentDetails } from '@temporalio/workflow';
 import type { LaunchPlan } from '../shared/deployment/launch';
 import { stepName } from '../shared/deployment/names';
-import { asCode } from '../shared/text/markdown';
+import { asCode } from '../shared/text/wording';
 import { hostActivities, onWorker } from './deployment-activities';
 
 export function createHosts(plan: LaunchPlan): Promise<void> {

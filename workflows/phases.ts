@@ -1,8 +1,8 @@
 import { CancellationScope, isCancellation, proxyActivities, setCurrentDetails } from '@temporalio/workflow';
 import type { PhasesActivities } from '../activities/signatures';
 import type { PhasesInput, PhasesResult } from '../shared/contracts/phases';
-import { asCode } from '../shared/text/markdown';
 import { formatPercent } from '../shared/text/quantities';
+import { asCode } from '../shared/text/wording';
 import { COMPUTING, STORING } from './options';
 
 const { loadTraces, trainPhases } = proxyActivities<PhasesActivities>(COMPUTING);

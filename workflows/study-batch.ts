@@ -9,7 +9,7 @@ import type { ChildDeploymentInput, DeploymentResult } from '../shared/contracts
 import { rootCause } from '../shared/errors';
 import { describeConfiguration } from '../shared/space/dimension';
 import type { Choice } from '../shared/study/sample';
-import { asSummary } from '../shared/text/markdown';
+import { asSummary } from '../shared/text/wording';
 import { cleanup } from './cleanup';
 import { deployment } from './deployment';
 import { CHILD_OPTIONS } from './options';

@@ -12,7 +12,7 @@ import type { FailureType } from '../shared/errors';
 import { messageOf } from '../shared/errors';
 import { extendBudget } from '../shared/loop/extend-budget';
 import { describeStatus } from '../shared/report/text/status';
-import { asCode } from '../shared/text/markdown';
+import { asCode } from '../shared/text/wording';
 import { NO_SAMPLES, Progress } from './study-progress';
 
 const OPENING: StudyStatus = {

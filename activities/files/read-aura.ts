@@ -4,7 +4,7 @@ import { parseApplication } from '../../shared/aura/description';
 import { auraToStudy, type ImportedStudy } from '../../shared/aura/to-study';
 import { InputError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
-import { isWithin } from './paths';
+import { isWithin } from './disk';
 import { readText } from './read-text';
 
 const DESCRIPTION = 'description.json';

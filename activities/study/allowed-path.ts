@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { InputError } from '../../shared/errors';
-import { isWithin } from '../files/paths';
+import { isWithin } from '../files/disk';
 
 /**
  * The absolute path of a file that a workflow's input names. With `--studies`, it is relative to that folder and must

@@ -4,7 +4,7 @@ import type { Sample } from '../../shared/study/sample';
 import { suggest } from '../../shared/text/suggest';
 import { finalFailure } from '../activity';
 import type { Dependencies } from '../dependencies';
-import { isWithin, realPathOf } from '../files/paths';
+import { isWithin, realPathOf } from '../files/disk';
 import type { Source, SourceFile } from '../hosts/host';
 import { KEYS } from '../store/keys';
 import type { Store, StoredRun, StoredStudy } from '../store/store';

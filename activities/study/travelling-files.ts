@@ -4,7 +4,7 @@ import { InputError, isInputError, messageOf } from '../../shared/errors';
 import { formatBytes, LIMITS } from '../../shared/limits';
 import { mentionedPaths, textIn } from '../../shared/study/mentions';
 import type { Study } from '../../shared/study/study';
-import { isWithin } from '../files/paths';
+import { isWithin } from '../files/disk';
 import type { SourceFile } from '../hosts/host';
 import { stampOf } from './source-changes';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { writeCsv } from '../../shared/formats/write-csv';
+import { writeCsv } from '../../shared/formats/csv/write';
 import { markdownTable } from '../markdown';
 import type { Section } from './page';
 import type { Subject } from './subjects';

@@ -1,6 +1,6 @@
 import { mean, median } from '../../shared/numerics/statistics';
-import { findStates } from '../../shared/phases/find-states';
-import { Journal } from '../../shared/phases/journal';
+import { Checkpointer } from '../../shared/phases/base/checkpoints';
+import { findStates } from '../../shared/phases/methods/find-states';
 import { labelSeries } from '../../shared/phases/methods/labeller';
 import { encode } from '../../shared/phases/readings/encoding';
 import { readingsOf } from '../../shared/phases/readings/readings';
@@ -46,7 +46,7 @@ function score(traces: readonly LabelledTrace[], variant: Variant, seeds: readon
   const bySeed = seeds.map((seed) =>
     traces.map((trace) => {
       const phases = variant.findsCount ? undefined : new Set(trace.truth).size;
-      const { states } = findStates(readingsOf([trace]), { ...variant, phases, seed, journal: new Journal() });
+      const { states } = findStates(readingsOf([trace]), { ...variant, phases, seed, checkpoints: new Checkpointer() });
       return [adjustedRandIndex(states, trace.truth), matchedAccuracy(states, trace.truth)];
     }),
   );
@@ -99,7 +99,7 @@ function scoreSplit(traces: readonly LabelledTrace[], settings: PhaseSettings, s
   const { encoding, labeller, states } = findStates(readingsOf(parts[0]), {
     ...settings,
     seed,
-    journal: new Journal(),
+    checkpoints: new Checkpointer(),
   });
   const found = [states, labelSeries(encode(readingsOf(parts[1]), encoding), labeller)];
   return [matchedAccuracy, adjustedRandIndex].flatMap((measure) =>

@@ -1,8 +1,8 @@
 import { deviation, geometricMean, sum } from '../../shared/numerics/statistics';
-import { trainColumns } from '../../shared/phases/forecast/columns';
+import { Checkpointer } from '../../shared/phases/base/checkpoints';
+import type { TrainedColumn } from '../../shared/phases/forecast/forecaster';
+import { trainColumns } from '../../shared/phases/forecast/forecaster';
 import { columnForecaster } from '../../shared/phases/forecast/readings';
-import { Journal } from '../../shared/phases/journal';
-import type { TrainedColumn } from '../../shared/phases/model';
 import { present, readingsOf } from '../../shared/phases/readings/readings';
 import type { Trace } from '../../shared/study/trace';
 import { formatPercent } from '../../shared/text/quantities';
@@ -31,7 +31,7 @@ export function scoreForecasts({ folder, seeds: [seed] }: Trial): void {
     const traces = readSet(folder, set);
     const units = new Map(readingsOf(traces).columns.map(({ name, values }) => [name, deviation(present(values))]));
     const tallies = Array.from({ length: FOLDS }).flatMap((_, fold) => {
-      const trained = trainColumns(readingsOf(traces.filter((_, at) => at % FOLDS !== fold)), seed, new Journal());
+      const trained = trainColumns(readingsOf(traces.filter((_, at) => at % FOLDS !== fold)), seed, new Checkpointer());
       return traces.filter((_, at) => at % FOLDS === fold).map((trace) => tallyOf(trace, trained, units));
     });
     const total = (key: keyof Tally): number => sum(tallies.map((tally) => tally[key]));

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { writeCsv } from '../../shared/formats/write-csv';
+import { writeCsv } from '../../shared/formats/csv/write';
 import { formatNumber } from '../../shared/text/quantities';
 import type { Trial } from './accuracy';
 import { printHeading, printRow } from './print';

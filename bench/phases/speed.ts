@@ -2,15 +2,14 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { messageOf } from '../../shared/errors';
 import { Random } from '../../shared/numerics/random';
-import { randomCrbm } from '../../shared/phases/crbm/crbm';
+import type { Series } from '../../shared/phases/base/series';
+import { randomCrbm, windowsOf } from '../../shared/phases/crbm/crbm';
 import { CrbmMachine } from '../../shared/phases/crbm/machine';
-import { windowsOf } from '../../shared/phases/crbm/windows';
 import { baumWelch } from '../../shared/phases/hmm/baum-welch';
-import { gaussianEmissions } from '../../shared/phases/hmm/gaussian';
+import { gaussianEmissions } from '../../shared/phases/hmm/emissions';
 import { type Hmm, stickyChain } from '../../shared/phases/hmm/hmm';
-import { Observations } from '../../shared/phases/hmm/observations';
-import { PUBLISHED_RECIPE } from '../../shared/phases/methods/baselines';
-import type { Series } from '../../shared/phases/series';
+import { HmmObservations } from '../../shared/phases/hmm/observations';
+import { PUBLISHED_CRBM } from '../../shared/phases/methods/baselines';
 import { formatNumber } from '../../shared/text/quantities';
 import { printHeading, printRow } from './print';
 
@@ -23,10 +22,10 @@ interface PeerFigures {
 
 const SIZES = {
   columns: 4,
-  history: PUBLISHED_RECIPE.history,
-  hidden: PUBLISHED_RECIPE.hidden,
-  batch: PUBLISHED_RECIPE.batchSize,
-  crbmRows: 400 * PUBLISHED_RECIPE.batchSize,
+  history: PUBLISHED_CRBM.history,
+  hidden: PUBLISHED_CRBM.hidden,
+  batch: PUBLISHED_CRBM.batchSize,
+  crbmRows: 400 * PUBLISHED_CRBM.batchSize,
   states: 5,
   hmmRows: 100_000,
   visitRows: 100,
@@ -63,9 +62,9 @@ function timeCrbm(random: Random): number {
     { history, lead: 0, noise: 1 },
   );
   const shape = { context: history * columns, visible: columns, hidden, isAutoregressive: true };
-  const machine = new CrbmMachine(randomCrbm(shape, PUBLISHED_RECIPE.initialDeviation, random), batch);
+  const machine = new CrbmMachine(randomCrbm(shape, PUBLISHED_CRBM.initialDeviation, random), batch);
   return rowsPerSecond(crbmRows, () =>
-    machine.learn({ values, offsets: random.shuffle(offsets) }, PUBLISHED_RECIPE, random),
+    machine.learn({ values, offsets: random.shuffle(offsets) }, PUBLISHED_CRBM, random),
   );
 }
 
@@ -77,7 +76,7 @@ function timeBaumWelch(random: Random): number {
   const emissions = gaussianEmissions({ varianceFloor: 1e-3, order, weights: order.map(() => 1) });
   const labels = Int32Array.from({ length: hmmRows }, (_, row) => stateOf(row));
   return rowsPerSecond(hmmRows * passes, () => {
-    const observations = new Observations(series, 'quadratic', states);
+    const observations = new HmmObservations(series, 'quadratic', states);
     const coefficients = observations.labelledSums(labels, states).map(emissions.fit);
     let hmm: Hmm = { statistics: emissions.statistics, coefficients, ...stickyChain(states, 4) };
     for (let pass = 0; pass < passes; pass++) hmm = baumWelch(hmm, emissions, observations, 1).hmm;

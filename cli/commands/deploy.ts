@@ -14,7 +14,7 @@ import {
 } from '../../shared/contracts/deployment';
 import { describeKept, describeLeak, describeOutcome } from '../../shared/deployment/describe-result';
 import { readChoice } from '../../shared/deployment/read-choice';
-import { slug } from '../../shared/text/slug';
+import { slug } from '../../shared/text/wording';
 import type { Session } from '../../workers/session';
 import { readSettings } from '../../workers/settings';
 import { EXIT_STATUS } from '../exit-status';

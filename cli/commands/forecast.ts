@@ -1,4 +1,4 @@
-import { writeCsv } from '../../shared/formats/write-csv';
+import { writeCsv } from '../../shared/formats/csv/write';
 import { type Forecast, forecast as forecastTrace } from '../../shared/phases/forecast';
 import { printTraceWarnings, readInputs } from '../phase-models/read-inputs';
 import { printData, printJson } from '../terminal/print';

@@ -1,6 +1,5 @@
-import { secondsInPhases } from '../../shared/phases/durations';
-import { labelTrace } from '../../shared/phases/label';
-import { labelsCsv } from '../../shared/phases/labels-csv';
+import { labelsCsv, labelTrace } from '../../shared/phases/label';
+import { secondsInPhases } from '../../shared/phases/readings/timing';
 import { printTraceWarnings, readInputs } from '../phase-models/read-inputs';
 import { printData, printJson } from '../terminal/print';
 

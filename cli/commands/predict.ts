@@ -1,7 +1,7 @@
 import { parseAssignments, readConfiguration } from '../../shared/advice/configuration';
 import { type Prediction, predict as predictAll } from '../../shared/advice/predict';
 import { InputError, isInputError } from '../../shared/errors';
-import { writeCsv } from '../../shared/formats/write-csv';
+import { writeCsv } from '../../shared/formats/csv/write';
 import type { Model } from '../../shared/models/model';
 import { type Configuration, type Dimension, describeConfiguration, valueIn } from '../../shared/space/dimension';
 import type { Warning } from '../../shared/study/warnings';

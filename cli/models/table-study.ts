@@ -4,7 +4,7 @@ import { readTable } from '../../activities/files/read';
 import { InputError } from '../../shared/errors';
 import type { Table } from '../../shared/formats/table';
 import { problemOfTable } from '../../shared/loop/simulate';
-import { type Results, resultFiles } from '../../shared/report/result-files';
+import { type Results, resultFiles } from '../../shared/report/render';
 import { summarise } from '../../shared/report/text/summary';
 import type { Metric, Problem } from '../../shared/study/study';
 import { prepareOutFolder, writeOutFolder } from '../out-folder';

@@ -1,5 +1,5 @@
 import { readTraces } from '../../activities/files/read';
-import { indexOfName } from '../../shared/formats/cells/names';
+import { indexOfName } from '../../shared/formats/cells/text';
 import type { PhaseModel } from '../../shared/phases/model';
 import { parsePhaseModel } from '../../shared/phases/model-file';
 import type { Trace } from '../../shared/study/trace';

@@ -12,7 +12,7 @@ import {
 } from '../space/dimension';
 import { parseExpression } from '../space/expression';
 import type { SpaceDefinition } from '../space/space';
-import { isDecimal } from '../text/decimal';
+import { isDecimal } from '../text/quantities';
 import { suggest } from '../text/suggest';
 
 /** `['nodes=4', 'sync=on']` as text by name. */

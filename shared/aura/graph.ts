@@ -1,7 +1,7 @@
 import { InputError } from '../errors';
-import { numberRepeats } from '../formats/cells/names';
-import { quote } from '../formats/wording';
+import { numberRepeats } from '../formats/cells/text';
 import { suggest } from '../text/suggest';
+import { quote } from '../text/wording';
 import type { Module } from './description';
 
 /** A script of a module, with the names that it has in the study. */

@@ -1,7 +1,7 @@
 import { InputError } from '../errors';
-import { quote } from '../formats/wording';
 import type { Warning } from '../study/warnings';
 import { counted } from '../text/quantities';
+import { quote } from '../text/wording';
 import type { Application, Module } from './description';
 
 /** The variable of the worker's environment that stands for the cloud's password. */

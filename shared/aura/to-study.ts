@@ -1,13 +1,12 @@
 import { Document, isCollection, isScalar, visit } from 'yaml';
 import { InputError, isInputError } from '../errors';
-import { numberRepeats } from '../formats/cells/names';
+import { numberRepeats } from '../formats/cells/text';
 import { formatBytes, LIMITS } from '../limits';
 import { parseStudy } from '../study/file/parse';
 import type { Warning } from '../study/warnings';
 import type { Application, Module } from './description';
 import { finalScript, lastScripts, type ScriptNode, scriptGraph } from './graph';
 import { hostOf, hostWarnings, PASSWORD_SECRET } from './hosts';
-import { PASSWORD_MARK, runnerScript } from './runner';
 
 export interface ImportedStudy {
   /** It holds the scripts themselves, so it can be saved anywhere. */
@@ -140,4 +139,34 @@ function checkStudy(study: object, yaml: string, fileName: string): void {
     if (!isInputError(error)) throw error;
     throw new InputError([`${fileName} does not make a valid study:`, ...error.problems]);
   }
+}
+
+/** Stands in a script wherever it had the cloud's password. */
+export const PASSWORD_MARK = `@${PASSWORD_SECRET}@`;
+
+const WRITE_SCRIPT = `printf %s "$AURA_SCRIPT" > "$files/script"`;
+const WRITE_SCRIPT_WITH_PASSWORD = `awk 'BEGIN {
+  count = split(ENVIRON["AURA_SCRIPT"], parts, "${PASSWORD_MARK}")
+  for (i = 1; i <= count; i++) printf "%s%s", (i > 1 ? ENVIRON["${PASSWORD_SECRET}"] : ""), parts[i]
+}' > "$files/script"`;
+
+/**
+ * Shell that every imported step runs, with its inputs as arguments. An output is one line of text, so a message
+ * travels packed and in base64; an input from several replicas has such a line from each.
+ */
+export function runnerScript(restoresPassword: boolean): string {
+  return `# Runs AURA_SCRIPT by AURA's rules. Its inputs are joined in the file at $1, its whole stdout
+# is its message, and it has failed if it wrote to stderr, whatever its exit status.
+files=$(mktemp -d "$PWD/.aura.XXXXXX")
+${restoresPassword ? WRITE_SCRIPT_WITH_PASSWORD : WRITE_SCRIPT}
+chmod +x "$files/script"
+for message in $*; do printf '%s\\n' "$message" | base64 -d | gzip -dc; done > "$files/input"
+[ $# = 0 ] || set -- "$files/input"
+"$files/script" "$@" > "$files/stdout" 2> "$files/stderr" || true
+cat "$files/stdout"
+if [ -s "$files/stderr" ]; then cat "$files/stderr" >&2; exit 1; fi
+if [ -n "\${AURA_SENDS:-}" ]; then
+  echo "message=$(gzip -c < "$files/stdout" | base64 | tr -d '\\r\\n')" >> "$SONDE_OUTPUT"
+fi
+`;
 }

@@ -1,5 +1,5 @@
 import type { Metric } from '../study/study';
-import { isDecimal } from '../text/decimal';
+import { isDecimal } from '../text/quantities';
 import { readAssignments } from './assignments';
 import { PIECE_LENGTH, type Secrets } from './secrets';
 

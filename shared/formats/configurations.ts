@@ -1,13 +1,11 @@
 import { InputError } from '../errors';
 import type { Configuration, Dimension, Value } from '../space/dimension';
 import { suggest } from '../text/suggest';
-import { indexOfName } from './cells/names';
+import { listed, quote } from '../text/wording';
 import { parseNumber } from './cells/numbers';
+import { cellText, indexOfName } from './cells/text';
 import { readSheet } from './csv/sheet';
-import { cellText } from './literal-text';
-import { columnsOf, type TextColumn } from './tables/layout';
-import { numbersIn, type PlaceOf } from './tables/numbers-in-column';
-import { listed, quote } from './wording';
+import { columnsOf, numbersIn, type PlaceOf, type TextColumn } from './tables/layout';
 
 export interface ConfigurationRow {
   readonly line: number;

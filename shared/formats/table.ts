@@ -1,26 +1,26 @@
 import { InputError } from '../errors';
 import { LIMITS } from '../limits';
+import { median } from '../numerics/statistics';
 import { pointKey } from '../space/box';
 import { type Dimension, INACTIVE, levelCount, type Value, valueAt } from '../space/dimension';
 import { Space, type SpaceDefinition } from '../space/space';
-import type { Sample } from '../study/sample';
+import type { Measurement, Sample } from '../study/sample';
 import type { Metric } from '../study/study';
 import { defaultDirection } from '../study/study';
 import type { Warning } from '../study/warnings';
 import { looksLikeJson } from '../text/json';
 import { counted } from '../text/quantities';
-import { toIdentifier } from './cells/names';
+import { describeLines, quote } from '../text/wording';
+import { countEach, positionsByKey } from './cells/grouping';
+import { toIdentifier } from './cells/text';
 import { readSheet } from './csv/sheet';
 import { typedValues, verbatimValues } from './tables/dimension-values';
 import { type DimensionColumn, dimensionOf, explainBlanks } from './tables/dimensions';
 import { hyperfineCsvLayout, hyperfineJsonLayout } from './tables/hyperfine-layout';
-import type { Layout, TableRequest } from './tables/layout';
-import { numbersIn, type PlaceOf } from './tables/numbers-in-column';
+import type { RowOutcome, TableLayout, TableRequest } from './tables/layout';
+import { numbersIn, type PlaceOf } from './tables/layout';
 import { plainLayout } from './tables/plain-layout';
-import { isOk, type MetricValues, measurementOf } from './tables/samples';
-import { samplesLayout } from './tables/samples-layout';
-import { positionsByKey, tally } from './tally';
-import { describeLines, quote } from './wording';
+import { parseFailureCell, samplesLayout } from './tables/samples-csv';
 
 /** Measurements that the user already has. */
 export interface Table {
@@ -44,7 +44,7 @@ export function parseTable(text: string, fileName: string, { metrics: wanted = [
   const placeOf: PlaceOf = (row) => `${fileName}:${lines[row]}`;
   checkNames(layout, fileName);
   const metrics = layout.metrics.map(
-    (column): MetricValues => ({ ...column, name: toIdentifier(column.name), ...numbersIn(column, placeOf) }),
+    (column): MeasuredColumn => ({ ...column, name: toIdentifier(column.name), ...numbersIn(column, placeOf) }),
   );
   const read = layout.dimensions.map((column) => ({
     name: toIdentifier(column.name),
@@ -82,7 +82,7 @@ export function parseTable(text: string, fileName: string, { metrics: wanted = [
   };
 }
 
-function layoutOf(text: string, request: TableRequest): Layout {
+function layoutOf(text: string, request: TableRequest): TableLayout {
   if (looksLikeJson(text)) return hyperfineJsonLayout(text, request);
   const sheet = readSheet(text, request.fileName);
   if (sheet.header.every((name) => name === '')) {
@@ -92,19 +92,23 @@ function layoutOf(text: string, request: TableRequest): Layout {
   return samplesLayout(sheet, request) ?? hyperfineCsvLayout(sheet, request) ?? plainLayout(sheet, request);
 }
 
-function checkNames({ dimensions, metrics }: Layout, fileName: string): void {
+function checkNames({ dimensions, metrics }: TableLayout, fileName: string): void {
   if (dimensions.length > LIMITS.dimensions) {
     throw new InputError(`${fileName} has ${dimensions.length} dimensions, and the limit is ${LIMITS.dimensions}.`);
   }
-  for (const [name, count] of tally([...dimensions, ...metrics].map((column) => toIdentifier(column.name)))) {
+  for (const [name, count] of countEach([...dimensions, ...metrics].map((column) => toIdentifier(column.name)))) {
     if (count > 1) throw new InputError(`${fileName} has ${count} columns named ${quote(name)}. Rename all but one.`);
   }
 }
 
 /** The rows that have every metric, or a status that says why not. */
-function measuredRows({ lines, outcomes }: Layout, metrics: readonly MetricValues[], warnings: Warning[]): number[] {
+function measuredRows(
+  { lines, outcomes }: TableLayout,
+  metrics: readonly MeasuredColumn[],
+  warnings: Warning[],
+): number[] {
   const rows = [...lines.keys()];
-  const lacks = ({ values }: MetricValues, row: number): boolean => isOk(outcomes, row) && values[row] === undefined;
+  const lacks = ({ values }: MeasuredColumn, row: number): boolean => isOk(outcomes, row) && values[row] === undefined;
   for (const metric of metrics) {
     const blank = rows.filter((row) => lacks(metric, row)).map((row) => lines[row]);
     if (blank.length === 0) continue;
@@ -126,4 +130,41 @@ function pointsOf(
       ),
   );
   return rows.map((row) => columns.map(({ values }, axis) => levels[axis].get(values[row]) ?? INACTIVE));
+}
+
+export interface MeasuredColumn {
+  readonly name: string;
+  readonly values: readonly (number | undefined)[];
+  readonly repeats?: readonly (readonly number[])[];
+}
+
+/** What the rows of one configuration measured together. It failed only if none of them is `ok`. */
+export function measurementOf(
+  rows: readonly number[],
+  metrics: readonly MeasuredColumn[],
+  outcomes: readonly RowOutcome[] | undefined,
+): Measurement {
+  const measured = rows.filter((row) => isOk(outcomes, row));
+  if (outcomes && measured.length === 0) {
+    const { failure, ...outcome } = outcomes[rows[rows.length - 1]];
+    return { ...outcome, metrics: {}, repeats: {}, failure: failure ? parseFailureCell(failure) : undefined };
+  }
+  const repeats = metrics.map((metric) => [metric.name, measured.flatMap((row) => runsAt(metric, row))] as const);
+  return {
+    status: 'ok',
+    metrics: Object.fromEntries(repeats.map(([name, runs]) => [name, median(runs)])),
+    repeats: Object.fromEntries(repeats),
+    deployedSeconds: outcomes?.[measured[0]].deployedSeconds,
+  };
+}
+
+export function isOk(outcomes: readonly RowOutcome[] | undefined, row: number): boolean {
+  return !outcomes || outcomes[row].status === 'ok';
+}
+
+/** The kept repeats, unless someone has since changed the value that they gave. */
+function runsAt({ values, repeats }: MeasuredColumn, row: number): readonly number[] {
+  const value = values[row] ?? Number.NaN;
+  const kept = repeats?.[row] ?? [];
+  return Math.abs(median(kept) - value) <= 1e-9 * Math.abs(value) ? kept : [value];
 }

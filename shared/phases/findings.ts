@@ -1,9 +1,9 @@
 import { mean, variance } from '../numerics/statistics';
 import type { Phase, PhaseFindings } from '../study/phases';
-import { pairingsOf } from './describe/pairings';
+import type { NumberTable } from './base/series';
+import { pairingsOf } from './describe/fingerprints';
 import type { PhaseModel } from './model';
 import type { Readings } from './readings/readings';
-import type { Table } from './series';
 import { learningWarnings } from './warnings';
 
 const MOST_COLUMNS = 12;
@@ -12,7 +12,7 @@ const MOST_FINGERPRINTS = 20;
 export function findingsOf(
   readings: Readings,
   model: PhaseModel,
-  demands: Table,
+  demands: NumberTable,
   phasesAsked: number | undefined,
 ): PhaseFindings {
   const kept = tellingColumns(model);

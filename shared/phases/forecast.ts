@@ -1,9 +1,10 @@
+import { drawByWeight, Random } from '../numerics/random';
 import { sum } from '../numerics/statistics';
 import { indexOfLargest } from '../numerics/vectors';
 import type { Trace } from '../study/trace';
 import type { Warning } from '../study/warnings';
-import { forecastPhases } from './forecast/phases';
-import { columnForecaster, type Estimate } from './forecast/readings';
+import { tableOf } from './crbm/crbm';
+import { columnForecaster, type ReadingForecast } from './forecast/readings';
 import { labelReadings } from './label';
 import type { PhaseModel } from './model';
 import { present, readingsOf, valuesOf } from './readings/readings';
@@ -13,7 +14,7 @@ export interface ForecastStep {
   /** The likeliest phase, and how likely it is. */
   readonly phase: string;
   readonly probability: number;
-  readonly readings: Readonly<Record<string, Estimate>>;
+  readonly readings: Readonly<Record<string, ReadingForecast>>;
 }
 
 export interface Forecast {
@@ -44,4 +45,48 @@ export function forecast(model: PhaseModel, trace: Trace, steps: number): Foreca
     })),
     warnings,
   };
+}
+
+const FUTURES = 1000;
+/** The deviation of the logarithm of the factor by which a visit's length may differ from one seen in training. */
+const LENGTH_JITTER = 0.2;
+const TRIES = 20;
+
+/**
+ * steps × phases: the probability of each phase, from simulated futures. Visits last about as long as those in
+ * training did, so a phase that is due to end is forecast to end, which a Markov chain could not say.
+ */
+export function forecastPhases(
+  model: PhaseModel,
+  current: number,
+  elapsedSeconds: number,
+  stepSeconds: number,
+  steps: number,
+): number[][] {
+  const random = new Random(0, 'futures');
+  const successors = model.phases.map(({ transitions }) => model.phases.map(({ name }) => transitions[name] ?? 0));
+  const remaining = (phase: number, elapsed: number): number =>
+    sum(successors[phase]) > 0 ? drawRemaining(model.visitSeconds[phase], elapsed, random) : Number.POSITIVE_INFINITY;
+  const counts = tableOf(steps, model.phases.length, () => 0);
+  for (let future = 0; future < FUTURES; future++) {
+    let phase = current;
+    let endSeconds = remaining(phase, elapsedSeconds);
+    for (let step = 0; step < steps; step++) {
+      if (endSeconds < (step + 0.5) * stepSeconds) {
+        phase = drawByWeight(successors[phase], random);
+        endSeconds += remaining(phase, 0);
+      }
+      counts[step][phase]++;
+    }
+  }
+  return counts.map((row) => row.map((count) => count / FUTURES));
+}
+
+function drawRemaining(lengths: readonly number[], elapsed: number, random: Random): number {
+  for (let attempt = 0; attempt < TRIES; attempt++) {
+    const length = lengths[random.below(lengths.length)] * Math.exp(LENGTH_JITTER * random.normal());
+    if (length >= elapsed) return length - elapsed;
+  }
+  // It has outlasted every visit in training, and may well last as long again.
+  return -elapsed * Math.log(1 - random.uniform());
 }

@@ -1,4 +1,5 @@
 import { InputError } from '../errors';
+import { type CsvCell, writeCsv } from '../formats/csv/write';
 import type { Trace } from '../study/trace';
 import type { Warning } from '../study/warnings';
 import { labelSeries } from './methods/labeller';
@@ -29,4 +30,20 @@ export function labelReadings(model: PhaseModel, readings: Readings): Labelling 
   }
   const states = labelSeries(encode(readings, model.encoding), model.labeller);
   return { labels: states.map((state) => model.phaseOfState[state]), warnings: labellingWarnings(readings, model) };
+}
+
+type Clock = Pick<Trace, 'name' | 't'>;
+
+/** labels.csv: a row for each row of each trace, in order. */
+export function labelsCsv(
+  traces: readonly Clock[],
+  labels: readonly Int32Array[],
+  model: Pick<PhaseModel, 'phases'>,
+): string {
+  function* rows(): Generator<CsvCell[]> {
+    for (const [index, { name, t }] of traces.entries()) {
+      for (let row = 0; row < t.length; row++) yield [name, t[row], model.phases[labels[index][row]].name];
+    }
+  }
+  return writeCsv(['trace', 't', 'phase'], rows());
 }

@@ -5,13 +5,13 @@ import type { LearningSettings, PhaseFindings } from '../study/phases';
 import { DEFAULT_SEED } from '../study/study';
 import type { Trace } from '../study/trace';
 import { counted } from '../text/quantities';
+import { Checkpointer, digestOf, type LearningHooks } from './base/checkpoints';
 import { describePhases } from './describe/describe';
 import { fingerprintsOf } from './describe/fingerprints';
-import { DEFAULT_METHOD, findStates } from './find-states';
 import { findingsOf } from './findings';
-import { trainColumns } from './forecast/columns';
+import { trainColumns } from './forecast/forecaster';
 import { withStates } from './hmm/hmm';
-import { digestOf, Journal, type LearningHooks } from './journal';
+import { DEFAULT_METHOD, findStates } from './methods/find-states';
 import { PHASE_MODEL_FORMAT, PHASE_MODEL_VERSION, type PhaseModel } from './model';
 import { type Readings, readingsOf } from './readings/readings';
 
@@ -35,8 +35,8 @@ export function learnPhases(
   const { method = DEFAULT_METHOD, seed = DEFAULT_SEED } = settings;
   const readings = readingsOf(traces);
   requireEnough(readings);
-  const journal = new Journal(hooks, digestOfInput(readings, settings));
-  const { encoding, labeller, states } = findStates(readings, { ...settings, seed, journal });
+  const checkpoints = new Checkpointer(hooks, digestOfInput(readings, settings));
+  const { encoding, labeller, states } = findStates(readings, { ...settings, seed, checkpoints });
   const joinsNamesakes = Boolean(settings.isOneWorkload) && settings.phases === undefined;
   const { phases, profiles, demands, phaseOfState } = describePhases(
     readings,
@@ -54,7 +54,7 @@ export function learnPhases(
     fingerprints: fingerprintsOf(readings, labels, phases.length),
     stepSeconds: readings.stepSeconds,
     visitSeconds: profiles.map(({ visitSeconds }) => quantilesOf(visitSeconds)),
-    columns: trainColumns(readings, seed, journal),
+    columns: trainColumns(readings, seed, checkpoints),
     encoding,
     labeller: { ...labeller, hmm: withStates(labeller.hmm, usedStates) },
     phaseOfState: usedStates.map((state) => phaseOfState[state]),

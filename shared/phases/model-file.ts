@@ -4,8 +4,13 @@ import { MOST_PHASES } from '../study/file/phase-settings';
 import { PHASE_METHODS } from '../study/phases';
 import { RESOURCES } from '../study/trace';
 import { parseJson } from '../text/json';
+import type { NumberTable } from './base/series';
+import type { Crbm } from './crbm/crbm';
+import { CONTEXT_SIZE, HORIZON } from './forecast/frame';
+import { statisticCount } from './hmm/hmm';
+import { featureCount } from './methods/coder';
 import { PHASE_MODEL_FORMAT, PHASE_MODEL_VERSION, type PhaseModel } from './model';
-import { misfitOf } from './model-check';
+import { encodedWidth } from './readings/encoding';
 
 const number = z.number();
 const positive = number.positive();
@@ -92,9 +97,60 @@ export function parsePhaseModel(text: string, fileName: string): PhaseModel {
     );
   }
   const { data, error } = schema.safeParse(value);
-  const fault = data ? misfitOf(data) : error.issues[0].path.join('.');
+  const fault = data ? partOfWrongSize(data) : error.issues[0].path.join('.');
   if (data && fault === undefined) return data;
   throw new InputError(
     `${fileName} is damaged at "${fault}". Export it again, or train it again with \`sonde phases\`.`,
   );
+}
+
+/** The first part of a model whose size does not fit the others. The kernels trust these sizes. */
+export function partOfWrongSize({
+  phases,
+  phaseOfState,
+  visitSeconds,
+  columns,
+  encoding,
+  labeller: { coder, hmm },
+}: PhaseModel): string | undefined {
+  const states = phaseOfState.length;
+  const width = encodedWidth(encoding);
+  const scaled = Math.max(1, encoding.scales.length);
+  const fits = {
+    phaseOfState: states <= MOST_PHASES && phaseOfState.every((phase) => phase < phases.length),
+    visitSeconds: visitSeconds.length === phases.length,
+    columns: columns.every(({ forecaster }) => !forecaster || crbmFits(forecaster.crbm, CONTEXT_SIZE, HORIZON)),
+    'encoding.scales': encoding.scales.every(({ low, high, knee }) => low < high && (!knee || low >= 0)),
+    'encoding.donors': hasWidth([...encoding.donors.rows, encoding.donors.weights], scaled),
+    'encoding.projection': hasWidth(encoding.projection ?? [], 1 + scaled),
+    'labeller.coder.crbm':
+      !coder || (coder.lead <= coder.history && crbmFits(coder.crbm, coder.history * width, width)),
+    'labeller.coder.projection':
+      coder?.kind !== 'rhythm' || hasWidth(coder.projection, 1 + coder.crbm.weights[0].length),
+    'labeller.hmm.coefficients': hasShape(
+      hmm.coefficients,
+      states,
+      statisticCount(hmm.statistics, featureCount(width, coder)),
+    ),
+    'labeller.hmm.logStart': hmm.logStart.length === states,
+    'labeller.hmm.logTransition': hasShape(hmm.logTransition, states, states),
+  };
+  return Object.entries(fits).find(([, doesFit]) => !doesFit)?.[0];
+}
+
+function crbmFits({ weights, toHidden, toVisible }: Crbm, context: number, visible: number): boolean {
+  const hidden = weights[0].length;
+  return (
+    hasShape(weights, visible, hidden) &&
+    hasShape(toHidden, 1 + context, hidden) &&
+    (hasShape(toVisible, 1, visible) || hasShape(toVisible, 1 + context, visible))
+  );
+}
+
+function hasShape(table: NumberTable, rows: number, columns: number): boolean {
+  return table.length === rows && hasWidth(table, columns);
+}
+
+function hasWidth(table: NumberTable, columns: number): boolean {
+  return table.every((row) => row.length === columns);
 }

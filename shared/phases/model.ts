@@ -1,21 +1,11 @@
 import type { Fingerprint, Phase, PhaseMethod } from '../study/phases';
-import type { Resource } from '../study/trace';
-import type { Forecaster } from './forecast/forecaster';
+import type { NumberTable } from './base/series';
+import type { TrainedColumn } from './forecast/forecaster';
 import type { Labeller } from './methods/labeller';
-import type { Encoding } from './readings/encoding';
-import type { Table } from './series';
+import type { ReadingEncoding } from './readings/encoding';
 
 export const PHASE_MODEL_FORMAT = 'sonde-phase-model';
 export const PHASE_MODEL_VERSION = 1;
-
-export interface TrainedColumn {
-  readonly name: string;
-  readonly resource?: Resource;
-  /** The smallest and the largest reading in training. */
-  readonly low: number;
-  readonly high: number;
-  readonly forecaster?: Forecaster;
-}
 
 /** What phase-model.json holds: plain JSON, and all that labelling and forecasting need. */
 export interface PhaseModel {
@@ -28,9 +18,9 @@ export interface PhaseModel {
   /** The usual time between the rows of the training traces. */
   readonly stepSeconds: number;
   /** For each phase, evenly spaced quantiles of the length of a visit. */
-  readonly visitSeconds: Table;
+  readonly visitSeconds: NumberTable;
   readonly columns: readonly TrainedColumn[];
-  readonly encoding: Encoding;
+  readonly encoding: ReadingEncoding;
   readonly labeller: Labeller;
   /** For each of the labeller's states. Several may belong to one phase. */
   readonly phaseOfState: readonly number[];

@@ -1,8 +1,8 @@
 import type { Warning } from '../study/warnings';
 import { counted, formatNumber, formatPercent, formatSeconds } from '../text/quantities';
-import type { PhaseModel, TrainedColumn } from './model';
-import { present, type Readings, valuesOf } from './readings/readings';
-import { unitOf } from './readings/units';
+import type { TrainedColumn } from './forecast/forecaster';
+import type { PhaseModel } from './model';
+import { present, type Readings, thresholdsOf, valuesOf } from './readings/readings';
 
 const FEW_ROWS = 30;
 const MOST_LISTED = 5;
@@ -81,7 +81,7 @@ export function labellingWarnings(readings: Readings, model: PhaseModel): Warnin
 function excursionOf(column: TrainedColumn, values: Float64Array | undefined): string | undefined {
   const { name, low, high } = column;
   const readings = present(values ?? new Float64Array());
-  const slack = Math.max(RANGE_SLACK * (high - low), unitOf(column).noticeable);
+  const slack = Math.max(RANGE_SLACK * (high - low), thresholdsOf(column).noticeable);
   const outside = readings.filter((value) => value < low - slack || value > high + slack).length;
   if (outside === 0) return undefined;
   return `${name} (${counted(outside, 'row')}, or ${formatPercent(outside / readings.length)}; trained on ${formatNumber(low)} to ${formatNumber(high)})`;

@@ -10,7 +10,7 @@ import type { PhasesPart, ReportInput, StudyPart } from './input';
 import { type ReducedTrace, reduceTraces } from './reduce-traces';
 
 /** A tuple, since a large study has tens of thousands. Its times count from the start of the deployment's first step. */
-export type Attempt = readonly [
+export type AttemptRow = readonly [
   step: string,
   fromMs: number,
   toMs: number,
@@ -23,7 +23,7 @@ export interface SampleRow extends Omit<Sample, 'repeats'> {
   readonly number?: number;
   readonly deploymentId?: string;
   /** In the order in which they started. */
-  readonly attempts: readonly Attempt[];
+  readonly attempts: readonly AttemptRow[];
 }
 
 export interface StudyData {
@@ -86,7 +86,7 @@ function rowsOf(samples: StudyPart['samples']): SampleRow[] {
   });
 }
 
-function attemptsOf(timeline: readonly TimelineEntry[]): Attempt[] {
+function attemptsOf(timeline: readonly TimelineEntry[]): AttemptRow[] {
   const [originMs] = extent(timeline.map(({ startedAtMs }) => startedAtMs));
   return timeline
     .toSorted((left, right) => left.startedAtMs - right.startedAtMs)

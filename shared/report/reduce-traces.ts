@@ -1,7 +1,7 @@
 import { clamp } from '../numerics/statistics';
 import { evenlyChosen, indexesBelow, indexOfLargest } from '../numerics/vectors';
-import { timingOf } from '../phases/durations';
-import type { Span } from '../phases/series';
+import type { Span } from '../phases/base/series';
+import { timingOf } from '../phases/readings/timing';
 import type { Trace } from '../study/trace';
 
 const MOST_TRACES = 40;

@@ -1,6 +1,8 @@
+import { samplesCsv } from '../formats/tables/samples-csv';
 import { summarisePhases } from '../phases/summary';
+import type { Problem } from '../study/study';
 import { pageScript, pageScriptSha256 } from './generated/page-script';
-import type { ReportInput } from './input';
+import type { PhasesPart, ReportInput, StudyPart } from './input';
 import { pageDataOf } from './page-data';
 import { STYLES } from './styles';
 import { summarise } from './text/summary';
@@ -51,4 +53,19 @@ function plainSummary({ study, phases }: ReportInput): string {
 
 function asHtmlText(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
+}
+
+export interface Results extends StudyPart {
+  readonly problem: Problem;
+  readonly phases?: PhasesPart;
+}
+
+/** The text of each file in a study's folder, by its name. */
+export function resultFiles({ problem, phases, ...study }: Results): Record<string, string> {
+  return {
+    'samples.csv': samplesCsv(problem, study.samples),
+    'model.json': `${JSON.stringify(study.model)}\n`,
+    'result.json': `${JSON.stringify(study.result, null, 2)}\n`,
+    'report.html': renderReport({ study, phases }),
+  };
 }

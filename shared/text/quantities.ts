@@ -22,3 +22,8 @@ export function formatSeconds(seconds: number): string {
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   return `${formatNumber(count)} ${count === 1 ? noun : plural}`;
 }
+
+/** Unlike `Number`, it takes no empty text, hexadecimal or "Infinity". */
+export function isDecimal(text: string): boolean {
+  return /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(text);
+}

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import Papa from 'papaparse';
 import { parseConfigurations } from '../../shared/formats/configurations';
-import { samplesCsv } from '../../shared/formats/samples-csv';
+import { writeCsv } from '../../shared/formats/csv/write';
 import { parseTable } from '../../shared/formats/table';
-import { writeCsv } from '../../shared/formats/write-csv';
+import { samplesCsv } from '../../shared/formats/tables/samples-csv';
 import { Space } from '../../shared/space/space';
 
 const awkward = fc.oneof(

@@ -1,10 +1,9 @@
 import { Random } from '../../shared/numerics/random';
 import { sum } from '../../shared/numerics/statistics';
-import { mapParts, randomCrbm } from '../../shared/phases/crbm/crbm';
+import { Checkpointer } from '../../shared/phases/base/checkpoints';
+import { mapParts, randomCrbm, windowsOf } from '../../shared/phases/crbm/crbm';
 import { CrbmMachine } from '../../shared/phases/crbm/machine';
 import { trainingLoop } from '../../shared/phases/crbm/train';
-import { windowsOf } from '../../shared/phases/crbm/windows';
-import { Journal } from '../../shared/phases/journal';
 
 const SHAPE = { context: 3, visible: 2, hidden: 3, isAutoregressive: true };
 const [CONTEXT, VISIBLE] = [
@@ -103,13 +102,13 @@ describe('training', () => {
   test('teaches the hidden units to predict a wave, and stops early', () => {
     const loop = trainingLoop(initial, examples, plan, 1);
     const [onProgress, untrainedError] = [jest.fn(), loop.start().bestError];
-    expect(new Journal({ onProgress }).run(loop).bestError).toBeLessThan(0.1 * untrainedError);
+    expect(new Checkpointer({ onProgress }).run(loop).bestError).toBeLessThan(0.1 * untrainedError);
     expect(onProgress.mock.calls.length).toBeLessThan(200);
   });
 
   test('keeps the last good machine when it diverges', () => {
     const wild = { ...plan, rate: 1e30 };
-    expect(new Journal().run(trainingLoop(initial, examples, wild, 1)).best).toEqual(initial);
+    expect(new Checkpointer().run(trainingLoop(initial, examples, wild, 1)).best).toEqual(initial);
   });
 });
 

@@ -1,10 +1,9 @@
 import { Random } from '../../shared/numerics/random';
 import { describePhases } from '../../shared/phases/describe/describe';
-import { secondsInPhases } from '../../shared/phases/durations';
-import { labelTrace } from '../../shared/phases/label';
-import { labelsCsv } from '../../shared/phases/labels-csv';
+import { labelsCsv, labelTrace } from '../../shared/phases/label';
 import { learnPhases } from '../../shared/phases/learn';
 import { readingsOf } from '../../shared/phases/readings/readings';
+import { secondsInPhases } from '../../shared/phases/readings/timing';
 import { summarisePhases } from '../../shared/phases/summary';
 import { REGIMES, rowsOf, traceOf } from '../support/traces';
 

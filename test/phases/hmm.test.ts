@@ -2,14 +2,12 @@ import fc from 'fast-check';
 import { determinant, inverse, Matrix } from 'ml-matrix';
 import { drawByWeight, Random } from '../../shared/numerics/random';
 import { sum } from '../../shared/numerics/statistics';
-import { baumWelch } from '../../shared/phases/hmm/baum-welch';
-import { bernoulliEmissions } from '../../shared/phases/hmm/bernoulli';
-import { gaussianEmissions } from '../../shared/phases/hmm/gaussian';
+import { runsOfLengths } from '../../shared/phases/base/series';
+import { baumWelch, expectationsOf } from '../../shared/phases/hmm/baum-welch';
+import { bernoulliEmissions, gaussianEmissions } from '../../shared/phases/hmm/emissions';
 import { stickyChain } from '../../shared/phases/hmm/hmm';
-import { Observations } from '../../shared/phases/hmm/observations';
-import { expectationsOf } from '../../shared/phases/hmm/posteriors';
+import { HmmObservations } from '../../shared/phases/hmm/observations';
 import { viterbi } from '../../shared/phases/hmm/viterbi';
-import { runsOfLengths } from '../../shared/phases/series';
 
 const seriesOf = (rows, lengths = [rows.length]) => ({
   width: rows[0].length,
@@ -50,7 +48,7 @@ function forSmallModels(check) {
 
 test('Viterbi finds the likeliest of all paths, in each run alone', () => {
   forSmallModels(({ hmm, rows, paths }) => {
-    const observations = new Observations(seriesOf([...rows, ...rows], [rows.length, rows.length]), 'linear', 5);
+    const observations = new HmmObservations(seriesOf([...rows, ...rows], [rows.length, rows.length]), 'linear', 5);
     const { path } = paths.reduce((best, next) => (next.weight > best.weight ? next : best));
     expect([...viterbi(hmm, observations.logLikelihoods(hmm.coefficients), observations.runs)]).toEqual([
       ...path,
@@ -64,7 +62,7 @@ test('the likelihood, the posteriors and the expected moves equal sums over all 
     const states = hmm.logStart.length;
     const { logLikelihood, posteriors, moves } = expectationsOf(
       hmm,
-      new Observations(seriesOf(rows), 'linear', states),
+      new HmmObservations(seriesOf(rows), 'linear', states),
     );
     const total = sum(paths.map(({ weight }) => weight));
     const expected = (count) => sum(paths.map(({ path, weight }) => weight * count(path))) / total;
@@ -87,7 +85,7 @@ test.each([[[0, 1, 2]], [[2, 0, 1]]])(
   (order) => {
     const random = new Random(1);
     const rows = times(50, () => times(3, () => random.normal())).map(([a, b, c]) => [a + 2, a - b, 0.5 * c + b]);
-    const observations = new Observations(seriesOf(rows), 'quadratic', 1);
+    const observations = new HmmObservations(seriesOf(rows), 'quadratic', 1);
     const coefficients = observations.labelledSums(new Int32Array(50), 1).map(plainGaussian(order).fit);
     const centred = new Matrix(rows).center('column');
     const covariance = centred.transpose().mmul(centred).div(50);
@@ -112,7 +110,7 @@ describe('Baum-Welch, on many runs from a known model', () => {
         return emit(state, random);
       });
     }).flat();
-    const observations = new Observations(seriesOf(rows, new Array(100).fill(80)), emissions.statistics, 2);
+    const observations = new HmmObservations(seriesOf(rows, new Array(100).fill(80)), emissions.statistics, 2);
     const fits = [
       { hmm: { statistics: emissions.statistics, coefficients: guesses.map(emissions.fit), ...stickyChain(2, 1) } },
     ];

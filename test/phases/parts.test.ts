@@ -1,9 +1,9 @@
 import { adjustedRandIndex, matchedAccuracy } from '../../bench/phases/scores';
 import { Random } from '../../shared/numerics/random';
-import { secondsInPhases, timingOf } from '../../shared/phases/durations';
-import { kMeans } from '../../shared/phases/kmeans';
+import { kMeans } from '../../shared/phases/base/kmeans';
+import { removeFlicker } from '../../shared/phases/base/series';
 import { trainingSample } from '../../shared/phases/readings/sample';
-import { steady } from '../../shared/phases/steady';
+import { secondsInPhases, timingOf } from '../../shared/phases/readings/timing';
 
 const column = (values) => ({ width: 1, values: Float32Array.from(values), runs: [{ from: 0, to: values.length }] });
 
@@ -25,7 +25,7 @@ test.each([
   ['10001222', '00000222'],
   ['011', '111'],
 ])('steadying turns %s into %s', (before, after) => {
-  expect(steady(Int32Array.from(before, Number), [{ from: 0, to: before.length }]).join('')).toBe(after);
+  expect(removeFlicker(Int32Array.from(before, Number), [{ from: 0, to: before.length }]).join('')).toBe(after);
 });
 
 test("a gap in the clock counts toward no phase's seconds", () => {

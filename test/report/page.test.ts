@@ -1,11 +1,10 @@
 import { cutsOf } from '../../shared/advice/conditions';
 import { numberAxis, tick, timeAxis } from '../../shared/report/page/charts/axes';
-import { bordersOf, gridOf, regionCorners } from '../../shared/report/page/grid';
-import { regionOf } from '../../shared/report/page/regions';
-import { Slice } from '../../shared/report/page/slice';
-import { sortedBy } from '../../shared/report/page/sorting';
-import { growsByRatios, stopsOf } from '../../shared/report/page/stops';
-import { shorten } from '../../shared/report/page/wording';
+import { sortedBy } from '../../shared/report/page/ui/table';
+import { shorten } from '../../shared/report/page/ui/wording';
+import { bordersOf, gridOf, regionCorners, regionOf } from '../../shared/report/page/view/grid';
+import { Slice } from '../../shared/report/page/view/slice';
+import { growsByRatios, stopsOf } from '../../shared/report/page/view/stops';
 import { spaceOf } from '../support/problems';
 import { HOSTILE } from '../support/reports';
 

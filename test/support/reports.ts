@@ -1,8 +1,8 @@
 import { conclude } from '../../shared/loop/conclude';
 import { modelPhaseTimes } from '../../shared/loop/phase-times';
 import { Random } from '../../shared/numerics/random';
-import { secondsInPhases } from '../../shared/phases/durations';
 import { learnPhases } from '../../shared/phases/learn';
+import { secondsInPhases } from '../../shared/phases/readings/timing';
 import { goalOf, measuring, problemOf, samplesOf, spaceOf } from './problems';
 
 export const HOSTILE = `</script></title></pre><!--<script><img src=x onerror="window.hacked=1">'&amp;`;

@@ -1,8 +1,7 @@
 import { chmodSync, existsSync, lstatSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { namesIn } from '../../files/disk';
-import { isWithin } from '../../files/paths';
+import { isWithin, namesIn } from '../../files/disk';
 import { HostRefused } from '../errors';
 import type { SourceFile } from '../host';
 import { type HostFolder, makeFolder, READABLE } from './folder';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isWithin, outermost } from '../../files/paths';
+import { isWithin, outermost } from '../../files/disk';
 import { HostRefused } from '../errors';
 import type { Shell } from './shell';
 import { type Call, inParts } from './words';

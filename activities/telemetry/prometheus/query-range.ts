@@ -1,7 +1,6 @@
 import { InputError } from '../../../shared/errors';
 import { addSeries, parseRangeAnswer, type RangeSeries, seriesNames } from '../../../shared/formats/traces/prometheus';
-import { isCounter, ratesOf } from '../../../shared/formats/traces/readings';
-import { resourceOf } from '../../../shared/formats/traces/resource-of';
+import { isCounter, ratesOf, resourceOf } from '../../../shared/formats/traces/readings';
 import { checkReadings, SeriesSet } from '../../../shared/formats/traces/series';
 import { LIMITS } from '../../../shared/limits';
 import type { Column, Trace } from '../../../shared/study/trace';

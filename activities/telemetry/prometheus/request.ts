@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import axios, { type AxiosResponse } from 'axios';
 import { InputError, messageOf } from '../../../shared/errors';
-import { quote } from '../../../shared/formats/wording';
 import { formatBytes, LIMITS } from '../../../shared/limits';
+import { quote } from '../../../shared/text/wording';
 
 export interface Server {
   /** As in a browser, with any path prefix. A user and password in it are sent as basic authentication. */

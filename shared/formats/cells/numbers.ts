@@ -1,4 +1,4 @@
-import { isDecimal } from '../../text/decimal';
+import { isDecimal } from '../../text/quantities';
 
 export type DecimalMark = '.' | ',';
 

@@ -1,7 +1,7 @@
+import { commonest } from '../cells/grouping';
 import { isMissing } from '../cells/numbers';
 import { parseQuantity, parseUnit } from '../cells/units';
-import { commonest } from '../tally';
-import { isFilled, type Row } from './rows';
+import { isFilled, type SheetRow } from './rows';
 
 const SEARCHED_ROWS = 100;
 const DATE_OR_TIME = /\d:\d\d|\d[-/.]\d\d?[-/.]\d/;
@@ -10,7 +10,7 @@ const DATE_OR_TIME = /\d:\d\d|\d[-/.]\d\d?[-/.]\d/;
  * Which of a file's first rows names the columns: the fullest row of words above the data. Titles, export details
  * and group names are all less full. -1 when the file starts with its data.
  */
-export function findHeader(firstRows: readonly Row[]): number {
+export function findHeader(firstRows: readonly SheetRow[]): number {
   const rows = firstRows.slice(0, SEARCHED_ROWS);
   const fills = rows.map(({ cells }) => cells.filter(isFilled).length);
   const usualFill = commonest(fills.toReversed()) ?? 0;
@@ -26,7 +26,7 @@ export function findHeader(firstRows: readonly Row[]): number {
 }
 
 /** A row such as "s, %, MB" or "(s), [MB]" under the header. */
-export function isUnitsRow({ cells }: Row, next: Row | undefined): boolean {
+export function isUnitsRow({ cells }: SheetRow, next: SheetRow | undefined): boolean {
   const isUnit = (cell: string): boolean => /^[([].*[)\]]$/.test(cell) || parseUnit(cell) !== undefined;
   const aboveValues = cells.filter((cell, index) => !isMissing(cell.trim()) && isValue(next?.cells[index] ?? ''));
   const units = aboveValues.filter((cell) => isUnit(cell.trim()));
@@ -34,13 +34,13 @@ export function isUnitsRow({ cells }: Row, next: Row | undefined): boolean {
 }
 
 /** "Exported, 2024-01-31" is as full as the rows of a narrow table, but a row of names follows it. */
-function isData(row: Row, next: Row | undefined): boolean {
+function isData(row: SheetRow, next: SheetRow | undefined): boolean {
   const isDetail = next !== undefined && !isValue(row.cells[0]) && /:$/.test(row.cells[0].trim());
   const precedesNames = next !== undefined && !isValue(row.cells[0]) && next.cells.every(isWordOrBlank);
   return row.cells.some(isValue) && !isDetail && !(precedesNames && next.cells.filter(isFilled).length > 1);
 }
 
-function hasWordAboveValue(row: Row, next: Row | undefined): boolean {
+function hasWordAboveValue(row: SheetRow, next: SheetRow | undefined): boolean {
   return row.cells.some((cell, index) => isWord(cell) && isValue(next?.cells[index] ?? ''));
 }
 

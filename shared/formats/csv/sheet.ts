@@ -1,10 +1,9 @@
 import { InputError } from '../../errors';
 import { LIMITS } from '../../limits';
 import { formatNumber } from '../../text/quantities';
-import { cellText } from '../literal-text';
-import { detectDelimiter, firstRows } from './delimiter';
+import { cellText } from '../cells/text';
 import { findHeader, isUnitsRow } from './header';
-import { eachRow, isFilled, type Row, withLineFeeds } from './rows';
+import { detectDelimiter, eachRow, firstRows, isFilled, type SheetRow, withLineFeeds } from './rows';
 
 /** Delimited text, less whatever stands around its header and data. */
 export interface Sheet {
@@ -12,12 +11,12 @@ export interface Sheet {
   /** A name for each column; blank where the file gives none, and so everywhere when it has no header. */
   readonly header: readonly string[];
   /** Each has a cell for every column, not yet trimmed. */
-  readonly rows: readonly Row[];
+  readonly rows: readonly SheetRow[];
 }
 
 /** A sheet too long to hold: `rows` has only its first ones. */
 export interface SheetStream extends Sheet {
-  eachRow(visit: (row: Row) => void): void;
+  eachRow(visit: (row: SheetRow) => void): void;
 }
 
 const SAMPLED_ROWS = 1000;
@@ -26,7 +25,7 @@ const SUMMARY = /^((grand |sub)?totals?|sum|average|avg|mean|median|min(imum)?|m
 
 export function readSheet(text: string, fileName: string): Sheet {
   const { delimiter, header, eachRow } = openSheet(text, fileName, LIMITS.tableRows);
-  const rows: Row[] = [];
+  const rows: SheetRow[] = [];
   eachRow((row) => rows.push(row));
   return { delimiter, header, rows };
 }
@@ -41,8 +40,8 @@ export function openSheet(fileText: string, fileName: string, mostRows: number):
     throw new InputError(`${fileName} has ${width} columns, and the limit is ${LIMITS.columns}. Export fewer.`);
   }
   const { header, firstLine } = splitHead(sample);
-  const isBody = (row: Row): boolean => row.line >= firstLine && !isDecoration(row) && !repeats(header, row);
-  const fit = (row: Row): Row => fitted(row, header.length, fileName);
+  const isBody = (row: SheetRow): boolean => row.line >= firstLine && !isDecoration(row) && !repeats(header, row);
+  const fit = (row: SheetRow): SheetRow => fitted(row, header.length, fileName);
   return {
     delimiter,
     header,
@@ -61,18 +60,18 @@ export function openSheet(fileText: string, fileName: string, mostRows: number):
 }
 
 /** The column in which the row says "Total", "Average" or the like before anything else; -1 when it does not. */
-export function summaryColumn({ cells }: Row): number {
+export function summaryColumn({ cells }: SheetRow): number {
   const first = cells.findIndex(isFilled);
   return first >= 0 && SUMMARY.test(cells[first].trim()) ? first : -1;
 }
 
-function sampleRows(text: string, delimiter: string): Row[] {
+function sampleRows(text: string, delimiter: string): SheetRow[] {
   const rows = firstRows(text.slice(0, SAMPLED_CHARACTERS), delimiter, SAMPLED_ROWS);
   const isCut = text.length > SAMPLED_CHARACTERS && rows.length > 1;
   return (isCut ? rows.slice(0, -1) : rows).filter((row) => !isDecoration(row));
 }
 
-function splitHead(sample: readonly Row[]): { header: string[]; firstLine: number } {
+function splitHead(sample: readonly SheetRow[]): { header: string[]; firstLine: number } {
   const at = findHeader(sample);
   if (at < 0) {
     const width = Math.max(...sample.map(({ cells }) => cells.length));
@@ -87,17 +86,17 @@ function columnName(cell: string): string {
 }
 
 /** A comment, Excel's `sep=` line, or the fence or rule of a table copied from Markdown. */
-function isDecoration({ cells }: Row): boolean {
+function isDecoration({ cells }: SheetRow): boolean {
   if (/^(#|```|sep=)/.test(cells[0]) && !cells.slice(1).some(isFilled)) return true;
   return cells.every((cell) => /^\s*(:?-{3,}:?\s*)?$/.test(cell));
 }
 
 /** As where files were joined, or a tool prints its header on every screen. */
-function repeats(header: readonly string[], { cells }: Row): boolean {
+function repeats(header: readonly string[], { cells }: SheetRow): boolean {
   return header.every((name, index) => name === columnName(cells[index] ?? ''));
 }
 
-function fitted(row: Row, width: number, fileName: string): Row {
+function fitted(row: SheetRow, width: number, fileName: string): SheetRow {
   const { line, cells } = row;
   if (row.isMalformed) {
     throw new InputError(`${fileName}:${line}: a quoted cell is not closed. Inside quotes, write a quote twice.`);

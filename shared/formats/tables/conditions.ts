@@ -1,10 +1,10 @@
 import type { Value } from '../../space/dimension';
 import { MAX_EXPRESSION_LENGTH } from '../../space/syntax';
-import type { Values } from './dimension-values';
+import type { ColumnValues } from './dimension-values';
 
 export interface ValueColumn {
   readonly name: string;
-  readonly values: Values;
+  readonly values: ColumnValues;
 }
 
 /**

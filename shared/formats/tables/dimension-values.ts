@@ -1,19 +1,19 @@
 import { median } from '../../numerics/statistics';
 import type { Value } from '../../space/dimension';
 import type { Warning } from '../../study/warnings';
+import { listed, quote } from '../../text/wording';
+import { commonest, countEach, positionsByKey } from '../cells/grouping';
 import { isMissing, parseNumber, parsePlainNumber } from '../cells/numbers';
+import { cellText, isMarked } from '../cells/text';
 import { parseQuantity } from '../cells/units';
-import { cellText, isMarked } from '../literal-text';
-import { commonest, positionsByKey, tally } from '../tally';
-import { listed, quote } from '../wording';
 import type { TextColumn } from './layout';
-import { numbersIn, type PlaceOf } from './numbers-in-column';
+import { numbersIn, type PlaceOf } from './layout';
 
 /** One for each row; undefined where the cell is blank. */
-export type Values = readonly (Value | undefined)[];
+export type ColumnValues = readonly (Value | undefined)[];
 
 /** Cells that a program wrote. */
-export function verbatimValues({ cells }: TextColumn): Values {
+export function verbatimValues({ cells }: TextColumn): ColumnValues {
   const areVersions = lookLikeVersions(cells);
   return cells.map((cell) => {
     const text = cellText(cell);
@@ -24,14 +24,14 @@ export function verbatimValues({ cells }: TextColumn): Values {
 }
 
 /** Cells that a person or a spreadsheet wrote: numbers if they can be, and otherwise categories. */
-export function typedValues(column: TextColumn, placeOf: PlaceOf, warnings: Warning[]): Values {
+export function typedValues(column: TextColumn, placeOf: PlaceOf, warnings: Warning[]): ColumnValues {
   const { name, cells, mark } = column;
   if (lookLikeVersions(cells)) {
     const message = `Column ${quote(name)} has values like 1.9 and 1.10, so it is read as versions and not as numbers.`;
     warnings.push({ kind: 'versions', message });
     return cells.map((cell) => cellText(cell) || undefined);
   }
-  const counts = [...tally(cells.filter((cell) => !isMissing(cell.trim())))];
+  const counts = [...countEach(cells.filter((cell) => !isMissing(cell.trim())))];
   const isNumber = ([cell]: [string, number]): boolean => parseQuantity(cell.trim(), mark) !== undefined;
   const numbers = counts.filter(isNumber);
   const words = counts.filter((entry) => !isNumber(entry));
@@ -68,7 +68,7 @@ function areStray(words: readonly [string, number][], numbers: readonly [string,
   return words.every(isOdd);
 }
 
-function categories({ name, cells, mark }: TextColumn, warnings: Warning[]): Values {
+function categories({ name, cells, mark }: TextColumn, warnings: Warning[]): ColumnValues {
   const texts = cells.map((cell) => cellText(cell).normalize('NFC').replaceAll('\u00a0', ' '));
   const spellings = new Map<string, string>();
   for (const [key, rows] of positionsByKey(texts.map(spellingKey))) {

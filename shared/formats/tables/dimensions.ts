@@ -1,7 +1,7 @@
 import type { Dimension, Value } from '../../space/dimension';
 import type { Warning } from '../../study/warnings';
 import { counted } from '../../text/quantities';
-import { describeLines, quote } from '../wording';
+import { describeLines, quote } from '../../text/wording';
 import { inferCondition, type ValueColumn } from './conditions';
 
 export interface DimensionColumn extends ValueColumn {

@@ -1,12 +1,12 @@
 import { parseJsonAs } from '../../text/json';
+import { positionsByKey } from '../cells/grouping';
 import type { Sheet } from '../csv/sheet';
-import { positionsByKey } from '../tally';
 import {
   columnsOf,
-  type Layout,
   type MetricColumn,
-  type Outcome,
+  type RowOutcome,
   requestedMetrics,
+  type TableLayout,
   type TableRequest,
   type TextColumn,
 } from './layout';
@@ -20,11 +20,11 @@ interface Export {
   readonly parameters: readonly TextColumn[];
   readonly statistics: readonly TextColumn[];
   readonly times?: readonly (readonly number[])[];
-  readonly outcomes?: readonly Outcome[];
+  readonly outcomes?: readonly RowOutcome[];
 }
 
 /** What `hyperfine --export-csv` writes. Undefined for any other sheet. */
-export function hyperfineCsvLayout(sheet: Sheet, request: TableRequest): Layout | undefined {
+export function hyperfineCsvLayout(sheet: Sheet, request: TableRequest): TableLayout | undefined {
   if (!['command', ...STATISTICS].every((name, at) => sheet.header[at]?.toLowerCase() === name)) return undefined;
   const [command, ...rest] = columnsOf(sheet).columns;
   const parameters = rest
@@ -38,7 +38,7 @@ export function hyperfineCsvLayout(sheet: Sheet, request: TableRequest): Layout 
 }
 
 /** What `hyperfine --export-json` writes. Its results are numbered in place of lines. */
-export function hyperfineJsonLayout(text: string, request: TableRequest): Layout {
+export function hyperfineJsonLayout(text: string, request: TableRequest): TableLayout {
   // Loaded only for JSON, since `sonde fit` and `sonde predict` start sooner without it.
   const { z } = require('zod') as typeof import('zod');
   const result = z.looseObject({
@@ -82,7 +82,7 @@ export function hyperfineJsonLayout(text: string, request: TableRequest): Layout
   return layoutOf(parsed, request);
 }
 
-function layoutOf(parsed: Export, request: TableRequest): Layout {
+function layoutOf(parsed: Export, request: TableRequest): TableLayout {
   const { lines, parameters, statistics, times, outcomes } = parsed;
   const wall: MetricColumn = { ...statistics[STATISTICS.indexOf('median')], name: 'wall_s', repeats: times };
   const metrics = request.metrics.length > 0 ? requestedMetrics([wall, ...statistics], request) : [wall];

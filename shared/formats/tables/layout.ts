@@ -2,11 +2,14 @@ import { InputError } from '../../errors';
 import type { SampleStatus } from '../../study/sample';
 import type { Warning } from '../../study/warnings';
 import { suggest } from '../../text/suggest';
+import { quote } from '../../text/wording';
 import { findDecimalMarks } from '../cells/decimal-marks';
-import { indexOfName } from '../cells/names';
+import { commonest } from '../cells/grouping';
 import type { DecimalMark } from '../cells/numbers';
+import { isMissing } from '../cells/numbers';
+import { cellText, indexOfName } from '../cells/text';
+import { parseQuantity, type Quantity, rescale, type Unit } from '../cells/units';
 import type { Sheet } from '../csv/sheet';
-import { quote } from '../wording';
 
 export interface TextColumn {
   readonly name: string;
@@ -21,7 +24,7 @@ export interface MetricColumn extends TextColumn {
 }
 
 /** How a row's deployment ended, where the source says. */
-export interface Outcome {
+export interface RowOutcome {
   readonly status: SampleStatus;
   readonly timeoutSeconds?: number;
   readonly deployedSeconds?: number;
@@ -29,12 +32,12 @@ export interface Outcome {
 }
 
 /** What each column of a table is for. Every kind of table is brought to this before its cells are read. */
-export interface Layout {
+export interface TableLayout {
   /** Of each row. */
   readonly lines: readonly number[];
   readonly dimensions: readonly TextColumn[];
   readonly metrics: readonly MetricColumn[];
-  readonly outcomes?: readonly Outcome[];
+  readonly outcomes?: readonly RowOutcome[];
   /** A program wrote the cells, so each means just what it says: none is a slip, or a variant of another. */
   readonly isVerbatim: boolean;
   readonly warnings: readonly Warning[];
@@ -61,4 +64,37 @@ export function requestedMetrics<T extends TextColumn>(columns: readonly T[], re
     throw new InputError(`${request.fileName} has no metric ${quote(wanted)}. ${suggest(wanted, names)}`);
   });
   return [...new Set(found)];
+}
+
+/** Where a row is, such as `runs.csv:12`. */
+export type PlaceOf = (row: number) => string;
+
+const MOST_PROBLEMS = 10;
+
+/** A column that must be numeric, in the unit that most of its cells have. Undefined where a number is missing. */
+export function numbersIn(column: TextColumn, placeOf: PlaceOf): { values: (number | undefined)[]; unit?: Unit } {
+  const texts = column.cells.map(cellText);
+  const quantities = texts.map((text) => parseQuantity(text, column.mark));
+  const symbol = commonest(quantities.flatMap((quantity) => (quantity ? [quantity.unit?.symbol] : [])));
+  const unit = quantities.find((quantity) => quantity && quantity.unit?.symbol === symbol)?.unit;
+  const values = quantities.map((quantity) => quantity && inUnit(quantity, unit));
+  const wrong = texts.flatMap((text, row) => (values[row] === undefined && !isMissing(text) ? [row] : []));
+  if (wrong.length === 0) return { values, unit };
+  const expected = unit ? `a number of ${unit.symbol}` : 'a plain number';
+  throw new InputError(
+    wrong
+      .slice(0, MOST_PROBLEMS)
+      .map(
+        (row) =>
+          `${placeOf(row)}: ${quote(texts[row])} in column ${quote(column.name)} is not ${expected}, ` +
+          'as the rest are. Correct it, or leave the cell blank.',
+      ),
+  );
+}
+
+/** Undefined when it cannot be converted. */
+function inUnit({ value, unit: own }: Quantity, unit: Unit | undefined): number | undefined {
+  if ((own?.family ?? 'count') === (unit?.family ?? 'count'))
+    return rescale(value, (own?.size ?? 1) / (unit?.size ?? 1));
+  return value === 0 ? 0 : undefined;
 }

@@ -1,22 +1,29 @@
 import { InputError } from '../../errors';
 import type { Warning } from '../../study/warnings';
+import { describeLines, quote } from '../../text/wording';
 import { isMissing } from '../cells/numbers';
 import { parseQuantity } from '../cells/units';
-import { isFilled } from '../csv/rows';
+import { isFilled, type SheetRow } from '../csv/rows';
 import type { Sheet } from '../csv/sheet';
-import { quote } from '../wording';
-import { withoutFooter } from './footer';
-import { columnsOf, type Layout, type Outcome, requestedMetrics, type TableRequest, type TextColumn } from './layout';
-import { statusOf } from './samples-layout';
+import { summaryColumn } from '../csv/sheet';
+import {
+  columnsOf,
+  type RowOutcome,
+  requestedMetrics,
+  type TableLayout,
+  type TableRequest,
+  type TextColumn,
+} from './layout';
+import { statusOf } from './samples-csv';
 import { afterStatus, changesOnMostRows, isBookkeeping, otherMeasurements } from './spare-columns';
 
 /** Any table: the metrics are the columns asked for, or else the last, and the others are dimensions. */
-export function plainLayout(sheet: Sheet, request: TableRequest): Layout {
+export function plainLayout(sheet: Sheet, request: TableRequest): TableLayout {
   const { rows, warnings } = withoutFooter(sheet.rows);
   const { columns: all, warnings: numberWarnings } = columnsOf({ ...sheet, rows });
   warnings.push(...numberWarnings);
   const status = all.find(isStatusColumn);
-  const outcomes = status?.cells.map((cell): Outcome => ({ status: statusOf(cell) ?? 'ok' }));
+  const outcomes = status?.cells.map((cell): RowOutcome => ({ status: statusOf(cell) ?? 'ok' }));
   const columns = all.filter((column) => column !== status && (column.name !== '' || column.cells.some(isFilled)));
   const named = requestedMetrics(columns, request);
   const annexed = status && outcomes ? afterStatus(all, status, outcomes) : [];
@@ -66,4 +73,25 @@ function defaultMetric(columns: readonly TextColumn[], fileName: string, warning
 function leftOut(column: TextColumn, all: readonly TextColumn[], reason: string): Warning {
   const name = column.name === '' ? `${all.indexOf(column) + 1}, which has no name` : quote(column.name);
   return { kind: 'column-left-out', message: `Left out column ${name}: ${reason}.` };
+}
+
+/** A table's rows, less the totals, averages and notes at its foot. */
+export function withoutFooter(all: readonly SheetRow[]): { rows: readonly SheetRow[]; warnings: Warning[] } {
+  const count = Math.max(1, all.findLastIndex((row) => !isNote(row) && !isSummary(row, all[0])) + 1);
+  if (count === all.length) return { rows: all, warnings: [] };
+  const message = `Left out a summary or note at the foot: ${describeLines(all.slice(count).map(({ line }) => line))}.`;
+  return { rows: all.slice(0, count), warnings: [{ kind: 'rows-left-out', message }] };
+}
+
+/** A sentence on its own. */
+function isNote({ cells: [first, ...rest] }: SheetRow): boolean {
+  return !rest.some(isFilled) && /\p{L}/u.test(first) && first.trim().split(' ', 3).length === 3;
+}
+
+/** "sum" or "max" may be a real setting, so they make a summary only where no such word could stand. */
+function isSummary(row: SheetRow, first: SheetRow): boolean {
+  const column = summaryColumn(row);
+  if (column < 0 || first.cells[column] === row.cells[column]) return false;
+  if (/total|average/i.test(row.cells[column]) || parseQuantity(first.cells[column].trim(), '.')) return true;
+  return row.cells.filter(isFilled).length < first.cells.filter(isFilled).length;
 }

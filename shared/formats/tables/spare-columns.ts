@@ -1,8 +1,8 @@
-import { looseName } from '../cells/names';
+import { countEach } from '../cells/grouping';
+import { looseName } from '../cells/text';
 import { parseQuantity } from '../cells/units';
 import { isFilled } from '../csv/rows';
-import { tally } from '../tally';
-import type { Outcome, TextColumn } from './layout';
+import type { RowOutcome, TextColumn } from './layout';
 
 const REMARKS = /^(notes?|comments?|remarks?|description|date|datetime|timestamp)$/;
 const COUNTERS = /^(|(run|trial|row|experiment)?(id|no|number|index)?|rep|repeat|repetition|unnamed0)$/;
@@ -35,7 +35,7 @@ export function otherMeasurements(columns: readonly TextColumn[], metrics: reado
 export function afterStatus(
   columns: readonly TextColumn[],
   status: TextColumn,
-  outcomes: readonly Outcome[],
+  outcomes: readonly RowOutcome[],
 ): TextColumn[] {
   const at = columns.indexOf(status);
   const failed = outcomes.flatMap((outcome, row) => (outcome.status === 'ok' ? [] : row));
@@ -57,7 +57,7 @@ export function changesOnMostRows({ cells, mark }: TextColumn): boolean {
 function isGrid(columns: readonly TextColumn[]): boolean {
   if (columns.length === 0) return false;
   const keys = columns[0].cells.map((_, row) => JSON.stringify(columns.map(({ cells }) => cells[row].trim())));
-  const counts = [...tally(keys).values()];
+  const counts = [...countEach(keys).values()];
   const combinations = columns.reduce((product, { cells }) => product * new Set(cells).size, 1);
   const isEven = counts.every((count) => count === counts[0]);
   return counts.length >= 0.9 * combinations && isEven && counts[0] < counts.length;

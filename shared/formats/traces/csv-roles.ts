@@ -1,7 +1,7 @@
-import { looseName } from '../cells/names';
 import { type DecimalMark, isMissing } from '../cells/numbers';
+import { looseName } from '../cells/text';
 import { parseQuantity } from '../cells/units';
-import { resourceOf } from './resource-of';
+import { resourceOf } from './readings';
 import { areStamps } from './times';
 
 /** A column of a sheet, judged by its first cells. */
@@ -13,7 +13,7 @@ export interface SampledColumn {
   readonly cells: readonly string[];
 }
 
-export interface Roles {
+export interface ColumnRoles {
   /** None, one, or a date and then a time of day. */
   readonly time: readonly SampledColumn[];
   /** Each of their values is a trace of its own. */
@@ -32,7 +32,7 @@ const LABEL_NAME = /^(labels?|phase)$/;
 const HOST_NAME = /^(host(name)?|node|instance|machine|server|replica|trace|pod|container)$/;
 const KEY_NAME = /^(series|metric(name)?|name|variable|measurement|field|key|counter|device|dev|iface|interface)$/;
 
-export function assignRoles(columns: readonly SampledColumn[]): Roles {
+export function assignRoles(columns: readonly SampledColumn[]): ColumnRoles {
   const stamps = columns.filter(({ cells }) => areStamps(cells));
   const others = columns.filter((column) => !stamps.includes(column) && !isPadding(column));
   const texts = others.filter(isText);

@@ -4,15 +4,14 @@ import type { Trace } from '../../study/trace';
 import type { Warning } from '../../study/warnings';
 import { looksLikeJson } from '../../text/json';
 import { counted } from '../../text/quantities';
+import { describeLines, quote } from '../../text/wording';
 import { findDecimalMarks } from '../cells/decimal-marks';
-import { numberRepeats } from '../cells/names';
+import { positionsByKey } from '../cells/grouping';
 import { isMissing } from '../cells/numbers';
+import { cellText, numberRepeats } from '../cells/text';
 import { parseQuantity, rescale } from '../cells/units';
 import { openSheet, type SheetStream, summaryColumn } from '../csv/sheet';
-import { cellText } from '../literal-text';
-import { positionsByKey } from '../tally';
-import { describeLines, quote } from '../wording';
-import { assignRoles, isValueColumn, type Roles, type SampledColumn } from './csv-roles';
+import { assignRoles, type ColumnRoles, isValueColumn, type SampledColumn } from './csv-roles';
 import type { TraceFile, TraceFormat } from './format';
 import { checkReadings, SeriesSet } from './series';
 import { takeRows } from './timeline';
@@ -61,7 +60,7 @@ function sampleColumns({ header, rows, delimiter }: SheetStream): { columns: Sam
   return { columns: header.map((name, index) => ({ index, name, mark: marks[index], cells: cells[index] })), warnings };
 }
 
-function readBody(sheet: SheetStream, roles: Roles, fileName: string, warnings: Warning[]): Body {
+function readBody(sheet: SheetStream, roles: ColumnRoles, fileName: string, warnings: Warning[]): Body {
   const body: Body = { lines: [], times: [], hosts: [], keys: [], readings: roles.readings.map(() => []) };
   const neverWords = new Set([...roles.time, ...roles.readings].map(({ index }) => index));
   const strays = new Map<SampledColumn, { example: string; lines: number[] }>();
@@ -104,7 +103,11 @@ function joined(cells: readonly string[], columns: readonly SampledColumn[]): st
     : columns.map(({ index }) => cellText(cells[index])).join(' ');
 }
 
-function timesOf({ lines, times }: Body, { time: [clock], unreadClock }: Roles, warnings: Warning[]): Float64Array {
+function timesOf(
+  { lines, times }: Body,
+  { time: [clock], unreadClock }: ColumnRoles,
+  warnings: Warning[],
+): Float64Array {
   if (unreadClock) {
     const message = `Cannot read ${quote(unreadClock.cells[0])} as a time, so rows are numbered. Prefer 2024-01-31 23:59:59.`;
     warnings.push({ kind: 'unknown-clock', message });
@@ -119,7 +122,7 @@ function splitByHost(
   whole: Trace,
   rows: readonly number[],
   { hosts }: Body,
-  { time }: Roles,
+  { time }: ColumnRoles,
   fileName: string,
 ): Trace[] {
   const groups = positionsByKey(rows.map((row) => hosts[row]));
@@ -139,7 +142,7 @@ function pivot(
   whole: Trace,
   rows: readonly number[],
   { hosts, keys }: Body,
-  roles: Roles,
+  roles: ColumnRoles,
   fileName: string,
 ): SeriesSet {
   const series = new SeriesSet(fileName);

@@ -1,13 +1,12 @@
 import { InputError } from '../../errors';
-import { numberRepeats } from '../cells/names';
 import type { DecimalMark } from '../cells/numbers';
-import { detectDelimiter } from '../csv/delimiter';
-import { eachRow, isFilled } from '../csv/rows';
+import { numberRepeats } from '../cells/text';
+import { detectDelimiter, eachRow, isFilled } from '../csv/rows';
 import type { TraceFile, TraceFormat } from './format';
+import { damagedLines, decimalMarkOf, toolNumber } from './format';
 import { checkReadings } from './series';
 import { timedRows } from './timeline';
 import { readTimes } from './times';
-import { damagedLines, decimalMarkOf, toolNumber } from './tool-output';
 
 const BANNER = /^"?(pcp-)?(dstat|dool) .*CSV output/im;
 const CLOCK = /(^|\.)(time|epoch|date\/time)$/;
@@ -28,7 +27,7 @@ export const dstat: TraceFormat = {
   name: 'dstat',
   recognises: (head) => BANNER.test(head),
   read,
-  recipes: [
+  sums: [
     { resource: 'cpu', add: /^total (cpu )?usage\.(usr|sys|hiq|siq)$/ },
     { resource: 'memory', add: /^memory usage\.used$/, scale: 1 / 1024 },
     { resource: 'disk', add: /^dsk\/total\.(read|writ)$/, scale: 1 / 1024 },

@@ -1,6 +1,9 @@
 import type { Trace } from '../../study/trace';
 import type { Warning } from '../../study/warnings';
-import type { Recipe } from './recipes';
+import { counted } from '../../text/quantities';
+import { describeLines } from '../../text/wording';
+import { type DecimalMark, parseNumber } from '../cells/numbers';
+import type { ResourceSum } from './resource-sums';
 
 /** One kind of telemetry file. A new kind is one of these, and one line in the table in parse.ts. */
 export interface TraceFormat {
@@ -14,10 +17,32 @@ export interface TraceFormat {
    */
   read(text: string, fileName: string): TraceFile;
   /** For a known tool: how its columns add up to the use of each resource. Without them, all columns are used. */
-  readonly recipes?: readonly Recipe[];
+  readonly sums?: readonly ResourceSum[];
 }
 
 export interface TraceFile {
   readonly traces: readonly Trace[];
   readonly warnings: readonly Warning[];
+}
+
+const SIZES = 'BkMGTP';
+
+/** A reading as a tool prints it in any locale; under `--human` its suffix gives KiB. NaN when it is not a number. */
+export function toolNumber(cell: string | undefined, mark: DecimalMark = '.'): number {
+  const text = cell?.trim() ?? '';
+  const suffix = /^[\d.,]+([%BkMGTP])$/.exec(text)?.[1];
+  const value = parseNumber(suffix ? text.slice(0, -1) : text, mark) ?? Number.NaN;
+  return suffix && suffix !== '%' ? value * 1024 ** (SIZES.indexOf(suffix) - 1) : value;
+}
+
+/** For a tool's CSV, which may have been through a spreadsheet and gained thousands separators. */
+export function decimalMarkOf(text: string, delimiter: string): DecimalMark {
+  return delimiter !== ',' && /\d,\d\d?\b/.test(text) ? ',' : '.';
+}
+
+/** As when the tool was stopped in the middle of a line. */
+export function damagedLines(lines: readonly number[]): Warning[] {
+  if (lines.length === 0) return [];
+  const message = `Left out ${counted(lines.length, 'line')} that did not fit the header: ${describeLines(lines)}.`;
+  return [{ kind: 'rows-left-out', message }];
 }

@@ -1,8 +1,8 @@
 import { eachLine } from '../csv/rows';
 import type { TraceFile, TraceFormat } from './format';
+import { damagedLines, toolNumber } from './format';
 import { SeriesSet } from './series';
 import { readTimes } from './times';
-import { damagedLines, toolNumber } from './tool-output';
 
 const SNAPSHOT = /^T\d+$/;
 /** Partitions and the devices built on them repeat what whole disks already count. */
@@ -13,7 +13,7 @@ export const nmon: TraceFormat = {
   name: 'nmon',
   recognises: (head) => /^AAA,\w+,/m.test(head) && /^AAA,(progname|version|host),/m.test(head),
   read,
-  recipes: [
+  sums: [
     { resource: 'cpu', add: /^CPU_ALL\.(User|Sys)%$/ },
     { resource: 'memory', add: /^MEM\.memtotal$/, subtract: /^MEM\.(memfree|cached|buffers)$/, scale: 1024 },
     { resource: 'memory', add: /^MEM\.Real total\(MB\)$/, subtract: /^MEM\.Real free\(MB\)$/, scale: 1024 },

@@ -2,17 +2,16 @@ import { InputError } from '../../errors';
 import type { Column, Trace } from '../../study/trace';
 import type { Warning } from '../../study/warnings';
 import { suggest } from '../../text/suggest';
-import { numberRepeats } from '../cells/names';
+import { listed, quote } from '../../text/wording';
+import { numberRepeats } from '../cells/text';
 import { withLineFeeds } from '../csv/rows';
-import { listed, quote } from '../wording';
 import { csv } from './csv';
 import { dstat } from './dstat';
 import type { TraceFile, TraceFormat } from './format';
 import { nmon } from './nmon';
 import { prometheus } from './prometheus';
-import { hasReadings, isCounter, ratesOf, withoutPlaceholders } from './readings';
-import { resourceTotals } from './recipes';
-import { resourceOf } from './resource-of';
+import { hasReadings, isCounter, ratesOf, resourceOf, withoutPlaceholders } from './readings';
+import { resourceTotals } from './resource-sums';
 import { sadfDatabase } from './sadf-database';
 import { sadfJson } from './sadf-json';
 import { sar } from './sar';
@@ -80,7 +79,7 @@ function traceNames(runs: readonly Trace[], fileName: string): string[] {
 
 function chooseColumns(trace: Trace, format: TraceFormat, selection: ColumnSelection, notes: Warning[]): Trace {
   const { columns: wanted = [], ignore = [] } = selection;
-  const totals = resourceTotals(without(trace.columns, ignore), format.recipes ?? []);
+  const totals = resourceTotals(without(trace.columns, ignore), format.sums ?? []);
   const defaults = totals.map(({ column }) => column);
   const all = [...defaults, ...trace.columns];
   for (const pattern of ignore.filter((each) => matching(all, each).length === 0)) {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { InputError } from '../../errors';
 import { looksLikeJson, parseJsonAs } from '../../text/json';
+import { positionsByKey } from '../cells/grouping';
 import { parsePlainNumber } from '../cells/numbers';
-import { positionsByKey } from '../tally';
 import type { TraceFile, TraceFormat } from './format';
 import { SeriesSet } from './series';
 

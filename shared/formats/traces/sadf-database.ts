@@ -1,9 +1,9 @@
 import { eachRow, isFilled } from '../csv/rows';
 import type { TraceFile, TraceFormat } from './format';
+import { damagedLines, decimalMarkOf, toolNumber } from './format';
 import { SeriesSet } from './series';
-import { devicePrefix, isDeviceHeading, restartWarnings, SYSSTAT_RECIPES } from './sysstat';
+import { devicePrefix, isDeviceHeading, restartWarnings, SYSSTAT_SUMS } from './sysstat';
 import { readTimes } from './times';
-import { damagedLines, decimalMarkOf, toolNumber } from './tool-output';
 
 const HEADER = /^"?# ?hostname[" ]*([;,\t])[" ]*interval[" ]*\1[" ]*timestamp/m;
 const FIRST_READING = 3;
@@ -23,7 +23,7 @@ export const sadfDatabase: TraceFormat = {
   name: 'sadf -d',
   recognises: (head) => HEADER.test(head),
   read,
-  recipes: SYSSTAT_RECIPES,
+  sums: SYSSTAT_SUMS,
 };
 
 function read(text: string, fileName: string): TraceFile {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { looksLikeJson, parseJsonAs } from '../../text/json';
 import type { TraceFile, TraceFormat } from './format';
 import { SeriesSet } from './series';
-import { devicePrefix, restartWarnings, SYSSTAT_RECIPES } from './sysstat';
+import { devicePrefix, restartWarnings, SYSSTAT_SUMS } from './sysstat';
 import { readTimes } from './times';
 
 const DEEPEST_NESTING = 6;
@@ -20,7 +20,7 @@ export const sadfJson: TraceFormat = {
   name: 'sadf -j',
   recognises: (head) => looksLikeJson(head) && head.includes('"sysstat"'),
   read,
-  recipes: SYSSTAT_RECIPES,
+  sums: SYSSTAT_SUMS,
 };
 
 function read(text: string, fileName: string): TraceFile {

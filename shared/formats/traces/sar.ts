@@ -1,10 +1,9 @@
 import { eachLine } from '../csv/rows';
-import { dayCounter, splitStamp } from './dates';
 import type { TraceFile, TraceFormat } from './format';
+import { damagedLines, toolNumber } from './format';
 import { SeriesSet } from './series';
-import { devicePrefix, isDeviceHeading, restartWarnings, SYSSTAT_RECIPES } from './sysstat';
-import { readTimes } from './times';
-import { damagedLines, toolNumber } from './tool-output';
+import { devicePrefix, isDeviceHeading, restartWarnings, SYSSTAT_SUMS } from './sysstat';
+import { dayCounter, readTimes, splitStamp } from './times';
 
 const BANNER = /^Linux \S+ \((.*?)\)\s+(\S+)/;
 const TIMED_LINE = /^(\d\d:\d\d:\d\d(?:\s[AP]M)?)(?:\s(?:UTC|[A-Z]{1,3}[SD]?T)(?= {2}))?\s+(\S.*)/i;
@@ -28,7 +27,7 @@ export const sar: TraceFormat = {
   name: 'sar',
   recognises: (head) => HEADING.test(head),
   read,
-  recipes: SYSSTAT_RECIPES,
+  sums: SYSSTAT_SUMS,
 };
 
 function read(text: string, fileName: string): TraceFile {

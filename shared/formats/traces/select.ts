@@ -1,8 +1,8 @@
 import { InputError } from '../../errors';
 import type { Column, Trace } from '../../study/trace';
 import { suggest } from '../../text/suggest';
-import { indexOfName } from '../cells/names';
-import { quote } from '../wording';
+import { quote } from '../../text/wording';
+import { indexOfName } from '../cells/text';
 
 /** Names are matched regardless of case and punctuation, and `*` stands for any text. */
 export interface ColumnSelection {

@@ -1,10 +1,10 @@
 import type { Warning } from '../../study/warnings';
 import { counted } from '../../text/quantities';
-import type { Recipe } from './recipes';
-import { toolNumber } from './tool-output';
+import { toolNumber } from './format';
+import type { ResourceSum } from './resource-sums';
 
 /** What sar and sadf have in common. Columns have sar's names, after their device if any: `eth0.rxkB/s`. */
-export const SYSSTAT_RECIPES: readonly Recipe[] = [
+export const SYSSTAT_SUMS: readonly ResourceSum[] = [
   { resource: 'cpu', add: /^%(user|usr|nice|system|sys|irq|soft|guest|gnice)$/ },
   { resource: 'cpu', add: /^cpu\d+\.%(user|usr|nice|system|sys|irq|soft|guest|gnice)$/ },
   { resource: 'memory', add: /^kbmemused$/ },

@@ -1,9 +1,9 @@
 import { eachLine } from '../csv/rows';
 import type { TraceFile, TraceFormat } from './format';
+import { damagedLines, toolNumber } from './format';
 import { checkReadings } from './series';
 import { timedRows } from './timeline';
 import { readTimes } from './times';
-import { damagedLines, toolNumber } from './tool-output';
 
 const HEADER = /^[ \t]*r[ \t]+b[ \t]+swpd[ \t]+free\b.*/m;
 /** The other columns are rates, and on the first line they are averages since boot. */
@@ -14,7 +14,7 @@ export const vmstat: TraceFormat = {
   name: 'vmstat',
   recognises: (head) => HEADER.test(head),
   read,
-  recipes: [
+  sums: [
     { resource: 'cpu', add: /^(us|sy|gu)$/ },
     { resource: 'memory', add: /^active$/ },
     { resource: 'memory', subtract: /^(free|buff|cache)$/ },

@@ -1,11 +1,11 @@
 import { type Float32Matrix, Float32Workspace } from '../../numerics/float32-workspace';
 import type { Random } from '../../numerics/random';
-import { blankLike, piecesOf, type Series } from '../series';
+import { blankLike, piecesOf, type Series } from '../base/series';
 import { type Crbm, type Examples, mapParts } from './crbm';
 
 type Parts = Readonly<Record<keyof Crbm, Float32Matrix>>;
 
-export interface Learning {
+export interface GradientSettings {
   readonly rate: number;
   readonly momentum: number;
   /** The k of CD-k. */
@@ -62,7 +62,7 @@ export class CrbmMachine {
   }
 
   /** One step of contrastive divergence for each whole batch of the examples, in their order. */
-  learn(examples: Examples, { rate, momentum, gibbsSteps }: Learning, random: Random): void {
+  learn(examples: Examples, { rate, momentum, gibbsSteps }: GradientSettings, random: Random): void {
     const { space, parameters, velocities, gradients } = this;
     for (let first = 0; first + this.batchSize <= examples.offsets.length; first += this.batchSize) {
       this.load(examples, first);

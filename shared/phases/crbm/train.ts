@@ -1,9 +1,9 @@
 import { Random } from '../../numerics/random';
-import type { Loop } from '../journal';
+import type { ResumableLoop } from '../base/checkpoints';
 import { type Crbm, type Examples, mapParts } from './crbm';
-import { CrbmMachine, type Learning } from './machine';
+import { CrbmMachine, type GradientSettings } from './machine';
 
-export interface Training extends Learning {
+export interface CrbmTraining extends GradientSettings {
   readonly batchSize: number;
   readonly epochs: number;
   /** Training stops after this many epochs without a better held-out error. */
@@ -38,7 +38,12 @@ export function holdOut({ values, offsets }: Examples): { training: Examples; he
 }
 
 /** Mini-batch CD-k with momentum and early stopping, an epoch a step. */
-export function trainingLoop(initial: Crbm, examples: Examples, plan: Training, seed: number): Loop<TrainingState> {
+export function trainingLoop(
+  initial: Crbm,
+  examples: Examples,
+  plan: CrbmTraining,
+  seed: number,
+): ResumableLoop<TrainingState> {
   const { training, heldOut } = holdOut(examples);
   const machine = new CrbmMachine(initial, Math.min(plan.batchSize, training.offsets.length));
   const heldOutError = (): number => squaredError(machine[plan.judgeBy](heldOut).values, heldOut, initial);

@@ -1,8 +1,8 @@
 import { clamp } from '../../numerics/statistics';
 import type { Usage } from '../../study/phases';
 import { type Column, RESOURCES, type Resource } from '../../study/trace';
-import { unitOf } from '../readings/units';
-import type { Profile } from './profile';
+import { thresholdsOf } from '../readings/readings';
+import type { StateProfile } from './profile';
 
 /** A resource, or a column that is not known to measure one, and how each phase uses it. */
 export interface Subject {
@@ -23,7 +23,7 @@ const LONGEST_NAME = 24;
 const UNUSED: Use = { level: 0, swing: 0 };
 
 /** The resources, in their usual order, and then the other columns. */
-export function subjectsOf(columns: readonly Column[], profiles: readonly Profile[]): Subject[] {
+export function subjectsOf(columns: readonly Column[], profiles: readonly StateProfile[]): Subject[] {
   const subjectOf = (name: string, own: readonly Column[]): Subject => {
     const byColumn = own.map((column) => usesOf(column, profiles));
     const largest = (key: keyof Use): number[] =>
@@ -40,14 +40,14 @@ export function subjectsOf(columns: readonly Column[], profiles: readonly Profil
   ];
 }
 
-function usesOf(column: Column, profiles: readonly Profile[]): Use[] {
+function usesOf(column: Column, profiles: readonly StateProfile[]): Use[] {
   const usages = profiles.map(({ usage }) => usage.find((entry) => entry.column === column.name));
   const known = usages.flatMap((usage) => usage ?? []).sort((left, right) => left.mean - right.mean);
   if (known.length === 0 || !isTelling(column, known[0], known[known.length - 1])) return profiles.map(() => UNUSED);
   const most = known[known.length - 1].mean;
   // Rates count from nothing. Memory and unknown columns have a baseline that is not use.
   const base = column.resource && column.resource !== 'memory' && most > 0 ? 0 : known[0].mean;
-  const { busy } = unitOf(column);
+  const { busy } = thresholdsOf(column);
   return usages.map((usage) => {
     if (!usage) return UNUSED;
     const level = clamp((usage.mean - base) / (most - base), usage.mean >= busy ? HEAVY_LEVEL : 0, 1);
@@ -57,7 +57,7 @@ function usesOf(column: Column, profiles: readonly Profile[]): Use[] {
 
 /** Whether a column is in real use, or differs between the quietest phase and the busiest by more than its noise. */
 function isTelling(column: Column, quietest: Usage, busiest: Usage): boolean {
-  const { noticeable, busy } = unitOf(column);
+  const { noticeable, busy } = thresholdsOf(column);
   const contrast = column.resource ? LEAST_CONTRAST * busiest.mean : 0;
   return busiest.mean >= busy || busiest.mean - quietest.mean > Math.max(noticeable, contrast, quietest.deviation);
 }

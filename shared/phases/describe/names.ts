@@ -2,7 +2,7 @@ import { mean, sum } from '../../numerics/statistics';
 import type { Resource } from '../../study/trace';
 import { HEAVY_LEVEL, type Subject } from './levels';
 
-export interface Named {
+export interface PhaseName {
   /** Its place among the levels of each subject. */
   readonly index: number;
   readonly name: string;
@@ -10,7 +10,7 @@ export interface Named {
 }
 
 /** A phase named by its own profile, without regard to others of the same name. */
-interface Draft extends Named {
+interface Draft extends PhaseName {
   /** Orders the names. */
   readonly rank: number;
   /** Orders namesakes. */
@@ -30,7 +30,7 @@ const LIGHT_LEVEL = 0.15;
 const TELLING_GAP = 0.15;
 
 /** Unique names, in an order that depends on the profiles alone: by leading subject, the heaviest first, idle last. */
-export function namePhases(subjects: readonly Subject[], count: number): Named[] {
+export function namePhases(subjects: readonly Subject[], count: number): PhaseName[] {
   const drafts = draftsOf(subjects, count).sort((left, right) => left.rank - right.rank || right.weight - left.weight);
   const qualified = drafts.map((draft) => {
     const namesakes = drafts.filter(({ name }) => name === draft.name).map(({ index }) => index);

@@ -1,10 +1,10 @@
 import type { Usage } from '../../study/phases';
 import type { Column } from '../../study/trace';
+import { visitsOf } from '../base/series';
 import type { Readings } from '../readings/readings';
-import { visitsOf } from '../series';
 
 /** What the readings show of one state, before it has a name. */
-export interface Profile {
+export interface StateProfile {
   readonly state: number;
   readonly usage: readonly Usage[];
   readonly visitSeconds: readonly number[];
@@ -13,7 +13,7 @@ export interface Profile {
 }
 
 /** One for each state that has rows. */
-export function profilesOf(readings: Readings, labels: Int32Array, states: number): Profile[] {
+export function profilesOf(readings: Readings, labels: Int32Array, states: number): StateProfile[] {
   const usages = readings.columns.map((column) => usageByState(column, labels, states));
   const profiles = Array.from({ length: states }, (_, state) => ({
     state,
@@ -33,7 +33,7 @@ export function profilesOf(readings: Readings, labels: Int32Array, states: numbe
 
 /** By Welford's method, which keeps its digits when the mean is large. */
 function usageByState({ name, values }: Column, labels: Int32Array, states: number): (Usage | undefined)[] {
-  const tallies = Array.from({ length: states }, () => ({
+  const moments = Array.from({ length: states }, () => ({
     count: 0,
     mean: 0,
     squares: 0,
@@ -42,13 +42,13 @@ function usageByState({ name, values }: Column, labels: Int32Array, states: numb
   for (let row = 0; row < labels.length; row++) {
     const value = values[row];
     if (Number.isNaN(value)) continue;
-    const tally = tallies[labels[row]];
-    const departure = value - tally.mean;
-    tally.mean += departure / ++tally.count;
-    tally.squares += departure * (value - tally.mean);
-    tally.peak = Math.max(tally.peak, value);
+    const own = moments[labels[row]];
+    const departure = value - own.mean;
+    own.mean += departure / ++own.count;
+    own.squares += departure * (value - own.mean);
+    own.peak = Math.max(own.peak, value);
   }
-  return tallies.map(({ count, mean, squares, peak }) =>
+  return moments.map(({ count, mean, squares, peak }) =>
     count > 0 ? { column: name, mean, deviation: Math.sqrt(squares / count), peak } : undefined,
   );
 }

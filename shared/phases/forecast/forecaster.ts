@@ -1,13 +1,25 @@
+import { Matrix, solve } from 'ml-matrix';
+import { Float32Workspace } from '../../numerics/float32-workspace';
 import { Random } from '../../numerics/random';
 import { deviation, extent, quantile } from '../../numerics/statistics';
+import type { Resource } from '../../study/trace';
+import { Checkpointer } from '../base/checkpoints';
+import type { NumberTable, Span } from '../base/series';
 import { type Crbm, type Examples, randomCrbm } from '../crbm/crbm';
 import { CrbmMachine } from '../crbm/machine';
-import { holdOut, type Training, trainingLoop } from '../crbm/train';
-import { Journal } from '../journal';
-import { present } from '../readings/readings';
-import type { Span } from '../series';
-import { autoregression } from './autoregression';
+import { type CrbmTraining, holdOut, trainingLoop } from '../crbm/train';
+import { present, type Readings } from '../readings/readings';
 import { CONTEXT_SIZE, changeTo, frameOf, HORIZON } from './frame';
+
+/** What the model keeps of one column of readings. */
+export interface TrainedColumn {
+  readonly name: string;
+  readonly resource?: Resource;
+  /** The smallest and the largest reading in training. */
+  readonly low: number;
+  readonly high: number;
+  readonly forecaster?: Forecaster;
+}
 
 /** A small CRBM for one column. Its visible units are the next steps, and its context is the past. */
 export interface Forecaster {
@@ -18,7 +30,7 @@ export interface Forecaster {
   readonly errorRanges: readonly (readonly [number, number])[];
 }
 
-interface Lesson {
+interface TrainingCase {
   /** The context, then the changes to the coming rows. Beyond the end of its trace, the last row goes on. */
   readonly example: readonly number[];
   /** The changes that did come, unclipped. */
@@ -28,7 +40,7 @@ interface Lesson {
 const SHAPE = { context: CONTEXT_SIZE, visible: HORIZON, hidden: 16, isAutoregressive: true };
 const EXAMPLE_SIZE = CONTEXT_SIZE + HORIZON;
 const INITIAL_DEVIATION = 0.01;
-const TRAINING: Training = {
+const TRAINING: CrbmTraining = {
   rate: 0.0003,
   momentum: 0.9,
   gibbsSteps: 1,
@@ -45,57 +57,99 @@ const TAIL = 0.025;
 export function trainForecaster(
   values: Float64Array,
   traces: readonly Span[],
-  mostLessons: number,
+  mostCases: number,
   seed: number,
 ): Forecaster | undefined {
   const readings = present(values);
   const [spread, [low, high]] = [deviation(readings), extent(readings)];
   if (!(high > low && spread > 0)) return undefined;
-  const courses = traces.map(({ from, to }) => present(values.subarray(from, to)));
+  const histories = traces.map(({ from, to }) => present(values.subarray(from, to)));
   const random = new Random(seed, 'forecast');
-  const lessons = lessonsOf(courses, spread, () => random.uniform() * readings.length < mostLessons);
-  if (lessons.length === 0) return undefined;
+  const cases = casesOf(histories, spread, () => random.uniform() * readings.length < mostCases);
+  if (cases.length === 0) return undefined;
   const examples = {
-    values: new Float32Array(lessons.length * EXAMPLE_SIZE),
-    offsets: lessons.map((_, at) => at * EXAMPLE_SIZE),
+    values: new Float32Array(cases.length * EXAMPLE_SIZE),
+    offsets: cases.map((_, at) => at * EXAMPLE_SIZE),
   };
-  for (const [at, { example }] of lessons.entries()) examples.values.set(example, examples.offsets[at]);
+  for (const [at, { example }] of cases.entries()) examples.values.set(example, examples.offsets[at]);
   const { training, heldOut } = holdOut(examples);
   const initial = {
     ...randomCrbm(SHAPE, INITIAL_DEVIATION, random),
     toVisible: autoregression(training, CONTEXT_SIZE, HORIZON),
   };
-  const crbm = new Journal().run(trainingLoop(initial, examples, TRAINING, seed)).best;
-  return { spread, crbm, errorRanges: errorRangesOf(crbm, heldOut, lessons) };
+  const crbm = new Checkpointer().run(trainingLoop(initial, examples, TRAINING, seed)).best;
+  return { spread, crbm, errorRanges: errorRangesOf(crbm, heldOut, cases) };
 }
 
-function lessonsOf(courses: readonly Float64Array[], spread: number, isWanted: () => boolean): Lesson[] {
-  const lessons: Lesson[] = [];
-  for (const course of courses) {
-    for (let now = 1; now < course.length; now++) if (isWanted()) lessons.push(lessonAt(course, now, spread));
+function casesOf(histories: readonly Float64Array[], spread: number, isWanted: () => boolean): TrainingCase[] {
+  const cases: TrainingCase[] = [];
+  for (const history of histories) {
+    for (let now = 1; now < history.length; now++) if (isWanted()) cases.push(caseAt(history, now, spread));
   }
-  return lessons;
+  return cases;
 }
 
-function lessonAt(course: Float64Array, now: number, spread: number): Lesson {
-  const frame = frameOf(course.subarray(0, now), spread);
+function caseAt(history: Float64Array, now: number, spread: number): TrainingCase {
+  const frame = frameOf(history.subarray(0, now), spread);
   const example = [...frame.context];
   const outcomes: number[] = [];
   for (let row = now; row < now + HORIZON; row++) {
-    example.push(changeTo(course[Math.min(row, course.length - 1)], frame));
-    if (row < course.length) outcomes.push((course[row] - frame.last) / frame.unit);
+    example.push(changeTo(history[Math.min(row, history.length - 1)], frame));
+    if (row < history.length) outcomes.push((history[row] - frame.last) / frame.unit);
   }
   return { example, outcomes };
 }
 
-function errorRangesOf(crbm: Crbm, heldOut: Examples, lessons: readonly Lesson[]): Forecaster['errorRanges'] {
+function errorRangesOf(crbm: Crbm, heldOut: Examples, cases: readonly TrainingCase[]): Forecaster['errorRanges'] {
   const predicted = new CrbmMachine(crbm, TRAINING.batchSize).predict(heldOut).values;
   const errors = Array.from({ length: HORIZON }, (): number[] => []);
   for (const [at, offset] of heldOut.offsets.entries()) {
-    for (const [step, outcome] of lessons[offset / EXAMPLE_SIZE].outcomes.entries())
+    for (const [step, outcome] of cases[offset / EXAMPLE_SIZE].outcomes.entries())
       errors[step].push(outcome - predicted[at * HORIZON + step]);
   }
   return errors
     .filter((ofStep) => ofStep.length >= FEWEST_ERRORS)
     .map((ofStep) => [Math.min(0, quantile(ofStep, TAIL)), Math.max(0, quantile(ofStep, 1 - TAIL))]);
+}
+
+/** The penalty grows with the examples, since traces to come differ from these by more than chance. */
+const RIDGE_PER_EXAMPLE = 0.15;
+const LEAST_RIDGE = 20;
+
+/** A CRBM's weights from the context to the visible units, by ridge regression. The biases are zero. */
+export function autoregression({ values, offsets }: Examples, context: number, visible: number): NumberTable {
+  const space = new Float32Workspace();
+  const rows = space.matrix(offsets.length, context + visible);
+  const products = space.matrix(context, rows.columns);
+  const view = space.view(rows);
+  for (const [row, offset] of offsets.entries())
+    view.set(values.subarray(offset, offset + rows.columns), row * rows.stride);
+  space.multiplyTransposed(products, rows, rows);
+  const sums = space.read(products);
+  const ridge = Matrix.eye(context).mul(LEAST_RIDGE + RIDGE_PER_EXAMPLE * offsets.length);
+  const weights = solve(
+    ridge.add(sums.map((row) => row.slice(0, context))),
+    new Matrix(sums.map((row) => row.slice(context))),
+  );
+  return [new Array<number>(visible).fill(0), ...weights.to2DArray().map((row) => row.map(Math.fround))];
+}
+
+/** Shared among the columns, so that training takes as long for dozens as for a few. */
+const MOST_CASES = 60_000;
+
+/** The range and the forecaster of each column that has readings. */
+export function trainColumns(readings: Readings, seed: number, checkpoints: Checkpointer): TrainedColumn[] {
+  const columns = readings.columns.filter(({ values }) => values.some(Number.isFinite));
+  return checkpoints.run<TrainedColumn[]>({
+    name: 'forecasters',
+    stage: 'forecast',
+    steps: columns.length,
+    start: () => [],
+    step: (trained, index) => {
+      const { name, resource, values } = columns[index];
+      const [low, high] = extent(present(values));
+      const forecaster = trainForecaster(values, readings.traces, MOST_CASES / columns.length, seed);
+      return [...trained, { name, ...(resource && { resource }), low, high, ...(forecaster && { forecaster }) }];
+    },
+  });
 }

@@ -1,10 +1,9 @@
 import { clamp, extent } from '../../numerics/statistics';
 import { CrbmMachine } from '../crbm/machine';
-import type { TrainedColumn } from '../model';
-import type { Forecaster } from './forecaster';
+import type { Forecaster, TrainedColumn } from './forecaster';
 import { CONTEXT_SIZE, frameOf, HORIZON, LONGEST_MEMORY_ROWS } from './frame';
 
-export interface Estimate {
+export interface ReadingForecast {
   readonly value: number;
   /** Nine readings in ten should fall between `low` and `high`. */
   readonly low: number;
@@ -14,7 +13,7 @@ export interface Estimate {
 type Bounds = readonly [number, number];
 
 /** `past` has at least one reading, and no holes. */
-export type ColumnForecaster = (past: Float64Array, steps: number) => Estimate[];
+export type ColumnForecaster = (past: Float64Array, steps: number) => ReadingForecast[];
 
 /** Nothing is forecast beyond what training or the trace itself has shown. */
 export function columnForecaster({ forecaster, low, high }: TrainedColumn): ColumnForecaster {
@@ -34,19 +33,19 @@ function unroll(
   past: Float64Array,
   steps: number,
   [least, most]: Bounds,
-): Estimate[] {
-  const course = new Float64Array(past.length + steps + HORIZON);
-  course.set(past);
+): ReadingForecast[] {
+  const history = new Float64Array(past.length + steps + HORIZON);
+  history.set(past);
   const values = new Float32Array(CONTEXT_SIZE + HORIZON);
   for (let now = past.length; now < past.length + steps; now += HORIZON) {
-    const { last, unit, context } = frameOf(course.subarray(0, now), spread);
+    const { last, unit, context } = frameOf(history.subarray(0, now), spread);
     values.set(context);
     for (const [step, change] of machine.predict({ values, offsets: [0] }).values.entries()) {
-      course[now + step] = clamp(last + change * unit, least, most);
+      history[now + step] = clamp(last + change * unit, least, most);
     }
   }
   const { unit } = frameOf(past, spread);
-  return Array.from(course.subarray(past.length, past.length + steps), (value, step) => {
+  return Array.from(history.subarray(past.length, past.length + steps), (value, step) => {
     if (errorRanges.length === 0) return { value, low: least, high: most };
     const [below, above] = errorRanges[Math.min(step, errorRanges.length - 1)];
     const widened = unit * Math.sqrt(Math.max(1, (step + 1) / errorRanges.length));

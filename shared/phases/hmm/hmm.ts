@@ -1,10 +1,10 @@
-import type { Table } from '../series';
+import type { NumberTable } from '../base/series';
 
 /** A Markov chain, as logarithms of probabilities. */
 export interface Chain {
   readonly logStart: readonly number[];
   /** from × to */
-  readonly logTransition: Table;
+  readonly logTransition: NumberTable;
 }
 
 /**
@@ -14,7 +14,7 @@ export interface Chain {
 export interface Hmm extends Chain {
   readonly statistics: StatisticsKind;
   /** states × statistics */
-  readonly coefficients: Table;
+  readonly coefficients: NumberTable;
 }
 
 /** `linear` is 1 and the row's values; `quadratic` is the lower triangle of that vector's outer product, by rows. */

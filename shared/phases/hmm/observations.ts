@@ -1,5 +1,5 @@
 import { type Float32Matrix, Float32Workspace, rowsOf, withColumns } from '../../numerics/float32-workspace';
-import { piecesOf, runsOfLengths, type Series, type Span, type Table } from '../series';
+import { type NumberTable, piecesOf, runsOfLengths, type Series, type Span } from '../base/series';
 import { type StatisticsKind, statisticCount } from './hmm';
 
 /** A number for each step and state. */
@@ -12,7 +12,7 @@ export interface Trellis {
 const STEPS_SUMMED_AT_ONCE = 512;
 
 /** A series as the HMM sees it: the statistics of each step, where a step is a block of rows. */
-export class Observations {
+export class HmmObservations {
   /** The rows of each step. */
   readonly blocks: readonly Span[];
   /** In steps. */
@@ -35,7 +35,7 @@ export class Observations {
   }
 
   /** It is overwritten by the next call, of this or of `likelihoods`. */
-  logLikelihoods(coefficients: Table): Trellis {
+  logLikelihoods(coefficients: NumberTable): Trellis {
     const { space } = this;
     const [trellis, perState] = [
       withColumns(this.trellis, coefficients.length),
@@ -50,7 +50,7 @@ export class Observations {
   }
 
   /** Each step's likelihoods are divided by their largest; `logScale` is the log of the product of those. */
-  likelihoods(coefficients: Table): Trellis & { readonly logScale: number } {
+  likelihoods(coefficients: NumberTable): Trellis & { readonly logScale: number } {
     const trellis = this.logLikelihoods(coefficients);
     return { ...trellis, logScale: this.space.exponentiateRows(withColumns(this.trellis, coefficients.length)) };
   }

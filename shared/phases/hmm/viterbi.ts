@@ -1,4 +1,4 @@
-import type { Span } from '../series';
+import type { Span } from '../base/series';
 import type { Chain } from './hmm';
 import type { Trellis } from './observations';
 

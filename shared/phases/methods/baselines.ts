@@ -1,18 +1,18 @@
 import { Random } from '../../numerics/random';
 import { sum } from '../../numerics/statistics';
-import { baumWelch, type Fitted } from '../hmm/baum-welch';
-import { bernoulliEmissions } from '../hmm/bernoulli';
+import type { LearningJob } from '../base/checkpoints';
+import { kMeans } from '../base/kmeans';
+import type { Series } from '../base/series';
+import { baumWelch, type FittedHmm } from '../hmm/baum-welch';
+import { bernoulliEmissions } from '../hmm/emissions';
 import { type Hmm, stickyChain } from '../hmm/hmm';
-import { Observations } from '../hmm/observations';
-import { kMeans } from '../kmeans';
-import type { Series } from '../series';
+import { HmmObservations } from '../hmm/observations';
 import { findTemperedHmm } from '../tempered/search';
-import { type Coder, featuresOf } from './features';
+import { type Coder, type CrbmSettings, featuresOf, trainWindowCrbm } from './coder';
 import type { Labeller } from './labeller';
-import { type Job, type Recipe, trainWindowCrbm } from './recipe';
 
 /** Buchaca Prats, Berral and Carrera's settings. They leave open the batch size and the initial weights. */
-export const PUBLISHED_RECIPE: Recipe = {
+export const PUBLISHED_CRBM: CrbmSettings = {
   history: 50,
   hidden: 100,
   noise: 1,
@@ -35,11 +35,11 @@ const BAUM_WELCH_PASSES = 50;
 const INITIAL_SWITCH_COST = 3;
 
 /** As published: the CRBM's code, rounded to bits, and an HMM trained on those by Baum-Welch. */
-export function paper(series: Series, job: Job): Labeller {
-  const coder: Coder = { ...trainWindowCrbm(series, PUBLISHED_RECIPE, job), kind: 'bits' };
+export function paper(series: Series, job: LearningJob): Labeller {
+  const coder: Coder = { ...trainWindowCrbm(series, PUBLISHED_CRBM, job), kind: 'bits' };
   const bits = featuresOf(series, coder);
   const phases = phaseCount(series, job);
-  const observations = new Observations(bits, 'linear', phases);
+  const observations = new HmmObservations(bits, 'linear', phases);
   const hmm = bestOfStarts(job, (random) => {
     const { labels, centres } = kMeans(bits, phases, SEEDING_PASSES, random);
     const coefficients = observations.labelledSums(labels, centres.length).map(bernoulliEmissions.fit);
@@ -49,26 +49,26 @@ export function paper(series: Series, job: Job): Labeller {
   return { coder, hmm };
 }
 
-export function crbmKMeans(series: Series, job: Job): Labeller {
-  const coder: Coder = { ...trainWindowCrbm(series, PUBLISHED_RECIPE, job), kind: 'probabilities' };
+export function crbmKMeans(series: Series, job: LearningJob): Labeller {
+  const coder: Coder = { ...trainWindowCrbm(series, PUBLISHED_CRBM, job), kind: 'probabilities' };
   return { coder, hmm: clusters(featuresOf(series, coder), phaseCount(series, job), job) };
 }
 
-export function plainKMeans(series: Series, job: Job): Labeller {
+export function plainKMeans(series: Series, job: LearningJob): Labeller {
   return { hmm: clusters(series, phaseCount(series, job), job) };
 }
 
-export function plainHmm(series: Series, job: Job): Labeller {
+export function plainHmm(series: Series, job: LearningJob): Labeller {
   return { hmm: findTemperedHmm(series, series.width, job) };
 }
 
 /** These methods have no rule of their own for it, so they ask the tempered HMM. */
-function phaseCount(series: Series, job: Job): number {
+function phaseCount(series: Series, job: LearningJob): number {
   return job.phases ?? plainHmm(series, job).hmm.logStart.length;
 }
 
 /** The nearest centre c to a row x is the one with the largest c·x − |c|²/2. */
-function clusters(points: Series, count: number, job: Job): Hmm {
+function clusters(points: Series, count: number, job: LearningJob): Hmm {
   return bestOfStarts(job, (random) => {
     const { centres, inertia } = kMeans(points, count, CLUSTERING_PASSES, random);
     const coefficients = centres.map((centre) => [-sum(centre.map((value) => value * value)) / 2, ...centre]);
@@ -79,8 +79,8 @@ function clusters(points: Series, count: number, job: Job): Hmm {
   });
 }
 
-function bestOfStarts({ journal, seed }: Job, fit: (random: Random) => Fitted): Hmm {
-  const fits = journal.run<Fitted[]>({
+function bestOfStarts({ checkpoints, seed }: LearningJob, fit: (random: Random) => FittedHmm): Hmm {
+  const fits = checkpoints.run<FittedHmm[]>({
     name: 'clusters',
     stage: 'phases',
     steps: STARTS,

@@ -1,12 +1,12 @@
-import { persistentDirections } from '../projection';
-import { rollingMean, type Series } from '../series';
+import type { LearningJob } from '../base/checkpoints';
+import { persistentDirections } from '../base/projection';
+import { rollingMean, type Series } from '../base/series';
 import { findTemperedHmm } from '../tempered/search';
-import { type Coder, codeOf, featuresOf, movementOf } from './features';
+import { type Coder, type CrbmSettings, codeOf, featuresOf, movementOf, trainWindowCrbm } from './coder';
 import type { Labeller } from './labeller';
-import { type Job, type Recipe, trainWindowCrbm } from './recipe';
 
 /** Autoregressive weights would explain the data first, and leave the hidden units nothing to learn. */
-const RECIPE: Recipe = {
+const MOVEMENT_CRBM: CrbmSettings = {
   history: 8,
   hidden: 32,
   noise: 0.5,
@@ -32,9 +32,9 @@ const PERSISTENCE_ROWS = 6;
  * The readings say how much is used, and the HMM sees them as they are. The CRBM is shown only how they move, so that
  * its code adds what they lack: the rhythm, which tells apart phases of equal means.
  */
-export function crbmHmm(series: Series, job: Job): Labeller {
+export function crbmHmm(series: Series, job: LearningJob): Labeller {
   const movement = movementOf(series);
-  const trained = trainWindowCrbm(movement, RECIPE, job);
+  const trained = trainWindowCrbm(movement, MOVEMENT_CRBM, job);
   const directions = persistentDirections(
     rollingMean(codeOf(movement, trained), RHYTHM_REACH),
     RHYTHM_COLUMNS,

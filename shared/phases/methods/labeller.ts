@@ -1,9 +1,8 @@
+import { excerpt, piecesOf, removeFlicker, rowCountOf, type Series, type Span } from '../base/series';
 import type { Hmm } from '../hmm/hmm';
-import { Observations } from '../hmm/observations';
+import { HmmObservations } from '../hmm/observations';
 import { viterbi } from '../hmm/viterbi';
-import { excerpt, piecesOf, rowCountOf, type Series, type Span } from '../series';
-import { steady } from '../steady';
-import { type Coder, featuresOf } from './features';
+import { type Coder, featuresOf } from './coder';
 
 /** What every method ends with. Clusters are an HMM too, one whose switches cost nothing. */
 export interface Labeller {
@@ -31,14 +30,14 @@ export function labelSeries(series: Series, { coder, hmm }: Labeller): Int32Arra
       ),
       coder,
     );
-    const observations = new Observations(features, hmm.statistics, hmm.logStart.length);
+    const observations = new HmmObservations(features, hmm.statistics, hmm.logStart.length);
     const path = viterbi(hmm, observations.logLikelihoods(hmm.coefficients), features.runs);
     for (const [index, { from, to, widened }] of batch.entries()) {
       const shift = features.runs[index].from - widened.from;
       labels.set(path.subarray(from + shift, to + shift), from);
     }
   }
-  return steady(labels, series.runs);
+  return removeFlicker(labels, series.runs);
 }
 
 function batchesOf(runs: readonly Span[]): Piece[][] {

@@ -1,13 +1,14 @@
-import { type Projection, persistentDirections, project } from '../projection';
-import type { Series } from '../series';
+import { clamp, deviation, mean } from '../../numerics/statistics';
+import type { Column } from '../../study/trace';
+import { type Projection, persistentDirections, project } from '../base/projection';
+import type { Series } from '../base/series';
 import { type Donors, donorsOf, fillHoles } from './fill';
-import { type Readings, valuesOf } from './readings';
+import { present, type Readings, thresholdsOf, valuesOf } from './readings';
 import { trainingSample } from './sample';
-import { fitScale, type Scale, zScore } from './scale';
 
 /** From readings to the standardised, complete and narrow series that every method works on. */
-export interface Encoding {
-  readonly scales: readonly Scale[];
+export interface ReadingEncoding {
+  readonly scales: readonly ColumnScale[];
   readonly donors: Donors;
   /** Only when there are more columns than a full covariance can bear. */
   readonly projection?: Projection;
@@ -15,7 +16,7 @@ export interface Encoding {
 
 const MOST_COLUMNS = 10;
 
-export function fitEncoding(readings: Readings): { readonly encoding: Encoding; readonly series: Series } {
+export function fitEncoding(readings: Readings): { readonly encoding: ReadingEncoding; readonly series: Series } {
   const scales = readings.columns.flatMap((column) => fitScale(column) ?? []);
   const scores = zScores(readings, scales);
   const donors = donorsOf(scores);
@@ -25,18 +26,18 @@ export function fitEncoding(readings: Readings): { readonly encoding: Encoding; 
   return { encoding: { scales, donors, projection }, series: project(scores, projection) };
 }
 
-export function encode(readings: Readings, { scales, donors, projection }: Encoding): Series {
+export function encode(readings: Readings, { scales, donors, projection }: ReadingEncoding): Series {
   const scores = zScores(readings, scales);
   fillHoles(scores, donors);
   return projection ? project(scores, projection) : scores;
 }
 
-export function encodedWidth({ scales, projection }: Encoding): number {
+export function encodedWidth({ scales, projection }: ReadingEncoding): number {
   return projection?.length ?? Math.max(1, scales.length);
 }
 
 /** With no column that varies, it is a single column of zeros. */
-function zScores(readings: Readings, scales: readonly Scale[]): Series {
+function zScores(readings: Readings, scales: readonly ColumnScale[]): Series {
   const width = Math.max(1, scales.length);
   const rows = readings.rowSeconds.length;
   const values = new Float32Array(rows * width);
@@ -45,4 +46,53 @@ function zScores(readings: Readings, scales: readonly Scale[]): Series {
     for (let row = 0; row < rows; row++) values[row * width + column] = raw ? zScore(raw[row], scale) : Number.NaN;
   }
   return { width, values, runs: readings.runs };
+}
+
+/** How a column's readings become z-scores. */
+export interface ColumnScale {
+  readonly column: string;
+  /** Readings are first held within these, so that one wild value cannot flatten the rest. */
+  readonly low: number;
+  readonly high: number;
+  /** For a skewed column: well above this, readings count by their logarithm. */
+  readonly knee?: number;
+  readonly centre: number;
+  readonly spread: number;
+}
+
+const WILD_READINGS = 2;
+const WILD_SHARE = 1e-4;
+const SKEWED = 1;
+/** Of the mean, so that nothing depends on a column's unit. */
+const KNEE_SHARE = 0.1;
+/** Of the mean: a resource whose use barely moves is not blown up to look as if it did. */
+const LEAST_SPREAD_SHARE = 0.02;
+
+/** Undefined for a column that is empty or flat, and so cannot tell phases apart. */
+export function fitScale(column: Column): ColumnScale | undefined {
+  const sorted = present(column.values).sort();
+  const wild = WILD_READINGS + Math.floor(WILD_SHARE * sorted.length);
+  const [low, high] = [sorted[wild], sorted[sorted.length - 1 - wild]];
+  if (!(high - low > 1e-12 * Math.abs(high) + 1e-100)) return undefined;
+  const held = sorted.map((value) => clamp(value, low, high));
+  const { noticeable } = thresholdsOf(column);
+  const level = mean(held);
+  const knee = low >= 0 && skewness(held) > SKEWED ? Math.max(noticeable, KNEE_SHARE * level) : undefined;
+  const bent = held.map((value) => bend(value, knee));
+  const leastDifference = column.resource ? Math.max(noticeable, LEAST_SPREAD_SHARE * Math.abs(level)) : 0;
+  const spread = Math.max(deviation(bent), bend(level + leastDifference, knee) - bend(level, knee));
+  return { column: column.name, low, high, ...(knee && { knee }), centre: mean(bent), spread };
+}
+
+export function zScore(value: number, { low, high, knee, centre, spread }: ColumnScale): number {
+  return (bend(clamp(value, low, high), knee) - centre) / spread;
+}
+
+function bend(value: number, knee: number | undefined): number {
+  return knee === undefined ? value : Math.log1p(value / knee);
+}
+
+function skewness(values: Float64Array): number {
+  const [centre, spread] = [mean(values), deviation(values)];
+  return mean(values.map((value) => ((value - centre) / spread) ** 3));
 }

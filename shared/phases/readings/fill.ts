@@ -1,4 +1,4 @@
-import { columnOf, rowCountOf, rowOf, type Series, type Span, type Table } from '../series';
+import { columnOf, type NumberTable, rowCountOf, rowOf, type Series, type Span } from '../base/series';
 
 const DONORS = 100;
 const LONGEST_HOLD_ROWS = 3;
@@ -6,7 +6,7 @@ const LEAST_STEP = 0.05;
 
 /** What missing readings are borrowed from. */
 export interface Donors {
-  readonly rows: Table;
+  readonly rows: NumberTable;
   /** How much each column counts toward the likeness of two rows. A noisy one counts for little. */
   readonly weights: readonly number[];
 }
@@ -27,7 +27,7 @@ export function donorsOf(series: Series): Donors {
 }
 
 /** A few of the most complete, from all over the series. What even they lack is set to the mean. */
-function fullestRows(series: Series): Table {
+function fullestRows(series: Series): NumberTable {
   const rows = rowCountOf(series);
   const count = Math.min(rows, 4 * DONORS);
   const spaced = Array.from({ length: count }, (_, at) => Array.from(rowOf(series, Math.floor((at * rows) / count))));

@@ -1,7 +1,7 @@
 import { median } from '../../numerics/statistics';
 import type { Column, Trace } from '../../study/trace';
-import { timingOf } from '../durations';
-import { runsOfLengths, type Span } from '../series';
+import { runsOfLengths, type Span } from '../base/series';
+import { timingOf } from './timing';
 
 /** Traces end to end, under the union of their columns. NaN is the only mark of a missing reading. */
 export interface Readings {
@@ -71,4 +71,24 @@ export function present(values: Float64Array): Float64Array {
 
 export function valuesOf({ columns }: Readings, name: string): Float64Array | undefined {
   return columns.find((column) => column.name === name)?.values;
+}
+
+export interface UsageThresholds {
+  /** A smaller difference is noise, however quiet the rest of the column is. */
+  readonly noticeable: number;
+  /** From here up, the resource is in real use, even if it is so all the time. */
+  readonly busy: number;
+}
+
+/** By the ending of a column's name, as Sonde's own telemetry has them. */
+const THRESHOLDS_BY_UNIT: Readonly<Record<string, UsageThresholds>> = {
+  _cores: { noticeable: 0.1, busy: 0.5 },
+  _mb_s: { noticeable: 1, busy: 50 },
+  _mb: { noticeable: 16, busy: Number.POSITIVE_INFINITY },
+};
+
+export function thresholdsOf({ name, resource }: Pick<Column, 'name' | 'resource'>): UsageThresholds {
+  const known = Object.entries(THRESHOLDS_BY_UNIT).find(([ending]) => resource && name.endsWith(ending));
+  // Nearly every other tool gives CPU use in percent.
+  return known?.[1] ?? { noticeable: 0, busy: resource === 'cpu' ? 50 : Number.POSITIVE_INFINITY };
 }

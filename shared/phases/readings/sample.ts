@@ -1,11 +1,11 @@
 import { indexOfLargest } from '../../numerics/vectors';
-import { excerpt, piecesOf, rowCountOf, type Series, type Span } from '../series';
+import { excerpt, piecesOf, rowCountOf, type Series, type Span } from '../base/series';
 
 const MOST_TRAINING_ROWS = 48_000;
 const PIECE_ROWS = 1000;
 /** Of the training rows, the part that is spread evenly. */
 const EVEN_SHARE = 0.75;
-const GLIMPSE_ROWS = 50;
+const STRETCH_ROWS = 50;
 /** Stepping by the golden ratio spreads picks evenly, and never falls in step with a periodic workload. */
 const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
 
@@ -16,23 +16,23 @@ const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
 export function trainingSample(series: Series): Series {
   if (rowCountOf(series) <= MOST_TRAINING_ROWS) return series;
   const pieces = series.runs.flatMap((run) => piecesOf(run, PIECE_ROWS));
-  const glimpses = pieces.flatMap((piece, index) =>
-    piecesOf(piece, GLIMPSE_ROWS).map((span) => ({ piece: index, centre: centreOf(series, span) })),
+  const stretches = pieces.flatMap((piece, index) =>
+    piecesOf(piece, STRETCH_ROWS).map((span) => ({ piece: index, centre: centreOf(series, span) })),
   );
-  const novelty = new Float64Array(glimpses.length).fill(Number.POSITIVE_INFINITY);
+  const novelty = new Float64Array(stretches.length).fill(Number.POSITIVE_INFINITY);
   const chosen = new Set<number>();
   for (let pick = 0, rows = 0; rows < MOST_TRAINING_ROWS; pick++) {
     const isEven = rows < EVEN_SHARE * MOST_TRAINING_ROWS;
     const piece = isEven
       ? Math.floor(((pick * GOLDEN_STEP) % 1) * pieces.length)
-      : glimpses[indexOfLargest(novelty)].piece;
+      : stretches[indexOfLargest(novelty)].piece;
     if (chosen.has(piece) && !isEven) break;
     if (chosen.has(piece)) continue;
     chosen.add(piece);
     rows += pieces[piece].to - pieces[piece].from;
-    for (const { centre } of glimpses.filter((glimpse) => glimpse.piece === piece)) {
+    for (const { centre } of stretches.filter((stretch) => stretch.piece === piece)) {
       for (let at = 0; at < novelty.length; at++)
-        novelty[at] = Math.min(novelty[at], distance(centre, glimpses[at].centre));
+        novelty[at] = Math.min(novelty[at], distance(centre, stretches[at].centre));
     }
   }
   return excerpt(

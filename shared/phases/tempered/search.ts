@@ -1,10 +1,11 @@
 import { Random } from '../../numerics/random';
+import { sum } from '../../numerics/statistics';
+import type { LearningJob } from '../base/checkpoints';
+import { rowCountOf, type Series, visitsOf } from '../base/series';
 import type { Hmm } from '../hmm/hmm';
-import type { Job } from '../methods/recipe';
-import { type Series, visitsOf } from '../series';
-import { chooseCount } from './count';
-import { type Partition, Segmenter } from './segmenter';
+import { type Segmentation, Segmenter } from './segmenter';
 import { initialTempering, measureTempering, type Tempering } from './tempering';
+import { beatsWandering } from './wandering';
 
 const TEMPERING_ROUNDS = 5;
 const SETTLED_ROUNDS = 3;
@@ -18,15 +19,15 @@ const FEWEST_STARTING_STATES = 14;
 const SPARE_STATES = 4;
 
 /** The first `readingCount` columns are readings, and any others are derived from them. */
-export function findTemperedHmm(features: Series, readingCount: number, job: Job): Hmm {
+export function findTemperedHmm(features: Series, readingCount: number, job: LearningJob): Hmm {
   const { phases } = job;
   const tempering = settleTempering(features, readingCount, job);
   const mostStates = Math.max(FEWEST_STARTING_STATES, (phases ?? 0) + SPARE_STATES);
   for (let attempt = 0; ; attempt++) {
     const segmenter = new Segmenter(features, tempering, SWITCH_COSTS[attempt], mostStates);
-    const partitions = bestOfEachSize(segmenter, attempt, job);
-    if (phases === undefined) return segmenter.finish(chooseCount(partitions, segmenter, features, tempering));
-    const nearest = partitions.findLast(({ sums }) => sums.length <= phases) ?? partitions[0];
+    const segmentations = bestOfEachSize(segmenter, attempt, job);
+    if (phases === undefined) return segmenter.finish(chooseCount(segmentations, segmenter, features, tempering));
+    const nearest = segmentations.findLast(({ sums }) => sums.length <= phases) ?? segmentations[0];
     if (nearest.sums.length === phases || attempt === SWITCH_COSTS.length - 1) return segmenter.finish(nearest);
   }
 }
@@ -35,8 +36,8 @@ export function findTemperedHmm(features: Series, readingCount: number, job: Job
  * The visits depend on the tempering, and it is measured within the visits, so the two are found in rounds. An unlucky
  * round leaves two phases in one visit, which can only raise the temperature: the lowest of the last few is kept.
  */
-function settleTempering(features: Series, readingCount: number, { journal, seed }: Job): Tempering {
-  const rounds = journal.run<Tempering[]>({
+function settleTempering(features: Series, readingCount: number, { checkpoints, seed }: LearningJob): Tempering {
+  const rounds = checkpoints.run<Tempering[]>({
     name: 'tempering',
     stage: 'phases',
     steps: TEMPERING_ROUNDS,
@@ -54,8 +55,8 @@ function settleTempering(features: Series, readingCount: number, { journal, seed
 }
 
 /** Each start is merged down to one state. The result is in order of size. */
-function bestOfEachSize(segmenter: Segmenter, attempt: number, { journal, seed }: Job): Partition[] {
-  return journal.run<Partition[]>({
+function bestOfEachSize(segmenter: Segmenter, attempt: number, { checkpoints, seed }: LearningJob): Segmentation[] {
+  return checkpoints.run<Segmentation[]>({
     name: `starts ${attempt}`,
     stage: 'phases',
     steps: STARTS,
@@ -68,7 +69,31 @@ function bestOfEachSize(segmenter: Segmenter, attempt: number, { journal, seed }
       ];
       while (all[all.length - 1].sums.length > 1) all.push(segmenter.merge(all[all.length - 1]));
       all.sort((left, right) => left.sums.length - right.sums.length || right.score - left.score);
-      return all.filter((partition, at) => partition.sums.length !== all[at - 1]?.sums.length);
+      return all.filter((segmentation, at) => segmentation.sums.length !== all[at - 1]?.sums.length);
     },
   });
+}
+
+/** For each column of readings, times the logarithm of the number of independent rows, as in an information criterion. */
+const PRICE_PER_COLUMN = 0.85;
+/** For each independent row. No phase is truly Gaussian, so without this a longer trace would always have more. */
+const PRICE_PER_ROW = 0.08;
+/** But a phase pays at most this for each row of its own, so that a rare one that is distinct survives. */
+const MOST_PRICE_PER_OWN_ROW = 4;
+
+/** The segmentation whose phases best earn their price, in tempered nats. The first one has a single phase. */
+export function chooseCount(
+  segmentations: readonly Segmentation[],
+  segmenter: Segmenter,
+  features: Series,
+  { temperature, readingCount }: Tempering,
+): Segmentation {
+  const independentRows = rowCountOf(features) / temperature;
+  const priceOf = (ownRows: number): number =>
+    PRICE_PER_COLUMN * readingCount * Math.log(Math.max(2, independentRows)) +
+    Math.min(PRICE_PER_ROW * independentRows, (MOST_PRICE_PER_OWN_ROW * ownRows) / temperature);
+  const worthOf = ({ score, sums }: Segmentation): number => score - sum(sums.map(([rows]) => priceOf(rows)));
+  const isReal = (segmentation: Segmentation): boolean =>
+    segmentation.sums.length === 1 || beatsWandering(features, segmenter.label(segmentation));
+  return segmentations.toSorted((left, right) => worthOf(right) - worthOf(left)).find(isReal) ?? segmentations[0];
 }

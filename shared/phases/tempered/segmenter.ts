@@ -1,16 +1,24 @@
 import type { Random } from '../../numerics/random';
 import { clamp } from '../../numerics/statistics';
+import { kMeans } from '../base/kmeans';
+import {
+  excerpt,
+  removeFlicker,
+  rollingMean,
+  rowCountOf,
+  type Series,
+  SHORTEST_VISIT_ROWS,
+  sideBySide,
+  visitsOf,
+} from '../base/series';
 import { baumWelch } from '../hmm/baum-welch';
 import { type Emissions, type Hmm, stickyChain } from '../hmm/hmm';
-import { Observations } from '../hmm/observations';
+import { HmmObservations } from '../hmm/observations';
 import { viterbi } from '../hmm/viterbi';
-import { kMeans } from '../kmeans';
-import { excerpt, rollingMean, rowCountOf, type Series, sideBySide, visitsOf } from '../series';
-import { SHORTEST_VISIT_ROWS, steady } from '../steady';
 import { type Tempering, temperedEmissions } from './tempering';
 
 /** A division of the steps among states. It is plain JSON, to be checkpointed. */
-export interface Partition {
+export interface Segmentation {
   /** states × statistics */
   readonly sums: readonly number[][];
   /** states × states: how often one follows the other. */
@@ -28,7 +36,7 @@ const CLUSTERING_PASSES = 3;
 /** Viterbi training of a sticky, tempered HMM on one series, with the moves that lead from many states to few. */
 export class Segmenter {
   private readonly emissions: Emissions;
-  private readonly observations: Observations;
+  private readonly observations: HmmObservations;
   private readonly summaries: Series;
 
   /** `switchCost` is in tempered nats. */
@@ -40,27 +48,27 @@ export class Segmenter {
   ) {
     const blockRows = Math.max(1, Math.round(tempering.temperature / STEPS_PER_TEMPERATURE));
     this.emissions = temperedEmissions(tempering);
-    this.observations = new Observations(series, this.emissions.statistics, mostStates, blockRows);
+    this.observations = new HmmObservations(series, this.emissions.statistics, mostStates, blockRows);
     const firstRows = this.observations.blocks.map(({ from }) => ({ from, to: from + 1 }));
     this.summaries = excerpt(localSummaries(series, Math.ceil(tempering.temperature / 2)), firstRows);
   }
 
   /** A fresh start with up to `mostStates`, from clusters of the local mean and deviation. */
-  start(random: Random): Partition {
+  start(random: Random): Segmentation {
     const { labels, centres } = kMeans(this.summaries, this.mostStates, CLUSTERING_PASSES, random);
-    return this.train(this.partitionOf(labels, centres.length).sums);
+    return this.train(this.segmentationOf(labels, centres.length).sums);
   }
 
   /** A start from equal slices of time, which suits a series too short to cluster. */
-  startFromSlices(): Partition {
+  startFromSlices(): Segmentation {
     const steps = this.observations.blocks.length;
     const slices = clamp(Math.floor(steps / SHORTEST_VISIT_ROWS), 1, this.mostStates);
     const labels = Int32Array.from({ length: steps }, (_, step) => (step * slices) / steps);
-    return this.train(this.partitionOf(labels, slices).sums);
+    return this.train(this.segmentationOf(labels, slices).sums);
   }
 
   /** Joins the two states that lose least by it, counting the switches saved, and trains again. */
-  merge({ sums, switches }: Partition): Partition {
+  merge({ sums, switches }: Segmentation): Segmentation {
     const scores = sums.map((own) => this.scoreOf(own));
     const merges = sums.flatMap((left, a) =>
       sums.slice(0, a).map((right, b) => {
@@ -74,7 +82,7 @@ export class Segmenter {
   }
 
   /** The state of each row. */
-  label({ sums }: Partition): Int32Array {
+  label({ sums }: Segmentation): Int32Array {
     const steps = this.decode(sums);
     const labels = new Int32Array(rowCountOf(this.series));
     for (const [step, { from, to }] of this.observations.blocks.entries()) labels.fill(steps[step], from, to);
@@ -82,37 +90,37 @@ export class Segmenter {
   }
 
   /** A pass of Baum-Welch shares out the doubtful rows. The chain is kept, since a learned one drifts into flicker. */
-  finish({ sums }: Partition): Hmm {
+  finish({ sums }: Segmentation): Hmm {
     const hmm = this.hmmOf(sums);
     return { ...hmm, coefficients: baumWelch(hmm, this.emissions, this.observations, 1).hmm.coefficients };
   }
 
-  private hmmOf(sums: Partition['sums']): Hmm {
+  private hmmOf(sums: Segmentation['sums']): Hmm {
     const { statistics, fit } = this.emissions;
     return { statistics, coefficients: sums.map(fit), ...stickyChain(sums.length, this.switchCost) };
   }
 
   /** Without flicker, so that no state lives on spikes or on the rows between two phases. */
-  private decode(sums: Partition['sums']): Int32Array {
+  private decode(sums: Segmentation['sums']): Int32Array {
     const hmm = this.hmmOf(sums);
     const { runs } = this.observations;
-    return steady(viterbi(hmm, this.observations.logLikelihoods(hmm.coefficients), runs), runs);
+    return removeFlicker(viterbi(hmm, this.observations.logLikelihoods(hmm.coefficients), runs), runs);
   }
 
-  private train(initial: Partition['sums']): Partition {
-    const pass = (sums: Partition['sums']): Partition => this.partitionOf(this.decode(sums), sums.length);
-    let partition = pass(initial);
+  private train(initial: Segmentation['sums']): Segmentation {
+    const pass = (sums: Segmentation['sums']): Segmentation => this.segmentationOf(this.decode(sums), sums.length);
+    let segmentation = pass(initial);
     for (let passes = 1; passes < MOST_PASSES; passes++) {
-      const next = pass(partition.sums);
-      const gain = next.score - partition.score;
-      if (gain > 0) partition = next;
+      const next = pass(segmentation.sums);
+      const gain = next.score - segmentation.score;
+      if (gain > 0) segmentation = next;
       if (gain < LEAST_GAIN_PER_STEP * this.observations.blocks.length) break;
     }
-    return partition;
+    return segmentation;
   }
 
   /** States with no steps are dropped. */
-  private partitionOf(labels: Int32Array, states: number): Partition {
+  private segmentationOf(labels: Int32Array, states: number): Segmentation {
     const allSums = this.observations.labelledSums(labels, states);
     const alive = allSums.flatMap((sums, state) => (sums[0] > 0 ? [state] : []));
     const sums = alive.map((state) => Array.from(allSums[state]));

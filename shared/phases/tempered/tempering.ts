@@ -1,7 +1,7 @@
 import { mean } from '../../numerics/statistics';
-import { gaussianEmissions } from '../hmm/gaussian';
+import { columnOf, type Series, type Span } from '../base/series';
+import { gaussianEmissions } from '../hmm/emissions';
 import type { Emissions } from '../hmm/hmm';
-import { columnOf, type Series, type Span } from '../series';
 
 /**
  * Readings are autocorrelated, so a plain HMM counts the same evidence many times over, and flickers.

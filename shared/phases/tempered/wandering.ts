@@ -1,4 +1,4 @@
-import { columnOf, rowCountOf, type Series, type Span, visitsOf } from '../series';
+import { columnOf, rowCountOf, type Series, type Span, visitsOf } from '../base/series';
 
 const VARIANCE_FLOOR = 1e-5;
 const FEWEST_ROWS = 8;

@@ -1,10 +1,8 @@
 import { messageOf } from '../../errors';
+import type { StopReason } from '../../study/findings';
 import type { PageData } from '../page-data';
+import { describeCounts } from '../text/summary';
 import { Chart } from './charts/chart';
-import { type Content, element, type Section } from './dom';
-import { Exploration } from './exploration';
-import { header, navigation } from './header';
-import { notice } from './parts';
 import { accuracySection } from './sections/accuracy';
 import { answerSection } from './sections/answer';
 import { costSection } from './sections/cost';
@@ -15,16 +13,20 @@ import { phasesSection } from './sections/phases';
 import { samplesSection } from './sections/samples';
 import { tracesSection } from './sections/traces';
 import { whatIfSection } from './sections/what-if';
+import { button, choice } from './ui/controls';
+import { type Content, element, type Section } from './ui/dom';
+import { notice } from './ui/parts';
+import { ModelView } from './view/model-view';
 
-function sectionsOf({ study, phases }: PageData, exploration: Exploration | undefined): Section[] {
+function sectionsOf({ study, phases }: PageData, view: ModelView | undefined): Section[] {
   const sections = [
     study && answerSection(study),
-    exploration && accuracySection(exploration),
-    exploration && importanceSection(exploration),
-    exploration && whatIfSection(exploration, phases?.times),
-    exploration && mapSection(exploration),
+    view && accuracySection(view),
+    view && importanceSection(view),
+    view && whatIfSection(view, phases?.times),
+    view && mapSection(view),
     study && costSection(study.findings),
-    phases && phasesSection(phases, exploration),
+    phases && phasesSection(phases, view),
     phases && tracesSection(phases),
     study && deploymentsSection(study.rows),
     study && samplesSection(study),
@@ -44,10 +46,10 @@ function contentOf(section: Section): Content {
 
 async function show(data: PageData): Promise<void> {
   const hasModel = data.study && Object.keys(data.study.findings.metrics).length > 0;
-  const exploration = data.study && hasModel ? new Exploration(data.study) : undefined;
-  const sections = sectionsOf(data, exploration);
+  const view = data.study && hasModel ? new ModelView(data.study) : undefined;
+  const sections = sectionsOf(data, view);
   const main = element('main');
-  document.getElementById('summary')?.replaceWith(header(data), navigation(sections, exploration), main);
+  document.getElementById('summary')?.replaceWith(header(data), navigation(sections, view), main);
   for (const section of sections) {
     main.append(element('section', { id: section.id }, element('h2', {}, section.title), contentOf(section)));
     performance.mark(section.id);
@@ -56,6 +58,40 @@ async function show(data: PageData): Promise<void> {
   }
   if (location.hash && scrollY === 0) document.getElementById(location.hash.slice(1))?.scrollIntoView();
   document.body.ariaBusy = 'false';
+}
+
+const STOPS: Record<StopReason, string> = {
+  deployments: 'stopped at its budget of deployments',
+  cost: 'stopped at its budget of cost',
+  time: 'stopped at its budget of time',
+  space: 'every configuration was deployed',
+  search: 'stopped when the search found no other configuration',
+  'target-error': 'stopped at its target error',
+  finished: 'finished on request',
+};
+
+export function header({ title, study, phases }: PageData): HTMLElement {
+  const facts = study
+    ? [describeCounts(study.findings), study.stoppedBy && STOPS[study.stoppedBy], study.id]
+    : [phases?.result.id];
+
+  return element('header', {}, element('h1', {}, title), element('p', {}, facts.filter(Boolean).join(' · ')));
+}
+
+export function navigation(sections: readonly Section[], view: ModelView | undefined): HTMLElement {
+  const links = sections.map(({ id, title }) => element('li', {}, element('a', { href: `#${id}` }, title)));
+  const metricChoice = view && view.metrics.length > 1 && choice('Metric', view.metrics, view.metric, String);
+  return element(
+    'nav',
+    {},
+    element('div', {}, element('ul', {}, links), metricChoice, button('Light / dark', switchTheme)),
+  );
+}
+
+function switchTheme(): void {
+  const { style } = document.documentElement;
+  const isDark = style.colorScheme ? style.colorScheme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+  style.colorScheme = isDark ? 'light' : 'dark';
 }
 
 customElements.define('sonde-chart', Chart);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { parseTraces } from '../../../shared/formats/traces/parse';
-import { resourceOf } from '../../../shared/formats/traces/resource-of';
+import { resourceOf } from '../../../shared/formats/traces/readings';
 import { SPREADSHEET_FORMS } from '../spreadsheet-forms';
 
 const read = (...lines) => parseTraces(`${lines.flat().join('\n')}\n`, 'run.csv');

@@ -1,8 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
-import { textIfPresent, tolerating, unlessMissing } from '../../../files/disk';
-import { isWithin } from '../../../files/paths';
+import { isWithin, textIfPresent, tolerating, unlessMissing } from '../../../files/disk';
 import { readMounts } from '../snapshots/mounts';
 
 export type Controller = 'cpu' | 'memory';

@@ -1,6 +1,6 @@
 import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { isWithin, outermost, realPathOf } from '../../../files/paths';
+import { isWithin, outermost, realPathOf } from '../../../files/disk';
 import type { HostContext } from '../../host';
 
 type Surroundings = Pick<HostContext, 'home' | 'environment'>;

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { errorCode, namesIn, readRecord, writeRecord } from '../../../files/disk';
-import { realPathOf } from '../../../files/paths';
+import { errorCode, namesIn, readRecord, realPathOf, writeRecord } from '../../../files/disk';
 import { HostLost, HostRefused } from '../../errors';
 import { BorrowedModes } from './borrowed-modes';
 import { Capture } from './capture';

@@ -3,7 +3,7 @@ import { extent } from '../../../numerics/statistics';
 import { indexesBelow } from '../../../numerics/vectors';
 import type { Value } from '../../../space/dimension';
 
-import { shorten } from '../wording';
+import { shorten } from '../ui/wording';
 
 /** A generous width for one letter of a chart's text. */
 export const LETTER_PX = 7;

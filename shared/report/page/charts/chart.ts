@@ -1,4 +1,6 @@
+import * as Plot from '@observablehq/plot';
 import { type PlotOptions, plot } from '@observablehq/plot';
+import { MUTED } from '../ui/colours';
 
 const LEAST_WIDTH_PX = 220;
 
@@ -33,4 +35,14 @@ export class Chart extends HTMLElement {
     this.drawnWidth = width;
     this.replaceChildren(plot({ width, ...this.drawing(width) }));
   };
+}
+
+/** Shows the `title` of the datum nearest the pointer, by both axes unless one is named. */
+export function tooltip(
+  data: Plot.Data,
+  options: Plot.TipOptions & Plot.PointerOptions,
+  along?: 'x' | 'y',
+): Plot.Markish {
+  const pointer = along ? { x: Plot.pointerX, y: Plot.pointerY }[along] : Plot.pointer;
+  return Plot.tip(data, pointer({ lineHeight: 1.35, lineWidth: 28, stroke: MUTED, ...options }));
 }

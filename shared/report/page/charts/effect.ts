@@ -2,12 +2,11 @@ import * as Plot from '@observablehq/plot';
 import { type Dimension, isNumeric, type Value } from '../../../space/dimension';
 import type { Estimate } from '../../../study/findings';
 import { describeEstimate } from '../../text/recommendation';
-import { growsByRatios } from '../stops';
-import { tipOf } from '../wording';
+import { ACCENT, CARD, INK, MUTED } from '../ui/colours';
+import { tipOf } from '../ui/wording';
+import { growsByRatios } from '../view/stops';
 import { LETTER_PX, numberAxis, stopsAxis, tick } from './axes';
-import { Chart } from './chart';
-import { ACCENT, CARD, INK, MUTED } from './colours';
-import { tooltip } from './tooltip';
+import { Chart, tooltip } from './chart';
 
 const MARGIN_PX = 48;
 const BAND = { x: 'x', y1: 'low', y2: 'high', clip: true };

@@ -1,9 +1,8 @@
 import * as Plot from '@observablehq/plot';
 import { counted, formatPercent } from '../../../text/quantities';
+import { ACCENT, CARD, MUTED } from '../ui/colours';
 import { numberAxis, tick } from './axes';
-import { Chart } from './chart';
-import { ACCENT, CARD, MUTED } from './colours';
-import { tooltip } from './tooltip';
+import { Chart, tooltip } from './chart';
 
 interface RoundError {
   readonly deployments: number;

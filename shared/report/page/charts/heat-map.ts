@@ -2,20 +2,17 @@ import * as Plot from '@observablehq/plot';
 import { extent } from '../../../numerics/statistics';
 import { indexesBelow } from '../../../numerics/vectors';
 import { counted } from '../../../text/quantities';
-import { bordersOf, type Cell, type Grid, regionCorners } from '../grid';
-import { regionLetter } from '../regions';
-
-import { figure, tipOf } from '../wording';
+import { BLACK, LINE, WHITE } from '../ui/colours';
+import { figure, tipOf } from '../ui/wording';
+import { bordersOf, type Grid, type GridCell, regionCorners, regionLetter } from '../view/grid';
 import { indexAxis, isLogarithmic, numberAxis, rounded, sideLabels, stopsAxis, tick } from './axes';
-import { Chart } from './chart';
-import { BLACK, LINE, WHITE } from './colours';
-import { tooltip } from './tooltip';
+import { Chart, tooltip } from './chart';
 
 const BOUNDS = {
-  x1: ({ column }: Cell) => column - 0.5,
-  x2: ({ column }: Cell) => column + 0.5,
-  y1: ({ row }: Cell) => row - 0.5,
-  y2: ({ row }: Cell) => row + 0.5,
+  x1: ({ column }: GridCell) => column - 0.5,
+  x2: ({ column }: GridCell) => column + 0.5,
+  y1: ({ row }: GridCell) => row - 0.5,
+  y2: ({ row }: GridCell) => row + 0.5,
 };
 const CENTRE = { x: 'column', y: 'row' };
 const HALO = { fill: WHITE, stroke: BLACK, strokeWidth: 3, strokeOpacity: 0.7 };
@@ -103,8 +100,8 @@ function colourScale({ cells }: Grid): Plot.ScaleOptions & { domain: number[] } 
 function valueLabels(grid: Grid): Plot.Markish {
   const { type, domain } = colourScale(grid);
   const middle = type === 'log' ? Math.sqrt(domain[0] * domain[1]) : (domain[0] + domain[1]) / 2;
-  const fill = ({ value = 0, runs }: Cell): string => (runs ? (value > middle ? BLACK : WHITE) : 'currentColor');
-  const text = ({ value }: Cell): string => rounded(Number(value));
+  const fill = ({ value = 0, runs }: GridCell): string => (runs ? (value > middle ? BLACK : WHITE) : 'currentColor');
+  const text = ({ value }: GridCell): string => rounded(Number(value));
   const cells = grid.cells.filter(({ value }) => value !== undefined);
   return Plot.text(cells, { ...CENTRE, dy: -7, text, fill: { value: fill, scale: null } });
 }
@@ -123,14 +120,14 @@ function regionMarks(grid: Grid): Plot.Markish[] {
       dy: 10,
       fontWeight: 700,
       fontSize: 13,
-      text: ({ region }: Cell) => regionLetter(region),
+      text: ({ region }: GridCell) => regionLetter(region),
     }),
   ];
 }
 
-function sampleMarks(cells: readonly Cell[], dy: number): Plot.Markish[] {
+function sampleMarks(cells: readonly GridCell[], dy: number): Plot.Markish[] {
   const fullest = Math.max(FEW_SAMPLES, ...cells.map(({ okCount }) => okCount));
-  const radius = ({ okCount }: Cell): number => 2 + 4 * Math.sqrt(okCount / fullest);
+  const radius = ({ okCount }: GridCell): number => 2 + 4 * Math.sqrt(okCount / fullest);
   const failing = cells.filter(({ otherCount }) => otherCount > 0);
   const cross = { ...CENTRE, dy, dx: dy * 1.6, symbol: 'times', r: 4 } as const;
   return [
@@ -143,7 +140,7 @@ function sampleMarks(cells: readonly Cell[], dy: number): Plot.Markish[] {
   ];
 }
 
-function describeCell(metric: string, { across, up }: Grid, cell: Cell): string {
+function describeCell(metric: string, { across, up }: Grid, cell: GridCell): string {
   const { column, row, value, runs, region, okCount, otherCount } = cell;
   return tipOf(
     `${across.dimension.name}=${across.stops[column]}`,

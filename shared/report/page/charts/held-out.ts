@@ -1,10 +1,9 @@
 import * as Plot from '@observablehq/plot';
 import type { HeldOut } from '../../../models/model';
-import { figure, tipOf } from '../wording';
+import { ACCENT, MUTED } from '../ui/colours';
+import { figure, tipOf } from '../ui/wording';
 import { numberAxis } from './axes';
-import { Chart } from './chart';
-import { ACCENT, MUTED } from './colours';
-import { tooltip } from './tooltip';
+import { Chart, tooltip } from './chart';
 
 const MANY_POINTS = 200;
 const WIDEST_PX = 640;

@@ -1,9 +1,9 @@
 import * as Plot from '@observablehq/plot';
 import type { Importance } from '../../../study/findings';
 import { formatPercent } from '../../../text/quantities';
+import { ACCENT } from '../ui/colours';
 import { indexAxis, sideLabels } from './axes';
 import { Chart } from './chart';
-import { ACCENT } from './colours';
 
 const ROW_PX = 30;
 

@@ -2,11 +2,10 @@ import * as Plot from '@observablehq/plot';
 import { describeConfiguration } from '../../../space/dimension';
 import type { Option, ParetoFront } from '../../../study/findings';
 import { describeEstimate } from '../../text/recommendation';
-import { figure, tipOf } from '../wording';
+import { ACCENT, CARD, INK } from '../ui/colours';
+import { figure, tipOf } from '../ui/wording';
 import { numberAxis } from './axes';
-import { Chart } from './chart';
-import { ACCENT, CARD, INK } from './colours';
-import { tooltip } from './tooltip';
+import { Chart, tooltip } from './chart';
 
 type Point = ParetoFront['points'][number];
 

@@ -2,11 +2,10 @@ import * as Plot from '@observablehq/plot';
 import { sum } from '../../../numerics/statistics';
 import type { Dimension, Value } from '../../../space/dimension';
 import { formatSeconds } from '../../../text/quantities';
-import { tipOf } from '../wording';
+import { BLACK, CARD, phaseColour, phaseKey } from '../ui/colours';
+import { tipOf } from '../ui/wording';
 import { numberAxis, stopsAxis } from './axes';
-import { Chart } from './chart';
-import { BLACK, CARD, phaseColour, phaseKey } from './colours';
-import { tooltip } from './tooltip';
+import { Chart, tooltip } from './chart';
 
 const MARGIN_PX = 52;
 /** A bar's part carries its key when it is at least this share of the tallest bar. */

@@ -1,11 +1,10 @@
 import * as Plot from '@observablehq/plot';
 import { clamp, extent } from '../../../numerics/statistics';
 import type { Phase } from '../../../study/phases';
-import { figure, tipOf } from '../wording';
+import { INK, LINE, phaseColour } from '../ui/colours';
+import { figure, tipOf } from '../ui/wording';
 import { indexAxis, rounded, sideLabels } from './axes';
-import { Chart } from './chart';
-import { INK, LINE, phaseColour } from './colours';
-import { tooltip } from './tooltip';
+import { Chart, tooltip } from './chart';
 
 const ROW_PX = 20;
 

@@ -2,12 +2,10 @@ import * as Plot from '@observablehq/plot';
 import type { Phase } from '../../../study/phases';
 import { formatSeconds } from '../../../text/quantities';
 import type { ReducedTrace } from '../../reduce-traces';
-import { endOf, type Visit, visitsOf } from '../visits';
-import { tipOf } from '../wording';
+import { BLACK, phaseColour, phaseKey } from '../ui/colours';
+import { tipOf } from '../ui/wording';
 import { indexAxis, sideLabels, timeAxis } from './axes';
-import { Chart } from './chart';
-import { BLACK, phaseColour, phaseKey } from './colours';
-import { tooltip } from './tooltip';
+import { Chart, tooltip } from './chart';
 
 const ROW_PX = 20;
 const LEAST_KEYED_PX = 22;
@@ -55,4 +53,32 @@ export function ribbonMarks(visits: readonly PlacedVisit[], secondsPerPx: number
     }),
     Plot.text(wide, { ...MIDDLE, text: ({ phase }) => phaseKey(phase), fill: BLACK, fontSize: 10 }),
   ];
+}
+
+/** Clocks are rounded, so buckets that touch may seem this far apart. */
+const SLACK_SECONDS = 1e-5;
+
+/** An unbroken stay in one phase, in seconds. */
+export interface Visit {
+  readonly from: number;
+  readonly to: number;
+  readonly phase: number;
+}
+
+export function isGap(endSeconds: number, nextSeconds: number): boolean {
+  return nextSeconds - endSeconds > SLACK_SECONDS;
+}
+
+export function visitsOf({ buckets }: ReducedTrace): Visit[] {
+  const visits: Visit[] = [];
+  for (const [from, to, phase] of buckets) {
+    const last = visits.at(-1);
+    if (last?.phase === phase && !isGap(last.to, from)) visits[visits.length - 1] = { ...last, to };
+    else visits.push({ from, to, phase });
+  }
+  return visits;
+}
+
+export function endOf({ buckets }: ReducedTrace): number {
+  return buckets[buckets.length - 1][1];
 }

@@ -1,16 +1,15 @@
 import * as Plot from '@observablehq/plot';
 import { formatSeconds } from '../../../text/quantities';
-import type { Attempt } from '../../page-data';
-import { tipOf } from '../wording';
+import type { AttemptRow } from '../../page-data';
+import { ACCENT, BAD, CARD, INK, MUTED } from '../ui/colours';
+import { tipOf } from '../ui/wording';
 import { indexAxis, sideLabels, timeAxis } from './axes';
-import { Chart } from './chart';
-import { ACCENT, BAD, CARD, INK, MUTED } from './colours';
-import { tooltip } from './tooltip';
+import { Chart, tooltip } from './chart';
 
 const ROW_PX = 28;
 const COLOURS = { ok: ACCENT, failed: BAD, interrupted: MUTED };
 
-export function timelineChart(attempts: readonly Attempt[]): Chart {
+export function timelineChart(attempts: readonly AttemptRow[]): Chart {
   const steps = [...new Set(attempts.map(([step]) => step))];
   const bars = attempts.map(([step, fromMs, toMs, outcome, restored], index) => {
     const number = attempts.slice(0, index + 1).filter(([other]) => other === step).length;

@@ -2,13 +2,11 @@ import * as Plot from '@observablehq/plot';
 import type { Phase } from '../../../study/phases';
 import { formatSeconds } from '../../../text/quantities';
 import type { ReducedColumn, ReducedTrace } from '../../reduce-traces';
-import { endOf, isGap, visitsOf } from '../visits';
-import { figure, tipOf } from '../wording';
+import { INK, phaseColour } from '../ui/colours';
+import { figure, tipOf } from '../ui/wording';
 import { axisLabel, numberAxis, timeAxis } from './axes';
-import { Chart } from './chart';
-import { INK, phaseColour } from './colours';
-import { ribbonMarks } from './ribbons';
-import { tooltip } from './tooltip';
+import { Chart, tooltip } from './chart';
+import { endOf, isGap, ribbonMarks, visitsOf } from './ribbons';
 
 const MARGIN_PX = 52;
 

@@ -1,15 +1,15 @@
 import { errorByRoundChart } from '../charts/error-by-round';
 import { heldOutChart } from '../charts/held-out';
-import { block, card, note, type Section } from '../dom';
-import type { Exploration } from '../exploration';
-import { live } from '../signal';
+import { live } from '../ui/controls';
+import { block, card, note, type Section } from '../ui/dom';
+import type { ModelView } from '../view/model-view';
 
-export function accuracySection(exploration: Exploration): Section {
-  const cards = (): HTMLElement => block('columns', heldOutCard(exploration), roundsCard(exploration));
-  return { id: 'accuracy', title: 'Accuracy', draw: () => live([exploration.metric], cards) };
+export function accuracySection(view: ModelView): Section {
+  const cards = (): HTMLElement => block('columns', heldOutCard(view), roundsCard(view));
+  return { id: 'accuracy', title: 'Accuracy', draw: () => live([view.metric], cards) };
 }
 
-function heldOutCard({ model, metric, findings }: Exploration): HTMLElement {
+function heldOutCard({ model, metric, findings }: ModelView): HTMLElement {
   const { heldOut, regressor } = model.fits[metric.value];
   return card(
     'Predicted against held-out values',
@@ -18,7 +18,7 @@ function heldOutCard({ model, metric, findings }: Exploration): HTMLElement {
   );
 }
 
-function roundsCard({ study, metric, findings }: Exploration): HTMLElement | false {
+function roundsCard({ study, metric, findings }: ModelView): HTMLElement | false {
   const rounds = study.errorsByRound
     .map(({ deployments, errors }) => ({ deployments, error: errors[metric.value] }))
     .filter(({ error }) => Number.isFinite(error));

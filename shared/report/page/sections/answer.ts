@@ -3,10 +3,10 @@ import { configurationKey, describeConfiguration } from '../../../space/dimensio
 import type { MetricFindings } from '../../../study/findings';
 import { counted } from '../../../text/quantities';
 import type { StudyData } from '../../page-data';
-import { bestsOf } from '../bests';
-import { block, type Content, card, element, note, type Section } from '../dom';
-import { badge, figures, notice, settings } from '../parts';
-import { figure } from '../wording';
+import { block, type Content, card, element, note, type Section } from '../ui/dom';
+import { badge, figures, notice, settings } from '../ui/parts';
+import { figure } from '../ui/wording';
+import { bestsOf } from '../view/model-view';
 import { alternativesCard, recommendationCard } from './recommendation';
 
 export function answerSection({ findings, leaks }: StudyData): Section {

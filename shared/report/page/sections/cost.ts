@@ -1,10 +1,10 @@
 import { describeConfiguration } from '../../../space/dimension';
 import type { Findings, ParetoFront } from '../../../study/findings';
 import { paretoChart } from '../charts/pareto';
-import { card, element, note, type Section } from '../dom';
-import { badge } from '../parts';
-import { type TableColumn, table } from '../table';
-import { figure, interval } from '../wording';
+import { card, element, note, type Section } from '../ui/dom';
+import { badge } from '../ui/parts';
+import { type TableColumn, table } from '../ui/table';
+import { figure, interval } from '../ui/wording';
 
 export function costSection({ pareto, recommendation }: Findings): Section | undefined {
   if (!pareto || pareto.points.length === 0) return undefined;

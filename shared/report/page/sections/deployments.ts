@@ -3,12 +3,11 @@ import { indexOfLargest } from '../../../numerics/vectors';
 import { describeConfiguration } from '../../../space/dimension';
 import { counted } from '../../../text/quantities';
 import type { SampleRow } from '../../page-data';
-import { ACCENT, BAD, INK, MUTED } from '../charts/colours';
 import { timelineChart } from '../charts/timeline';
-import { choice } from '../controls';
-import { block, type Content, card, element, note, type Section } from '../dom';
-import { badge, notice } from '../parts';
-import { live, Signal } from '../signal';
+import { ACCENT, BAD, INK, MUTED } from '../ui/colours';
+import { choice, live, Signal } from '../ui/controls';
+import { block, type Content, card, element, note, type Section } from '../ui/dom';
+import { badge, notice } from '../ui/parts';
 
 const LEGEND = [
   ['■', ACCENT, 'ok'],

@@ -3,21 +3,21 @@ import { evenlyChosen } from '../../../numerics/vectors';
 import { type Dimension, describeConfiguration, isNumeric, levelCount, valueIn } from '../../../space/dimension';
 import { numberAxis } from '../charts/axes';
 import { type Effect, effectChart } from '../charts/effect';
-import { block, card, element, note } from '../dom';
-import type { Exploration } from '../exploration';
-import type { Slice } from '../slice';
-import { stopsThrough } from '../stops';
+import { block, card, element, note } from '../ui/dom';
+import type { ModelView } from '../view/model-view';
+import type { Slice } from '../view/slice';
+import { stopsThrough } from '../view/stops';
 
 const MOST_STOPS = 20;
 const MOST_SAMPLES = 200;
 const LOGARITHMIC_RATIO = 10;
 
 /** A panel for each dimension, all on one scale so that their slopes can be compared. */
-export function effectsCard(exploration: Exploration): HTMLElement | false {
-  const { dimensions, slice, metric } = exploration;
+export function effectsCard(view: ModelView): HTMLElement | false {
+  const { dimensions, slice, metric } = view;
   const panels = dimensions.map((dimension) => {
     const base = slice.value.having([dimension]);
-    return { dimension, base, effect: base && effectOf(exploration, base, dimension) };
+    return { dimension, base, effect: base && effectOf(view, base, dimension) };
   });
   const values = panels.flatMap(({ effect }) => (effect ? valuesIn(effect) : []));
   const y = numberAxis(undefined, values, LOGARITHMIC_RATIO);
@@ -47,7 +47,7 @@ export function effectsCard(exploration: Exploration): HTMLElement | false {
   );
 }
 
-function effectOf({ model, predictor, metric }: Exploration, base: Slice, dimension: Dimension): Effect {
+function effectOf({ model, predictor, metric }: ModelView, base: Slice, dimension: Dimension): Effect {
   const current = base.values[dimension.name];
   const stops = stopsThrough(dimension, MOST_STOPS, current);
   const places = stops.map((at) => base.with(dimension, at));

@@ -1,11 +1,11 @@
 import { readValues } from '../../../advice/configuration';
 import { messageOf } from '../../../errors';
 import type { Dimension } from '../../../space/dimension';
-import { options } from '../controls';
-import { element, fill } from '../dom';
-import type { Signal } from '../signal';
-import type { Slice } from '../slice';
-import { stopFor, stopsOf } from '../stops';
+import type { Signal } from '../ui/controls';
+import { options } from '../ui/controls';
+import { element, fill } from '../ui/dom';
+import type { Slice } from '../view/slice';
+import { stopFor, stopsOf } from '../view/stops';
 
 const SLIDER_STOPS = 200;
 

@@ -1,18 +1,18 @@
 import type { Rule } from '../../../study/findings';
 import { formatPercent } from '../../../text/quantities';
 import { importanceChart } from '../charts/importance';
-import { block, card, element, list, note, type Section } from '../dom';
-import type { Exploration } from '../exploration';
-import { keyed } from '../parts';
-import { regionLetter } from '../regions';
-import { live } from '../signal';
+import { live } from '../ui/controls';
+import { block, card, element, list, note, type Section } from '../ui/dom';
+import { keyed } from '../ui/parts';
+import { regionLetter } from '../view/grid';
+import type { ModelView } from '../view/model-view';
 
-export function importanceSection(exploration: Exploration): Section {
-  const cards = (): HTMLElement => block('columns', importanceCard(exploration), rulesCard(exploration.findings.rules));
-  return { id: 'importance', title: 'What matters', draw: () => live([exploration.metric], cards) };
+export function importanceSection(view: ModelView): Section {
+  const cards = (): HTMLElement => block('columns', importanceCard(view), rulesCard(view.findings.rules));
+  return { id: 'importance', title: 'What matters', draw: () => live([view.metric], cards) };
 }
 
-function importanceCard({ metric, findings }: Exploration): HTMLElement {
+function importanceCard({ metric, findings }: ModelView): HTMLElement {
   const title = `Importance to ${metric.value}`;
   const important = findings.importance.filter(({ share }) => share > 0);
   const idle = findings.importance.filter(({ share }) => share === 0).map(({ dimension }) => dimension);

@@ -1,21 +1,19 @@
 import type { Dimension } from '../../../space/dimension';
 import { heatMap, heatMapLegend } from '../charts/heat-map';
-import { choice } from '../controls';
-import { block, type Content, card, element, note, type Section } from '../dom';
-import type { Exploration } from '../exploration';
-import { gridOf, regionCorners } from '../grid';
-import { heldSettings, keyed } from '../parts';
-import { regionLetter } from '../regions';
-import { live, Signal } from '../signal';
+import { choice, live, Signal } from '../ui/controls';
+import { block, type Content, card, element, note, type Section } from '../ui/dom';
+import { heldSettings, keyed } from '../ui/parts';
+import { gridOf, regionCorners, regionLetter } from '../view/grid';
+import type { ModelView } from '../view/model-view';
 
-export function mapSection(exploration: Exploration): Section | undefined {
-  const { dimensions, metric, slice } = exploration;
+export function mapSection(view: ModelView): Section | undefined {
+  const { dimensions, metric, slice } = view;
   if (dimensions.length < 2) return undefined;
   const axes = dimensions.slice(0, 2).map((dimension) => new Signal(dimension));
   const [across, up] = axes;
   keepApart(across, up, dimensions);
   keepApart(up, across, dimensions);
-  followImportance(axes, exploration);
+  followImportance(axes, view);
   const draw = (): Content =>
     card(
       undefined,
@@ -24,17 +22,17 @@ export function mapSection(exploration: Exploration): Section | undefined {
         choice('Across', dimensions, across, ({ name }) => name),
         choice('Up', dimensions, up, ({ name }) => name),
       ),
-      live([metric, slice, ...axes], () => mapOf(exploration, [across.value, up.value])),
+      live([metric, slice, ...axes], () => mapOf(view, [across.value, up.value])),
     );
   return { id: 'map', title: 'Map', draw };
 }
 
 /** Each metric opens on its own most important dimensions, unless the reader has chosen others. */
-function followImportance(axes: readonly Signal<Dimension>[], exploration: Exploration): void {
-  let defaults = exploration.dimensions;
-  exploration.metric.onChange(() => {
+function followImportance(axes: readonly Signal<Dimension>[], view: ModelView): void {
+  let defaults = view.dimensions;
+  view.metric.onChange(() => {
     const isUntouched = axes.every(({ value }, rank) => value === defaults[rank]);
-    defaults = exploration.dimensions;
+    defaults = view.dimensions;
     for (const [rank, axis] of axes.entries()) {
       if (isUntouched && axis.value !== defaults[rank]) axis.set(defaults[rank]);
     }
@@ -48,7 +46,7 @@ function keepApart(changed: Signal<Dimension>, other: Signal<Dimension>, dimensi
   });
 }
 
-function mapOf({ model, predictor, metric, slice, findings }: Exploration, axes: readonly Dimension[]): Content {
+function mapOf({ model, predictor, metric, slice, findings }: ModelView, axes: readonly Dimension[]): Content {
   const { rules } = findings;
   const base = slice.value.having(axes);
   const grid = base && gridOf({ predictor, metric: metric.value, rules, samples: model.samples }, base, axes);
@@ -62,7 +60,7 @@ function mapOf({ model, predictor, metric, slice, findings }: Exploration, axes:
     heatMap(metric.value, grid),
     block('columns', heatMapLegend(metric.value, grid), block('row', regions)),
     note(
-      heldSettings(base, axes),
+      heldSettings(base.configuration, axes),
       'Dots are samples, whatever their other settings; larger ones are several.',
       grid.cells.some(({ otherCount }) => otherCount > 0) && ' Crosses did not end ok.',
       grid.cells.some(({ runs }) => !runs) && ' Faded cells are likely to fail.',

@@ -3,20 +3,19 @@ import { predictorOf } from '../../../models/predictor';
 import type { Dimension } from '../../../space/dimension';
 import type { PhasesData } from '../../page-data';
 import { phaseTimesChart } from '../charts/phase-times';
-import { choice } from '../controls';
-import { block, type Content, card, list, note } from '../dom';
-import type { Exploration } from '../exploration';
-import { heldSettings, phaseLegend } from '../parts';
-import { live, Signal } from '../signal';
-import type { Slice } from '../slice';
-import { stopsOf } from '../stops';
+import { choice, live, Signal } from '../ui/controls';
+import { block, type Content, card, list, note } from '../ui/dom';
+import { heldSettings, phaseLegend } from '../ui/parts';
+import type { ModelView } from '../view/model-view';
+import type { Slice } from '../view/slice';
+import { stopsOf } from '../view/stops';
 
 const MOST_BARS = 12;
 
 /** It opens on the dimension of the first effect that was found. */
 export function phaseTimesCard(
   { result: { phases, effects }, times }: PhasesData,
-  { dimensions, slice }: Exploration,
+  { dimensions, slice }: ModelView,
 ): Content {
   if (!times || dimensions.length === 0) return undefined;
   const predictor = predictorOf(times);
@@ -49,6 +48,6 @@ function timesAlong(dimension: Dimension, slice: Slice, predictor: Predictor, ph
   }));
   return [
     phaseTimesChart({ dimension, phases, stops }),
-    note('Predicted time of one replica. ', heldSettings(base, [dimension])),
+    note('Predicted time of one replica. ', heldSettings(base.configuration, [dimension])),
   ];
 }

@@ -1,16 +1,16 @@
 import type { Phase, PhaseFindings } from '../../../study/phases';
 import { counted, formatPercent, formatSeconds } from '../../../text/quantities';
 import type { PhasesData } from '../../page-data';
-import { phaseColour, phaseKey } from '../charts/colours';
 import { profileChart } from '../charts/profile';
-import { block, type Content, card, element, list, note, type Section } from '../dom';
-import type { Exploration } from '../exploration';
-import { keyed, notice } from '../parts';
+import { phaseColour, phaseKey } from '../ui/colours';
+import { block, type Content, card, element, list, note, type Section } from '../ui/dom';
+import { keyed, notice } from '../ui/parts';
+import type { ModelView } from '../view/model-view';
 import { phaseTimesCard } from './phase-times';
 
 const MOST_SUCCESSORS = 2;
 
-export function phasesSection(data: PhasesData, exploration: Exploration | undefined): Section {
+export function phasesSection(data: PhasesData, view: ModelView | undefined): Section {
   const { phases, warnings, rowCount, traceCount, method } = data.result;
   const draw = (): Content => [
     warnings.map(({ message }) => notice('warn', 'Warning', message)),
@@ -24,7 +24,7 @@ export function phasesSection(data: PhasesData, exploration: Exploration | undef
         `Bars are means and lines are one deviation either way. A column has the same scale in every phase. Found by ${method}.`,
       ),
     ),
-    exploration && phaseTimesCard(data, exploration),
+    view && phaseTimesCard(data, view),
     pairingsCard(data.result),
   ];
   return { id: 'phases', title: 'Phases', draw };

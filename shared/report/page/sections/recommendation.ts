@@ -3,10 +3,10 @@ import type { Findings, Option, Recommendation } from '../../../study/findings';
 import type { Goal } from '../../../study/study';
 import { counted, formatPercent } from '../../../text/quantities';
 import { describeChance, describeGoal } from '../../text/recommendation';
-import { block, card, element, note } from '../dom';
-import { badge, type Figure, figures, notice, settings } from '../parts';
-import { type TableColumn, table } from '../table';
-import { figure, interval } from '../wording';
+import { block, card, element, note } from '../ui/dom';
+import { badge, type Figure, figures, notice, settings } from '../ui/parts';
+import { type TableColumn, table } from '../ui/table';
+import { figure, interval } from '../ui/wording';
 
 export function recommendationCard(
   { goal, answer, nearest }: Recommendation,

@@ -1,9 +1,9 @@
 import { isNumeric, valueIn } from '../../../space/dimension';
 import type { SampleRow, StudyData } from '../../page-data';
-import { type Content, card, element, type Section } from '../dom';
-import { badge } from '../parts';
-import { type TableColumn, table } from '../table';
-import { figure } from '../wording';
+import { type Content, card, element, type Section } from '../ui/dom';
+import { badge } from '../ui/parts';
+import { type TableColumn, table } from '../ui/table';
+import { figure } from '../ui/wording';
 import { retriesOf } from './deployments';
 
 type Column = TableColumn<SampleRow>;

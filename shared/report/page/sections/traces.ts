@@ -3,10 +3,9 @@ import { counted } from '../../../text/quantities';
 import type { PhasesData } from '../../page-data';
 import { ribbonsChart } from '../charts/ribbons';
 import { isUsed, traceCharts } from '../charts/trace';
-import { choice } from '../controls';
-import { block, type Content, card, element, note, type Section } from '../dom';
-import { phaseLegend } from '../parts';
-import { live, Signal } from '../signal';
+import { choice, live, Signal } from '../ui/controls';
+import { block, type Content, card, element, note, type Section } from '../ui/dom';
+import { phaseLegend } from '../ui/parts';
 
 /** It opens on the trace that goes through the most phases. */
 export function tracesSection({ result: { phases, traceCount }, traces }: PhasesData): Section | undefined {

@@ -6,24 +6,23 @@ import { indexOfLargest } from '../../../numerics/vectors';
 import { type Configuration, configurationKey, levelCount } from '../../../space/dimension';
 import { evaluateNumber, parseExpression } from '../../../space/expression';
 import { counted, formatPercent, formatSeconds } from '../../../text/quantities';
-import { button } from '../controls';
-import { block, type Content, card, note, type Section } from '../dom';
-import type { Exploration } from '../exploration';
-import { type Figure, figures, notice } from '../parts';
-import { live } from '../signal';
-import { figure, interval } from '../wording';
+import { button, live } from '../ui/controls';
+import { block, type Content, card, note, type Section } from '../ui/dom';
+import { type Figure, figures, notice } from '../ui/parts';
+import { figure, interval } from '../ui/wording';
+import type { ModelView } from '../view/model-view';
 import { effectsCard } from './effects';
 import { field } from './field';
 
 /** `times` models the seconds spent in each phase. */
-export function whatIfSection(exploration: Exploration, times: Model | undefined): Section {
-  const { model, slice, start, metric } = exploration;
+export function whatIfSection(view: ModelView, times: Model | undefined): Section {
+  const { model, slice, start, metric } = view;
   const draw = (): Content => {
     const fields = model.space.dimensions
       .filter((dimension) => levelCount(dimension) > 1)
       .map((dimension) => field(dimension, slice));
     const bottleneckAt = times && bottleneckFinder(times);
-    const prediction = live([slice], () => predictionOf(exploration, bottleneckAt?.(slice.value.configuration)));
+    const prediction = live([slice], () => predictionOf(view, bottleneckAt?.(slice.value.configuration)));
     prediction.role = 'status';
     return [
       block(
@@ -38,13 +37,13 @@ export function whatIfSection(exploration: Exploration, times: Model | undefined
         ),
         card('Prediction', prediction),
       ),
-      live([slice, metric], () => effectsCard(exploration)),
+      live([slice, metric], () => effectsCard(view)),
     ];
   };
   return { id: 'what-if', title: 'What if', draw };
 }
 
-function predictionOf({ model, predictor, metrics, slice }: Exploration, bottleneck: Figure | undefined): Content {
+function predictionOf({ model, predictor, metrics, slice }: ModelView, bottleneck: Figure | undefined): Content {
   const { configuration } = slice.value;
   const shown: Figure[] = metrics.map((name) => {
     const [estimate] = predictor.predict(name, [configuration]);

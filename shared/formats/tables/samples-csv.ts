@@ -1,0 +1,110 @@
+import { InputError } from '../../errors';
+import { valueIn } from '../../space/dimension';
+import type { Failure, Sample } from '../../study/sample';
+import { SAMPLE_STATUSES, type SampleStatus } from '../../study/sample';
+import type { Problem } from '../../study/study';
+import { suggest } from '../../text/suggest';
+import { quote } from '../../text/wording';
+import { parseNumber, parsePlainNumber } from '../cells/numbers';
+import { cellText } from '../cells/text';
+import type { Sheet } from '../csv/sheet';
+import { type CsvCell, writeCsv } from '../csv/write';
+import {
+  columnsOf,
+  type RowOutcome,
+  requestedMetrics,
+  type TableLayout,
+  type TableRequest,
+  type TextColumn,
+} from './layout';
+
+/** What follows the metrics in samples.csv. A table with these columns is known to be Sonde's own. */
+export const OUTCOME_COLUMNS = ['status', 'round', 'purpose', 'deployed_s', 'timeout_s', 'failure'] as const;
+
+const TRANSIENT = 'transient: ';
+
+/** The last columns hold every repeat of each metric, separated by spaces. */
+export function repeatsColumn(metric: string): string {
+  return `${metric}_repeats`;
+}
+
+/** A row for each sample, in order. An inactive dimension is blank, and so are the metrics unless the status is `ok`. */
+export function samplesCsv(problem: Pick<Problem, 'space' | 'metrics'>, samples: readonly Sample[]): string {
+  const dimensions = problem.space.dimensions.map(({ name }) => name);
+  const metrics = problem.metrics.map(({ name }) => name);
+  const rowOf = (sample: Sample): CsvCell[] => [
+    ...dimensions.map((name) => valueIn(sample.configuration, name)),
+    ...metrics.map((name) => valueIn(sample.metrics, name)),
+    sample.status,
+    sample.round,
+    sample.purpose,
+    sample.deployedSeconds,
+    sample.timeoutSeconds,
+    sample.failure && failureCell(sample.failure),
+    ...metrics.map((name) => repeatsCell(sample, name)),
+  ];
+  return writeCsv([...dimensions, ...metrics, ...OUTCOME_COLUMNS, ...metrics.map(repeatsColumn)], samples.map(rowOf));
+}
+
+function repeatsCell({ repeats }: Sample, metric: string): CsvCell {
+  return (Object.hasOwn(repeats, metric) && repeats[metric].join(' ')) || undefined;
+}
+
+function failureCell({ message, isTransient }: Failure): CsvCell {
+  return `${isTransient ? TRANSIENT : ''}${message.trim().split('\n', 1)[0]}` || undefined;
+}
+
+export function parseFailureCell(text: string): Failure {
+  return text.startsWith(TRANSIENT) ? { message: text.slice(TRANSIENT.length), isTransient: true } : { message: text };
+}
+
+/** Sonde's own samples.csv. Undefined for any other sheet. */
+export function samplesLayout(sheet: Sheet, request: TableRequest): TableLayout | undefined {
+  const names = sheet.header.map((name) => name.toLowerCase());
+  const statusAt = names.findLastIndex((_, at) => OUTCOME_COLUMNS.every((name, index) => names[at + index] === name));
+  if (statusAt < 2) return undefined;
+  const { columns, warnings } = columnsOf(sheet);
+  const [status, , , deployed, timeout, failure, ...rest] = columns.slice(statusAt);
+  const withRepeats = columns.slice(0, statusAt).map((column, at) => {
+    const kept = rest.find(({ name }) => name.toLowerCase() === repeatsColumn(names[at]));
+    return { ...column, repeats: kept?.cells.map(parseRepeats) };
+  });
+  const firstKept = withRepeats.findIndex(({ repeats }) => repeats);
+  const firstMetric = firstKept < 0 ? statusAt - 1 : firstKept;
+  const metrics = withRepeats.slice(firstMetric);
+  const outcomes = sheet.rows.map(
+    ({ line }, row): RowOutcome => ({
+      status: statusOf(status.cells[row]) ?? refuseStatus(status.cells[row], `${request.fileName}:${line}`),
+      deployedSeconds: numberAt(deployed, row),
+      timeoutSeconds: numberAt(timeout, row),
+      failure: cellText(failure.cells[row]) || undefined,
+    }),
+  );
+  const isVerbatim = sheet.delimiter === ',';
+  return {
+    lines: sheet.rows.map(({ line }) => line),
+    dimensions: columns.slice(0, firstMetric),
+    metrics: request.metrics.length > 0 ? requestedMetrics(metrics, request) : metrics,
+    outcomes,
+    isVerbatim,
+    warnings: isVerbatim ? [] : warnings,
+  };
+}
+
+export function statusOf(cell: string): SampleStatus | undefined {
+  return SAMPLE_STATUSES.find((status) => status === cell.trim().toLowerCase());
+}
+
+function refuseStatus(cell: string, place: string): never {
+  throw new InputError(`${place}: ${quote(cell)} is not a status. ${suggest(cell, SAMPLE_STATUSES)}`);
+}
+
+function numberAt({ cells, mark }: TextColumn, row: number): number | undefined {
+  return parseNumber(cells[row].trim(), mark);
+}
+
+function parseRepeats(cell: string): number[] {
+  return cellText(cell)
+    .split(' ')
+    .flatMap((word) => parsePlainNumber(word) ?? []);
+}

@@ -1,0 +1,60 @@
+import { extent } from '../../numerics/statistics';
+import { type Column, RESOURCES, type Resource } from '../../study/trace';
+import { listed } from '../../text/wording';
+
+/** How some of a tool's columns add up to one resource: CPU in percent, memory in KiB, disk and network in KiB/s. */
+export interface ResourceSum {
+  readonly resource: Resource;
+  readonly add?: RegExp;
+  readonly subtract?: RegExp;
+  /** From the tool's unit to ours. */
+  readonly scale?: number;
+}
+
+export interface ResourceTotal {
+  readonly column: Column;
+  /** "cpu = %user + %system". */
+  readonly formula: string;
+}
+
+/** A column for each resource, by the first of its sums that finds its columns. */
+export function resourceTotals(columns: readonly Column[], sums: readonly ResourceSum[]): ResourceTotal[] {
+  const matching = (pattern?: RegExp): Column[] => columns.filter(({ name }) => pattern?.test(name));
+  return RESOURCES.flatMap((resource) => {
+    const chosen = sums.find((each) => each.resource === resource && matching(each.add ?? each.subtract).length > 0);
+    return chosen ? [totalOf(chosen, matching(chosen.add), matching(chosen.subtract))] : [];
+  });
+}
+
+function totalOf(
+  { resource, scale = 1 }: ResourceSum,
+  added: readonly Column[],
+  subtracted: readonly Column[],
+): ResourceTotal {
+  const rowCount = (added[0] ?? subtracted[0]).values.length;
+  const less = subtracted.length > 0 ? sumOf(subtracted, rowCount) : new Float64Array(rowCount);
+  // A tool that gives only what is free leaves the total unknown, so use is counted from its lowest.
+  const [, mostFree] = extent(less);
+  const base = added.length > 0 ? sumOf(added, rowCount) : new Float64Array(rowCount).fill(mostFree);
+  const names = (terms: readonly Column[]): string =>
+    listed(
+      terms.map(({ name }) => name),
+      ' + ',
+    );
+  const formula = `${names(added) || 'the most ever free'}${subtracted.length > 0 ? ` − (${names(subtracted)})` : ''}`;
+  return {
+    column: { name: resource, resource, values: base.map((value, row) => (value - less[row]) * scale) },
+    formula: `${resource} = ${formula}`,
+  };
+}
+
+/** Devices come and go, so a row is missing only when all its terms are. */
+function sumOf(columns: readonly Column[], rowCount: number): Float64Array {
+  const sums = new Float64Array(rowCount).fill(Number.NaN);
+  for (const { values } of columns) {
+    for (let row = 0; row < rowCount; row++) {
+      if (!Number.isNaN(values[row])) sums[row] = (sums[row] || 0) + values[row];
+    }
+  }
+  return sums;
+}

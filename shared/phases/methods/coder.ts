@@ -1,0 +1,84 @@
+import { Random } from '../../numerics/random';
+import type { LearningJob } from '../base/checkpoints';
+import { type Projection, project } from '../base/projection';
+import { blankLike, rollingMean, type Series, sideBySide } from '../base/series';
+import type { Crbm } from '../crbm/crbm';
+import { randomCrbm, type Windowing, windowsOf } from '../crbm/crbm';
+import { CrbmMachine } from '../crbm/machine';
+import { type CrbmTraining, trainingLoop } from '../crbm/train';
+
+export interface WindowCrbm extends Windowing {
+  readonly crbm: Crbm;
+}
+
+/** What is made of a CRBM's code, which is the probability of each hidden unit at each row. */
+export type Coder = WindowCrbm &
+  (
+    | { readonly kind: 'probabilities' | 'bits' }
+    /** The readings, and beside them a few combinations of the code of their movement, averaged within `reach`. */
+    | { readonly kind: 'rhythm'; readonly reach: number; readonly projection: Projection }
+  );
+
+const BATCH_SIZE = 128;
+/** In deviations: changes well above this count by their logarithm. */
+const MOVEMENT_KNEE = 0.1;
+/** These two bring movement to about the centre and the spread of a z-score. */
+const MOVEMENT_CENTRE = 0.7;
+const MOVEMENT_SCALE = 0.7;
+
+/** How far each reading is from the one before. A run's first row repeats its second. */
+export function movementOf(series: Series): Series {
+  const { width, values } = series;
+  const movement = blankLike(series, width);
+  for (const { from, to } of series.runs) {
+    for (let at = from * width; at < to * width; at++) {
+      const other = at >= (from + 1) * width ? at - width : at + (to - from > 1 ? width : 0);
+      movement.values[at] =
+        MOVEMENT_SCALE * (Math.log1p(Math.abs(values[at] - values[other]) / MOVEMENT_KNEE) - MOVEMENT_CENTRE);
+    }
+  }
+  return movement;
+}
+
+export function codeOf(series: Series, coder: WindowCrbm): Series {
+  return { ...new CrbmMachine(coder.crbm, BATCH_SIZE).encode(windowsOf(series, coder)), runs: series.runs };
+}
+
+export function featuresOf(series: Series, coder: Coder | undefined): Series {
+  if (!coder) return series;
+  if (coder.kind === 'rhythm') {
+    return sideBySide(series, rollingMean(project(codeOf(movementOf(series), coder), coder.projection), coder.reach));
+  }
+  const code = codeOf(series, coder);
+  return coder.kind === 'bits' ? { ...code, values: code.values.map(Math.round) } : code;
+}
+
+export function featureCount(width: number, coder: Coder | undefined): number {
+  if (!coder) return width;
+  return coder.kind === 'rhythm' ? width + coder.projection.length : coder.crbm.weights[0].length;
+}
+
+/** A method's defaults for its CRBM. The user's `history`, `hidden` and `epochs` come first. */
+export interface CrbmSettings extends CrbmTraining {
+  readonly history: number;
+  readonly hidden: number;
+  readonly noise: number;
+  readonly initialDeviation: number;
+  readonly isAutoregressive: boolean;
+  /** A window that ends at its row delays every boundary by half its length. */
+  readonly isCentred: boolean;
+}
+
+export function trainWindowCrbm(series: Series, defaults: CrbmSettings, job: LearningJob): WindowCrbm {
+  const { history = defaults.history, hidden = defaults.hidden, epochs = defaults.epochs, seed, checkpoints } = job;
+  const windowing = { history, lead: defaults.isCentred ? Math.floor(history / 2) : 0, noise: defaults.noise };
+  const shape = {
+    context: history * series.width,
+    visible: series.width,
+    hidden,
+    isAutoregressive: defaults.isAutoregressive,
+  };
+  const initial = randomCrbm(shape, defaults.initialDeviation, new Random(seed, 'weights'));
+  const { best } = checkpoints.run(trainingLoop(initial, windowsOf(series, windowing), { ...defaults, epochs }, seed));
+  return { ...windowing, crbm: best };
+}

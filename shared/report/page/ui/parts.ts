@@ -1,0 +1,76 @@
+import { type Configuration, type Dimension, describeConfiguration } from '../../../space/dimension';
+import type { Evidence } from '../../../study/findings';
+import type { Phase } from '../../../study/phases';
+import type { SampleStatus } from '../../../study/sample';
+import { phaseColour, phaseKey } from './colours';
+import { block, type Content, element } from './dom';
+
+type Tone = 'good' | 'warn' | 'bad';
+
+const TONES: Partial<Record<Evidence | SampleStatus, Tone>> = {
+  verified: 'good',
+  predicted: 'warn',
+  ok: 'good',
+  infeasible: 'warn',
+  timeout: 'warn',
+  failed: 'bad',
+};
+
+export function badge(word: Evidence | SampleStatus): HTMLElement {
+  return element('span', { class: `badge ${TONES[word] ?? ''}` }, word);
+}
+
+export function notice(tone: Tone, title: string, ...content: Content[]): HTMLElement {
+  return element('p', { class: `notice ${tone}` }, element('strong', {}, title), ' ', content);
+}
+
+export function settings(configuration: Configuration): HTMLElement {
+  return block(
+    'settings',
+    Object.entries(configuration).map(([name, value]) => [
+      element('span', {}, `${name}=`, element('b', {}, String(value))),
+      ' ',
+    ]),
+  );
+}
+
+/** A sentence on the dimensions that a chart does not vary. */
+export function heldSettings(configuration: Configuration, varied: readonly Dimension[]): Content {
+  const held = Object.entries(configuration).filter(([name]) => varied.every((dimension) => dimension.name !== name));
+  return held.length > 0 && ['Held at ', element('code', {}, describeConfiguration(Object.fromEntries(held))), '. '];
+}
+
+export interface Figure {
+  readonly label: string;
+  readonly value: string;
+  readonly details?: readonly (string | false | undefined)[];
+}
+
+/** A row of large numbers. */
+export function figures(shown: readonly Figure[]): HTMLElement {
+  return element(
+    'dl',
+    { class: 'figures' },
+    shown.map(({ label, value, details = [] }) =>
+      block(
+        'figure',
+        element('dt', {}, label),
+        element('dd', { class: 'value' }, value),
+        details.map((detail) => detail && element('dd', { class: 'note' }, detail)),
+      ),
+    ),
+  );
+}
+
+/** Content after the letter or number that stands for it in a chart, so that colour is never the only clue. */
+export function keyed(key: string, colour: string | undefined, ...content: Content[]): HTMLElement {
+  const mark = element('span', { class: 'key', style: colour && `background: ${colour}` }, key);
+  return element('span', { class: 'keyed' }, mark, element('span', {}, content));
+}
+
+export function phaseLegend(phases: readonly Phase[]): HTMLElement {
+  return block(
+    'row note',
+    phases.map(({ name }, index) => keyed(phaseKey(index), phaseColour(index), name)),
+  );
+}

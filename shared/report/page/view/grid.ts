@@ -1,0 +1,124 @@
+import type { Condition } from '../../../advice/conditions';
+import type { Predictor } from '../../../models/model';
+import { type Configuration, type Dimension, type Value, valueIn } from '../../../space/dimension';
+import type { Rule } from '../../../study/findings';
+import type { Sample } from '../../../study/sample';
+import type { Slice } from './slice';
+import { stopFor, stopsOf } from './stops';
+
+const MOST_STOPS = 24;
+
+interface GridAxis {
+  readonly dimension: Dimension;
+  readonly stops: readonly Value[];
+}
+
+export interface GridCell {
+  readonly column: number;
+  readonly row: number;
+  /** Absent where a constraint or a condition leaves no such configuration. */
+  readonly value?: number;
+  /** A deployment is likelier to end `ok` than not. */
+  readonly runs: boolean;
+  /** The index of a rule, or -1. */
+  readonly region: number;
+  /** The samples that fall in it, whatever their other dimensions. */
+  readonly okCount: number;
+  readonly otherCount: number;
+}
+
+/** A metric over two dimensions, with the others held. Cells go row by row, from the bottom. */
+export interface Grid {
+  readonly across: GridAxis;
+  readonly up: GridAxis;
+  readonly cells: readonly GridCell[];
+}
+
+interface Subject {
+  readonly predictor: Predictor;
+  readonly metric: string;
+  readonly rules: readonly Rule[];
+  readonly samples: readonly Sample[];
+}
+
+export function gridOf(
+  { predictor, metric, rules, samples }: Subject,
+  slice: Slice,
+  dimensions: readonly Dimension[],
+): Grid {
+  const [across, up] = dimensions.map((dimension) => ({ dimension, stops: stopsOf(dimension, MOST_STOPS) }));
+  const places = up.stops.flatMap((y) =>
+    across.stops.map((x) => slice.with(across.dimension, x).with(up.dimension, y)),
+  );
+  const configurations = places.map(({ configuration }) => configuration);
+  const values = predictor.smoothed(metric, configurations);
+  const chances = predictor.feasibility(configurations);
+
+  const cells = places.map((place, index) => {
+    const exists = dimensions.every((dimension) => place.has(dimension)) && place.brokenConstraints().length === 0;
+    return {
+      column: index % across.stops.length,
+      row: Math.floor(index / across.stops.length),
+      value: exists ? values[index] : undefined,
+      runs: chances[index] >= 0.5,
+      region: exists && rules.length > 1 ? regionOf(rules, place.configuration) : -1,
+      okCount: 0,
+      otherCount: 0,
+    };
+  });
+  for (const { configuration, status } of samples) {
+    const [column, row] = [across, up].map(({ dimension, stops }) =>
+      stopFor(dimension, stops, valueIn(configuration, dimension.name)),
+    );
+    if (column >= 0 && row >= 0)
+      cells[row * across.stops.length + column][status === 'ok' ? 'okCount' : 'otherCount']++;
+  }
+  return { across, up, cells };
+}
+
+/** The edges between cells of different regions. */
+export function bordersOf({ across, cells }: Grid): Record<'x1' | 'x2' | 'y1' | 'y2', number>[] {
+  const width = across.stops.length;
+  return cells.flatMap(({ column, row, region }, index) => {
+    const differs = (other: GridCell | undefined): boolean =>
+      other !== undefined && Math.min(region, other.region) >= 0 && other.region !== region;
+    const corner = { x2: column + 0.5, y2: row + 0.5 };
+    return [
+      ...(column + 1 < width && differs(cells[index + 1]) ? [{ ...corner, x1: column + 0.5, y1: row - 0.5 }] : []),
+      ...(differs(cells[index + width]) ? [{ ...corner, x1: column - 0.5, y1: row + 0.5 }] : []),
+    ];
+  });
+}
+
+/** The top left cell of each region that the grid crosses, in the order of the rules. */
+export function regionCorners({ cells }: Grid): GridCell[] {
+  const corners: GridCell[] = [];
+  for (const cell of cells) {
+    if (cell.region >= 0 && cell.row > (corners[cell.region]?.row ?? -1)) corners[cell.region] = cell;
+  }
+  return corners.filter(Boolean);
+}
+
+type Test = (value: Value | undefined, operand: string) => boolean;
+
+const TESTS: Record<Condition['operator'], Test> = {
+  '<=': (value, operand) => Number(value) <= Number(operand),
+  '>': (value, operand) => Number(value) > Number(operand),
+  '==': (value, operand) => JSON.stringify(value) === operand,
+  '!=': (value, operand) => value !== undefined && JSON.stringify(value) !== operand,
+  is: (value, operand) => (value !== undefined) === (operand === 'set'),
+};
+
+/** The index of the rule whose region holds the configuration, or -1. */
+export function regionOf(rules: readonly Rule[], configuration: Configuration): number {
+  return rules.findIndex(({ conditions }) => conditions.every((condition) => holds(condition, configuration)));
+}
+
+export function regionLetter(index: number): string {
+  return String.fromCharCode('A'.charCodeAt(0) + index);
+}
+
+function holds(condition: string, configuration: Configuration): boolean {
+  const [name, operator, ...operand] = condition.split(' ');
+  return TESTS[operator as Condition['operator']](valueIn(configuration, name), operand.join(' '));
+}

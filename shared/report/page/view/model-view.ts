@@ -1,0 +1,62 @@
+import type { Model, Predictor } from '../../../models/model';
+import { predictorOf } from '../../../models/predictor';
+import { type Dimension, levelCount } from '../../../space/dimension';
+import type { Best, Evidence, MetricFindings } from '../../../study/findings';
+import type { StudyData } from '../../page-data';
+import { Signal } from '../ui/controls';
+import { interval } from '../ui/wording';
+import { Slice } from './slice';
+
+/** A study that has a model, and where the reader is looking in it. */
+export class ModelView {
+  readonly model: Model;
+  readonly predictor: Predictor;
+  readonly metrics: readonly string[];
+  readonly metric: Signal<string>;
+  /** The recommendation, or else the first metric's best. */
+  readonly start: Slice;
+  /** What the what-if form holds. */
+  readonly slice: Signal<Slice>;
+
+  constructor(readonly study: StudyData) {
+    const { model, findings } = study;
+    const { recommendation, pareto, metrics } = findings;
+    this.model = model;
+    this.predictor = predictorOf(model);
+    this.metrics = model.metrics.map(({ name }) => name).filter((name) => Object.hasOwn(metrics, name));
+    this.metric = new Signal(
+      pareto?.metric ?? this.metrics.find((name) => name === model.goal?.objective) ?? this.metrics[0],
+    );
+
+    const { configuration } = recommendation?.answer ?? recommendation?.nearest ?? bestsOf(this.findings)[0];
+    this.start = Slice.at(model, configuration);
+    this.slice = new Signal(this.start);
+  }
+
+  /** Of the chosen metric. */
+  get findings(): MetricFindings {
+    return this.study.findings.metrics[this.metric.value];
+  }
+
+  /** Those that vary, the most important to the chosen metric first. */
+  get dimensions(): Dimension[] {
+    return this.findings.importance
+      .flatMap(({ dimension }) => this.model.space.dimensions.filter(({ name }) => name === dimension))
+      .filter((dimension) => levelCount(dimension) > 1);
+  }
+}
+
+interface KnownBest extends Best {
+  readonly evidence: Evidence;
+  readonly detail: string;
+}
+
+/** A metric's best by each kind of evidence, the one to act on first. A model that sees no effect has no best. */
+export function bestsOf({ best: { measured, predicted, verified }, importance }: MetricFindings): KnownBest[] {
+  const bests: KnownBest[] = [];
+  if (verified) bests.push({ ...verified, evidence: 'verified', detail: 'the median of its checks' });
+  if (predicted && importance.some(({ share }) => share > 0)) {
+    bests.push({ ...predicted, evidence: 'predicted', detail: `90%: ${interval(predicted)}` });
+  }
+  return [...bests, { ...measured, evidence: 'measured', detail: 'one sample, which may be luck' }];
+}
