@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { Sonde } from '../client';
-import { freePort, LOOPBACK } from '../workers/server/ports';
+import { anyFreePort, LOOPBACK } from '../workers/server/ports';
 import { ServerProcess } from '../workers/server/process';
 
 export const SONDE_MAIN = path.join(__dirname, '..', 'cli', 'main.js');
@@ -47,7 +47,7 @@ export class Rig {
   }
 
   static async use<Result>(home: string, use: (rig: Rig, sonde: Sonde) => Promise<Result>): Promise<Result> {
-    const rig = new Rig(home, (await freePort(0)) as number);
+    const rig = new Rig(home, await anyFreePort());
     try {
       await rig.startWorker();
       const sonde = await Sonde.connect({ address: rig.address, namespace: 'default' });

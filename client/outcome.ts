@@ -1,11 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   ApplicationFailure,
   CancelledFailure,
   isGrpcServiceError,
   TerminatedFailure,
+  type WorkflowExecutionDescription,
   WorkflowFailedError,
 } from '@temporalio/client';
+import pRetry from 'p-retry';
 import type { FailureType } from '../shared/errors';
 import { InputError, messageOf, rootCause } from '../shared/errors';
 
@@ -24,6 +25,10 @@ export class WorkflowEnded extends Error {
   }
 }
 
+export function isRunning({ status }: WorkflowExecutionDescription): boolean {
+  return status.name === 'RUNNING' || status.name === 'CONTINUED_AS_NEW';
+}
+
 function hasCode(error: unknown, codes: readonly number[]): boolean {
   const cause = rootCause(error);
   return isGrpcServiceError(cause) && codes.includes(cause.code);
@@ -39,15 +44,13 @@ export function isUnanswered(error: unknown): boolean {
 }
 
 /** The SDK soon gives up on an absent server. A workflow outlives that, so a wait for it should too. */
-export async function despiteOutages<Result>(call: () => Promise<Result>): Promise<Result> {
-  for (;;) {
-    try {
-      return await call();
-    } catch (error) {
-      if (!isOutage(error)) throw error;
-      await sleep(RETRY_INTERVAL_MS);
-    }
-  }
+export function despiteOutages<Result>(call: () => Promise<Result>): Promise<Result> {
+  return pRetry(call, {
+    retries: Infinity,
+    factor: 1,
+    minTimeout: RETRY_INTERVAL_MS,
+    shouldRetry: ({ error }) => isOutage(error),
+  });
 }
 
 /** Throws what went wrong, without Temporal's wrappers around it. */

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, WorkflowHandle } from '@temporalio/client';
 import type { Extension, StudyResult, StudyStatus } from '../shared/contracts/study';
 import type { study } from '../workflows/signatures';
-import { despiteOutages, isUnanswered, rethrowPlainly } from './outcome';
+import { despiteOutages, isRunning, isUnanswered, rethrowPlainly } from './outcome';
 
 /** A query waits for a worker, and there may be none. */
 const QUERY_TIMEOUT_MS = 10_000;
@@ -30,21 +30,21 @@ export class StudyHandle {
     return this.client.withDeadline(Date.now() + QUERY_TIMEOUT_MS, () => this.workflow.query('status'));
   }
 
-  /** Yields the status at each interval, and once more when the study has ended. It rides out lost workers and servers. */
+  /** Yields the status at each interval, and once more when the study has ended. It waits while no worker or server answers. */
   async *watch({ intervalMs = 1000, signal }: WatchOptions = {}): AsyncGenerator<StudyStatus> {
-    for (let isRunning = true; isRunning && !signal?.aborted; ) {
+    for (let hasEnded = false; !hasEnded && !signal?.aborted; ) {
       try {
-        isRunning = await this.isRunning();
+        hasEnded = !(await this.isRunning());
         yield await this.status();
       } catch (error) {
         if (!isUnanswered(error)) throw error;
       }
-      if (isRunning) await sleep(intervalMs, undefined, { signal }).catch(() => {});
+      if (!hasEnded) await sleep(intervalMs, undefined, { signal }).catch(() => {});
     }
   }
 
   async isRunning(): Promise<boolean> {
-    return ['RUNNING', 'CONTINUED_AS_NEW'].includes((await this.workflow.describe()).status.name);
+    return isRunning(await this.workflow.describe());
   }
 
   /** Waits for the end. Throws a WorkflowEnded if the study failed or was cancelled. */

@@ -6,6 +6,7 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const { gzipSync } = require('node:zlib');
 const { historyToJSON } = require('@temporalio/common/lib/proto-utils');
 const Database = require('libsql');
+const { default: pWaitFor } = require('p-wait-for');
 const { environmentFor, Rig, SONDE_MAIN, withScratchFolder } = require('../dist/bench/rig');
 const { version } = require('../package.json');
 
@@ -47,6 +48,23 @@ const WHOLE = {
 /** @param {string} run @param {number} budget */
 const small = (run, budget) => ({ study: { space: { n: [1, 2, 3, 4] }, budget, run, retry: { attempts: 1 } } });
 
+/**
+ * Waits until a deployment of the study is in its step, and returns its id, which ends in a tag that cannot be foreseen.
+ * @param {import('@temporalio/client').Client} client @param {string} studyId @param {number} number
+ */
+async function runningChild(client, studyId, number) {
+  const id = await pWaitFor(
+    async () => {
+      const { pendingChildren } = (await client.workflow.getHandle(studyId).describe()).raw;
+      const child = pendingChildren?.find(({ workflowId }) => workflowId.startsWith(`${studyId}-${number}~`));
+      return child?.runId ? pWaitFor.resolveWith(child.workflowId) : false;
+    },
+    { interval: 100 },
+  );
+  await sleep(1500);
+  return id;
+}
+
 /** Takes every path through the workflows that a running study may be on. @param {import('../dist/client').Sonde} sonde */
 async function exercise(sonde) {
   const { workflow } = sonde.client;
@@ -59,19 +77,8 @@ async function exercise(sonde) {
   await (await sonde.start(small('exit 3', 4), { id: 'failed' })).result().catch(() => {});
 
   const cancelled = await sonde.start(small('sleep 600', 2), { id: 'cancelled' });
-  const untilRunning = async (/** @type {string} */ id) => {
-    while (
-      !(await sonde
-        .study(id)
-        .isRunning()
-        .catch(() => false))
-    )
-      await sleep(100);
-    await sleep(1500);
-  };
-  await untilRunning('cancelled-1');
-  await workflow.getHandle('cancelled-1').terminate();
-  await untilRunning('cancelled-2');
+  await workflow.getHandle(await runningChild(sonde.client, 'cancelled', 1)).terminate();
+  await runningChild(sonde.client, 'cancelled', 2);
   await cancelled.cancel();
   await cancelled.result().catch(() => {});
 

@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
+import pRetry from 'p-retry';
 import type { Store } from '../activities/store/store';
 import { InputError, messageOf, rootCause } from '../shared/errors';
-import type { Waiter } from './file-lock';
-import { isHomeGone } from './identity';
-import { EmbeddedServer, type PortWishes } from './server/embedded';
+import type { Waiter } from './home/file-lock';
+import { isHomeGone } from './home/identity';
+import type { Settings } from './home/settings';
+import { EmbeddedServer, type PortRequest } from './server/embedded';
 import { LOOPBACK } from './server/ports';
-import type { Settings } from './settings';
 
 /** Long enough for the server's process to have been spawned. */
 const SERVER_SPAWN_MS = 50;
@@ -17,7 +18,7 @@ const HOME_CHECK_INTERVAL_MS = 250;
 const REFUSAL_CODES = [7, 16];
 
 export interface SessionOptions extends Waiter {
-  readonly ports?: PortWishes;
+  readonly ports?: PortRequest;
   /** With no service named and no embedded server up, call Temporal's standard address instead of starting one. */
   readonly startsNoServer?: boolean;
   /** How long to keep trying a service that does not answer yet. */
@@ -59,9 +60,8 @@ export async function openSession(settings: Settings, options: SessionOptions): 
     const temporal = ports
       ? { connectionOptions: { address: `${LOOPBACK}:${ports.grpc}` } }
       : standardSettings(settings);
-    const store = await (require('../activities/store/open') as typeof import('../activities/store/open')).openStore(
-      settings,
-    );
+    const { openStore } = require('../activities/store/open') as typeof import('../activities/store/open');
+    const store = await openStore(settings);
     closers.push(() => store.close());
     const client = await connect(temporal, options);
     // It closes last, because the SDK throws from a timer when it retries a call on a closed connection.
@@ -108,30 +108,32 @@ function standardSettings({ environment }: Settings): ClientConnectConfig {
 
 async function connect(
   { connectionOptions, namespace }: ClientConnectConfig,
-  options: SessionOptions,
+  { serverWaitMs = 0, signal, tell }: SessionOptions,
 ): Promise<Client> {
   const { Client, Connection, isGrpcServiceError } =
     require('@temporalio/client') as typeof import('@temporalio/client');
   const address = connectionOptions.address ?? 'localhost:7233';
-  const deadline = Date.now() + (options.serverWaitMs ?? 0);
-  for (;;) {
-    try {
-      const connection = await unlessAborted(Connection.connect(connectionOptions), options.signal);
-      return new Client({ connection, namespace });
-    } catch (error) {
-      options.signal?.throwIfAborted();
-      const cause = rootCause(error);
-      if (isGrpcServiceError(cause) && REFUSAL_CODES.includes(cause.code)) {
-        throw new Error(
-          `Temporal at ${address} refused the credentials (${cause.details}). Check TEMPORAL_API_KEY and the certificates.`,
-        );
-      }
-      const problem = `Temporal does not answer at ${address} (${messageOf(cause)}). Check TEMPORAL_ADDRESS and the TLS settings.`;
-      if (Date.now() >= deadline) throw new Error(problem);
-      options.tell(`${problem} Trying again.`);
-      await sleep(RECONNECT_INTERVAL_MS);
-    }
-  }
+  const isRefusal = (cause: unknown): cause is { details: string } =>
+    isGrpcServiceError(cause) && REFUSAL_CODES.includes(cause.code);
+  const describe = (cause: unknown): string =>
+    isRefusal(cause)
+      ? `Temporal at ${address} refused the credentials (${cause.details}). Check TEMPORAL_API_KEY and the certificates.`
+      : `Temporal does not answer at ${address} (${messageOf(cause)}). Check TEMPORAL_ADDRESS and the TLS settings.`;
+  const connection = await pRetry(() => unlessAborted(Connection.connect(connectionOptions), signal), {
+    retries: Infinity,
+    factor: 1,
+    minTimeout: RECONNECT_INTERVAL_MS,
+    maxRetryTime: serverWaitMs,
+    shouldRetry({ error }) {
+      if (signal?.aborted || isRefusal(rootCause(error))) return false;
+      tell(`${describe(rootCause(error))} Trying again.`);
+      return true;
+    },
+  }).catch((error: unknown) => {
+    signal?.throwIfAborted();
+    throw new Error(describe(rootCause(error)));
+  });
+  return new Client({ connection, namespace });
 }
 
 /** The SDK's attempt to connect takes no signal, and lasts 10 s when nothing answers. */

@@ -6,7 +6,7 @@ import { Computer } from '../activities/compute/computer';
 import { QuietGate } from '../activities/compute/quiet-gate';
 import { createHostProviders } from '../activities/hosts/providers';
 import { describeLeak } from '../shared/deployment/describe-result';
-import { claimWorkerQueue, isHomeGone, machineId } from './identity';
+import { claimWorkerQueue, isHomeGone, machineId } from './home/identity';
 import { installRuntime, type RuntimeSettings } from './runtime';
 import type { Session } from './session';
 import { tearDownOrphans } from './teardown';

@@ -1,11 +1,11 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Browser } from 'playwright-core';
 import { median } from '../../shared/numerics/statistics';
 import type { ReportInput } from '../../shared/report/input';
 import { renderReport } from '../../shared/report/render';
+import { withScratchFolder } from '../rig';
 import { launchChromium } from './chromium';
 import { largeStudy, longTrace } from './report-inputs';
 
@@ -29,17 +29,13 @@ type Visit = Omit<ReportLoad, 'name' | 'bytes' | 'renderMs'>;
 export async function measureReportLoad(runs = 3): Promise<ReportLoad[]> {
   const inputs = { '2,000 samples': { study: largeStudy(2000) }, '1,000,000 trace rows': { phases: longTrace(1e6) } };
   const browser = await launchChromium();
-  const folder = mkdtempSync(join(tmpdir(), 'sonde-report-'));
-  try {
+  return withScratchFolder(async (folder) => {
     const loads: ReportLoad[] = [];
     for (const [name, input] of Object.entries(inputs)) {
       loads.push({ name, ...(await measure(browser, join(folder, 'report.html'), input, runs)) });
     }
     return loads;
-  } finally {
-    await browser.close();
-    rmSync(folder, { recursive: true });
-  }
+  }).finally(() => browser.close());
 }
 
 async function measure(

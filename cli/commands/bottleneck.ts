@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
+import type { Command } from 'commander';
 import { readText } from '../../activities/files/read-text';
 import { parseAssignments, readConfiguration } from '../../shared/advice/configuration';
 import { predict } from '../../shared/advice/predict';
@@ -8,16 +9,22 @@ import { LIMITS } from '../../shared/limits';
 import { parseModel } from '../../shared/models/model-file';
 import { sum } from '../../shared/numerics/statistics';
 import { formatPercent, formatSeconds } from '../../shared/text/quantities';
+import { examples, JSON_HELP, type JsonOption } from '../terminal/options';
 import { print, printJson } from '../terminal/print';
 import { table } from '../terminal/table';
 
 const FILE_NAME = 'phase-times.json';
 
-export async function bottleneck(
-  results: string,
-  assignments: readonly string[],
-  { json }: { readonly json?: boolean },
-): Promise<void> {
+export function define(command: Command): void {
+  command
+    .argument('<results>', "a study's folder of results, or its phase-times.json")
+    .argument('[name=value...]', 'the configuration')
+    .option('--json', JSON_HELP)
+    .addHelpText('after', examples('sonde bottleneck results buffers_mb=512 cpus=4'))
+    .action(bottleneck);
+}
+
+async function bottleneck(results: string, assignments: readonly string[], { json }: JsonOption): Promise<void> {
   const isFolder = statSync(results, { throwIfNoEntry: false })?.isDirectory();
   const file = isFolder ? path.join(results, FILE_NAME) : results;
   if (path.basename(file) === 'model.json' || (isFolder && !existsSync(file))) {

@@ -1,17 +1,22 @@
+import type { Command } from 'commander';
 import { findRun, fullId, leftovers } from '../../activities/study/stored';
 import { WorkflowEnded } from '../../client/outcome';
 import { TASK_QUEUE } from '../../shared/contracts/study';
 import { describeLeak } from '../../shared/deployment/describe-result';
 import { counted } from '../../shared/text/quantities';
-import { hasLocalWorker } from '../../workers/identity';
+import { hasLocalWorker } from '../../workers/home/identity';
 import type { Session } from '../../workers/session';
-import { EXIT_STATUS } from '../exit-status';
-import { withSession, withWorker } from '../session';
-import { findWorkflow } from '../study-id';
+import { withSession, withWorker } from '../temporal/session';
+import { findWorkflow, resultOf } from '../temporal/workflows';
+import { EXIT_STATUS } from '../terminal/exit';
+import { examples } from '../terminal/options';
 import { print, printError, tell } from '../terminal/print';
-import { resultOf } from '../workflow-result';
 
-export function cancel(givenId: string): Promise<void> {
+export function define(command: Command): void {
+  command.argument('<id>', 'the study').addHelpText('after', examples('sonde cancel redis-3fa2c1.1')).action(cancel);
+}
+
+function cancel(givenId: string): Promise<void> {
   return withSession(async (session) => {
     const id = (await findWorkflow(session, givenId)) ? givenId : await fullId(session.store, givenId);
     const workflow = await findWorkflow(session, id);

@@ -1,14 +1,19 @@
 import { randomUUID } from 'node:crypto';
+import type { Command } from 'commander';
 import type { CleanupResult } from '../../shared/contracts/deployment';
 import { describeLeak } from '../../shared/deployment/describe-result';
 import { counted } from '../../shared/text/quantities';
-import { EXIT_STATUS } from '../exit-status';
-import { withOwnWorkflow } from '../own-workflow';
-import { withSession, withStore } from '../session';
+import { withSession, withStore } from '../temporal/session';
+import { resultOf, withOwnWorkflow } from '../temporal/workflows';
+import { EXIT_STATUS } from '../terminal/exit';
+import { examples, JSON_HELP, type JsonOption } from '../terminal/options';
 import { print, printJson, tell } from '../terminal/print';
-import { resultOf } from '../workflow-result';
 
-export async function cleanup({ json }: { readonly json?: boolean }): Promise<void> {
+export function define(command: Command): void {
+  command.option('--json', JSON_HELP).addHelpText('after', examples('sonde cleanup')).action(cleanup);
+}
+
+async function cleanup({ json }: JsonOption): Promise<void> {
   const isLedgerEmpty = await withStore(async ({ ledger }) => (await ledger.list()).length === 0);
   const result = isLedgerEmpty ? { destroyed: [], leaks: [] } : await runCleanup();
   if (json) printJson(result);

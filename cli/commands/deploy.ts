@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { WorkflowHandle } from '@temporalio/client';
+import type { Command } from 'commander';
 import { readServiceLogs } from '../../activities/deployment/service-logs';
 import { createHostProviders } from '../../activities/hosts/providers';
 import { readStudyFile } from '../../activities/study/read-study';
@@ -15,14 +15,14 @@ import {
 import { describeKept, describeLeak, describeOutcome } from '../../shared/deployment/describe-result';
 import { readChoice } from '../../shared/deployment/read-choice';
 import { slug } from '../../shared/text/wording';
+import { readSettings } from '../../workers/home/settings';
 import type { Session } from '../../workers/session';
-import { readSettings } from '../../workers/settings';
-import { EXIT_STATUS } from '../exit-status';
-import { withOwnWorkflow } from '../own-workflow';
-import { withSession } from '../session';
+import { withSession } from '../temporal/session';
+import { refreshUntil, resultOf, withOwnWorkflow } from '../temporal/workflows';
+import { EXIT_STATUS } from '../terminal/exit';
 import { LiveLogs } from '../terminal/live-logs';
+import { examples, JSON_HELP } from '../terminal/options';
 import { print, printJson, printWarnings, tell } from '../terminal/print';
-import { resultOf } from '../workflow-result';
 
 const FOLLOW_INTERVAL_MS = 400;
 
@@ -31,7 +31,20 @@ interface DeployOptions {
   readonly json?: boolean;
 }
 
-export async function deploy(file: string, assignments: string[], { keep, json }: DeployOptions): Promise<void> {
+export function define(command: Command): void {
+  command
+    .argument('<study>', 'the study file')
+    .argument('[name=value...]', 'a value for each dimension')
+    .option('--keep', 'leave it up until Ctrl-C, also after a failure')
+    .option('--json', JSON_HELP)
+    .addHelpText(
+      'after',
+      examples('sonde deploy study.yaml workers=2 tasks=32', 'sonde deploy study.yaml workers=2 tasks=32 --keep'),
+    )
+    .action(deploy);
+}
+
+async function deploy(file: string, assignments: string[], { keep, json }: DeployOptions): Promise<void> {
   // The workflow checks both too. Here a mistake is found without waiting for a server.
   const { study } = await readStudyFile(file, readSettings());
   const configuration = readChoice(study.space, parseAssignments(assignments));
@@ -75,26 +88,17 @@ async function followLogs({ store, settings }: Session, deploymentId: string, en
     const services = await readServiceLogs({ ...context, hosts }, deploymentId);
     live.show([...(await store.logs.list(deploymentId)), ...services]);
   };
-  await repeatUntil(ended, catchUp);
+  await refreshUntil(ended, FOLLOW_INTERVAL_MS, catchUp);
   await catchUp().finally(() => hosts.close());
   live.close();
 }
 
 function announceKept(handle: WorkflowHandle, ended: AbortSignal): Promise<void> {
   const announced = new AbortController();
-  return repeatUntil(AbortSignal.any([ended, announced.signal]), async () => {
+  return refreshUntil(AbortSignal.any([ended, announced.signal]), FOLLOW_INTERVAL_MS, async () => {
     const kept = await handle.query<KeptDeployment | undefined>(KEPT_QUERY);
     if (!kept) return;
     announced.abort();
     tell(describeKept(kept));
   });
-}
-
-/** The deployment matters more than its display, so a turn that fails is only skipped. */
-async function repeatUntil(signal: AbortSignal, turn: () => Promise<void>): Promise<void> {
-  while (!signal.aborted) {
-    await sleep(FOLLOW_INTERVAL_MS, undefined, { signal })
-      .then(turn)
-      .catch(() => undefined);
-  }
 }

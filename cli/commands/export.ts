@@ -1,13 +1,23 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
+import type { Command } from 'commander';
 import { exportedFiles, modelBehindPhases } from '../../activities/results/export';
 import type { Store } from '../../activities/store/store';
 import { fullId } from '../../activities/study/stored';
-import { prepareOutFolder, writeOutFolder } from '../out-folder';
-import { withStore } from '../session';
+import { prepareOutFolder, writeOutFolder } from '../files/out-folder';
+import { withStore } from '../temporal/session';
+import { examples } from '../terminal/options';
 import { print } from '../terminal/print';
 
-export async function exportRun(id: string, { out }: { readonly out: string }): Promise<void> {
+export function define(command: Command): void {
+  command
+    .argument('<id>', 'a study, finished or not, or a run of phases')
+    .requiredOption('--out <dir>', 'where to write them')
+    .addHelpText('after', examples('sonde export redis-3fa2c1.1 --out results'))
+    .action(exportRun);
+}
+
+async function exportRun(id: string, { out }: { readonly out: string }): Promise<void> {
   await prepareOutFolder(out);
   const names = await withStore(async (store) => exportTo(out, store, await fullId(store, id)));
   print(names.map((name) => path.join(out, name)).join('\n'));

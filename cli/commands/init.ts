@@ -1,6 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import type { Command } from 'commander';
 import { InputError, messageOf } from '../../shared/errors';
+import { examples } from '../terminal/options';
 import { print } from '../terminal/print';
 
 const SCHEMA_FILE = path.join(__dirname, '..', '..', 'study.schema.json');
@@ -40,7 +42,14 @@ metrics:
 #   require: [bytes <= 2500000]
 `;
 
-export async function init(file: string): Promise<void> {
+export function define(command: Command): void {
+  command
+    .argument('[file]', 'where to write it', 'study.yaml')
+    .addHelpText('after', examples('sonde init', 'sonde init redis.yaml'))
+    .action(init);
+}
+
+async function init(file: string): Promise<void> {
   if (/\.json$/i.test(file)) throw new InputError('JSON has no comments. Give a name that ends in .yaml.');
   const schemaHint = `# yaml-language-server: $schema=${path.relative(path.dirname(path.resolve(file)), SCHEMA_FILE)}`;
   try {

@@ -1,24 +1,28 @@
+import type { Command } from 'commander';
 import { labelsCsv, labelTrace } from '../../shared/phases/label';
 import { secondsInPhases } from '../../shared/phases/readings/timing';
-import { printTraceWarnings, readInputs } from '../phase-models/read-inputs';
+import { printTraceWarnings, readInputs, withTraceArguments } from '../files/phase-inputs';
+import { examples, type JsonOption } from '../terminal/options';
 import { printData, printJson } from '../terminal/print';
 
-export async function label(
-  modelPath: string,
-  tracePath: string,
-  { json }: { readonly json?: boolean },
-): Promise<void> {
+export function define(command: Command): void {
+  withTraceArguments(command)
+    .description(
+      'Prints CSV: trace, t and phase. It warns of readings outside the ranges that the model was trained on.',
+    )
+    .addHelpText(
+      'after',
+      examples('sonde label results tonight.csv', 'sonde label results/phase-model.json vmstat.txt --json'),
+    )
+    .action(label);
+}
+
+async function label(modelPath: string, tracePath: string, { json }: JsonOption): Promise<void> {
   const { model, traces } = await readInputs(modelPath, tracePath);
   const results = traces.map((trace) => ({ trace: trace.name, t: trace.t, ...labelTrace(model, trace) }));
   printTraceWarnings(results);
-  if (!json)
-    return printData(
-      labelsCsv(
-        traces,
-        results.map(({ labels }) => labels),
-        model,
-      ),
-    );
+  const labelsOfTraces = results.map(({ labels }) => labels);
+  if (!json) return printData(labelsCsv(traces, labelsOfTraces, model));
   const names = model.phases.map(({ name }) => name);
   printJson(
     results.map(({ trace, t, labels, warnings }) => ({

@@ -1,8 +1,10 @@
+import type { Command } from 'commander';
 import type { StepLog, Store } from '../../activities/store/store';
 import { fullId } from '../../activities/study/stored';
 import { InputError } from '../../shared/errors';
 import { suggest } from '../../shared/text/suggest';
-import { withStore } from '../session';
+import { withStore } from '../temporal/session';
+import { examples } from '../terminal/options';
 import { print, printJson, tell } from '../terminal/print';
 
 interface LogsOptions {
@@ -10,7 +12,16 @@ interface LogsOptions {
   readonly json?: boolean;
 }
 
-export async function logs(id: string, { step, json }: LogsOptions): Promise<void> {
+export function define(command: Command): void {
+  command
+    .argument('<id>', 'a study, or one deployment: the id of its study, a dash and its number')
+    .option('--step <name>', 'only this step, such as install, worker.install or worker[2].install')
+    .option('--json', 'print the logs as JSON')
+    .addHelpText('after', examples('sonde logs my-study', 'sonde logs my-study-3 --step install'))
+    .action(logs);
+}
+
+async function logs(id: string, { step, json }: LogsOptions): Promise<void> {
   const all = await withStore((store) => readLogs(store, id));
   const chosen = step === undefined ? all : all.filter((log) => namesOf(log).includes(step));
   if (step !== undefined && chosen.length === 0) {

@@ -1,24 +1,24 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { defaultPayloadConverter, type WorkflowHandle } from '@temporalio/client';
+import { type Command, Option } from 'commander';
 import { parsePhasesInput } from '../../activities/phases/input';
 import { parseAssignments } from '../../shared/advice/configuration';
 import type { PhasesInput, PhasesResult } from '../../shared/contracts/phases';
 import { InputError } from '../../shared/errors';
 import { summarisePhases } from '../../shared/phases/summary';
-import type { PhaseProgress } from '../../shared/study/phases';
+import { PHASE_METHODS, type PhaseProgress } from '../../shared/study/phases';
 import type { PhaseOptions } from '../../shared/study/study';
 import type { Session } from '../../workers/session';
-import { prepareOutFolder } from '../out-folder';
-import { withOwnWorkflow } from '../own-workflow';
-import { withSession } from '../session';
+import { prepareOutFolder } from '../files/out-folder';
+import { withSession } from '../temporal/session';
+import { refreshUntil, resultOf, withOwnWorkflow } from '../temporal/workflows';
+import { collect, examples, JSON_HELP, wholeNumber } from '../terminal/options';
 import { print, printJson, printWarnings, tell } from '../terminal/print';
-import { resultOf } from '../workflow-result';
 import { exportTo } from './export';
 
 const PROGRESS_INTERVAL_MS = 2000;
-const STAGES: Record<PhaseProgress['stage'], string> = {
+const PROGRESS_LABELS: Record<PhaseProgress['stage'], string> = {
   crbm: 'Training the CRBM',
   phases: 'Finding the phases',
   forecast: 'Training the forecast',
@@ -36,7 +36,38 @@ interface SourceOptions {
 
 type CommandOptions = PhaseOptions & SourceOptions & { readonly out: string; readonly json?: boolean };
 
-export async function phases(files: readonly string[], { out, json, ...options }: CommandOptions): Promise<void> {
+export function define(command: Command): void {
+  command
+    .argument('[trace...]', 'CSV, sar, sadf, vmstat, dstat, nmon, Grafana or Prometheus files')
+    .requiredOption('--out <dir>', 'where to write the results')
+    .option('--study <id>', "use a stored study's telemetry")
+    .option('--prometheus <url>', 'read from a live Prometheus')
+    .option('--query <name=promql>', 'a column to read from Prometheus; repeat for more', collect)
+    .option('--from <time>', 'the start of the range: a date and time, or how long ago, such as 2h')
+    .option('--to <time>', 'the end of the range (default: now)')
+    .option('--step <duration>', 'the time between readings (default: 15s)')
+    .option('--token <secret>', "the name of the variable that holds Prometheus's bearer token")
+    .option('--phases <k>', 'how many (default: as many as the traces show)', wholeNumber(1))
+    .addOption(new Option('--method <name>', 'how to find them (default: crbm-hmm)').choices(PHASE_METHODS))
+    .option('--seed <s>', 'for every random choice', wholeNumber(0))
+    .option('--columns <names>', 'the columns to use, between commas; * matches anything', commaList)
+    .option('--ignore <names>', 'the columns to leave out', commaList)
+    .option('--history <rows>', 'how many earlier rows the CRBM sees', wholeNumber(1))
+    .option('--hidden <units>', "the CRBM's hidden units", wholeNumber(1))
+    .option('--epochs <n>', 'the most passes of training', wholeNumber(0))
+    .option('--json', JSON_HELP)
+    .addHelpText(
+      'after',
+      examples(
+        'sonde phases node1.csv node2.csv --out phases',
+        'sonde phases --study redis-3fa2c1.1 --phases 3 --out phases',
+        "sonde phases --prometheus http://localhost:9090 --query 'cpu=sum(rate(process_cpu_seconds_total[1m]))' --from 6h --out phases",
+      ),
+    )
+    .action(phases);
+}
+
+async function phases(files: readonly string[], { out, json, ...options }: CommandOptions): Promise<void> {
   const input = inputOf(files, options);
   parsePhasesInput(input);
   await prepareOutFolder(out);
@@ -48,6 +79,10 @@ export async function phases(files: readonly string[], { out, json, ...options }
     printWarnings(result.warnings);
     tell(`Results in ${out}: ${(await exportTo(out, session.store, result.id)).join(', ')}`);
   });
+}
+
+function commaList(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...text.split(',').map((name) => name.trim())];
 }
 
 function inputOf(files: readonly string[], options: PhaseOptions & SourceOptions): PhasesInput {
@@ -71,19 +106,18 @@ function train(session: Session, input: PhasesInput): Promise<PhasesResult> {
   const workflowId = `phases-${randomBytes(4).toString('hex')}`;
   return withOwnWorkflow(session, { type: 'phases', workflowId, input }, (handle) => {
     const ended = new AbortController();
-    // The training matters more than its display.
-    showProgress(handle, ended.signal).catch(() => {});
+    void showProgress(handle, ended.signal);
     return resultOf<PhasesResult>(handle).finally(() => ended.abort());
   });
 }
 
-async function showProgress(handle: WorkflowHandle, signal: AbortSignal): Promise<void> {
-  for (let shown = ''; ; ) {
-    await sleep(PROGRESS_INTERVAL_MS, undefined, { signal });
+function showProgress(handle: WorkflowHandle, signal: AbortSignal): Promise<void> {
+  let shown = '';
+  return refreshUntil(signal, PROGRESS_INTERVAL_MS, async () => {
     const payload = (await handle.describe()).raw.pendingActivities?.[0]?.heartbeatDetails?.payloads?.[0];
     const progress = payload && defaultPayloadConverter.fromPayload<PhaseProgress | undefined>(payload);
-    const line = progress ? `${STAGES[progress.stage]}: ${progress.done} of at most ${progress.total}` : shown;
+    const line = progress ? `${PROGRESS_LABELS[progress.stage]}: ${progress.done} of at most ${progress.total}` : shown;
     if (line !== shown && !signal.aborted) tell(line);
     shown = line;
-  }
+  });
 }

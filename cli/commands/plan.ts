@@ -1,3 +1,4 @@
+import type { Command } from 'commander';
 import { readStudyFile } from '../../activities/study/read-study';
 import { describeSteps } from '../../shared/deployment/describe-steps';
 import { describeValues } from '../../shared/space/check-configuration';
@@ -6,11 +7,20 @@ import { Space } from '../../shared/space/space';
 import type { Study } from '../../shared/study/study';
 import { studyWarnings } from '../../shared/study/warnings';
 import { counted, formatNumber, formatPercent, formatSeconds } from '../../shared/text/quantities';
-import { readSettings } from '../../workers/settings';
+import { readSettings } from '../../workers/home/settings';
+import { examples, JSON_HELP, type JsonOption } from '../terminal/options';
 import { print, printJson, printWarnings } from '../terminal/print';
 import { table } from '../terminal/table';
 
-export async function plan(file: string, { json }: { readonly json?: boolean }): Promise<void> {
+export function define(command: Command): void {
+  command
+    .argument('<study>', 'the study file')
+    .option('--json', JSON_HELP)
+    .addHelpText('after', examples('sonde plan study.yaml'))
+    .action(plan);
+}
+
+async function plan(file: string, { json }: JsonOption): Promise<void> {
   const settings = readSettings();
   // With a service of its own, the study may run on other machines, which hold the secrets.
   const { study, files } = await readStudyFile(file, settings.hasOwnTemporal ? undefined : settings);

@@ -1,3 +1,4 @@
+import type { Command } from 'commander';
 import { parseAssignments, readConfiguration } from '../../shared/advice/configuration';
 import { type Prediction, predict as predictAll } from '../../shared/advice/predict';
 import { InputError, isInputError } from '../../shared/errors';
@@ -5,7 +6,8 @@ import { writeCsv } from '../../shared/formats/csv/write';
 import type { Model } from '../../shared/models/model';
 import { type Configuration, type Dimension, describeConfiguration, valueIn } from '../../shared/space/dimension';
 import type { Warning } from '../../shared/study/warnings';
-import { readModel } from '../models/read-model';
+import { readModel } from '../files/read-result';
+import { examples, JSON_HELP, MODEL_HELP } from '../terminal/options';
 import { printData, printJson, printWarnings } from '../terminal/print';
 
 const MOST_PROBLEMS = 20;
@@ -16,7 +18,23 @@ interface Options {
   readonly json?: boolean;
 }
 
-export async function predict(path: string, assignments: readonly string[], { csv, json }: Options): Promise<void> {
+export function define(command: Command): void {
+  command
+    .description(
+      'Prints CSV: the dimensions, then each metric with the ends of its 90% interval. A number may lie anywhere in the range of its dimension.',
+    )
+    .argument('<model>', MODEL_HELP)
+    .argument('[name=value...]', 'one configuration')
+    .option('--csv <file>', 'a table of configurations, predicted in their order')
+    .option('--json', JSON_HELP)
+    .addHelpText(
+      'after',
+      examples('sonde predict results nodes=6 cores=4', 'sonde predict results/model.json --csv candidates.csv'),
+    )
+    .action(predict);
+}
+
+async function predict(path: string, assignments: readonly string[], { csv, json }: Options): Promise<void> {
   if (csv !== undefined && assignments.length > 0) throw new InputError('give either name=value or --csv, not both.');
   const model = await readModel(path);
   const { dimensions } = model.space;

@@ -1,3 +1,4 @@
+import { type Command, Option } from 'commander';
 import { admitGiven, parseAssignments, readValues } from '../../shared/advice/configuration';
 import { requireMeasurements } from '../../shared/advice/predict';
 import { recommend as recommendFor } from '../../shared/advice/recommend';
@@ -8,7 +9,8 @@ import { predictorOf } from '../../shared/models/predictor';
 import { describeOption, recommendationLines } from '../../shared/report/text/recommendation';
 import { checkGoal } from '../../shared/study/check-goal';
 import type { Goal } from '../../shared/study/study';
-import { readModel } from '../models/read-model';
+import { readModel } from '../files/read-result';
+import { collect, examples, JSON_HELP, MODEL_HELP } from '../terminal/options';
 import { print, printJson, printWarnings } from '../terminal/print';
 
 interface Options {
@@ -19,7 +21,28 @@ interface Options {
   readonly json?: boolean;
 }
 
-export async function recommend(path: string, options: Options): Promise<void> {
+export function define(command: Command): void {
+  command
+    .description(
+      "Expressions may name dimensions, metrics and cost. Without --minimize or --maximize, the other options add to the study's own goal.",
+    )
+    .argument('<model>', MODEL_HELP)
+    .addOption(new Option('--minimize <expression>', 'what should be least').conflicts('maximize'))
+    .option('--maximize <expression>', 'what should be greatest')
+    .option('--require <condition>', 'what must hold; may be repeated', collect)
+    .option('--given <name=value>', 'a dimension that is a fact, not a choice; may be repeated', collect)
+    .option('--json', JSON_HELP)
+    .addHelpText(
+      'after',
+      examples(
+        "sonde recommend results --minimize cost --require 'p99_ms <= 20' --given rate=2000",
+        "sonde recommend results --maximize 'tps / cpus'",
+      ),
+    )
+    .action(recommend);
+}
+
+async function recommend(path: string, options: Options): Promise<void> {
   const fitted = await readModel(path);
   requireMeasurements(fitted);
   const goal = goalOf(fitted, options);

@@ -1,5 +1,6 @@
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import type { Command } from 'commander';
+import pWaitFor from 'p-wait-for';
 import { type ReadStudy, readStudyFile } from '../../activities/study/read-study';
 import { leftovers } from '../../activities/study/stored';
 import { WorkflowEnded } from '../../client/outcome';
@@ -13,14 +14,15 @@ import { messageOf } from '../../shared/errors';
 import { summarise } from '../../shared/report/text/summary';
 import { studyWarnings } from '../../shared/study/warnings';
 import { formatPercent } from '../../shared/text/quantities';
+import { readSettings } from '../../workers/home/settings';
 import type { Session } from '../../workers/session';
-import { readSettings } from '../../workers/settings';
-import { prepareOutFolder, writeOutFolder } from '../out-folder';
-import { taskQueueFor, withSession, withWorker } from '../session';
-import { claimStudyId, findWorkflow } from '../study-id';
+import { prepareOutFolder, writeOutFolder } from '../files/out-folder';
+import { taskQueueFor, withSession, withWorker } from '../temporal/session';
+import { claimStudyId } from '../temporal/study-id';
+import { findWorkflow, resultOf } from '../temporal/workflows';
+import { examples, JSON_HELP } from '../terminal/options';
 import { print, printError, printJson, printWarnings, tell } from '../terminal/print';
 import { StudyDisplay } from '../terminal/study-display';
-import { resultOf } from '../workflow-result';
 
 const TEARDOWN_POLL_MS = 200;
 
@@ -30,7 +32,26 @@ interface RunOptions {
   readonly json?: boolean;
 }
 
-export async function run(file: string, options: RunOptions): Promise<void> {
+export function define(command: Command): void {
+  command
+    .description(
+      'Runs a study on Temporal. It picks up an unfinished study of the same path and content. Ctrl-C tears down and keeps the samples.',
+    )
+    .argument('<study>', 'the study file')
+    .option('--out <dir>', 'where to write the results (default: sonde-results/ID)')
+    .option('--no-worker', 'leave the work to the workers of the task queue "sonde"')
+    .option('--json', JSON_HELP)
+    .addHelpText(
+      'after',
+      examples(
+        'sonde run study.yaml --out results',
+        'TEMPORAL_ADDRESS=temporal.internal:7233 sonde run study.yaml --no-worker',
+      ),
+    )
+    .action(run);
+}
+
+async function run(file: string, options: RunOptions): Promise<void> {
   // The workflow checks the study too. Here a mistake is found without waiting for a server.
   const read = await readStudyFile(file, options.worker ? readSettings() : undefined);
   printWarnings(studyWarnings(read.study));
@@ -61,7 +82,7 @@ async function runIn(session: Session, file: string, read: ReadStudy, options: R
     printLeaks(await leftovers(session.store, id));
     if ((await session.store.samples.list(id)).length === 0) throw error;
     await save(session, id, out).catch((problem: unknown) => printError(messageOf(problem)));
-    // Even for bad input: its exit status would promise that nothing was deployed.
+    // An InputError becomes a plain one too, because its exit status would promise that nothing was deployed.
     throw new Error(messageOf(error));
   } finally {
     claimed.release();
@@ -73,7 +94,7 @@ async function runIn(session: Session, file: string, read: ReadStudy, options: R
 /** The children of a terminated study are only asked to cancel, and this command's worker may be their only one. */
 async function untilTornDown(session: Session, studyId: string): Promise<void> {
   for (const { deploymentId } of await session.store.ledger.list({ studyId })) {
-    while ((await findWorkflow(session, deploymentId))?.isRunning) await sleep(TEARDOWN_POLL_MS);
+    await pWaitFor(async () => !(await findWorkflow(session, deploymentId))?.isRunning, { interval: TEARDOWN_POLL_MS });
   }
 }
 

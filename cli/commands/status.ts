@@ -1,3 +1,4 @@
+import type { Command } from 'commander';
 import { storedStatus } from '../../activities/results/stored-status';
 import type { Store } from '../../activities/store/store';
 import { findRun } from '../../activities/study/stored';
@@ -7,8 +8,9 @@ import type { StudyStatus } from '../../shared/contracts/study';
 import { InputError } from '../../shared/errors';
 import { describeStatus } from '../../shared/report/text/status';
 import type { Session } from '../../workers/session';
-import { withSession, withStore } from '../session';
-import { findWorkflow } from '../study-id';
+import { withSession, withStore } from '../temporal/session';
+import { findWorkflow } from '../temporal/workflows';
+import { examples, JSON_HELP } from '../terminal/options';
 import { print, printJson, tell } from '../terminal/print';
 import { StudyDisplay } from '../terminal/study-display';
 import { table } from '../terminal/table';
@@ -18,7 +20,16 @@ interface StatusOptions {
   readonly json?: boolean;
 }
 
-export async function status(id: string, { follow, json }: StatusOptions): Promise<void> {
+export function define(command: Command): void {
+  command
+    .argument('<id>', 'the study')
+    .option('--follow', 'show each sample as it arrives, until the study ends')
+    .option('--json', JSON_HELP)
+    .addHelpText('after', examples('sonde status redis-3fa2c1.1 --follow'))
+    .action(status);
+}
+
+async function status(id: string, { follow, json }: StatusOptions): Promise<void> {
   const found =
     (await withStore((store) => statusIfEnded(store, id))) ??
     (await withSession((session) => liveStatus(session, id, follow)));

@@ -1,14 +1,16 @@
+import { plainText } from './print';
+
 /** Rows as columns lined up with spaces. */
 export function table(rows: readonly (readonly string[])[]): string {
-  const widths = (rows[0] ?? []).map((_, column) =>
-    rows.reduce((widest, row) => Math.max(widest, row[column].length), 0),
-  );
-  return rows
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column]))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
+  if (rows.length === 0) return '';
+  // The library takes about 40 ms to load, which a command that prints JSON need not spend.
+  const library = require('table') as typeof import('table');
+  // It refuses control characters and tabs.
+  const cells = rows.map((row) => row.map((cell) => plainText(cell).replaceAll('\t', ' ').replace(/\n+$/, '')));
+  const text = library.table(cells, {
+    border: library.getBorderCharacters('void'),
+    columnDefault: { paddingLeft: 0, paddingRight: 2 },
+    drawHorizontalLine: () => false,
+  });
+  return text.replace(/ +$/gm, '').replace(/\n$/, '');
 }

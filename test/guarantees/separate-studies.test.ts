@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { writeOutFolder } from '../../cli/out-folder';
+import { writeOutFolder } from '../../cli/files/out-folder';
 import { Sonde } from '../../client';
 import { failureOf } from '../support/deployments';
 import { eventually } from '../support/eventually';

@@ -4,10 +4,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Client, Connection } from '@temporalio/client';
 import { openStore } from '../../activities/store/open';
+import { readSettings } from '../../workers/home/settings';
 import { findTemporal } from '../../workers/server/binary';
-import { freePort } from '../../workers/server/ports';
+import { anyFreePort } from '../../workers/server/ports';
 import { ServerProcess } from '../../workers/server/process';
-import { readSettings } from '../../workers/settings';
 import { afterFile } from './cleanup';
 import { eventually } from './eventually';
 import { temporaryFolder } from './folders';
@@ -91,7 +91,7 @@ export function project(files = {}, env = {}) {
 /** A project with `sonde dev` up: a real server, and a worker on the task queue `sonde`. */
 export async function devProject(files = {}, { env = {}, flags = [] } = {}) {
   const place = project(files, env);
-  const port = await freePort(0);
+  const port = await anyFreePort();
   const address = `127.0.0.1:${port}`;
   /** `sonde dev` and `sonde worker` are each one worker; `kill()` one and start another to test recovery. */
   const startWorker = async (command = 'worker', ...args) => {

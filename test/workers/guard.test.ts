@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { anyFreePort, isListening } from '../../workers/server/ports';
+import { isListening } from '../../activities/hosts/local/network';
+import { anyFreePort } from '../../workers/server/ports';
 import { eventually } from '../support/eventually';
 import { devProject, launch, project, temporalProgram } from '../support/sonde';
 
@@ -88,7 +89,7 @@ test.concurrent('a server that 0.1.0 left running is replaced, and its database 
     env: { TEMPORAL_VERSION_CHECK_DISABLED: '1' },
   });
   await old.said(/Temporal UI/);
-  await eventually(() => isListening({ host: '127.0.0.1', port: ports.ui }));
+  await eventually(() => isListening(ports.ui));
   place.write('.sonde/temporal/server.json', { pid: old.child.pid, ports });
   place.write('.sonde/temporal/server.log', old.stdout);
 

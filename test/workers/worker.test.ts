@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Sonde } from '../../client';
+import { readSettings } from '../../workers/home/settings';
 import { findTemporal } from '../../workers/server/binary';
-import { freePort } from '../../workers/server/ports';
-import { readSettings } from '../../workers/settings';
+import { anyFreePort } from '../../workers/server/ports';
 import { eventually } from '../support/eventually';
 import { temporaryFolder } from '../support/folders';
 import { gatedStudy } from '../support/gate';
@@ -37,11 +36,11 @@ test.concurrent('--studies refuses inline studies, and files reached by .. or a 
 });
 
 test.concurrent('a worker waits for its server, needs no search attributes, stops gracefully, and notices a store that is not shared', async () => {
-  const port = await freePort(0);
+  const port = await anyFreePort();
   const env = { TEMPORAL_ADDRESS: `127.0.0.1:${port}`, TEMPORAL_NAMESPACE: 'team' };
   const place = project({}, env);
   const worker = place.start(['worker', '--grace', '60s']);
-  await sleep(1000);
+  await worker.said(/does not answer.*Trying again/);
   const flags = ['--headless', '--ip', '127.0.0.1', '--port', String(port), '--namespace', 'team'];
   launch(await temporalProgram(), ['server', 'start-dev', ...flags], {
     env: { TEMPORAL_VERSION_CHECK_DISABLED: '1' },
@@ -100,7 +99,7 @@ describe('the Temporal server', () => {
 
   test('stops with its last user, and refuses to change ports under another', async () => {
     const place = await devProject();
-    const other = await place.sonde('dev', '--port', String(await freePort(0)));
+    const other = await place.sonde('dev', '--port', String(await anyFreePort()));
     expect(other).toMatchObject({ status: 2, stderr: expect.stringContaining('is in use on port') });
     const worker = await place.startWorker();
     expect((await place.dev.kill('SIGTERM')).status).toBe(0);

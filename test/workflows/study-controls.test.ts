@@ -4,7 +4,7 @@ import http from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Sonde } from '../../client';
-import { freePort } from '../../workers/server/ports';
+import { anyFreePort } from '../../workers/server/ports';
 import { eventually } from '../support/eventually';
 import { gatedStudy } from '../support/gate';
 import { devProject } from '../support/sonde';
@@ -16,7 +16,7 @@ let httpPort;
 let metricsPort;
 
 beforeAll(async () => {
-  [httpPort, metricsPort] = await Promise.all([freePort(0), freePort(0)]);
+  [httpPort, metricsPort] = await Promise.all([anyFreePort(), anyFreePort()]);
   const flags = ['--http-port', String(httpPort), '--metrics', String(metricsPort), '--log-level', 'info'];
   place = await devProject({}, { env: { HOOK_KEY: 'open sesame' }, flags });
   sonde = await Sonde.connect({ address: place.address });

@@ -1,24 +1,25 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pRetry from 'p-retry';
 import { InputError, messageOf } from '../../shared/errors';
-import { type Lock, tryLock, type Waiter, whileLocked } from '../file-lock';
-import { isHomeGone, machineId } from '../identity';
-import type { Settings } from '../settings';
+import { type Lock, tryLock, type Waiter, whileLocked } from '../home/file-lock';
+import { isHomeGone, machineId } from '../home/identity';
+import type { Settings } from '../home/settings';
 import { findTemporal } from './binary';
 import { Guard, refusesStrangers } from './guard';
-import { anyFreePort, freePort, LOOPBACK, type Ports } from './ports';
+import { anyFreePort, isFree, LOOPBACK, type Ports } from './ports';
 import { ServerProcess, type ServerRecord } from './process';
 
 const WATCH_INTERVAL_MS = 500;
-const REVIVAL_TRIES = 5;
+const RESTART_TRIES = 5;
 /** Temporal's convention: the Web UI is this far above the service. */
 const UI_PORT_OFFSET = 1000;
 
-export interface PortWishes {
+export interface PortRequest {
   /** Taken when a server must be started and the port is free. */
   readonly preferred?: number;
-  /** Anything else is an error. */
+  /** These two are required: it is an error if the server cannot have them. */
   readonly grpc?: number;
   readonly http?: number;
 }
@@ -33,7 +34,7 @@ export class EmbeddedServer {
   private readonly changeLock: string;
   /** Shared by all users. */
   private readonly usersLock: string;
-  private membership?: Lock;
+  private sharedLock?: Lock;
   /** The server in use. It is kept here too, so that it can be stopped after its folder is deleted. */
   private record?: ServerRecord;
   private guards: Guard[] = [];
@@ -54,13 +55,13 @@ export class EmbeddedServer {
     return this.process.running() !== undefined;
   }
 
-  join(wishes: PortWishes = {}): Promise<Ports> {
+  join(request: PortRequest = {}): Promise<Ports> {
     const { home } = this.settings;
     return whileLocked(this.changeLock, this.waiter, async () => {
       const running = this.process.running();
-      if (running && !this.hasUsers() && !(await isWorthKeeping(running, wishes))) await this.process.stop();
-      const { ports, inner } = await this.ensureRunning(() => choosePorts(wishes));
-      if (!suits(ports, wishes)) {
+      if (running && !this.hasUsers() && !(await isWorthKeeping(running, request))) await this.process.stop();
+      const { ports, inner } = await this.ensureRunning(() => choosePorts(request));
+      if (!suits(ports, request)) {
         throw new InputError(
           `The server of ${home} is in use on port ${ports.grpc}, with ${ports.http ? `its HTTP API on ${ports.http}` : 'no HTTP API'}. Stop the other sonde commands first, or set another SONDE_HOME.`,
         );
@@ -70,7 +71,7 @@ export class EmbeddedServer {
           `An older Sonde started the server of ${home}, and web pages can start workflows on it. Stop every sonde command that uses it, and start them again.`,
         );
       }
-      this.membership = tryLock(this.usersLock, 'shared');
+      this.sharedLock = tryLock(this.usersLock, 'shared');
       this.guards = (['ui', 'http'] as const).flatMap((name) =>
         ports[name] ? new Guard(ports[name], () => this.record?.inner?.[name]) : [],
       );
@@ -84,26 +85,23 @@ export class EmbeddedServer {
    * Returns once this command has left, and throws when the server will not come back.
    */
   async keepAlive(): Promise<void> {
-    for (let failures = 0; ; ) {
+    for (;;) {
       await sleep(WATCH_INTERVAL_MS, undefined, { ref: false });
       if (!this.isWanted()) return;
       await this.openGuards();
       if (this.record && this.process.isAlive(this.record)) continue;
-      try {
-        await whileLocked(this.changeLock, this.waiter, () => this.revive());
-        failures = 0;
-      } catch (error) {
-        if (++failures < REVIVAL_TRIES) continue;
+      const retrying = { retries: RESTART_TRIES - 1, factor: 1, minTimeout: WATCH_INTERVAL_MS, unref: true };
+      await pRetry(() => this.restart(), retrying).catch((error: unknown) => {
         throw new Error(
-          `The Temporal server stopped, and ${REVIVAL_TRIES} tries did not bring it back. Mend what follows, and run the command again.\n${messageOf(error)}`,
+          `The Temporal server stopped, and ${RESTART_TRIES} tries did not bring it back. Mend what follows, and run the command again.\n${messageOf(error)}`,
         );
-      }
+      });
     }
   }
 
   async leave(): Promise<void> {
-    this.membership?.release();
-    this.membership = undefined;
+    this.sharedLock?.release();
+    this.sharedLock = undefined;
     for (const guard of this.guards) guard.close();
     if (!this.record) return;
     // The locks went with the home, and every other user is leaving too.
@@ -114,7 +112,7 @@ export class EmbeddedServer {
   }
 
   private isWanted(): boolean {
-    return this.membership !== undefined && !isHomeGone(this.settings.home);
+    return this.sharedLock !== undefined && !isHomeGone(this.settings.home);
   }
 
   private hasUsers(): boolean {
@@ -127,11 +125,15 @@ export class EmbeddedServer {
     if (this.record?.inner) await Promise.all(this.guards.map((guard) => guard.open()));
   }
 
-  private async revive(): Promise<void> {
+  private async restart(): Promise<void> {
+    // Taking the lock would make a deleted home again.
     if (!this.isWanted()) return;
-    if (!this.isRunning()) this.waiter.tell('The Temporal server stopped. Starting it again.');
-    const { ports } = this.record as ServerRecord;
-    await this.ensureRunning(async () => ports);
+    await whileLocked(this.changeLock, this.waiter, async () => {
+      if (!this.isWanted()) return;
+      if (!this.isRunning()) this.waiter.tell('The Temporal server stopped. Starting it again.');
+      const { ports } = this.record as ServerRecord;
+      await this.ensureRunning(async () => ports);
+    });
   }
 
   private async ensureRunning(portsForNew: () => Promise<Ports>): Promise<ServerRecord> {
@@ -168,22 +170,22 @@ export class EmbeddedServer {
   }
 }
 
-function suits(ports: Ports, { grpc = ports.grpc, http = ports.http }: PortWishes): boolean {
+function suits(ports: Ports, { grpc = ports.grpc, http = ports.http }: PortRequest): boolean {
   return ports.grpc === grpc && ports.http === http;
 }
 
 /** A server with no users had no guards either, so another program may have taken their ports. */
-async function isWorthKeeping({ ports, inner }: ServerRecord, wishes: PortWishes): Promise<boolean> {
-  if (!inner || !suits(ports, { ...wishes, grpc: wishes.grpc ?? wishes.preferred })) return false;
-  return Boolean((await freePort(ports.ui)) && (!ports.http || (await freePort(ports.http))));
+async function isWorthKeeping({ ports, inner }: ServerRecord, request: PortRequest): Promise<boolean> {
+  if (!inner || !suits(ports, { ...request, grpc: request.grpc ?? request.preferred })) return false;
+  return (await isFree(ports.ui)) && (!ports.http || isFree(ports.http));
 }
 
-async function choosePorts({ preferred = 0, grpc: required, http }: PortWishes): Promise<Ports> {
+async function choosePorts({ preferred, grpc: required, http }: PortRequest): Promise<Ports> {
   for (const port of [required, http]) {
-    if (port !== undefined && !(await freePort(port))) throw new InputError(`Port ${port} is in use. Choose another.`);
+    if (port !== undefined && !(await isFree(port))) throw new InputError(`Port ${port} is in use. Choose another.`);
   }
-  const grpc = required ?? (await freePort(preferred)) ?? (await anyFreePort([http]));
+  const grpc = required ?? (preferred && (await isFree(preferred)) ? preferred : await anyFreePort([http]));
   const conventional = grpc + UI_PORT_OFFSET;
-  const isUsable = conventional !== http && conventional <= 65535 && (await freePort(conventional));
+  const isUsable = conventional !== http && conventional <= 65535 && (await isFree(conventional));
   return { grpc, http, ui: isUsable ? conventional : await anyFreePort([grpc, http]) };
 }

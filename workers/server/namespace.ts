@@ -10,7 +10,7 @@ const CONNECT_TIMEOUT = '60s';
 /** Temporal's IndexedValueType. */
 const INDEXED_TYPES = { KEYWORD: 2, INT: 3, DOUBLE: 4 } as const;
 
-/** Gives a new embedded server Sonde's search attributes and a longer memory. Returns the server's version. */
+/** Gives a new embedded server Sonde's search attributes and a longer retention period. Returns the server's version. */
 export async function prepareNamespace(address: string): Promise<string> {
   const connection = await Connection.connect({ address, connectTimeout: CONNECT_TIMEOUT });
   try {

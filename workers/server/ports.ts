@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import net from 'node:net';
+import getPort from 'get-port';
 
 export const LOOPBACK = '127.0.0.1';
 /** Below the ports that the kernel gives to outgoing connections, any of which could be taken before a server binds it. */
@@ -20,26 +21,11 @@ export interface Ports {
   readonly http?: number;
 }
 
-export async function isListening({ host, port }: Address): Promise<boolean> {
-  const socket = net.connect(port, host);
-  const isConnected = await once(socket, 'connect').then(
-    () => true,
-    () => false,
-  );
-  socket.destroy();
-  return isConnected;
-}
-
-/** The port if it is free, any free one for 0, and otherwise undefined. */
-export async function freePort(wanted: number, host = LOOPBACK): Promise<number | undefined> {
-  if (wanted === 0) return anyFreePort();
-  const server = net.createServer().listen(wanted, host);
-  const port = await once(server, 'listening').then(
-    () => wanted,
-    () => undefined,
-  );
+export async function isFree(port: number, host = LOOPBACK): Promise<boolean> {
+  const server = net.createServer().listen(port, host);
+  const isBound = await once(server, 'listening').then(Boolean, () => false);
   await new Promise((resolve) => server.close(resolve));
-  return port;
+  return isBound;
 }
 
 /**
@@ -49,14 +35,16 @@ export async function freePort(wanted: number, host = LOOPBACK): Promise<number 
 export async function hiddenAddress(taken: readonly number[]): Promise<Address> {
   const port = await anyFreePort(taken);
   const host = `127.${randomInt(1, 255)}.${randomInt(256)}.${randomInt(1, 255)}`;
-  return { host: (await freePort(port, host)) ? host : LOOPBACK, port };
+  return { host: (await isFree(port, host)) ? host : LOOPBACK, port };
 }
 
 /** `taken` lists ports that are chosen but not yet listened on. */
-export async function anyFreePort(taken: readonly (number | undefined)[] = []): Promise<number> {
-  for (let tries = 0; tries < PORT_TRIES; tries++) {
-    const port = await freePort(randomInt(...QUIET_PORTS));
-    if (port && !taken.includes(port)) return port;
-  }
-  throw new Error(`No port of ${LOOPBACK} can be listened on. Check that this machine allows it.`);
+export function anyFreePort(taken: readonly (number | undefined)[] = []): Promise<number> {
+  // In random order, so that commands that start together seldom choose the same port.
+  const candidates = Array.from({ length: PORT_TRIES }, () => randomInt(...QUIET_PORTS));
+  return getPort({ host: LOOPBACK, port: candidates, exclude: taken.filter((port) => port !== undefined) }).catch(
+    () => {
+      throw new Error(`No port of ${LOOPBACK} can be listened on. Check that this machine allows it.`);
+    },
+  );
 }

@@ -1,10 +1,11 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
+import pWaitFor from 'p-wait-for';
 import { readRecord, textIfPresent, tolerating, writeRecord } from '../../activities/files/disk';
 import type { Environment } from '../../activities/hosts/host';
+import { accepts } from '../../activities/hosts/local/network';
 import { GUARD_HOST } from './guard';
-import { type Address, anyFreePort, hiddenAddress, isListening, LOOPBACK, type Ports } from './ports';
+import { type Address, anyFreePort, hiddenAddress, LOOPBACK, type Ports } from './ports';
 import { ServerState } from './state';
 
 /** What `server.json` says of the server that was started last. */
@@ -80,29 +81,35 @@ export class ServerProcess {
   }
 
   async untilListening(record: ServerRecord, signal?: AbortSignal): Promise<void> {
-    const { logFile, howToStartAfresh } = this.state;
     const deadline = Date.now() + START_TIMEOUT_MS;
     // The Web UI opens last, once the service answers.
-    while (!(await isListening(record.inner?.ui ?? { host: LOOPBACK, port: record.ports.ui }))) {
-      // It looks twice, because a wrapper script has no command line for a moment while it becomes the server.
-      const wasAlive = this.isAlive(record);
-      await sleep(POLL_INTERVAL_MS);
+    const { host, port } = record.inner?.ui ?? { host: LOOPBACK, port: record.ports.ui };
+    let wasAlive = true;
+    const hasStarted = async (): Promise<boolean> => {
+      if (await accepts(host, port)) return true;
       signal?.throwIfAborted();
-      if ((wasAlive || this.isAlive(record)) && Date.now() < deadline) continue;
-      const said = (textIfPresent(logFile) ?? '').trim().slice(-1000);
-      const remedy = /sql|database|table|schema/i.test(said)
-        ? `\nIts database may be damaged. ${howToStartAfresh}`
-        : '';
-      throw new Error(`The Temporal server did not start. The end of ${logFile}:\n${said}${remedy}`);
-    }
+      // Two looks in a row must fail, because a wrapper script has no command line for a moment while it becomes the server.
+      const isAlive = this.isAlive(record);
+      if ((!isAlive && !wasAlive) || Date.now() >= deadline) throw this.startFailure();
+      wasAlive = isAlive;
+      return false;
+    };
+    await pWaitFor(hasStarted, { interval: POLL_INTERVAL_MS });
+  }
+
+  private startFailure(): Error {
+    const { logFile, howToStartAfresh } = this.state;
+    const said = (textIfPresent(logFile) ?? '').trim().slice(-1000);
+    const remedy = /sql|database|table|schema/i.test(said) ? `\nIts database may be damaged. ${howToStartAfresh}` : '';
+    return new Error(`The Temporal server did not start. The end of ${logFile}:\n${said}${remedy}`);
   }
 
   async stop(record = this.running()): Promise<void> {
     for (const signal of ['SIGTERM', 'SIGKILL']) {
       if (!record || !this.isAlive(record)) return;
       tolerating(['ESRCH'], () => process.kill(record.pid, signal));
-      for (const deadline = Date.now() + STOP_GRACE_MS; this.isAlive(record) && Date.now() < deadline; )
-        await sleep(POLL_INTERVAL_MS);
+      const deadline = Date.now() + STOP_GRACE_MS;
+      await pWaitFor(() => !this.isAlive(record) || Date.now() >= deadline, { interval: POLL_INTERVAL_MS });
     }
   }
 }

@@ -45,7 +45,7 @@ export async function isListening(port: number): Promise<boolean> {
   return (await accepts(LOOPBACK, port)) || accepts('::1', port);
 }
 
-function accepts(host: string, port: number): Promise<boolean> {
+export function accepts(host: string, port: number): Promise<boolean> {
   return new Promise((resolve) => {
     const socket = connect({ host, port, timeout: PROBE_TIMEOUT_MS });
     const answer = (isOpen: boolean) => (): void => {

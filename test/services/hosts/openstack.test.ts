@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { createOpenstackProvider } from '../../../activities/hosts/openstack/provider';
-import { freePort } from '../../../workers/server/ports';
+import { anyFreePort } from '../../../workers/server/ports';
 import { describeHostContract } from '../../hosts/contract';
 import { eventually } from '../../support/eventually';
 import { temporaryFolder } from '../../support/folders';
@@ -99,7 +99,7 @@ describe('OpenStack hosts', () => {
   ])('%s is refused', (_, fields, message) => worker.expectRefusal(requestWith(fields), message));
 
   test('an address where nothing answers is refused', async () => {
-    await worker.expectRefusal(requestWith({ auth_url: `http://127.0.0.1:${await freePort(0)}` }), /ECONNREFUSED/);
+    await worker.expectRefusal(requestWith({ auth_url: `http://127.0.0.1:${await anyFreePort()}` }), /ECONNREFUSED/);
   });
 
   test('a token is renewed before it expires, and again when it has been revoked', async () => {

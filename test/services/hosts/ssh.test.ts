@@ -4,7 +4,7 @@ import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from '
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSshProvider } from '../../../activities/hosts/ssh/provider';
-import { freePort } from '../../../workers/server/ports';
+import { anyFreePort } from '../../../workers/server/ports';
 import { describeHostContract } from '../../hosts/contract';
 import { eventually } from '../../support/eventually';
 import { temporaryFolder } from '../../support/folders';
@@ -163,7 +163,7 @@ describe('SSH hosts', () => {
     });
 
     test('a dead machine is passed over, and a pool with too few others is refused', async () => {
-      const dead = `127.0.0.1:${await freePort(0)}`;
+      const dead = `127.0.0.1:${await anyFreePort()}`;
       const spec = specWith({ machines: [dead, sshd.host.machines[1]] });
       expect((await worker.create(requestFor(spec))).address).toBe('127.0.0.2');
       await worker.expectRefusal(deploymentOf(spec, 2)[0], `${dead} .*ECONNREFUSED`);

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseStudyText } from '../../../shared/study/file/parse';
-import { freePort } from '../../../workers/server/ports';
+import { anyFreePort } from '../../../workers/server/ports';
 import { devProject, ROOT } from '../../support/sonde';
 import { Cloud, IMAGE, NETWORK, PASSWORD } from './support/cloud';
 import { NODE_IMAGE, REGISTRY, startPodman } from './support/podman';
@@ -112,7 +112,11 @@ test.each(['ec2', 'kubernetes'])('the %s example is a valid study', (name) => {
 
 test.each([
   ['a wrong SSH key', async () => ({ ...sshd.host, key_file: makeKey() }), /accepted no key/],
-  ['an unreachable pool', async () => ({ ...sshd.host, machines: [`127.0.0.1:${await freePort(0)}`] }), /ECONNREFUSED/],
+  [
+    'an unreachable pool',
+    async () => ({ ...sshd.host, machines: [`127.0.0.1:${await anyFreePort()}`] }),
+    /ECONNREFUSED/,
+  ],
   ['an unknown image', async () => docker({ image: `${REGISTRY}/no-such:image` }), /lacks the image .*no-such/],
   ['a wrong OpenStack password', async () => openstack({ password: 'WRONG_PASSWORD' }), /login failed.*401/],
 ])('%s stops the study before its first sample, and names the cause', async (name, hostOf, cause) => {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { queryRange } from '../../../activities/telemetry/prometheus/query-range';
 import { parseTraces } from '../../../shared/formats/traces/parse';
-import { freePort } from '../../../workers/server/ports';
+import { anyFreePort } from '../../../workers/server/ports';
 import { eventually } from '../../support/eventually';
 import { temporaryFolder } from '../../support/folders';
 import { launch, project } from '../../support/sonde';
@@ -40,7 +40,7 @@ beforeAll(async () => {
   execFileSync('promtool', ['tsdb', 'create-blocks-from', 'openmetrics', 'past.txt', path.join(folder, 'data')], {
     cwd: folder,
   });
-  url = `http://127.0.0.1:${await freePort(0)}`;
+  url = `http://127.0.0.1:${await anyFreePort()}`;
   await startPrometheus();
 });
 

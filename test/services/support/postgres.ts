@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { freePort } from '../../../workers/server/ports';
+import { anyFreePort } from '../../../workers/server/ports';
 import { afterFile } from '../../support/cleanup';
 import { temporaryFolder } from '../../support/folders';
 
@@ -15,7 +15,7 @@ export async function startPostgres() {
       cwd: folder,
       stdio: 'ignore',
     });
-  const port = await freePort(0);
+  const port = await anyFreePort();
   const control = (action) =>
     run('pg_ctl', '-D', 'data', '-l', 'log', '-w', '-m', 'fast', '-o', `-h 127.0.0.1 -p ${port} -k '' -F`, action);
   run('initdb', '--no-sync', '--encoding', 'UTF8', 'data');

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { freePort } from '../../../../workers/server/ports';
+import { anyFreePort } from '../../../../workers/server/ports';
 import { listen, makeKey, startSshd } from './sshd';
 
 export const PASSWORD = '007-not-for-logs';
@@ -43,7 +43,7 @@ export class Cloud {
 
   async start() {
     this.url = `http://127.0.0.1:${await listen(this.http)}`;
-    this.sshPort = await freePort(0);
+    this.sshPort = await anyFreePort();
     return this;
   }
 

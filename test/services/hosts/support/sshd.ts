@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
-import { freePort } from '../../../../workers/server/ports';
+import { anyFreePort } from '../../../../workers/server/ports';
 import { temporaryFolder } from '../../../support/folders';
 
 /** Returns the private key's path. */
@@ -32,7 +32,7 @@ export async function startSshd({
 } = {}) {
   const home = temporaryFolder({ authorized_keys: keys.map(publicKeyOf).join('\n') });
   const hostKeys = { ed25519: makeKey(), ecdsa: makeKey('ecdsa') };
-  port ||= await freePort(0);
+  port ||= await anyFreePort();
   const settings = [
     ...addresses.map((address) => `ListenAddress ${address}:${port}`),
     ...Object.values(hostKeys).map((path) => `HostKey "${path}"`),

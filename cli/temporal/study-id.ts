@@ -1,16 +1,16 @@
 import { createHash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
-import { WorkflowNotFoundError } from '@temporalio/client';
-import { KEYS } from '../activities/store/keys';
-import type { StoredStudy } from '../activities/store/store';
-import type { ReadStudy } from '../activities/study/read-study';
-import { digestsOf } from '../activities/study/stored';
-import { changesBetween } from '../shared/study/reuse';
-import { slug } from '../shared/text/wording';
-import type { Lock } from '../workers/file-lock';
-import { tryClaim } from '../workers/identity';
-import type { Session } from '../workers/session';
-import { tell } from './terminal/print';
+import { KEYS } from '../../activities/store/keys';
+import type { StoredStudy } from '../../activities/store/store';
+import type { ReadStudy } from '../../activities/study/read-study';
+import { digestsOf } from '../../activities/study/stored';
+import { changesBetween } from '../../shared/study/reuse';
+import { slug } from '../../shared/text/wording';
+import type { Lock } from '../../workers/home/file-lock';
+import { tryClaim } from '../../workers/home/identity';
+import type { Session } from '../../workers/session';
+import { tell } from '../terminal/print';
+import { findWorkflow } from './workflows';
 
 export interface ClaimedStudy extends Lock {
   readonly id: string;
@@ -48,18 +48,5 @@ export async function claimStudyId(
       );
     }
     lock.release();
-  }
-}
-
-export async function findWorkflow(
-  { client }: Session,
-  id: string,
-): Promise<{ isRunning: boolean; taskQueue: string; type: string } | undefined> {
-  try {
-    const { status, taskQueue, type } = await client.workflow.getHandle(id).describe();
-    return { isRunning: ['RUNNING', 'CONTINUED_AS_NEW'].includes(status.name), taskQueue, type };
-  } catch (error) {
-    if (error instanceof WorkflowNotFoundError) return undefined;
-    throw error;
   }
 }

@@ -1,7 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText } from '../activities/files/read-text';
-import { LIMITS } from '../shared/limits';
+import { readText } from '../../activities/files/read-text';
+import { LIMITS } from '../../shared/limits';
+import type { Model } from '../../shared/models/model';
+import { parseModel } from '../../shared/models/model-file';
 
 /** `path` is the file itself, or a folder of results that holds it as `name`. */
 export async function readResultFile<Content>(
@@ -13,11 +15,16 @@ export async function readResultFile<Content>(
   return parse(await readText(file, LIMITS.modelFileBytes), file);
 }
 
-/** Reading the file tells what is wrong with a bad path. */
+/** An error is ignored here, because reading the file will report it better. */
 function isFolder(path: string): boolean {
   try {
     return statSync(path).isDirectory();
   } catch {
     return false;
   }
+}
+
+/** From a model file, or from the folder of results that holds one. */
+export function readModel(path: string): Promise<Model> {
+  return readResultFile(path, 'model.json', parseModel);
 }

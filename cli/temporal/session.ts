@@ -1,17 +1,16 @@
-import type { Store } from '../activities/store/store';
-import { TASK_QUEUE } from '../shared/contracts/study';
-import { messageOf } from '../shared/errors';
-import { openSession, type Session, type SessionOptions } from '../workers/session';
-import { readSettings } from '../workers/settings';
-import { EXIT_STATUS } from './exit-status';
-import { onUnheededInterrupt } from './interrupt';
-import { printError, tell } from './terminal/print';
+import type { Store } from '../../activities/store/store';
+import { TASK_QUEUE } from '../../shared/contracts/study';
+import { messageOf } from '../../shared/errors';
+import { readSettings } from '../../workers/home/settings';
+import type { Session, SessionOptions } from '../../workers/session';
+import { EXIT_STATUS, onUnheededInterrupt } from '../terminal/exit';
+import { printError, tell } from '../terminal/print';
 
-type WorkerModule = typeof import('../workers/worker');
+type WorkerModule = typeof import('../../workers/worker');
 
 /** For commands that need no Temporal. */
 export async function withStore<Result>(use: (store: Store) => Promise<Result>): Promise<Result> {
-  const { openStore } = require('../activities/store/open') as typeof import('../activities/store/open');
+  const { openStore } = require('../../activities/store/open') as typeof import('../../activities/store/open');
   const store = await openStore(readSettings());
   return use(store).finally(() => store.close());
 }
@@ -21,6 +20,8 @@ export async function withSession<Result>(
   use: (session: Session) => Promise<Result>,
   options: Omit<SessionOptions, 'tell'> = {},
 ): Promise<Result> {
+  // Loaded only here, so that the commands that need only the store start sooner.
+  const { openSession } = require('../../workers/session') as typeof import('../../workers/session');
   const interrupted = new AbortController();
   const close = (): Promise<void> => opening.then((session) => session.close());
   let abandoning: Promise<never> | undefined;
@@ -33,7 +34,7 @@ export async function withSession<Result>(
         process.exit(EXIT_STATUS.failed);
       });
   };
-  // Leaving without a word would leave an installer or the embedded server running.
+  // Node's default, to exit at once, would leave an installer or the embedded server running.
   const stopListening = onUnheededInterrupt(() => {
     interrupted.abort(new Error('Interrupted.'));
     abandon(interrupted.signal.reason);
@@ -47,7 +48,7 @@ export async function withSession<Result>(
 }
 
 export function loadWorker(): WorkerModule {
-  return require('../workers/worker');
+  return require('../../workers/worker');
 }
 
 /**

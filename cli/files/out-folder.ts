@@ -1,12 +1,15 @@
 import { access, constants, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { InputError, messageOf } from '../shared/errors';
-import { tell } from './terminal/print';
+import { InputError, messageOf } from '../../shared/errors';
+import { tell } from '../terminal/print';
 
 const HEAD_BYTES = 64 * 1024;
 const MODEL = /^\{"format":"sonde-model",/;
 
-/** How each result that a later one may lack begins. A user's own file of such a name is never removed. */
+/**
+ * Files that one run writes and the next may not, so that they must be removed as stale. Each is recognised by how it
+ * begins, so a user's own file of the same name is never removed.
+ */
 const OWN_FILES: Readonly<Record<string, { readonly head: RegExp; readonly beside?: string }>> = {
   'model.json': { head: MODEL },
   'samples.csv': { head: /^.*,status,round,purpose,deployed_s,/, beside: 'model.json' },

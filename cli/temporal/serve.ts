@@ -1,47 +1,46 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import type { LogLevel } from '@temporalio/worker';
+import { type Command, Option } from 'commander';
 import { TASK_QUEUE } from '../../shared/contracts/study';
 import { InputError } from '../../shared/errors';
 import { parseDuration } from '../../shared/study/duration';
 import { LOOPBACK } from '../../workers/server/ports';
 import type { Session } from '../../workers/session';
-import { readSettings } from '../../workers/settings';
 import type { WorkerSettings } from '../../workers/worker';
-import { onInterrupt } from '../interrupt';
-import { loadWorker, withSession } from '../session';
+import { onInterrupt } from '../terminal/exit';
 import { print } from '../terminal/print';
 import { table } from '../terminal/table';
+import { loadWorker } from './session';
 
-const STANDARD_PORT = 7233;
-/** A service that is starting answers within this. A wrong address or certificate never does. */
-const SERVER_WAIT_MS = 5 * 60_000;
+export const STANDARD_PORT = 7233;
 
-interface WorkerOptions {
+export interface WorkerOptions {
   readonly studies?: string;
   readonly metrics?: string;
   readonly logLevel: string;
   readonly grace: string;
 }
 
-export function dev(options: WorkerOptions & { readonly port?: number; readonly httpPort?: number }): Promise<void> {
-  if (readSettings().hasOwnTemporal) {
-    throw new InputError(
-      'TEMPORAL_ADDRESS or TEMPORAL_PROFILE names another service. Unset it, or use "sonde worker" to work for that one.',
-    );
-  }
-  const settings = workerSettings(options);
-  const ports = { preferred: STANDARD_PORT, grpc: options.port, http: options.httpPort };
-  const httpApi = options.httpPort ? [['HTTP API', `http://${LOOPBACK}:${options.httpPort}`]] : [];
-  return withSession((session) => serve(session, settings, httpApi), { ports });
+/** What `sonde dev` and `sonde worker` both take. */
+export function withWorkerOptions(command: Command, logLevel: string): Command {
+  return command
+    .option('--studies <dir>', 'run only study files inside this folder, and no inline studies')
+    .option('--metrics <[host:]port>', 'serve Prometheus metrics there, on loopback unless a host is given')
+    .addOption(
+      new Option('--log-level <level>', 'for the JSON log on stderr')
+        .choices(['debug', 'info', 'warn', 'error'])
+        .default(logLevel),
+    )
+    .option('--grace <duration>', 'how long running steps may go on after SIGTERM or Ctrl-C', '30s');
 }
 
-export function worker(options: WorkerOptions): Promise<void> {
-  const settings = workerSettings(options);
-  return withSession((session) => serve(session, settings, []), { startsNoServer: true, serverWaitMs: SERVER_WAIT_MS });
-}
-
-async function serve(session: Session, settings: WorkerSettings, moreFacts: readonly string[][]): Promise<void> {
+/** Runs a worker on the shared task queue until Ctrl-C or SIGTERM. `moreFacts` are added to the table that it prints. */
+export async function serve(
+  session: Session,
+  settings: WorkerSettings,
+  moreFacts: readonly string[][] = [],
+): Promise<void> {
   const running = await loadWorker().startWorker(session, settings);
   const stopListening = onInterrupt(() => void running.stop().catch(() => {}));
   print(
@@ -56,7 +55,7 @@ async function serve(session: Session, settings: WorkerSettings, moreFacts: read
   await running.stopped.finally(stopListening);
 }
 
-function workerSettings({ studies, metrics, logLevel, grace }: WorkerOptions): WorkerSettings {
+export function workerSettings({ studies, metrics, logLevel, grace }: WorkerOptions): WorkerSettings {
   if (studies !== undefined && !statSync(studies, { throwIfNoEntry: false })?.isDirectory()) {
     throw new InputError(`--studies must be a folder, and "${studies}" is not.`);
   }

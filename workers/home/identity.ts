@@ -2,7 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { textIfPresent } from '../activities/files/disk';
+import { textIfPresent } from '../../activities/files/disk';
 import { type Lock, tryLock } from './file-lock';
 
 /** The id that each home had when this process first used it. */

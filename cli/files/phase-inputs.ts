@@ -1,13 +1,23 @@
+import type { Command } from 'commander';
 import { readTraces } from '../../activities/files/read';
 import { indexOfName } from '../../shared/formats/cells/text';
 import type { PhaseModel } from '../../shared/phases/model';
 import { parsePhaseModel } from '../../shared/phases/model-file';
 import type { Trace } from '../../shared/study/trace';
 import type { Warning } from '../../shared/study/warnings';
-import { readResultFile } from '../result-file';
+import { JSON_HELP } from '../terminal/options';
 import { printWarnings } from '../terminal/print';
+import { readResultFile } from './read-result';
 
-/** The model, and the file's traces under the model's column names. What reading them had to mend goes to stderr. */
+/** What `sonde label` and `sonde forecast` both take. */
+export function withTraceArguments(command: Command): Command {
+  return command
+    .argument('<phase-model>', 'a phase-model.json, or the folder that holds it')
+    .argument('<trace>', 'telemetry, in any format that sonde phases reads')
+    .option('--json', JSON_HELP);
+}
+
+/** The model, and the file's traces under the model's column names. Warnings from reading the file go to stderr. */
 export async function readInputs(
   modelPath: string,
   tracePath: string,

@@ -1,6 +1,11 @@
 import { InvalidArgumentError } from 'commander';
 
 export const JSON_HELP = 'print the result as JSON';
+export const MODEL_HELP = 'a model.json, or the folder that holds it';
+
+export interface JsonOption {
+  readonly json?: boolean;
+}
 
 /** A commander parser for a whole number in a range. */
 export function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGER): (text: string) => number {

@@ -1,6 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import type { Environment } from '../activities/hosts/host';
+import type { Environment } from '../../activities/hosts/host';
 
 export interface Settings {
   readonly home: string;

@@ -1,15 +1,15 @@
-import { EXIT_STATUS } from './exit-status';
+export const EXIT_STATUS = { done: 0, failed: 1, badInput: 2 } as const;
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** Under npm, one Ctrl-C arrives twice: from the terminal, and passed on by npm. */
 const ECHO_MS = 500;
 
-/** Calls `windDown` at the first Ctrl-C or SIGTERM, and exits at the second. Returns what stops listening. */
+/** Calls `windDown` at the first Ctrl-C or SIGTERM, and exits at the second. Returns a function that stops listening. */
 export function onInterrupt(windDown: () => void): () => void {
   return listen(firstThenExit(windDown));
 }
 
-/** The same, for a Ctrl-C or SIGTERM that no `onInterrupt` is waiting for. */
+/** Like `onInterrupt`, but only for a signal that arrives while no other listener is waiting for it. */
 export function onUnheededInterrupt(windDown: () => void): () => void {
   const listener = firstThenExit(windDown);
   return listen(() => {

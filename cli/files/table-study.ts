@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { type Command, Option } from 'commander';
 import { readTable } from '../../activities/files/read';
 import { InputError } from '../../shared/errors';
 import type { Table } from '../../shared/formats/table';
@@ -7,14 +8,30 @@ import { problemOfTable } from '../../shared/loop/simulate';
 import { type Results, resultFiles } from '../../shared/report/render';
 import { summarise } from '../../shared/report/text/summary';
 import type { Metric, Problem } from '../../shared/study/study';
-import { prepareOutFolder, writeOutFolder } from '../out-folder';
+import { collect, JSON_HELP } from '../terminal/options';
 import { print, printJson, printWarnings, tell } from '../terminal/print';
+import { prepareOutFolder, writeOutFolder } from './out-folder';
 
 export interface TableOptions {
   readonly metric?: readonly string[];
   readonly better?: Metric['better'];
   readonly out: string;
   readonly json?: boolean;
+}
+
+/** What `sonde fit` and `sonde simulate` both take. */
+export function withTableOptions(command: Command): Command {
+  return command
+    .argument('<table>', 'a row for each measurement; every column but the metrics is a dimension')
+    .option('--metric <name>', 'a column to model; may be repeated (default: the last)', collect)
+    .addOption(
+      new Option('--better <direction>', 'which way the metrics are better (default: by their names)').choices([
+        'lower',
+        'higher',
+      ]),
+    )
+    .requiredOption('--out <dir>', 'where to write the results')
+    .option('--json', JSON_HELP);
 }
 
 /** Reads the table, and makes sure that the results can be written before any work is done. */
