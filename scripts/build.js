@@ -91,6 +91,9 @@ function compile() {
     if (!fs.existsSync(path.relative('dist', file).replace(/\.(js|d\.ts)$/, '.ts'))) fs.rmSync(file);
   }
   execFileSync(process.execPath, [require.resolve('typescript/bin/tsc'), '--noCheck'], { stdio: ['ignore', 2, 2] });
+  for (const file of filesIn(SOURCE_FOLDERS)) {
+    if (file.endsWith('.sh')) write(path.join('dist', file), fs.readFileSync(file, 'utf8'));
+  }
   fs.chmodSync('dist/cli/main.js', 0o755);
 }
 

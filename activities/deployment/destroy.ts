@@ -2,7 +2,7 @@ import type { Leak } from '../../shared/contracts/deployment';
 import type { Handover, TeardownProgress } from '../../shared/deployment/launch';
 import { isInputError, messageOf } from '../../shared/errors';
 import type { Dependencies } from '../dependencies';
-import { HostLost } from '../hosts/errors';
+import { HostLost } from '../hosts/host';
 import type { LedgerEntry } from '../store/store';
 import { loadAllowedStudy } from '../study/stored';
 import { despiteLocks, insist } from './insist';

@@ -1,8 +1,7 @@
 import { CappedLog } from '../../shared/deployment/capped-log';
 import { PIECE_LENGTH, type Secrets } from '../../shared/deployment/secrets';
 import type { Dependencies } from '../dependencies';
-import { LOG_TAIL_BYTES } from '../hosts/conventions';
-import type { Host } from '../hosts/host';
+import { type Host, LOG_TAIL_BYTES } from '../hosts/host';
 import type { StepLog } from '../store/store';
 import type { ServiceUndo, Undo } from './ledger';
 import { readSecrets } from './read-secrets';

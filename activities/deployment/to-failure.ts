@@ -1,9 +1,8 @@
 import { ApplicationFailure } from '@temporalio/activity';
 import type { LaunchEnding } from '../../shared/deployment/launch';
-import type { FailureType } from '../../shared/errors';
-import { isInputError, messageOf } from '../../shared/errors';
+import { type FailureType, isInputError, messageOf } from '../../shared/errors';
 import { finalFailure } from '../activity';
-import { HostLost, HostRefused } from '../hosts/errors';
+import { HostLost, HostRefused } from '../hosts/host';
 import { StoreUnavailable } from '../store/outages';
 import { LaunchEnded, TryAgain } from './faults';
 import type { LaunchContext } from './launch-context';

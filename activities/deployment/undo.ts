@@ -1,7 +1,6 @@
 import { messageOf } from '../../shared/errors';
 import type { Dependencies } from '../dependencies';
-import { HostLost } from '../hosts/errors';
-import type { Host } from '../hosts/host';
+import { type Host, HostLost } from '../hosts/host';
 import { faultOfJob } from './faults';
 import type { ServiceUndo, TeardownUndo, Undo } from './ledger';
 import { readSecrets } from './read-secrets';

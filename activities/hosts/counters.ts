@@ -1,6 +1,8 @@
 import type { Counter } from './host';
 
 export const BYTES_PER_MB = 2 ** 20;
+/** USER_HZ, the unit of processor times in /proc. It is the same on every architecture that Node runs on. */
+export const TICKS_PER_SECOND = 100;
 
 /** Each is named for its column. A total is given in CPU seconds or in megabytes, and its column is the rate. */
 const COUNTERS = {

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { HostKind, ResolvedHost } from '../../shared/study/hosts/kinds';
 import type { Command } from '../../shared/study/study';
 import type { Resource } from '../../shared/study/trace';
@@ -32,18 +34,19 @@ export interface HostContext {
   readonly environment: Environment;
 }
 
+/** How a creation that waits for others is cancelled, and how it says what it waits for. */
+export interface Waiting {
+  readonly signal: AbortSignal;
+  readonly onWait?: (what: string) => void;
+}
+
 /** One kind of host. It keeps nothing in memory that it could not find again from the request. */
 export interface HostProvider<Kind extends HostKind = HostKind> {
   /**
    * Idempotent: it finds by name what an earlier try made. After an abort it returns only once it has stopped.
    * While it waits for others, it tells `onWait` what for, such as "a free machine of its pool".
    */
-  create(
-    request: HostRequest<Kind>,
-    source: Source,
-    signal: AbortSignal,
-    onWait?: (what: string) => void,
-  ): Promise<Host>;
+  create(request: HostRequest<Kind>, source: Source, signal: AbortSignal, onWait?: Waiting['onWait']): Promise<Host>;
   /** The host that `create` made, perhaps in another process. Throws HostLost when it is gone. */
   open(request: HostRequest<Kind>): Promise<Host>;
   /** Ends its processes and removes its files. Idempotent, and right after a `create` that never finished. */
@@ -113,7 +116,7 @@ export interface Counter {
   readonly isMachineWide: boolean;
 }
 
-/** Where one replica runs. Any method throws HostLost when the host is gone for good. */
+/** Where one replica runs. After any error but HostLost and HostRefused, the call is tried again. */
 export interface Host {
   /** Where the deployment's other hosts reach it. */
   readonly address: string;
@@ -145,4 +148,39 @@ export interface Host {
 
   /** A counter that cannot be had is left out. */
   readCounters(): Promise<Counter[]>;
+}
+
+/** The host is gone for good. The deployment starts again on new ones. */
+export class HostLost extends Error {
+  override readonly name = 'HostLost';
+}
+
+/** No retry can help: wrong credentials, an unknown image, a limit that cannot be enforced. The study stops. */
+export class HostRefused extends Error {
+  override readonly name = 'HostRefused';
+}
+
+/** The exit status of a job that SIGKILL ended. */
+export const KILLED_STATUS = 128 + 9;
+
+/** How much is read from the end of SONDE_OUTPUT and of SONDE_METRICS. */
+export const NAMED_LINES_BYTES = 4 * 2 ** 20;
+
+/** How much is read from the end of a service's log. */
+export const LOG_TAIL_BYTES = 2 ** 16;
+
+// The ports that hosts give out lie below the range that outgoing connections draw from, so that no connection takes
+// one before its service does.
+export const FIRST_PORT = 20_000;
+export const END_PORT = 32_768;
+
+/** Ids and names become file names, so they must not be able to lead anywhere else. */
+export function checkedName(name: string): string {
+  if (/^[\w.-]+$/.test(name) && !/^\.\.?$/.test(name)) return name;
+  throw new Error(`"${name}" cannot name a host or a job: use only letters, digits, ".", "_" and "-".`);
+}
+
+/** The text of .sh files without their comment lines, which a script's `pkill -f` could match on a command line. */
+export function readShellFiles(folder: string, ...names: string[]): string {
+  return names.map((name) => readFileSync(join(folder, `${name}.sh`), 'latin1').replace(/^ *#.*\n/gm, '')).join('');
 }

@@ -1,16 +1,15 @@
 import { mkdir } from 'node:fs/promises';
 import { Kysely } from 'kysely';
 import { isInputError, messageOf } from '../../shared/errors';
-import type { Engine } from './engine';
-import { migrate } from './migrate';
-import { namingOutages } from './outages';
+import type { Engine, Tables } from './database';
+import { migrate } from './migrations';
+import { withOutageErrors } from './outages';
 import { documentsIn, filesIn } from './owned';
 import { logsIn, tracesIn } from './recordings';
 import { leasesIn, ledgerIn } from './resources';
 import { runsIn, samplesIn } from './results';
 import { sqliteEngine } from './sqlite';
 import type { Store } from './store';
-import type { Tables } from './tables';
 
 export interface StoreLocation {
   readonly home: string;
@@ -24,14 +23,14 @@ export async function openStore(location: StoreLocation): Promise<Store> {
   try {
     return {
       id: await migrate(database, engine),
-      runs: namingOutages(runsIn(database), engine.place),
-      samples: namingOutages(samplesIn(database), engine.place),
-      documents: namingOutages(documentsIn(database), engine.place),
-      files: namingOutages(filesIn(database), engine.place),
-      logs: namingOutages(logsIn(database), engine.place),
-      traces: namingOutages(tracesIn(database), engine.place),
-      ledger: namingOutages(ledgerIn(database), engine.place),
-      leases: namingOutages(leasesIn(database), engine.place),
+      runs: withOutageErrors(runsIn(database), engine.place),
+      samples: withOutageErrors(samplesIn(database), engine.place),
+      documents: withOutageErrors(documentsIn(database), engine.place),
+      files: withOutageErrors(filesIn(database), engine.place),
+      logs: withOutageErrors(logsIn(database), engine.place),
+      traces: withOutageErrors(tracesIn(database), engine.place),
+      ledger: withOutageErrors(ledgerIn(database), engine.place),
+      leases: withOutageErrors(leasesIn(database), engine.place),
       close: () => database.destroy(),
     };
   } catch (error) {

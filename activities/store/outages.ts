@@ -15,7 +15,7 @@ const LASTING =
 type Methods = Record<string, (...values: never[]) => Promise<unknown>>;
 
 /** The same methods, which throw StoreUnavailable for an error that may pass. */
-export function namingOutages<Part extends Methods>(part: Part, place: string): Part {
+export function withOutageErrors<Part extends Methods>(part: Part, place: string): Part {
   const rethrow = (error: unknown): never => {
     const isOurs = error instanceof TypeError || error instanceof RangeError || error instanceof SyntaxError;
     const message = `The store at ${place} failed: ${messageOf(error)}`;

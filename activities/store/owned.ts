@@ -1,13 +1,13 @@
 import { type Kysely, type RawBuilder, sql } from 'kysely';
+import { type Tables, toBuffer } from './database';
 import type { Store } from './store';
-import { type Tables, toBuffer } from './tables';
 
-/** Not LIKE, in which a user's `%` and `_` would be patterns. */
+/** This avoids LIKE, in which a user's `%` and `_` would be patterns. */
 function under(owner: string, prefix: string): RawBuilder<boolean> {
   return sql<boolean>`owner = ${owner} and substr(key, 1, ${[...prefix].length}) = ${prefix}`;
 }
 
-/** Here rather than in SQL, where the order depends on the database's locale. */
+/** Rows are sorted here rather than in SQL, where the order depends on the database's locale. */
 function byKey(left: { key: string }, right: { key: string }): number {
   return left.key < right.key ? -1 : 1;
 }

@@ -1,7 +1,7 @@
 import { PostgresDialect, sql } from 'kysely';
 import { Pool } from 'pg';
 import { InputError } from '../../shared/errors';
-import type { Engine } from './engine';
+import type { Engine } from './database';
 
 /** "sond" in ASCII: any number will do that other users of the database do not lock. */
 const MIGRATION_LOCK = 0x736f6e64;

@@ -1,14 +1,14 @@
 import type { Kysely } from 'kysely';
 import type { Column, Trace } from '../../shared/study/trace';
+import { type Tables, toBuffer } from './database';
 import type { Store } from './store';
-import { type Tables, toBuffer } from './tables';
 
 export function logsIn(database: Kysely<Tables>): Store['logs'] {
   return {
     async put({ studyId, deploymentId, startedAtMs, text, ...log }) {
       await database
         .insertInto('logs')
-        // As bytes, since PostgreSQL's text cannot hold the NUL that a script may print.
+        // The text is stored as bytes, since PostgreSQL's text cannot hold the NUL that a script may print.
         .values({
           ...log,
           study_id: studyId,

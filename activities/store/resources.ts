@@ -1,6 +1,6 @@
 import type { Kysely } from 'kysely';
+import type { Tables } from './database';
 import type { Store } from './store';
-import type { Tables } from './tables';
 
 export function ledgerIn(database: Kysely<Tables>): Store['ledger'] {
   return {

@@ -1,7 +1,7 @@
 import type { Kysely } from 'kysely';
 import type { StoredSample } from '../../shared/study/sample';
+import type { Tables } from './database';
 import type { RunState, Store, StoredRun } from './store';
-import type { Tables } from './tables';
 
 export function runsIn(database: Kysely<Tables>): Store['runs'] {
   const all = database.selectFrom('runs').selectAll();

@@ -1,13 +1,13 @@
 import { closeSync, existsSync, openSync } from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type SqliteDatabase, SqliteDialect, sql } from 'kysely';
 import Database from 'libsql';
-import type { Engine } from './engine';
+import pRetry from 'p-retry';
+import type { Engine } from './database';
 
 /** The wait blocks the event loop, so it is short; an activity that meets a longer lock is retried. */
 const BUSY_TIMEOUT_MS = 3000;
-const WAL_ATTEMPTS = 50;
+const WAL_RETRIES = { retries: 49, minTimeout: 20, factor: 1 };
 
 export function sqliteEngine(home: string): Engine {
   const file = path.join(home, 'store.db');
@@ -31,15 +31,11 @@ async function connect(file: string): Promise<SqliteDatabase> {
   // What is deleted is overwritten, or step outputs would stay in the file's free pages.
   database.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}; pragma secure_delete = on`);
   // Two processes that switch a new file to WAL at once get "busy" without the timeout's wait.
-  for (let attempt = 1; ; attempt++) {
-    try {
-      database.exec('pragma journal_mode = wal; pragma synchronous = normal');
-      return withStatementCache(database);
-    } catch (error) {
-      if (!isBusy(error) || attempt === WAL_ATTEMPTS) throw error;
-      await sleep(20);
-    }
-  }
+  await pRetry(() => database.exec('pragma journal_mode = wal; pragma synchronous = normal'), {
+    ...WAL_RETRIES,
+    shouldRetry: ({ error }) => isBusy(error),
+  });
+  return withStatementCache(database);
 }
 
 /** Kysely prepares every query anew, and libsql frees a statement only when the garbage collector gets to it. */

@@ -2,7 +2,7 @@ import { readAssignments } from '../../shared/deployment/assignments';
 import type { Secrets } from '../../shared/deployment/secrets';
 import { messageOf } from '../../shared/errors';
 import type { Host, Job } from '../hosts/host';
-import type { Reading } from './readings';
+import type { HostReading } from './timeline';
 
 const JOB_ID = 'sonde.telemetry';
 const TIMEOUT_MS = 30_000;
@@ -26,7 +26,7 @@ export class ColumnCommand {
   }
 
   /** Fills in the reading when the command has finished. While it is still busy with an earlier one, this has none. */
-  fill(reading: Reading, signal: AbortSignal): void {
+  fill(reading: HostReading, signal: AbortSignal): void {
     this.running ??= this.read(signal)
       .then((printed) => {
         reading.printed = printed;

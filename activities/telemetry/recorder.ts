@@ -7,12 +7,11 @@ import type { TelemetrySettings } from '../../shared/study/study';
 import type { Column, Trace } from '../../shared/study/trace';
 import type { Counter, Host } from '../hosts/host';
 import { ColumnCommand } from './column-command';
-import { prometheusColumns } from './prometheus-columns';
-import { type Reading, traceOf } from './readings';
-import { Timeline } from './timeline';
+import type { RangeQuery } from './prometheus/query-range';
+import { type HostReading, Timeline, traceOf } from './timeline';
 
 export interface RecordingOptions {
-  /** Of the trace. */
+  /** The name of the trace. */
   readonly name: string;
   /** The same object that runs the measured job, so that it can count that job to its last moment. */
   readonly host: Host;
@@ -33,7 +32,7 @@ export interface Recording {
 }
 
 const FIRST_READING_TIMEOUT_MS = 5000;
-/** At the finest interval, one recording takes about half a percent of this many processors. */
+/** At the finest interval, one recording takes under 1% of this many processors (`npm run bench:speed`). */
 const PROCESSORS_PER_RECORDING = 2;
 const MOST_PROBLEMS = 10;
 
@@ -83,7 +82,7 @@ class Recorder implements Recording {
     let dueMs = performance.now();
     while (true) {
       const { intervalMs } = this.timeline;
-      // Beats that were missed are skipped: a rate over a sliver of an interval is mostly noise.
+      // Readings that were missed are skipped: a rate over a sliver of an interval is mostly noise.
       dueMs += intervalMs * Math.max(1, Math.ceil((performance.now() - dueMs) / intervalMs + 0.5));
       await setTimeout(dueMs - performance.now(), undefined, { signal }).catch(() => {});
       if (signal.aborted) return;
@@ -92,7 +91,7 @@ class Recorder implements Recording {
     }
   }
 
-  private async takeReading(): Promise<Reading> {
+  private async takeReading(): Promise<HostReading> {
     const beforeMs = performance.now();
     const counters = await this.options.host.readCounters().catch((error): Counter[] => {
       this.report(`Counters could not be read: ${messageOf(error)}`);
@@ -134,4 +133,27 @@ class Recorder implements Recording {
     this.problems.add(problem);
     this.options.onProblem?.(problem);
   }
+}
+
+const PROMETHEUS_TIMEOUT_MS = 30_000;
+
+/** `telemetry.prometheus`: for each row, given by its time in epoch seconds, the value at the nearest step. */
+async function prometheusColumns(
+  server: Pick<RangeQuery, 'url' | 'queries' | 'token'>,
+  rowTimes: Float64Array,
+  stepSeconds: number,
+): Promise<Column[]> {
+  // Loaded late, since most studies never need an HTTP client.
+  const { queryRange } = require('./prometheus/query-range') as typeof import('./prometheus/query-range');
+  const startSeconds = rowTimes[0];
+  const endSeconds = rowTimes[rowTimes.length - 1] + stepSeconds / 2;
+  const found = await queryRange(
+    { ...server, startSeconds, endSeconds, stepSeconds },
+    AbortSignal.timeout(PROMETHEUS_TIMEOUT_MS),
+  );
+  const stepOf = (seconds: number): number => Math.round((seconds - startSeconds) / stepSeconds);
+  const indexByStep = new Map(Array.from(found.t, (seconds, index) => [stepOf(seconds), index]));
+  const valueAt = (values: Float64Array, seconds: number): number =>
+    values[indexByStep.get(stepOf(seconds)) ?? -1] ?? Number.NaN;
+  return found.columns.map((column) => ({ ...column, values: rowTimes.map((time) => valueAt(column.values, time)) }));
 }

@@ -1,5 +1,6 @@
 import type { TelemetrySettings } from '../../shared/study/study';
-import type { Reading } from './readings';
+import type { Column, Trace } from '../../shared/study/trace';
+import type { Counter } from '../hosts/host';
 
 const FIRST_INTERVAL_MS = 100;
 /** Starting the user's command costs far more than reading counters. */
@@ -19,7 +20,7 @@ const COSTS_KEPT = 10;
  * dropped and the interval doubles. Totals lose nothing by that: their rates become means over the longer interval.
  */
 export class Timeline {
-  readings: Reading[] = [];
+  readings: HostReading[] = [];
   intervalMs: number;
   private readonly isIntervalGiven: boolean;
   private recentCostsMs: number[] = [];
@@ -33,7 +34,7 @@ export class Timeline {
     this.intervalMs = intervalMs ?? crowding * (run ? FIRST_INTERVAL_WITH_COMMAND_MS : FIRST_INTERVAL_MS);
   }
 
-  add(reading: Reading, costMs: number): void {
+  add(reading: HostReading, costMs: number): void {
     this.recentCostsMs = [...this.recentCostsMs, costMs].slice(-COSTS_KEPT);
     const rows = this.readings.push(reading) - 1;
     if (rows % 2 === 1 || !this.isTooFine(rows)) return;
@@ -43,9 +44,53 @@ export class Timeline {
 
   private isTooFine(rows: number): boolean {
     if (this.isIntervalGiven) return rows >= MOST_ROWS_AT_GIVEN_INTERVAL;
-    // The least, since a reading that had to wait for a processor took none from the workload meanwhile.
+    // The cheapest recent reading counts, since one that waited for a processor took none from the workload meanwhile.
     const isCostly = this.crowding * Math.min(...this.recentCostsMs) > MOST_COST * this.intervalMs;
     const canSpare = rows >= FEWEST_ROWS_TO_HALVE && this.intervalMs < LONGEST_INTERVAL_FOR_COST_MS;
     return rows >= MOST_ROWS || (isCostly && canSpare);
   }
+}
+
+export interface HostReading {
+  /** Since the recording began. */
+  readonly seconds: number;
+  /** Empty when the host could not be read. */
+  readonly counters: readonly Counter[];
+  /** What `telemetry.run` printed. It arrives after the rest. */
+  printed?: ReadonlyMap<string, number>;
+}
+
+/** A row for each reading but the first, covering the time since the one before. */
+export function traceOf(name: string, readings: readonly HostReading[]): Trace {
+  const rows = readings.slice(1);
+  const counters = new Map(readings.flatMap((reading) => reading.counters.map((each) => [each.name, each] as const)));
+  const printedNames = new Set(rows.flatMap(({ printed }) => [...(printed?.keys() ?? [])]));
+  const printedColumn = (column: string): Column => ({
+    name: column,
+    values: Float64Array.from(rows, ({ printed }) => printed?.get(column) ?? Number.NaN),
+  });
+  return {
+    name,
+    t: Float64Array.from(rows, ({ seconds }) => seconds),
+    columns: [
+      ...[...counters.values()].map((counter) => counterColumn(counter, readings)),
+      ...[...printedNames].map(printedColumn),
+    ],
+  };
+}
+
+function counterColumn({ name, resource, kind, isMachineWide }: Counter, readings: readonly HostReading[]): Column {
+  const values = readings.map(({ counters }) => counters.find((each) => each.name === name)?.value ?? Number.NaN);
+  const perRow = kind === 'total' ? ratesOf(values, readings) : values;
+  return { name, resource, isMachineWide, values: Float64Array.from(perRow.slice(1)) };
+}
+
+/** Each since the last total that could be read. A total that falls was reset, so its rate is unknown. */
+function ratesOf(totals: readonly number[], readings: readonly HostReading[]): number[] {
+  let last = 0;
+  return totals.map((total, index) => {
+    const rate = (total - totals[last]) / (readings[index].seconds - readings[last].seconds);
+    if (!Number.isNaN(total)) last = index;
+    return rate >= 0 && Number.isFinite(rate) ? rate : Number.NaN;
+  });
 }

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Runs one of PostgreSQL's programs, wherever they are installed. The server refuses root, so root runs it as nobody.
+# shellcheck disable=SC2086 # $nobody holds several options.
 set -eu
 
 # Debian keeps the server's programs off the PATH.

@@ -1,6 +1,5 @@
 import { Kysely, sql } from 'kysely';
-import { migrate } from '../../activities/store/migrate';
-import { MIGRATIONS } from '../../activities/store/migrations';
+import { MIGRATIONS, migrate } from '../../activities/store/migrations';
 import { openStore } from '../../activities/store/open';
 import { sqliteEngine } from '../../activities/store/sqlite';
 import { temporaryFolder } from '../support/folders';

@@ -1,6 +1,5 @@
 import { counter, networkCounters } from '../../activities/hosts/counters';
-import { traceOf } from '../../activities/telemetry/readings';
-import { Timeline } from '../../activities/telemetry/timeline';
+import { Timeline, traceOf } from '../../activities/telemetry/timeline';
 import type { TelemetrySettings } from '../../shared/study/study';
 
 /** The trace of a host that uses two processors throughout. */

@@ -3,19 +3,17 @@ import type Docker from 'dockerode';
 import { messageOf } from '../../../shared/errors';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { BYTES_PER_MB } from '../counters';
-import { HostLost, HostRefused } from '../errors';
-import { isOwn, type Tags } from '../provisioning/tags';
-import { type Channel, tailOf } from '../remote/channel';
+import { HostLost, HostRefused, readShellFiles } from '../host';
+import { isOwn, type Tags } from '../provisioning';
+import { type Channel, tailOf } from '../remote/session';
 import { statusOf, unlessMissing } from './engine';
-import { networkNameOf } from './network';
 
 const CPU_PERIOD_MICROSECONDS = 100_000;
-/** The container's first process. Its `wait` also reaps the orphans that jobs leave. */
-const IDLE = 'trap exit TERM; while :; do sleep 86400 & wait; done';
+const IDLE = readShellFiles(__dirname, 'idle');
 /** Failures to start that the study's own settings cause. The engine answers 500 for these too. */
 const WRONG_SETTING = /executable file|no such file|unable to find user|memory limit|exec format/i;
 
-/** Nothing, too, when the name belongs to a container that is not ours. */
+/** A container that has the name but not our tags is not found. */
 export async function findContainer(engine: Docker, tags: Tags): Promise<Docker.ContainerInspectInfo | undefined> {
   const found = await unlessMissing(engine.getContainer(tags['sonde.host']).inspect());
   return isOwn(found?.Config.Labels, tags) ? found : undefined;
@@ -79,6 +77,30 @@ export async function openShell(engine: Docker, tags: Tags): Promise<Channel> {
   const ended = new Promise<string>((resolve) => {
     for (const event of ['end', 'close']) socket.once(event, () => resolve(stderr() || 'its shell ended'));
   });
-  // Ending the input first lets the shell exit, which the engine does not see to.
+  // The input is ended first, since the engine would leave the shell running after a mere disconnection.
   return { input: socket, output, ended, close: () => socket.end(() => socket.destroy()) };
+}
+
+function networkNameOf(tags: Tags): string {
+  return tags['sonde.deployment'];
+}
+
+/** The deployment's own network, so that parallel deployments can use the same ports and never meet. */
+export async function ensureNetwork(engine: Docker, tags: Tags): Promise<void> {
+  const name = networkNameOf(tags);
+  const found = await unlessMissing(engine.getNetwork(name).inspect());
+  const { 'sonde.host': _, ...Labels } = tags;
+  if (!found) await engine.createNetwork({ Name: name, Driver: 'bridge', CheckDuplicate: true, Labels });
+  else if (!isOwn(found.Labels, tags))
+    throw new HostRefused(`A network named ${name} exists, and is not this study's.`);
+}
+
+/** The deployment's last container takes the network with it. */
+export async function removeNetworkIfUnused(engine: Docker, tags: Tags): Promise<void> {
+  const network = engine.getNetwork(networkNameOf(tags));
+  const found = await unlessMissing(network.inspect());
+  if (!isOwn(found?.Labels, tags)) return;
+  const label = [`sonde.deployment=${tags['sonde.deployment']}`];
+  const containers = await engine.listContainers({ all: true, filters: { label } });
+  if (!containers.some(({ Labels }) => isOwn(Labels, tags))) await unlessMissing(network.remove());
 }

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import Docker from 'dockerode';
 import { messageOf } from '../../../shared/errors';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
-import { HostRefused } from '../errors';
-import type { Environment } from '../host';
+import { type Environment, HostRefused } from '../host';
+import { secretValue } from '../provisioning';
 
 const USUAL_ENDPOINT = 'unix:///var/run/docker.sock';
 
@@ -38,14 +39,14 @@ function certificatesIn(folder: string): Buffer[] {
   }
 }
 
-interface Abilities {
+interface EngineInfo {
   readonly NCPU: number;
   readonly MemoryLimit: boolean;
   readonly CpuCfsQuota: boolean;
 }
 
 /** An engine that has answered before is more likely restarting than wrongly named. */
-export async function abilitiesOf(engine: Docker, endpoint: string, hasAnswered: boolean): Promise<Abilities> {
+export async function infoOf(engine: Docker, endpoint: string, hasAnswered: boolean): Promise<EngineInfo> {
   try {
     return await engine.info();
   } catch (error) {
@@ -55,7 +56,7 @@ export async function abilitiesOf(engine: Docker, endpoint: string, hasAnswered:
 }
 
 /** An engine that lacks a limit only warns, and the study would go on to measure a setting that does nothing. */
-export function checkLimits({ cpus, memory_mb }: Spec, info: Abilities): void {
+export function checkLimits({ cpus, memory_mb }: Spec, info: EngineInfo): void {
   if (cpus !== undefined && cpus > info.NCPU) {
     throw new HostRefused(`A container asks for ${cpus} cpus, but the Docker engine's machine has ${info.NCPU}.`);
   }
@@ -76,4 +77,38 @@ export async function unlessMissing<Value>(request: Promise<Value>): Promise<Val
     if (statusOf(error) === 404) return undefined;
     throw error;
   }
+}
+
+/** The library puts the name into a URL as it is. */
+const IMAGE_NAME = /^\w[\w.:@-]*(\/\w[\w.:@-]*)*$/;
+/** The engine answers 500 for most failures of a pull, so only the words tell which may pass. */
+const PASSING_FAILURE =
+  /toomanyrequests|too many requests|unexpected EOF|connection reset|bad gateway|service unavailable/i;
+
+/** Pulls the image unless the engine has it. */
+export async function ensureImage(
+  engine: Docker,
+  { image, registry }: ResolvedHost<'docker'>,
+  environment: Environment,
+  abortSignal: AbortSignal,
+): Promise<void> {
+  if (!IMAGE_NAME.test(image)) throw new HostRefused(`"${image}" is not the name of an image.`);
+  const authconfig = registry && { username: registry.username, password: secretValue(registry.password, environment) };
+  const failure = await pullIfMissing(engine, image, { authconfig, abortSignal }).catch((error) => {
+    if (statusOf(error) === undefined) throw error;
+    return messageOf(error);
+  });
+  if (failure === undefined) return;
+  const message = `The Docker engine lacks the image ${image} and cannot pull it: ${failure.trim()}`;
+  throw PASSING_FAILURE.test(failure) ? new Error(message) : new HostRefused(message);
+}
+
+/** A failure after the pull has begun comes as a line of its progress. */
+async function pullIfMissing(engine: Docker, image: string, options: object): Promise<string | undefined> {
+  if (await unlessMissing(engine.getImage(image).inspect())) return undefined;
+  for await (const line of createInterface({ input: await engine.pull(image, options) })) {
+    const { error }: { error?: string } = JSON.parse(line || '{}');
+    if (error) return error;
+  }
+  return undefined;
 }

@@ -1,21 +1,25 @@
 import type Docker from 'dockerode';
 import pLimit from 'p-limit';
 import type { HostContext, HostProvider, HostRequest } from '../host';
-import { type Note, noteOn } from '../provisioning/note';
-import { tagsOf } from '../provisioning/tags';
-import { type Route, ShellHosts } from '../remote/hosts';
-import { ensureContainer, findContainer, openShell, runningContainer } from './container';
-import { abilitiesOf, checkLimits, endpointOf, engineAt, unlessMissing } from './engine';
-import { ensureImage } from './image';
-import { ensureNetwork, removeNetworkIfUnused } from './network';
+import { type HostRecord, hostRecord, tagsOf } from '../provisioning';
+import { RemoteHosts, type Route } from '../remote/hosts';
+import {
+  ensureContainer,
+  ensureNetwork,
+  findContainer,
+  openShell,
+  removeNetworkIfUnused,
+  runningContainer,
+} from './container';
+import { checkLimits, endpointOf, engineAt, ensureImage, infoOf, unlessMissing } from './engine';
 
 type Request = HostRequest<'docker'>;
 
 export function createDockerProvider({ store, environment }: HostContext): HostProvider<'docker'> {
-  const hosts = new ShellHosts(store);
+  const hosts = new RemoteHosts(store);
   const answered = new Set<string>();
   // A later `sonde cleanup` may run with another DOCKER_HOST.
-  const endpointUsed = ({ name }: Request): Note<string> => noteOn(store, name);
+  const endpointUsed = ({ name }: Request): HostRecord<string> => hostRecord(store, name);
 
   // The engine's own check for a second network of one name is only best effort.
   const networkChanges = pLimit(1);
@@ -31,7 +35,7 @@ export function createDockerProvider({ store, environment }: HostContext): HostP
       const endpoint = endpointOf(request.spec, environment);
       const engine = engineAt(endpoint, environment);
       const tags = tagsOf(request, store);
-      checkLimits(request.spec, await abilitiesOf(engine, endpoint, answered.has(endpoint)));
+      checkLimits(request.spec, await infoOf(engine, endpoint, answered.has(endpoint)));
       answered.add(endpoint);
       await ensureImage(engine, request.spec, environment, signal);
       signal.throwIfAborted();

@@ -1,8 +1,8 @@
 import { chmodSync, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn, readRecord } from '../../files/disk';
-import { checkedName } from '../conventions';
-import type { Limits } from './limits';
+import { checkedName } from '../host';
+import type { HostLimits } from './limits';
 import { Cgroup } from './processes/cgroup';
 import type { Marker } from './processes/process-table';
 
@@ -13,7 +13,7 @@ export const READABLE = 0o755;
 const JOB_PREFIX = 'job-';
 
 /** All that is known of a host. It is written before anything that it names is made. */
-export interface HostRecord {
+export interface LocalHostRecord {
   /** Random, so that no other host's processes or cgroups can be taken for this one's. */
   readonly token: string;
   readonly bootId: string;
@@ -21,7 +21,7 @@ export interface HostRecord {
   readonly notBefore: number;
   readonly sourceFolder?: string;
   readonly outsideRoots: readonly string[];
-  readonly limits: Limits;
+  readonly limits: HostLimits;
 }
 
 export interface JobFolder {
@@ -31,7 +31,7 @@ export interface JobFolder {
   readonly cgroup?: Cgroup;
 }
 
-/** Whatever the umask. */
+/** The folder gets this mode whatever the umask is. */
 export function makeFolder(path: string, mode: number): void {
   if (mkdirSync(path, { recursive: true, mode })) chmodSync(path, mode);
 }
@@ -48,7 +48,7 @@ export class HostFolder {
   readonly ports: string;
   readonly pauseFile: string;
   /** Lists the processes that lived when the newest snapshot was taken. */
-  readonly witnessesFile: string;
+  readonly pausedAtSnapshotFile: string;
   /** Exists from the end of `create` to the start of `destroy`. */
   readonly readyFile: string;
   /** Holds a cgroup for each job, where this machine lets us make them. */
@@ -58,20 +58,20 @@ export class HostFolder {
 
   constructor(
     readonly path: string,
-    readonly record: HostRecord,
+    readonly record: LocalHostRecord,
   ) {
     this.work = join(path, 'work');
     this.source = join(path, 'source');
     this.snapshots = join(path, 'snapshots');
     this.ports = join(path, 'ports');
     this.pauseFile = join(path, 'paused.json');
-    this.witnessesFile = join(path, 'witnesses.json');
+    this.pausedAtSnapshotFile = join(path, 'witnesses.json');
     this.readyFile = join(path, 'ready');
     if (record.limits.cgroup) this.cgroup = new Cgroup(record.limits.cgroup);
   }
 
   static at(path: string): HostFolder | undefined {
-    const record = readRecord<HostRecord>(recordFileIn(path));
+    const record = readRecord<LocalHostRecord>(recordFileIn(path));
     return record && new HostFolder(path, record);
   }
 

@@ -2,29 +2,21 @@ import { randomUUID } from 'node:crypto';
 import { chmodSync, existsSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { errorCode } from '../../files/disk';
-import type { Job } from '../host';
-import { confine } from './enforcement';
+import { type Job, readShellFiles } from '../host';
 import { type HostFolder, makeFolder, READABLE } from './folder';
-import type { Machine } from './machine';
+import { applyLimits } from './limits';
+import type { WorkerMachine } from './machine';
+import { recordMembers } from './membership';
 import { LOOPBACK } from './network';
-import { enrol } from './processes/membership';
 import type { ProcessInfo } from './processes/process-table';
 import { sourceFolderOf } from './source';
-import { Supervisor } from './supervisor';
+import { Supervisor, type SupervisorMode } from './supervisor';
 
 /** Any user that a script becomes may append. Nobody else can find the file, whose name is random. */
 const APPENDABLE = 0o622;
+const SUPERVISOR = readShellFiles(__dirname, 'supervisor');
 
-export interface LaunchPlan {
-  readonly job: Job;
-  /** The start of the names of this launch's files, from `newFilePrefix`. */
-  readonly prefix: string;
-  readonly script: string;
-  readonly scriptArgument: string;
-  readonly output: 'pipe' | 'ignore';
-}
-
-export interface Launch {
+export interface WaitingJob {
   readonly supervisor: Supervisor;
   /** The job's own process, which waits for `supervisor.letStart()`. */
   readonly own: ProcessInfo;
@@ -34,21 +26,29 @@ export interface Launch {
 export class Launcher {
   constructor(
     private readonly host: HostFolder,
-    private readonly machine: Machine,
+    private readonly machine: WorkerMachine,
   ) {}
 
+  /** The start of the names of one launch's files. */
   newFilePrefix(job: Job): string {
     return join(this.host.addJob(job.id).path, randomUUID());
   }
 
-  async launch(plan: LaunchPlan): Promise<Launch> {
-    const folder = this.host.job(plan.job.id);
-    const supervisor = await this.startSupervisor(plan);
+  /** `argument` is the mode's own, which supervisor.sh describes. */
+  async launch(job: Job, prefix: string, mode: SupervisorMode, argument: string): Promise<WaitingJob> {
+    const { shell } = this.machine;
+    const folder = this.host.job(job.id);
+    const env = this.environmentOf(job, prefix);
+    this.prepareFiles(env);
+    const command = typeof job.command === 'string' ? [...shell.forScripts, job.command, 'script'] : job.command;
+    const { variable, file } = folder.marker;
+    const commandLine = [...shell.forSupervisor, SUPERVISOR, 'sonde', mode, variable, file, argument, ...command];
+    const supervisor = await Supervisor.start(commandLine, mode, { cwd: this.host.work, env });
     try {
       const [own] = this.machine.table.some((await supervisor.expect('pid')) ?? []);
-      if (!own) throw new Error(`The shell for "${plan.job.id}" ended before it could start the command.`);
-      enrol(folder, [own]);
-      await confine(own.pid, folder, this.host.record.limits);
+      if (!own) throw new Error(`The shell for "${job.id}" ended before it could start the command.`);
+      recordMembers(folder, [own]);
+      await applyLimits(own.pid, folder, this.host.record.limits);
       return { supervisor, own };
     } catch (error) {
       supervisor.release();
@@ -69,19 +69,13 @@ export class Launcher {
     };
   }
 
-  private startSupervisor({ job, prefix, script, scriptArgument, output }: LaunchPlan): Promise<Supervisor> {
-    const { shell } = this.machine;
-    const { marker } = this.host.job(job.id);
-    const env = this.environmentOf(job, prefix);
+  private prepareFiles(env: Job['env']): void {
     for (const file of [env.SONDE_OUTPUT, env.SONDE_METRICS]) {
       writeFileSync(file, '');
       chmodSync(file, APPENDABLE);
     }
     // A script may have removed it, and teardown must still run.
     if (!existsSync(this.host.work)) makeFolder(this.host.work, READABLE);
-    const command = typeof job.command === 'string' ? [...shell.forScripts, job.command, 'script'] : job.command;
-    const commandLine = [...shell.forSupervisor, script, 'sonde', marker.variable, marker.file, scriptArgument];
-    return Supervisor.start({ commandLine: [...commandLine, ...command], folder: this.host.work, env, output });
   }
 }
 

@@ -1,16 +1,13 @@
 import { existsSync } from 'node:fs';
-import { HostLost } from '../errors';
-import type { Host } from '../host';
+import { type Host, HostLost } from '../host';
 import type { HostFolder } from './folder';
-import { HostSnapshots } from './host-snapshots';
+import { HostSnapshots, Pause } from './host-snapshots';
 import { Launcher } from './launcher';
-import type { Machine } from './machine';
+import type { WorkerMachine } from './machine';
+import { endProcesses, Membership } from './membership';
 import { Meter } from './meter';
 import { answersHttp, claimPort, isListening, LOOPBACK } from './network';
-import { Membership } from './processes/membership';
-import { Pause } from './processes/pause';
-import { endProcesses } from './processes/signals';
-import { Run } from './run';
+import { JobRun } from './run';
 import { Services } from './services';
 import { addSourceFiles } from './source';
 
@@ -18,7 +15,7 @@ export function hostLost(path: string): HostLost {
   return new HostLost(`The local host at ${path} is gone: it was removed, or the machine restarted.`);
 }
 
-export function openLocalHost(host: HostFolder, machine: Machine): Host {
+export function openLocalHost(host: HostFolder, machine: WorkerMachine): Host {
   const membership = new Membership(host, machine.table);
   const launcher = new Launcher(host, machine);
   const services = new Services(host, launcher, membership);
@@ -41,7 +38,7 @@ export function openLocalHost(host: HostFolder, machine: Machine): Host {
     address: LOOPBACK,
     sendFiles: whileThere((files) => addSourceFiles(host, files)),
     run: whileThere((job, options = {}) =>
-      new Run(job, options, { host, launcher, meter, stop: () => stop(job.id) }).result(),
+      new JobRun(job, options, { host, launcher, meter, stop: () => stop(job.id) }).result(),
     ),
     startService: whileThere((job) => services.start(job)),
     serviceState: whileThere((jobId) => services.state(jobId)),
@@ -57,7 +54,7 @@ export function openLocalHost(host: HostFolder, machine: Machine): Host {
   };
 }
 
-export async function endAllProcesses(host: HostFolder, machine: Machine): Promise<void> {
+export async function endAllProcesses(host: HostFolder, machine: WorkerMachine): Promise<void> {
   const membership = new Membership(host, machine.table);
   new Pause(host, membership).resume();
   await endProcesses(membership, host.jobs());

@@ -2,15 +2,14 @@ import { textIfPresent } from '../../files/disk';
 import { BYTES_PER_MB, counter, networkCounters } from '../counters';
 import type { Counter } from '../host';
 import type { HostFolder } from './folder';
-import type { Membership } from './processes/membership';
+import type { Membership } from './membership';
 import { keyOf, type ProcessInfo, refreshed } from './processes/process-table';
-import { Tally } from './tally';
 
 /** Reads a host's counters. Totals rise from reading to reading of one meter, from no particular origin. */
 export class Meter {
-  private readonly cpuSeconds = new Tally();
-  private readonly readBytes = new Tally();
-  private readonly writtenBytes = new Tally();
+  private readonly cpuSeconds = new RisingTotal();
+  private readonly readBytes = new RisingTotal();
+  private readonly writtenBytes = new RisingTotal();
   private readonly supervisorPids = new Set<number>();
   private readonly hasDiskCounts: boolean;
   /** Undefined until the first reading. */
@@ -78,5 +77,56 @@ export class Meter {
     if (uses.length === 0 && members.length > 0) return undefined;
     const sharedBytes = Math.max(0, ...uses.map((use) => use.sharedBytes));
     return uses.reduce((bytes, use) => bytes + use.privateBytes, sharedBytes);
+  }
+}
+
+interface Share {
+  readonly parentKey?: string;
+  /** What has been counted for it. */
+  readonly amount: number;
+  /** Its reading lacked a child's amount. The next one may hold it, if the child was collected just after this one. */
+  readonly isAwaitingChild: boolean;
+}
+
+/**
+ * A total that only rises, over processes that come and go. The kernel adds a process's amount to its parent's when
+ * that collects it, which is how children that live between two readings are counted. So what had been counted for
+ * a process that has gone is taken off the growth of its nearest living ancestor.
+ */
+export class RisingTotal {
+  private shares = new Map<string, Share>();
+  /** Undefined when there are processes, and none can be read. */
+  total?: number;
+  private sum = 0;
+
+  /** Parents must have been read before their children, or one collected in between would count twice. */
+  update(processes: readonly ProcessInfo[], amountOf: (member: ProcessInfo) => number | undefined): void {
+    const keysByPid = new Map(processes.map((member) => [member.pid, keyOf(member)]));
+    const counted = this.countedFor(new Set(keysByPid.values()));
+    const shares = new Map<string, Share>();
+    let isReadable = processes.length === 0;
+    for (const member of processes) {
+      const key = keyOf(member);
+      const before = counted.get(key) ?? 0;
+      const reading = amountOf(member);
+      const amount = reading ?? before;
+      const isAwaitingChild = amount < before && !this.shares.get(key)?.isAwaitingChild;
+      isReadable ||= reading !== undefined;
+      this.sum += Math.max(0, amount - before);
+      const parentKey = keysByPid.get(member.parentPid);
+      shares.set(key, { parentKey, amount: isAwaitingChild ? before : amount, isAwaitingChild });
+    }
+    this.shares = shares;
+    this.total = isReadable ? this.sum : undefined;
+  }
+
+  private countedFor(present: ReadonlySet<string>): Map<string, number> {
+    const counted = new Map<string, number>();
+    for (const [key, { amount }] of this.shares) {
+      let ancestor: string | undefined = key;
+      while (ancestor && !present.has(ancestor)) ancestor = this.shares.get(ancestor)?.parentKey;
+      if (ancestor) counted.set(ancestor, (counted.get(ancestor) ?? 0) + amount);
+    }
+    return counted;
   }
 }

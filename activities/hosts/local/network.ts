@@ -2,10 +2,11 @@ import { randomInt } from 'node:crypto';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { get as httpGet } from 'node:http';
 import { get as httpsGet } from 'node:https';
-import { connect, createServer } from 'node:net';
+import { connect } from 'node:net';
 import { dirname, join } from 'node:path';
-import { errorCode, namesIn } from '../../files/disk';
-import { END_PORT, FIRST_PORT } from '../conventions';
+import getPort from 'get-port';
+import { namesIn } from '../../files/disk';
+import { END_PORT, FIRST_PORT } from '../host';
 import { type HostFolder, makeFolder, PASSABLE } from './folder';
 
 export const LOOPBACK = '127.0.0.1';
@@ -14,15 +15,20 @@ const MOST_TRIES = 1000;
 const PROBE_TIMEOUT_MS = 5000;
 
 /** A port that nothing listens on and no other host holds. It is this host's until that is destroyed. */
-export async function claimPort(host: HostFolder): Promise<number> {
+export function claimPort(host: HostFolder): Promise<number> {
   makeFolder(host.ports, PASSABLE);
+  return getPort({ port: claimedPorts(host) });
+}
+
+/** Claims one random port at a time, and gives up the claim when it is asked for another. */
+function* claimedPorts(host: HostFolder): Generator<number> {
   for (let tries = 0; tries < MOST_TRIES; tries++) {
     const port = randomInt(FIRST_PORT, END_PORT);
     const claim = join(host.ports, String(port));
     if (existsSync(claim)) continue;
     // Claim first and look second: of two workers that want one port, at least one then sees the other.
     writeFileSync(claim, '');
-    if (holdersOf(port, dirname(host.path)) === 1 && (await canBind(port))) return port;
+    if (holdersOf(port, dirname(host.path)) === 1) yield port;
     rmSync(claim);
   }
   throw new Error(`No port from ${FIRST_PORT} to ${END_PORT - 1} is free.`);
@@ -32,15 +38,7 @@ function holdersOf(port: number, hostsFolder: string): number {
   return namesIn(hostsFolder).filter((name) => existsSync(join(hostsFolder, name, 'ports', String(port)))).length;
 }
 
-function canBind(port: number): Promise<boolean> {
-  return new Promise((resolve, reject) => {
-    const server = createServer((socket) => socket.destroy());
-    server.on('error', (error) => (errorCode(error) === 'EADDRINUSE' ? resolve(false) : reject(error)));
-    server.listen({ port, exclusive: true }, () => server.close(() => resolve(true)));
-  });
-}
-
-/** On either loopback address, since a server told to listen on "localhost" may choose IPv6. */
+/** Tries both loopback addresses, since a server told to listen on "localhost" may choose IPv6. */
 export async function isListening(port: number): Promise<boolean> {
   return (await accepts(LOOPBACK, port)) || accepts('::1', port);
 }

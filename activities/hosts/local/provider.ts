@@ -4,17 +4,22 @@ import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../../shared/errors';
 import { isWithin, realPathOf, writeRecord } from '../../files/disk';
-import { checkedName } from '../conventions';
-import { HostRefused } from '../errors';
-import type { Host, HostContext, HostProvider, HostRequest, Source } from '../host';
-import { createCgroups, removeCgroups } from './enforcement';
-import { HostFolder, type HostRecord, makeFolder, PASSABLE, READABLE, recordFileIn } from './folder';
-import { planLimits } from './limits';
+import {
+  checkedName,
+  type Host,
+  type HostContext,
+  type HostProvider,
+  HostRefused,
+  type HostRequest,
+  type Source,
+} from '../host';
+import { HostFolder, type LocalHostRecord, makeFolder, PASSABLE, READABLE, recordFileIn } from './folder';
+import { createCgroups, planLimits, removeCgroups } from './limits';
 import { endAllProcesses, hostLost, openLocalHost } from './local-host';
-import { inspectMachine, type Machine } from './machine';
-import { rawPath } from './snapshots/raw-path';
+import { inspectMachine, type WorkerMachine } from './machine';
 import { Remover } from './snapshots/remover';
 import { checkSnapshotPaths, outsideRoots } from './snapshots/roots';
+import { rawPath } from './snapshots/walk';
 import { addSourceFiles } from './source';
 
 type Request = HostRequest<'local'>;
@@ -23,7 +28,7 @@ type Context = Pick<HostContext, 'home' | 'environment'>;
 /** Hosts that are folders under SONDE_HOME, and processes on the worker's own machine. */
 export function createLocalProvider(
   context: Context,
-  machine: Machine = inspectMachine(context.environment),
+  machine: WorkerMachine = inspectMachine(context.environment),
 ): HostProvider<'local'> {
   return new LocalProvider(context, machine);
 }
@@ -36,7 +41,7 @@ class LocalProvider implements HostProvider<'local'> {
 
   constructor(
     private readonly context: Context,
-    private readonly machine: Machine,
+    private readonly machine: WorkerMachine,
   ) {
     this.hostsFolder = realPathOf(join(context.home, 'hosts'));
     this.bootId = machine.table.bootId();
@@ -94,7 +99,7 @@ class LocalProvider implements HostProvider<'local'> {
     if (problems.length > 0) throw new HostRefused(problems.join('\n'));
     const token = randomBytes(12).toString('hex');
     const neighbours = request.spec.cpus ? this.liveHosts().map(({ record }) => record.limits) : [];
-    const record: HostRecord = {
+    const record: LocalHostRecord = {
       token,
       bootId: this.bootId,
       notBefore: this.machine.table.now(),

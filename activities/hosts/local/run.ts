@@ -1,16 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { KILLED_STATUS } from '../conventions';
-import type { Job, JobResult, RunOptions } from '../host';
-import { outOfMemoryKills } from './enforcement';
-import { namedLinesIn } from './file-end';
+import { type Job, type JobResult, KILLED_STATUS, type RunOptions } from '../host';
 import type { HostFolder } from './folder';
-import { type Launch, type Launcher, NOT_STARTABLE_STATUS, whyNotStartable } from './launcher';
-import { lineEndHint } from './line-ends';
+import { lineEndHint, namedLinesIn } from './job-output';
+import { type Launcher, NOT_STARTABLE_STATUS, type WaitingJob, whyNotStartable } from './launcher';
+import { outOfMemoryKills } from './limits';
 import type { Meter } from './meter';
-import { readUntil } from './output-reader';
-import type { Supervisor } from './supervisor';
-import { RUN_SCRIPT } from './supervisor-scripts';
+import { readUntil, type Supervisor } from './supervisor';
 
 const STDERR_KEPT_CHARACTERS = 4096;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -25,7 +21,7 @@ interface RunContext {
 type Exit = Pick<JobResult, 'exitStatus' | 'wallSeconds'>;
 
 /** One run of a job, from its launch to the exit of its own process. */
-export class Run {
+export class JobRun {
   private readonly endOfOutput = randomUUID();
   private stderrEnd = '';
 
@@ -54,8 +50,9 @@ export class Run {
     const { host, launcher } = this.context;
     const killsBefore = outOfMemoryKills(host.record.limits);
     try {
-      const plan = { job: this.job, prefix, script: RUN_SCRIPT, scriptArgument: this.endOfOutput };
-      const { isTimedOut, ...exit } = await this.follow(await launcher.launch({ ...plan, output: 'pipe' }));
+      const { isTimedOut, ...exit } = await this.follow(
+        await launcher.launch(this.job, prefix, 'run', this.endOfOutput),
+      );
       if (isTimedOut) return { ending: 'timeout', ...exit };
       const isOutOfMemory = exit.exitStatus !== 0 && outOfMemoryKills(host.record.limits) > killsBefore;
       return { ending: isOutOfMemory ? 'out-of-memory' : 'exited', ...exit };
@@ -67,7 +64,7 @@ export class Run {
     }
   }
 
-  private async follow({ supervisor, own }: Launch): Promise<Exit & { readonly isTimedOut: boolean }> {
+  private async follow({ supervisor, own }: WaitingJob): Promise<Exit & { readonly isTimedOut: boolean }> {
     const { signal, timeoutMs = Number.POSITIVE_INFINITY } = this.options;
     const stopWatching = this.context.meter.watch(own.parentPid);
     try {
@@ -119,7 +116,7 @@ function settlesInTime(work: Promise<unknown>, timeoutMs: number, signal?: Abort
       resolve(isInTime);
     };
     const giveUp = (): void => finish(false);
-    // A busy worker's timer is late, and runs before it reads of an exit that came in time.
+    // On a busy worker the timer can fire before an exit that came in time is read, so setImmediate lets that go first.
     const timer = timeoutMs > LONGEST_TIMER_MS ? undefined : setTimeout(() => setImmediate(giveUp), timeoutMs);
     signal?.addEventListener('abort', giveUp);
     work.then(() => finish(true), giveUp);

@@ -1,17 +1,14 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readRecord, textIfPresent, writeRecord } from '../../files/disk';
-import { KILLED_STATUS, LOG_TAIL_BYTES } from '../conventions';
-import type { Host, Job, ServiceState } from '../host';
-import { outOfMemoryKills } from './enforcement';
-import { endOf, namedLinesIn } from './file-end';
+import { type Host, type Job, KILLED_STATUS, LOG_TAIL_BYTES, type ServiceState } from '../host';
+import { pollLocally } from '../poll';
 import type { HostFolder } from './folder';
+import { endOf, lineEndHint, namedLinesIn } from './job-output';
 import { type Launcher, NOT_STARTABLE_STATUS, whyNotStartable } from './launcher';
-import { lineEndHint } from './line-ends';
-import type { Membership } from './processes/membership';
-import { pollUntil } from './processes/poll';
+import { outOfMemoryKills } from './limits';
+import type { Membership } from './membership';
 import type { ProcessId } from './processes/process-table';
-import { SERVICE_SCRIPT } from './supervisor-scripts';
 
 const RECORD_NAME = 'service.json';
 /** How long a supervisor may take to write its last files after its service has ended. */
@@ -41,8 +38,7 @@ export class Services {
     const save = (own?: ProcessId): void =>
       writeRecord(this.recordFile(job.id), { prefix, own, command: job.command, outOfMemoryKillsBefore });
     try {
-      const plan = { job, prefix, script: SERVICE_SCRIPT, scriptArgument: prefix };
-      const { supervisor, own } = await this.launcher.launch({ ...plan, output: 'ignore' });
+      const { supervisor, own } = await this.launcher.launch(job, prefix, 'serve', prefix);
       try {
         save(own);
         supervisor.letStart();
@@ -63,7 +59,7 @@ export class Services {
     const record = readRecord<ServiceRecord>(this.recordFile(jobId));
     if (!record) return { isRunning: false };
     if (record.own && this.membership.survivorsOf([record.own]).length > 0) return { isRunning: true };
-    await pollUntil(() => statusOf(record) !== undefined || isLogClosed(record), SUPERVISOR_LAG_MS);
+    await pollLocally(() => statusOf(record) !== undefined || isLogClosed(record), SUPERVISOR_LAG_MS);
     const exitStatus = statusOf(record) ?? KILLED_STATUS;
     if (exitStatus === 0 && this.hasProcesses(jobId)) return { isRunning: true, exitStatus };
     const isOutOfMemory = outOfMemoryKills(this.host.record.limits) > record.outOfMemoryKillsBefore;
@@ -75,7 +71,7 @@ export class Services {
     if (!record) return { log: '', outputs: '' };
     const { prefix, command } = record;
     if (!isLogClosed(record) && !this.hasProcesses(jobId))
-      await pollUntil(() => isLogClosed(record), SUPERVISOR_LAG_MS);
+      await pollLocally(() => isLogClosed(record), SUPERVISOR_LAG_MS);
     const newer = endOf(`${prefix}.log`, LOG_TAIL_BYTES);
     const log = Buffer.concat([endOf(`${prefix}.log.old`, LOG_TAIL_BYTES - newer.length), newer]).toString();
     const env = this.launcher.environmentOf({ id: jobId, command, env: {} }, prefix);
@@ -86,7 +82,7 @@ export class Services {
   /** Once the processes have ended: waits until no supervisor has anything left to write in the host's folder. */
   async allClosed(): Promise<void> {
     const records = this.host.jobs().flatMap(({ path }) => readRecord<ServiceRecord>(join(path, RECORD_NAME)) ?? []);
-    await pollUntil(() => records.every(isLogClosed), SUPERVISOR_LAG_MS);
+    await pollLocally(() => records.every(isLogClosed), SUPERVISOR_LAG_MS);
   }
 
   /** A daemon that forks just as it is looked for can be missed once, but hardly twice. */

@@ -2,8 +2,7 @@ import { chmodSync, existsSync, lstatSync, readlinkSync, rmSync, symlinkSync } f
 import { writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { isWithin, namesIn } from '../../files/disk';
-import { HostRefused } from '../errors';
-import type { SourceFile } from '../host';
+import { HostRefused, type SourceFile } from '../host';
 import { type HostFolder, makeFolder, READABLE } from './folder';
 
 /** The study's own folder, in place, until files are sent. */

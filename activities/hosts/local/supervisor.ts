@@ -1,17 +1,14 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import { tolerating } from '../../files/disk';
 
-export interface SupervisorOptions {
-  readonly commandLine: readonly string[];
-  readonly folder: string;
-  readonly env: Readonly<Record<string, string>>;
-  readonly output: 'pipe' | 'ignore';
-}
+/** A run's output comes to the worker, and a service's goes to its log. */
+export type SupervisorMode = 'run' | 'serve';
 
-/** The worker's end of the conversation with a supervisor. */
+/** The worker's end of the conversation with supervisor.sh. */
 export class Supervisor {
   private readonly control: Socket;
   private readonly lines: AsyncIterator<string, undefined>;
@@ -24,15 +21,14 @@ export class Supervisor {
     this.control.on('error', () => {});
   }
 
-  /** In a session of its own, where neither the terminal's Ctrl-C nor the worker's death reaches it. */
-  static async start({ commandLine, folder, env, output }: SupervisorOptions): Promise<Supervisor> {
-    const [program, ...options] = commandLine;
-    const child = spawn(program, options, {
-      cwd: folder,
-      env,
-      detached: true,
-      stdio: ['ignore', output, output, 'pipe'],
-    });
+  /** It runs in a session of its own, where neither the terminal's Ctrl-C nor the worker's death reaches it. */
+  static async start(
+    [program, ...values]: readonly string[],
+    mode: SupervisorMode,
+    options: SpawnOptions,
+  ): Promise<Supervisor> {
+    const output = mode === 'run' ? 'pipe' : 'ignore';
+    const child = spawn(program, values, { ...options, detached: true, stdio: ['ignore', output, output, 'pipe'] });
     await once(child, 'spawn');
     child.unref();
     return new Supervisor(child);
@@ -55,15 +51,41 @@ export class Supervisor {
     this.control.write('\n');
   }
 
-  /** For when a script has stopped its whole process group. The group's id is ours until Node collects its leader. */
+  /** Continues a process group that a script has stopped. The group's id is ours until Node collects its leader. */
   wake(): void {
     const { pid, exitCode, signalCode } = this.child;
     if (pid && exitCode === null && signalCode === null)
       tolerating(['ESRCH', 'EPERM'], () => process.kill(-pid, 'SIGCONT'));
   }
 
-  /** The job's processes go on. One that has not been let start never does. */
+  /** Hangs up. A job that has started goes on, and one that is still waiting never starts. */
   release(): void {
     for (const stream of this.child.stdio) stream?.destroy();
   }
+}
+
+/** Passes on a stream's text up to `ending`, and resolves there, or when the stream closes without it. */
+export function readUntil(stream: Readable, ending: string, onText: (text: string) => void): Promise<void> {
+  return new Promise((resolve) => {
+    let held = '';
+    const finish = (text: string): void => {
+      stream.off('data', take).off('close', close);
+      if (text) onText(text);
+      resolve();
+    };
+    const close = (): void => finish(held);
+    const take = (chunk: string): void => {
+      const text = held + chunk;
+      const end = text.indexOf(ending);
+      if (end >= 0) {
+        finish(text.slice(0, end));
+        return;
+      }
+      // The ending may arrive in two parts.
+      const start = text.lastIndexOf(ending[0]);
+      held = start >= 0 && ending.startsWith(text.slice(start)) ? text.slice(start) : '';
+      if (text.length > held.length) onText(text.slice(0, text.length - held.length));
+    };
+    stream.setEncoding('utf8').on('data', take).on('close', close).on('error', close);
+  });
 }

@@ -1,13 +1,13 @@
 import type { AxiosInstance } from 'axios';
-import { HostRefused } from '../errors';
+import { HostRefused } from '../host';
 import type { Cloud } from './cloud';
-import { ApiError, httpClientFor, type Request, send } from './http';
+import { ApiError, type ApiRequest, httpClientFor, send } from './http';
 import { issueToken, type Service, type Token } from './keystone';
 
 /** A catalog gives Nova's address with its version, and the others' mostly without. */
 const VERSIONS: Readonly<Record<Service, string>> = { compute: '', image: '/v2', network: '/v2.0' };
 
-type Options = Omit<Request, 'url' | 'headers'>;
+type Options = Omit<ApiRequest, 'url' | 'headers'>;
 
 /** Nova and Neutron link to the next page under `KEY_links`, and Glance under `next`. */
 type Page = Readonly<Record<string, unknown>> & { readonly next?: string };

@@ -1,6 +1,6 @@
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { suggest } from '../../../shared/text/suggest';
-import { HostRefused } from '../errors';
+import { HostRefused } from '../host';
 import type { Api } from './api';
 
 type Spec = ResolvedHost<'openstack'>;

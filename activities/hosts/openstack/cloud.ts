@@ -3,9 +3,8 @@ import { parse } from 'yaml';
 import { z } from 'zod';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { suggest } from '../../../shared/text/suggest';
-import { HostRefused } from '../errors';
-import type { Environment } from '../host';
-import { secretValue } from '../provisioning/secret';
+import { type Environment, HostRefused } from '../host';
+import { secretValue } from '../provisioning';
 
 /** Settings by their names in clouds.yaml, with those under `auth` among the rest. */
 export type Cloud = Readonly<Record<string, string | undefined>> & { readonly auth_url: string };

@@ -2,12 +2,13 @@ import { readFileSync } from 'node:fs';
 import { Agent } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import axios, { type AxiosInstance, type AxiosRequestConfig, type AxiosResponse } from 'axios';
+import pRetry, { type RetryContext } from 'p-retry';
 import { messageOf } from '../../../shared/errors';
-import { HostRefused } from '../errors';
+import { HostRefused } from '../host';
 import type { Cloud } from './cloud';
 
 const TIMEOUT_MS = 60_000;
-const MOST_TRIES = 6;
+const RETRIES = 5;
 const FIRST_PAUSE_MS = 200;
 const LONGEST_PAUSE_MS = 60_000;
 const MOST_QUOTED_CHARACTERS = 300;
@@ -17,6 +18,7 @@ export class ApiError extends Error {
   constructor(
     message: string,
     readonly status?: number,
+    readonly retryAfterMs?: number,
   ) {
     super(message);
   }
@@ -27,7 +29,7 @@ export class ApiError extends Error {
   }
 }
 
-export interface Request extends Pick<AxiosRequestConfig, 'method' | 'params' | 'data' | 'headers'> {
+export interface ApiRequest extends Pick<AxiosRequestConfig, 'method' | 'params' | 'data' | 'headers'> {
   readonly url: string;
   /** Sending it twice would do the thing twice, so it is repeated only when it was turned away. */
   readonly isOnceOnly?: boolean;
@@ -47,19 +49,25 @@ export function httpClientFor({ cacert, verify, insecure }: Cloud): AxiosInstanc
 }
 
 /** Rides out rate limits and passing failures. */
-export async function send<Body>(http: AxiosInstance, request: Request): Promise<AxiosResponse<Body>> {
+export function send<Body>(http: AxiosInstance, request: ApiRequest): Promise<AxiosResponse<Body>> {
   const { isOnceOnly, signal, ...config } = request;
-  for (let tries = 1; ; tries++) {
-    const answer = await http.request<Body>(config).catch(messageOf);
-    const response = typeof answer === 'string' ? undefined : answer;
-    if (response && response.status < 300) return response;
-    const reason = response ? `${response.status} ${faultOf(response.data)}` : answer;
-    const error = new ApiError(`${config.method ?? 'GET'} ${config.url}: ${reason}`, response?.status);
-    const mayRepeat = error.status === 429 || (error.isInDoubt && !isOnceOnly);
-    if (!mayRepeat || tries === MOST_TRIES) throw error;
-    const pauseMs = retryAfterMs(response?.headers['retry-after']) || FIRST_PAUSE_MS * 2 ** (tries - 1);
-    await sleep(Math.min(pauseMs, LONGEST_PAUSE_MS), undefined, { signal });
-  }
+  // The cloud may name the pause, so it is taken here and p-retry adds none.
+  const shouldRetry = async ({ error, retriesConsumed }: RetryContext): Promise<boolean> => {
+    if (!(error instanceof ApiError && (error.status === 429 || (error.isInDoubt && !isOnceOnly)))) return false;
+    const pauseMs = error.retryAfterMs || FIRST_PAUSE_MS * 2 ** retriesConsumed;
+    return await sleep(Math.min(pauseMs, LONGEST_PAUSE_MS), true, { signal });
+  };
+  return pRetry(() => sendOnce<Body>(http, config), { retries: RETRIES, minTimeout: 0, shouldRetry });
+}
+
+async function sendOnce<Body>(http: AxiosInstance, config: AxiosRequestConfig): Promise<AxiosResponse<Body>> {
+  const label = `${config.method ?? 'GET'} ${config.url}`;
+  const response = await http.request<Body>(config).catch((error) => {
+    throw new ApiError(`${label}: ${messageOf(error)}`);
+  });
+  const { status, data, headers } = response;
+  if (status < 300) return response;
+  throw new ApiError(`${label}: ${status} ${faultOf(data)}`, status, retryAfterMs(headers['retry-after']));
 }
 
 /** The header is in seconds, or a date. */

@@ -1,5 +1,5 @@
 import type { AxiosInstance } from 'axios';
-import { HostRefused } from '../errors';
+import { HostRefused } from '../host';
 import type { Cloud } from './cloud';
 import { send } from './http';
 
@@ -30,7 +30,7 @@ export async function issueToken(http: AxiosInstance, cloud: Cloud): Promise<Tok
   const { headers, data } = await send<TokenBody>(http, { method: 'POST', url, data: { auth: authOf(cloud) } });
   const id = headers['x-subject-token'];
   if (!id) throw new HostRefused(`${url} gave no token. Check that auth_url is that of Keystone v3.`);
-  // Its length of life, not its end, since the cloud's clock may differ from ours.
+  // The token's lifetime is used rather than its expiry time, since the cloud's clock may differ from ours.
   const lifeMs = Date.parse(data.token.expires_at) - Date.parse(data.token.issued_at);
   return { id, renewAtMs: Date.now() + USED_LIFE * lifeMs, urlOf: (service) => endpointOf(data, service, cloud) };
 }

@@ -1,86 +1,92 @@
-import { HostRefused } from '../errors';
-import type { Note } from '../provisioning/note';
-import type { Tags } from '../provisioning/tags';
+import pRetry from 'p-retry';
+import { HostRefused, type Waiting } from '../host';
+import { pollCloud } from '../poll';
+import type { HostRecord, Tags } from '../provisioning';
 import type { Api } from './api';
 import { ApiError } from './http';
-import { pollFor } from './poll';
-import { ownServers, type Server } from './servers';
+import { type NovaServer, ownServers } from './servers';
 
-const MOST_LOST_ORDERS = 3;
+/** How often a server is ordered again after an order whose reply was lost. */
+const REORDERS = 2;
 
 /** How far the making of a server has come. */
-export interface Progress {
+export interface ServerRecord {
   readonly orderedAtMs: number;
   readonly serverId?: string;
   readonly access?: { readonly address: string; readonly sshAddress: string; readonly hostKey: string };
 }
 
-export interface Order {
+export interface ServerOrder {
   readonly api: Api;
   readonly tags: Tags;
-  readonly note: Note<Progress>;
+  readonly record: HostRecord<ServerRecord>;
   /** How long a server whose order got no reply may take to show in the list. */
-  readonly settleMs: number;
+  readonly listingDelayMs: number;
 }
 
 /** All the servers that earlier orders made, those whose reply was lost included. */
-export async function serversOrdered({ api, tags, note, settleMs }: Order, signal?: AbortSignal): Promise<Server[]> {
-  const progress = await note.read();
+export async function serversOrdered(
+  { api, tags, record, listingDelayMs }: ServerOrder,
+  signal?: AbortSignal,
+): Promise<NovaServer[]> {
+  const progress = await record.read();
   if (!progress) return [];
-  const waitMs = progress.serverId ? 0 : progress.orderedAtMs + settleMs - Date.now();
-  const found = await pollFor(waitMs, signal, async () => {
-    const servers = await ownServers(api, tags);
-    return servers.length > 0 ? servers : undefined;
-  });
-  return found ?? [];
+  const waitMs = progress.serverId ? 0 : progress.orderedAtMs + listingDelayMs - Date.now();
+  const look = (): Promise<NovaServer[] | false> => ownServers(api, tags).then((found) => found.length > 0 && found);
+  return (await pollCloud(look, waitMs, signal)) || [];
 }
 
 /** Nova has no idempotent create, so every order is preceded by a search for the last one's server. */
-export async function orderServer(order: Order, choices: object, signal: AbortSignal): Promise<void> {
-  for (let orders = 1; ; orders++) {
-    try {
-      const [earlier] = await serversOrdered(order, signal);
-      const serverId = earlier?.id ?? (await orderWithinQuota(order, choices, signal));
-      return await order.note.write({ orderedAtMs: Date.now(), serverId });
-    } catch (error) {
-      if (!(error instanceof ApiError && error.isInDoubt) || orders === MOST_LOST_ORDERS) throw error;
-    }
-  }
+export function orderServer(order: ServerOrder, choices: object, waiting: Waiting): Promise<void> {
+  const findOrOrder = async (): Promise<void> => {
+    const [earlier] = await serversOrdered(order, waiting.signal);
+    if (earlier) await order.record.write({ orderedAtMs: Date.now(), serverId: earlier.id });
+    else await orderWithinQuota(order, choices, waiting);
+  };
+  return pRetry(findOrOrder, {
+    retries: REORDERS,
+    minTimeout: 0,
+    shouldRetry: ({ error }) => error instanceof ApiError && error.isInDoubt,
+  });
 }
 
 /** A full quota is worth waiting out only while other deployments hold some of it. */
-async function orderWithinQuota(order: Order, choices: object, signal: AbortSignal): Promise<string | undefined> {
+async function orderWithinQuota(order: ServerOrder, choices: object, { signal, onWait }: Waiting): Promise<void> {
   let mayBeFreed = true;
-  return await pollFor(Number.POSITIVE_INFINITY, signal, async () => {
+  const tryOrder = async (): Promise<boolean> => {
     try {
-      return await sendOrder(order, choices, signal);
+      const serverId = await sendOrder(order, choices, signal);
+      await order.record.write({ orderedAtMs: Date.now(), serverId });
+      return true;
     } catch (error) {
       if (!(error instanceof ApiError) || error.isInDoubt || error.status === 429) throw error;
       const isQuota = error.status === 413 || (error.status === 403 && /quota|maximum number/i.test(error.message));
       if (!isQuota || !mayBeFreed) throw new HostRefused(`OpenStack refused to create a server: ${error.message}`);
       // Even with no others now, it tries once more: the last may have gone a moment ago.
       mayBeFreed = await hasOtherDeployments(order);
-      return undefined;
+      if (mayBeFreed) onWait?.('room in its OpenStack quota');
+      return false;
     }
-  });
+  };
+  await pollCloud(tryOrder, Number.POSITIVE_INFINITY, signal);
 }
 
-async function sendOrder({ api, tags, note }: Order, choices: object, signal: AbortSignal): Promise<string> {
+async function sendOrder({ api, tags, record }: ServerOrder, choices: object, signal: AbortSignal): Promise<string> {
   signal.throwIfAborted();
-  await note.write({ orderedAtMs: Date.now() });
+  await record.write({ orderedAtMs: Date.now() });
   const data = { server: { ...choices, name: tags['sonde.host'], metadata: tags } };
   try {
     const options = { method: 'POST', data, isOnceOnly: true, signal };
     return (await api.request<{ server: { id: string } }>('compute', '/servers', options)).server.id;
   } catch (error) {
     const isTurnedAway = error instanceof ApiError && !error.isInDoubt;
-    await (isTurnedAway ? note.remove() : note.write({ orderedAtMs: Date.now() }));
+    await (isTurnedAway ? record.remove() : record.write({ orderedAtMs: Date.now() }));
     throw error;
   }
 }
 
-async function hasOtherDeployments({ api, tags }: Order): Promise<boolean> {
-  const servers = await api.list<Server>('compute', '/servers/detail', 'servers');
+async function hasOtherDeployments({ api, tags }: ServerOrder): Promise<boolean> {
+  const servers = await api.list<NovaServer>('compute', '/servers/detail', 'servers');
   return servers.some(
     ({ metadata = {} }) =>
       metadata['sonde.store'] === tags['sonde.store'] &&

@@ -1,8 +1,11 @@
-import { HostLost } from '../errors';
-import { isOwn, type Tags } from '../provisioning/tags';
+import { messageOf } from '../../../shared/errors';
+import { HostLost, HostRefused } from '../host';
+import { pollCloud } from '../poll';
+import { isOwn, type Tags } from '../provisioning';
+import { LoginRefused, tryLogin } from '../ssh/connect';
+import type { Login } from '../ssh/login';
 import type { Api } from './api';
 import { ApiError } from './http';
-import { pollFor } from './poll';
 
 const BUILD_TIMEOUT_MS = 30 * 60_000;
 const DELETE_TIMEOUT_MS = 5 * 60_000;
@@ -15,7 +18,7 @@ interface Address {
   readonly 'OS-EXT-IPS:type'?: 'fixed' | 'floating';
 }
 
-export interface Server {
+export interface NovaServer {
   readonly id: string;
   readonly name: string;
   readonly status: string;
@@ -25,16 +28,16 @@ export interface Server {
 }
 
 /** Nova takes `name` for a regular expression, and lets many servers have the same one. */
-export async function ownServers(api: Api, tags: Tags): Promise<Server[]> {
+export async function ownServers(api: Api, tags: Tags): Promise<NovaServer[]> {
   const name = tags['sonde.host'];
-  const found = await api.list<Server>('compute', '/servers/detail', 'servers', { params: { name } });
+  const found = await api.list<NovaServer>('compute', '/servers/detail', 'servers', { params: { name } });
   return found.filter(
     (server) => server.name === name && isOwn(server.metadata, tags) && !DELETED.includes(server.status),
   );
 }
 
 /** Throws HostLost when the server will not run again by itself. */
-export async function liveServer(api: Api, id: string): Promise<Server> {
+export async function liveServer(api: Api, id: string): Promise<NovaServer> {
   const server = await serverWithId(api, id);
   if (!server) throw new HostLost(`The server ${id} is gone.`);
   if (!DOWN.includes(server.status)) return server;
@@ -43,11 +46,12 @@ export async function liveServer(api: Api, id: string): Promise<Server> {
   );
 }
 
-export async function awaitActive(api: Api, id: string, signal: AbortSignal): Promise<Server> {
-  const active = await pollFor(BUILD_TIMEOUT_MS, signal, async () => {
+export async function awaitActive(api: Api, id: string, signal: AbortSignal): Promise<NovaServer> {
+  const ifActive = async (): Promise<NovaServer | undefined> => {
     const server = await liveServer(api, id);
     return server.status === 'ACTIVE' && addressesOf(server).fixed !== undefined ? server : undefined;
-  });
+  };
+  const active = await pollCloud(ifActive, BUILD_TIMEOUT_MS, signal);
   if (active) return active;
   throw new HostLost(`The server ${id} was not active with an address after ${BUILD_TIMEOUT_MS / 60_000} minutes.`);
 }
@@ -56,12 +60,11 @@ export async function awaitActive(api: Api, id: string, signal: AbortSignal): Pr
 export async function deleteServer(api: Api, id: string): Promise<void> {
   await unlessMissing(api.request('compute', `/servers/${id}`, { method: 'DELETE' }));
   const isGone = async (): Promise<boolean> => DELETED.includes((await serverWithId(api, id))?.status ?? 'DELETED');
-  if (!(await pollFor(DELETE_TIMEOUT_MS, undefined, isGone)))
-    throw new Error(`The server ${id} has not been deleted yet.`);
+  if (!(await pollCloud(isGone, DELETE_TIMEOUT_MS))) throw new Error(`The server ${id} has not been deleted yet.`);
 }
 
-/** IPv4 where there is a choice. */
-export function addressesOf(server: Server): { fixed?: string; floating?: string } {
+/** It prefers IPv4 addresses. */
+export function addressesOf(server: NovaServer): { fixed?: string; floating?: string } {
   const all = Object.values(server.addresses ?? {})
     .flat()
     .sort((left, right) => left.version - right.version);
@@ -69,8 +72,8 @@ export function addressesOf(server: Server): { fixed?: string; floating?: string
   return { fixed: all.find((address) => !isFloating(address))?.addr, floating: all.find(isFloating)?.addr };
 }
 
-async function serverWithId(api: Api, id: string): Promise<Server | undefined> {
-  return (await unlessMissing(api.request<{ server: Server }>('compute', `/servers/${id}`)))?.server;
+async function serverWithId(api: Api, id: string): Promise<NovaServer | undefined> {
+  return (await unlessMissing(api.request<{ server: NovaServer }>('compute', `/servers/${id}`)))?.server;
 }
 
 function unlessMissing<Body>(request: Promise<Body>): Promise<Body | undefined> {
@@ -78,4 +81,38 @@ function unlessMissing<Body>(request: Promise<Body>): Promise<Body | undefined> 
     if (error instanceof ApiError && error.status === 404) return undefined;
     throw error;
   });
+}
+
+/** Booting may take this many times as long as a running server may be out of reach. */
+const BOOT_ALLOWANCE = 10;
+
+/**
+ * Waits for a new server to let us in, and returns the host key that it showed.
+ * It may answer before it has been given its key, so a refusal counts only once it has lasted `lostAfterMs`.
+ */
+export async function awaitFirstLogin(
+  login: Login,
+  checkAlive: () => Promise<unknown>,
+  lostAfterMs: number,
+  signal: AbortSignal,
+): Promise<string> {
+  let refusedAtMs: number | undefined;
+  let problem = '';
+  const logIn = async (): Promise<string | undefined> => {
+    try {
+      return await tryLogin({ ...login, trustsAnyKey: true });
+    } catch (error) {
+      if (error instanceof LoginRefused) refusedAtMs ??= Date.now();
+      const isEarly = error instanceof LoginRefused && Date.now() < (refusedAtMs ?? 0) + lostAfterMs;
+      if (error instanceof HostRefused && !isEarly) throw error;
+      problem = messageOf(error);
+      await checkAlive();
+      return undefined;
+    }
+  };
+  const hostKey = await pollCloud(logIn, BOOT_ALLOWANCE * lostAfterMs, signal);
+  if (hostKey) return hostKey;
+  throw new HostRefused(
+    `The new server at ${login.host} never answered over SSH (${problem}). Check security_groups, or give a jump host.`,
+  );
 }

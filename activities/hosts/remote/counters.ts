@@ -1,7 +1,6 @@
-import { BYTES_PER_MB, counter, networkCounters } from '../counters';
+import { BYTES_PER_MB, counter, networkCounters, TICKS_PER_SECOND } from '../counters';
 import type { Counter } from '../host';
 
-const TICKS_PER_SECOND = 100;
 const SECTORS_PER_MB = BYTES_PER_MB / 512;
 
 type Reading = readonly [name: Parameters<typeof counter>[0], value: number];

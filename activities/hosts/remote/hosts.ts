@@ -1,17 +1,15 @@
 import type { Store } from '../../store/store';
-import type { Host, HostRequest, Source } from '../host';
-import { tagsOf } from '../provisioning/tags';
-import type { Connect } from './channel';
+import type { Host, HostRequest, Source, SourceFile } from '../host';
+import { tagsOf } from '../provisioning';
 import { parseCounters } from './counters';
-import { settleCoveredPaths } from './covered-paths';
 import { jobsOn } from './jobs';
 import { networkOn } from './network';
+import type { Call, Connect } from './session';
 import { BULK_TIMEOUT_MS, type CallOptions, Shell } from './shell';
-import { snapshotsOn } from './snapshots';
-import { upload } from './upload';
+import { saveCoveredPaths, snapshotsOn } from './snapshots';
 
 /** How long a host may be out of reach before it counts as lost. */
-export const PATIENCE_MS = 60_000;
+export const LOST_AFTER_MS = 60_000;
 
 /** How to get to a host that exists. */
 export interface Route {
@@ -23,13 +21,13 @@ export interface Route {
 }
 
 /** Makes a Host of anything that can run `sh`. It keeps one shell for each. */
-export class ShellHosts {
+export class RemoteHosts {
   private readonly shells = new Map<string, Shell>();
   private readonly clearings = new Map<string, Promise<unknown>>();
 
   constructor(
     private readonly store: Store,
-    private readonly patienceMs: number = PATIENCE_MS,
+    private readonly lostAfterMs: number = LOST_AFTER_MS,
   ) {}
 
   /** Makes the replica's folder and sends the study's files. Safe to repeat. */
@@ -38,7 +36,7 @@ export class ShellHosts {
     const shell = this.shellTo(route);
     const tags = JSON.stringify(tagsOf(route.request, this.store));
     await shell.call([['check_tools'], ['make_folder', tags]], { signal });
-    await settleCoveredPaths(shell, route.request.snapshotPaths);
+    await saveCoveredPaths(shell, route.request.snapshotPaths);
     await upload(shell, await source.files(), signal);
     return hostOn(shell, route);
   }
@@ -81,7 +79,7 @@ export class ShellHosts {
         label: `The host ${name} at ${address}`,
         connect,
         folder: { parent: folder, name: `${name}.${this.store.id.slice(0, 8)}` },
-        patienceMs: this.patienceMs,
+        lostAfterMs: this.lostAfterMs,
       });
     this.shells.set(name, shell);
     return shell;
@@ -97,4 +95,33 @@ function hostOn(shell: Shell, { request, address }: Route): Host {
     ...snapshotsOn(shell),
     readCounters: async () => parseCounters((await shell.ask(['print_counters']))[0]),
   };
+}
+
+/** The block size of `put_bytes`. */
+const BLOCK_BYTES = 512 * 1024;
+const MOST_CALLS_PER_REQUEST = 200;
+
+/** Small files travel together, and a large one in blocks. */
+async function upload(shell: Shell, files: readonly SourceFile[], signal?: AbortSignal): Promise<void> {
+  let calls: Call[] = [];
+  let bytes = 0;
+  const flush = async (): Promise<void> => {
+    signal?.throwIfAborted();
+    await shell.call([['enter_folder'], ...calls], { signal });
+    calls = [];
+    bytes = 0;
+  };
+  for (const { path, content, isExecutable } of files) {
+    if (path.split('/').some((name) => name === '' || name === '..')) {
+      throw new Error(`The file "${path}" would land outside SONDE_SOURCE.`);
+    }
+    for (let block = 0; block === 0 || block * BLOCK_BYTES < content.length; block++) {
+      const piece = Buffer.from(content.subarray(block * BLOCK_BYTES, (block + 1) * BLOCK_BYTES));
+      calls.push(['put_bytes', path, block, piece.toString('base64')]);
+      bytes += piece.length;
+      if (bytes >= BLOCK_BYTES || calls.length >= MOST_CALLS_PER_REQUEST) await flush();
+    }
+    if (isExecutable) calls.push(['make_executable', path]);
+  }
+  await flush();
 }

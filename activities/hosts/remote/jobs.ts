@@ -1,12 +1,21 @@
 import { randomUUID } from 'node:crypto';
-import { checkedName, KILLED_STATUS, LOG_TAIL_BYTES, NAMED_LINES_BYTES } from '../conventions';
-import type { Host, Job, JobResult, RunOptions, ServiceState } from '../host';
-import { Follower } from './follower';
-import { type Exit, parseExit } from './job-result';
-import { SUPERVISOR } from './library/jobs';
+import { StringDecoder } from 'node:string_decoder';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  checkedName,
+  type Host,
+  type Job,
+  type JobResult,
+  KILLED_STATUS,
+  LOG_TAIL_BYTES,
+  NAMED_LINES_BYTES,
+  type RunOptions,
+  type ServiceState,
+} from '../host';
+import { type Call, inParts, lineOf, quote, readLibrary } from './session';
 import type { Shell } from './shell';
-import { type Call, inParts, lineOf, quote } from './words';
 
+const SUPERVISOR = readLibrary('memory-kills', 'supervisor');
 const GRACE_SECONDS = 5;
 const KILLED: Exit = { exitStatus: KILLED_STATUS, isOutOfMemory: false };
 
@@ -42,7 +51,7 @@ function supervisorOf({ command, env }: Job): Buffer {
   const exports = lineOf(['export', ...Object.entries(env).map(([name, value]) => `${name}=${value}`)]);
   const program =
     typeof command === 'string' ? `"$SONDE_SHELL" $SONDE_STRICT -c ${quote(command)}` : command.map(quote).join(' ');
-  return Buffer.from(`become_job() {\n${exports}\nexec ${program}\n}\n${SUPERVISOR}\nsupervise "$@"; exit\n`, 'latin1');
+  return Buffer.from(`become_job() {\n${exports}\nexec ${program}\n}\n${SUPERVISOR}`, 'latin1');
 }
 
 async function stop(shell: Shell, jobId: string): Promise<void> {
@@ -80,4 +89,88 @@ async function awaitResult(shell: Shell, jobId: string, options: RunOptions): Pr
   const { exitStatus, isOutOfMemory, wallSeconds = follower.elapsedMs / 1000 } = exit;
   const ending = isLate ? 'timeout' : isOutOfMemory ? 'out-of-memory' : 'exited';
   return { ending, exitStatus, wallSeconds, outputs, metrics };
+}
+
+const CHUNK_BYTES = 4 * 1024 * 1024;
+const SHORTEST_PAUSE_MS = 10;
+const LONGEST_PAUSE_MS = 1000;
+/** What a job left running may print for ever. */
+const MOST_CHUNKS_AFTER_EXIT = 256;
+
+/** Follows a running job by its files on the host, so a dropped connection loses and repeats nothing. */
+class Follower {
+  private readonly startedAtMs = performance.now();
+  private readonly streams = (['stdout', 'stderr'] as const).map((name) => ({
+    name,
+    offset: 0,
+    decoder: new StringDecoder(),
+  }));
+  private isBehind = false;
+
+  constructor(
+    private readonly shell: Shell,
+    private readonly jobFolder: string,
+    private readonly onOutput: RunOptions['onOutput'],
+  ) {}
+
+  get elapsedMs(): number {
+    return performance.now() - this.startedAtMs;
+  }
+
+  /** Gives nothing when the job is still running at the timeout, or at an abort. */
+  async awaitExit(timeoutMs: number, signal?: AbortSignal): Promise<Exit | undefined> {
+    for (;;) {
+      const { elapsedMs } = this;
+      const exit = await this.poll();
+      if (exit || elapsedMs >= timeoutMs || signal?.aborted) return exit;
+      // A long job is asked less often, which keeps the asking out of its measurement.
+      const pauseMs = this.isBehind ? 0 : Math.min(elapsedMs / 8, timeoutMs - this.elapsedMs, LONGEST_PAUSE_MS);
+      await sleep(Math.max(SHORTEST_PAUSE_MS, pauseMs), undefined, { signal }).catch(() => undefined);
+    }
+  }
+
+  /** Passes on the rest of the output. */
+  async drain(): Promise<void> {
+    for (let chunks = 0; this.isBehind && chunks < MOST_CHUNKS_AFTER_EXIT; chunks++) await this.poll();
+  }
+
+  private async poll(): Promise<Exit | undefined> {
+    const offsets = this.streams.map(({ offset }) => offset);
+    const [result, ...chunks] = await this.shell.call([
+      ['enter_folder'],
+      ['follow_job', this.jobFolder, ...offsets, this.onOutput ? CHUNK_BYTES : 0],
+    ]);
+    this.streams.forEach((stream, index) => {
+      stream.offset += chunks[index].length;
+      const text = stream.decoder.write(chunks[index]);
+      if (text !== '') this.onOutput?.(stream.name, text);
+    });
+    this.isBehind = chunks.some((chunk) => chunk.length === CHUNK_BYTES);
+    return parseExit(String(result));
+  }
+}
+
+/** How a job's own process ended. */
+interface Exit {
+  readonly exitStatus: number;
+  readonly isOutOfMemory: boolean;
+  /** Missing when the supervisor was killed along with the job. */
+  readonly wallSeconds?: number;
+}
+
+/** /proc/uptime counts in hundredths of a second. */
+const CLOCKS_AGREE_SECONDS = 0.025;
+
+/** Reads what `print_result` printed: nothing while the job runs. */
+export function parseExit(printed: string): Exit | undefined {
+  if (printed.trim() === '') return undefined;
+  const fields = printed.trim().replaceAll(',', '.').split(' ').map(Number);
+  const [killsBefore, exitStatus, killsAfter, startedAt, startUptime, endedAt, endUptime] = fields;
+  const isOutOfMemory = exitStatus !== 0 && killsAfter > killsBefore;
+  if (endUptime === undefined) return { exitStatus, isOutOfMemory };
+  // The time of day is finer, but it can be set, and some hosts give only its whole seconds.
+  const fine = endedAt - startedAt;
+  const steady = endUptime - startUptime;
+  const wallSeconds = Math.abs(fine - steady) <= CLOCKS_AGREE_SECONDS ? fine : steady;
+  return { exitStatus, isOutOfMemory, wallSeconds: Number(wallSeconds.toFixed(6)) };
 }

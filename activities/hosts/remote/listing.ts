@@ -1,4 +1,4 @@
-export interface Entry {
+export interface ListingEntry {
   readonly isFolder: boolean;
   readonly permissions: number;
   readonly owner: string;
@@ -11,7 +11,7 @@ export interface Entry {
  * A tree, parents first. A path is '' for the top and '/a/b' below it.
  * Its characters are bytes (latin1), since a file's name need not be UTF-8.
  */
-export type Listing = ReadonlyMap<string, Entry>;
+export type Listing = ReadonlyMap<string, ListingEntry>;
 
 /** What could hide a change that comes after the listing. */
 export interface BlindSpots {
@@ -24,7 +24,7 @@ export interface Changes {
   readonly remove: readonly string[];
   readonly copy: readonly string[];
   /** Folders that need their owner and permissions set afterwards. */
-  readonly folders: readonly (readonly [string, Entry])[];
+  readonly folders: readonly (readonly [string, ListingEntry])[];
 }
 
 const TYPE_BITS = 0o170000;
@@ -83,7 +83,7 @@ function keptPaths(present: Listing, wanted: Listing): Set<string> {
   return breaksHardLinks ? new Set(kept.has('') ? [''] : []) : kept;
 }
 
-function isSame(entry: Entry, other: Entry | undefined): boolean {
+function isSame(entry: ListingEntry, other: ListingEntry | undefined): boolean {
   if (entry.isFolder) return other?.isFolder === true;
   return entry.stamp !== undefined && entry.stamp === other?.stamp;
 }

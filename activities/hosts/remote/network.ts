@@ -1,6 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { END_PORT, FIRST_PORT } from '../conventions';
-import type { Host } from '../host';
+import { END_PORT, FIRST_PORT, type Host } from '../host';
 import type { Shell } from './shell';
 
 const LISTENING = '0A';
@@ -20,7 +19,7 @@ export function networkOn(shell: Shell): Pick<Host, 'freePorts' | 'isListening' 
       const range = Array.from({ length: END_PORT - FIRST_PORT }, (_, index) => FIRST_PORT + index);
       const free = range.filter((port) => !taken.has(port));
       const ports = Array.from({ length: count }, () => free.splice(randomInt(free.length), 1)[0]);
-      await shell.ask(['note_ports_given', ...ports]);
+      await shell.ask(['record_ports_given', ...ports]);
       return ports;
     },
     async isListening(port) {

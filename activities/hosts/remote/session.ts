@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import type { Channel } from './channel';
-import { type Call, lineOf, sh } from './words';
+import { join } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import { unmaskedEnd } from '../../../shared/deployment/secrets';
+import { readShellFiles } from '../host';
 
 export interface Reply {
   readonly status: number;
@@ -9,18 +11,10 @@ export interface Reply {
   readonly stderr: string;
 }
 
-// A request is a function, so the shell runs none of it unless all of it has arrived.
-const PROTOCOL = sh`
-next_part() { printf '%s,' "$boundary"; }
-
-answer() {
-  { stderr=$(exec 2>&1 >&3 3>&- </dev/null; set -e; request); status=$?; } 3>&1
-  printf '%s,%s,%s%s.' "$boundary" "$status" "$stderr" "$boundary"
-}
-`;
+const PROTOCOL = readLibrary('protocol');
 
 /** Requests and replies over one shell, one at a time. A shell that stays open spares each call a login. */
-export class Session {
+export class ShellSession {
   private readonly boundary = randomUUID();
   private received: Buffer[] = [];
   private lastBytes: Buffer = Buffer.alloc(0);
@@ -81,4 +75,54 @@ export class Session {
 function split(bytes: Buffer, separator: string): Buffer[] {
   const at = bytes.indexOf(separator);
   return at < 0 ? [bytes] : [bytes.subarray(0, at), ...split(bytes.subarray(at + separator.length), separator)];
+}
+
+/** A running `sh` on a host that reads its standard input. It is all that a kind of host has to provide. */
+export interface Channel {
+  readonly input: Writable;
+  readonly output: Readable;
+  /** Resolves, with the reason, once the shell can no longer be reached. */
+  readonly ended: Promise<string>;
+  close(): void;
+}
+
+/** Throws HostLost or HostRefused when trying again is of no use. */
+export type Connect = () => Promise<Channel>;
+
+const KEPT_CHARACTERS = 2000;
+
+/** Drains the stream, and gives the end of what it has said so far. */
+export function tailOf(stream: Readable): () => string {
+  let tail = '';
+  stream.setEncoding('utf8').on('data', (text: string) => {
+    tail = (tail + text).slice(-KEPT_CHARACTERS);
+  });
+  return () => unmaskedEnd(tail, KEPT_CHARACTERS).trim();
+}
+
+/** Bytes, for a file name that need not be UTF-8. */
+export type Word = string | number | Buffer;
+
+/** A function of the library and its arguments. They never become the command line of a process. */
+export type Call = readonly [name: string, ...values: Word[]];
+
+/** The text of these files of library/. */
+export function readLibrary(...names: string[]): string {
+  return readShellFiles(join(__dirname, 'library'), ...names);
+}
+
+/** One word that a shell reads back byte for byte. The result has a character for each byte: send it as latin1. */
+export function quote(word: Word): string {
+  const bytes = Buffer.isBuffer(word) ? word : Buffer.from(String(word));
+  if (bytes.includes(0)) throw new Error('A command, path or variable cannot hold a NUL character.');
+  return `'${bytes.toString('latin1').replaceAll("'", `'\\''`)}'`;
+}
+
+export function lineOf([name, ...values]: Call): string {
+  return [name, ...values.map(quote)].join(' ');
+}
+
+/** Separates the calls, so that what each prints is a part of its own in the reply. */
+export function inParts(calls: readonly Call[]): Call[] {
+  return calls.flatMap((call, index): Call[] => (index === 0 ? [call] : [['next_part'], call]));
 }

@@ -1,22 +1,16 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import pRetry, { AbortError } from 'p-retry';
 import { messageOf } from '../../../shared/errors';
-import { HostLost, HostRefused } from '../errors';
-import type { Connect } from './channel';
-import { COUNTERS } from './library/counters';
-import { FOLDER, LOST_STATUS, REFUSED_STATUS } from './library/folder';
-import { JOBS } from './library/jobs';
-import { NETWORK } from './library/network';
-import { PROCESSES } from './library/processes';
-import { SNAPSHOTS } from './library/snapshots';
-import { type Reply, Session } from './session';
-import { type Call, lineOf } from './words';
+import { HostLost, HostRefused } from '../host';
+import { type Call, type Connect, lineOf, type Reply, readLibrary, ShellSession } from './session';
 
-const LIBRARY = [FOLDER, PROCESSES, JOBS, SNAPSHOTS, NETWORK, COUNTERS].join('');
+const LIBRARY = readLibrary('folder', 'processes', 'memory-kills', 'jobs', 'snapshots', 'network', 'counters');
+// The exit statuses of `lost` and `refuse` in library/folder.sh.
+const LOST_STATUS = 69;
+const REFUSED_STATUS = 78;
 const ANSWER_TIMEOUT_MS = 120_000;
 const IDLE_MS = 60_000;
-const FIRST_PAUSE_MS = 100;
-const LONGEST_PAUSE_MS = 5000;
+const RECONNECTION = { retries: Number.POSITIVE_INFINITY, minTimeout: 100, maxTimeout: 5000 };
 
 /** For calls whose time grows with the size of the files. */
 export const BULK_TIMEOUT_MS = 6 * 3_600_000;
@@ -28,19 +22,19 @@ export interface ShellSettings {
   /** The replica's folder is `name` inside `parent`. */
   readonly folder: { readonly parent?: string; readonly name: string };
   /** How long the host may be out of reach before it counts as lost. */
-  readonly patienceMs: number;
+  readonly lostAfterMs: number;
 }
 
 export interface CallOptions {
   readonly timeoutMs?: number;
-  readonly patienceMs?: number;
+  readonly lostAfterMs?: number;
   /** Stops the waiting for a host that is out of reach. A call that is under way runs to its end. */
   readonly signal?: AbortSignal;
 }
 
 /** Calls the library on a host. Every function there may be repeated, so a dropped connection only costs time. */
 export class Shell {
-  private session?: Session;
+  private session?: ShellSession;
   private readonly queue = pLimit(1);
   private idleTimer?: NodeJS.Timeout;
   private isClosed = false;
@@ -51,7 +45,7 @@ export class Shell {
 
   /** Returns what the calls printed, in parts. */
   async call(calls: readonly Call[], options: CallOptions = {}): Promise<readonly Buffer[]> {
-    const { status, parts, stderr } = await this.queue(() => this.persist(calls, options));
+    const { status, parts, stderr } = await this.queue(() => this.sendUntilLost(calls, options));
     if (status === 0) return parts;
     const message = `${this.settings.label}: ${stderr.trim() || `${calls[0][0]} failed with status ${status}`}`;
     if (status === LOST_STATUS) throw new HostLost(message);
@@ -69,20 +63,19 @@ export class Shell {
     this.session?.close();
   }
 
-  private async persist(calls: readonly Call[], options: CallOptions): Promise<Reply> {
-    const { timeoutMs = ANSWER_TIMEOUT_MS, patienceMs = this.settings.patienceMs, signal } = options;
+  private sendUntilLost(calls: readonly Call[], options: CallOptions): Promise<Reply> {
+    const { timeoutMs = ANSWER_TIMEOUT_MS, lostAfterMs = this.settings.lostAfterMs, signal } = options;
     let deadlineMs: number | undefined;
-    for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
-      try {
-        return await this.send(calls, timeoutMs);
-      } catch (error) {
-        if (this.isClosed || error instanceof HostLost || error instanceof HostRefused) throw error;
-        deadlineMs ??= Date.now() + patienceMs;
+    const attempt = (): Promise<Reply> =>
+      this.send(calls, timeoutMs).catch((error) => {
+        if (this.isClosed || error instanceof HostLost || error instanceof HostRefused) throw new AbortError(error);
+        // The time counts from the first failure, since a call may rightly have run for hours before that.
+        deadlineMs ??= Date.now() + lostAfterMs;
         this.isLost ||= Date.now() >= deadlineMs;
-        if (this.isLost) throw new HostLost(`${this.settings.label} cannot be reached: ${messageOf(error)}`);
-      }
-      await sleep(pauseMs, undefined, { signal });
-    }
+        const message = `${this.settings.label} cannot be reached: ${messageOf(error)}`;
+        throw this.isLost ? new AbortError(new HostLost(message)) : new Error(message);
+      });
+    return pRetry(attempt, { ...RECONNECTION, signal });
   }
 
   private async send(calls: readonly Call[], timeoutMs: number): Promise<Reply> {
@@ -95,9 +88,9 @@ export class Shell {
     return reply;
   }
 
-  private async startSession(): Promise<Session> {
+  private async startSession(): Promise<ShellSession> {
     const { connect, folder } = this.settings;
-    const session = new Session(await connect());
+    const session = new ShellSession(await connect());
     this.session = session;
     if (this.isClosed) session.close();
     await session.load(`${LIBRARY}${lineOf(['locate_folder', folder.parent ?? '', folder.name])}`, ANSWER_TIMEOUT_MS);

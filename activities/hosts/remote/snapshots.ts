@@ -1,9 +1,9 @@
-import { HostLost } from '../errors';
-import type { Host } from '../host';
-import { coveredPaths } from './covered-paths';
-import { type Changes, changesBetween, type Entry, type Listing, parentOf, parseListing } from './listing';
+import { posix } from 'node:path';
+import { isWithin, outermost } from '../../files/disk';
+import { type Host, HostLost, HostRefused } from '../host';
+import { type Changes, changesBetween, type Listing, type ListingEntry, parentOf, parseListing } from './listing';
+import { type Call, inParts, type Word } from './session';
 import { BULK_TIMEOUT_MS, type Shell } from './shell';
-import { type Call, inParts, type Word } from './words';
 
 /** Keeps a command line well under the system's limit, even with long paths. */
 const PATHS_PER_COMMAND = 256;
@@ -33,7 +33,7 @@ export function snapshotsOn(shell: Shell): Pick<Host, 'hasSnapshot' | 'snapshot'
 
 async function takeSnapshot(shell: Shell, id: string): Promise<void> {
   const { root, paths } = await coveredPaths(shell);
-  const [saved, time, inodes, ...printed] = await inTurn(shell, [
+  const [saved, time, inodes, ...printed] = await callLocked(shell, [
     ...paths.map((path): Call => ['check_path', path]),
     ['pause_processes'],
     ...inParts([['print_saved_listing'], ['print_time'], ['list_mapped_inodes'], ...paths.map(listPath)]),
@@ -41,7 +41,7 @@ async function takeSnapshot(shell: Shell, id: string): Promise<void> {
   const blindSpots = { listedAtSeconds: Number(String(time)), mappedInodes: new Set(String(inodes).split('\n')) };
   const live = paths.map((path, index) => parseListing(printed[index], path, blindSpots));
   const copies = parseSaved(saved);
-  await inTurn(shell, [
+  await callLocked(shell, [
     ['begin_snapshot'],
     ...paths.flatMap((path, index): Call[] => {
       const copy = copyOf(root, index);
@@ -59,7 +59,7 @@ async function restoreSnapshot(shell: Shell): Promise<void> {
     ['check_path', path],
     ['unlock_path', path],
   ]);
-  const [saved, ...printed] = await inTurn(shell, [
+  const [saved, ...printed] = await callLocked(shell, [
     ...checks,
     ...inParts([['print_saved_listing'], ...paths.map(listPath)]),
   ]);
@@ -67,11 +67,11 @@ async function restoreSnapshot(shell: Shell): Promise<void> {
     const changes = changesBetween(parseListing(printed[index], paths[index]), wanted);
     return [...copyCalls(changes, copyOf(root, index), paths[index]), ...attributeCalls(changes, paths[index])];
   });
-  await inTurn(shell, [...checks, ...calls]);
+  await callLocked(shell, [...checks, ...calls]);
 }
 
-function inTurn(shell: Shell, calls: readonly Call[]): Promise<readonly Buffer[]> {
-  return shell.call([['enter_folder'], ['take_turn'], ...calls], { timeoutMs: BULK_TIMEOUT_MS });
+function callLocked(shell: Shell, calls: readonly Call[]): Promise<readonly Buffer[]> {
+  return shell.call([['enter_folder'], ['lock_snapshot'], ...calls], { timeoutMs: BULK_TIMEOUT_MS });
 }
 
 function listPath(path: string): Call {
@@ -84,7 +84,7 @@ function copyOf(root: string, index: number): string {
 
 function parseSaved(json: Buffer): Listing[] | undefined {
   if (json.length === 0) return undefined;
-  return (JSON.parse(String(json)) as [string, Entry][][]).map((entries) => new Map(entries));
+  return (JSON.parse(String(json)) as [string, ListingEntry][][]).map((entries) => new Map(entries));
 }
 
 function copyCalls({ remove, copy }: Changes, from: string, to: string): Call[] {
@@ -124,4 +124,45 @@ function inBatches<Item>(items: readonly Item[]): Item[][] {
   return Array.from({ length: Math.ceil(items.length / PATHS_PER_COMMAND) }, (_, index) =>
     items.slice(index * PATHS_PER_COMMAND, (index + 1) * PATHS_PER_COMMAND),
   );
+}
+
+/** A restore removes whatever is new, so it may never be given one of these whole. */
+const SYSTEM_FOLDER =
+  /^(\/(etc|home|media|mnt|root|run|tmp|dev\/shm|usr(\/(s?bin|lib\w*|share))?|var(\/(lib|log|run|tmp))?|s?bin|lib\w*))?$/;
+const INSIDE_SYSTEM = /^\/(proc|sys|boot|dev(?!\/shm\/))(\/|$)|\/\.ssh(\/|$)/;
+
+/** What snapshots cover, the working directory included. */
+interface CoveredPaths {
+  /** The replica's own folder. */
+  readonly root: string;
+  /** Absolute and without links. None is inside another. */
+  readonly paths: readonly string[];
+}
+
+/** Resolves what snapshots cover before any step can move a link, and refuses what a restore could ruin. */
+export async function saveCoveredPaths(shell: Shell, wanted: readonly string[]): Promise<void> {
+  const [root, home] = await shell.ask(['print_places']);
+  const work = `${root}/work`;
+  const fromHome = (path: string): string => (/^~(\/|$)/.test(path) ? `${home}/${path.slice(1)}` : path);
+  const absolute = wanted.map((path) => posix.resolve(work, fromHome(path)));
+  const calls = inParts([['enter_folder'], ...absolute.map((path): Call => ['resolve_path', path])]);
+  const resolved = (await shell.call(calls)).slice(1).map(String);
+  resolved.forEach((path, index) => {
+    const danger = isWithin(path, work) ? undefined : dangerOf(path, root, home);
+    if (danger) throw new HostRefused(`The snapshot path ${wanted[index]} ${danger}. Name a narrower one.`);
+  });
+  const paths = outermost([work, ...resolved]);
+  await shell.ask(['save_covered_paths', JSON.stringify({ root, paths } satisfies CoveredPaths)]);
+}
+
+async function coveredPaths(shell: Shell): Promise<CoveredPaths> {
+  const [json] = await shell.ask(['print_covered_paths']);
+  return JSON.parse(json);
+}
+
+function dangerOf(path: string, root: string, home: string): string | undefined {
+  if (SYSTEM_FOLDER.test(path) || INSIDE_SYSTEM.test(path)) return 'belongs to the system';
+  if (isWithin(home, path)) return 'holds the home folder';
+  if (isWithin(root, path) || isWithin(path, root)) return `overlaps Sonde's own folder, ${root}`;
+  return undefined;
 }

@@ -1,32 +1,30 @@
 import { type SealedText, Secrets } from '../../../shared/deployment/secrets';
-import { HostLost, HostRefused } from '../errors';
-import type { HostContext, HostProvider, HostRequest, Source } from '../host';
+import { type HostContext, HostLost, type HostProvider, HostRefused, type HostRequest, type Source } from '../host';
 import { createLocalProvider } from '../local/provider';
-import { type Note, noteOn } from '../provisioning/note';
-import { PATIENCE_MS, type Route, ShellHosts } from '../remote/hosts';
-import { Desk, type Variables } from './desk';
-import { openShell } from './exec';
+import { type HostRecord, hostRecord } from '../provisioning';
+import { LOST_AFTER_MS, RemoteHosts, type Route } from '../remote/hosts';
+import { openShell, ScriptRunner, type ScriptVariables } from './script-runner';
 
 type Request = HostRequest<'script'>;
 
-export function createScriptProvider(context: HostContext, patienceMs = PATIENCE_MS): HostProvider<'script'> {
-  const hosts = new ShellHosts(context.store, patienceMs);
+export function createScriptProvider(context: HostContext, lostAfterMs = LOST_AFTER_MS): HostProvider<'script'> {
+  const hosts = new RemoteHosts(context.store, lostAfterMs);
   const local = createLocalProvider(context);
-  const deskOf = (request: Request): Desk => new Desk(request, local, context.home);
-  const outputsOf = (request: Request): Note<Variables> => outputsNote(request, context);
+  const runnerOf = (request: Request): ScriptRunner => new ScriptRunner(request, local, context.home);
+  const outputsOf = (request: Request): HostRecord<ScriptVariables> => outputsRecord(request, context);
 
-  function routeTo(request: Request, outputs: Variables): Route {
-    const { stateFolder, variables } = deskOf(request);
+  function routeTo(request: Request, outputs: ScriptVariables): Route {
+    const { stateFolder, variables } = runnerOf(request);
     const connect: Route['connect'] = async () =>
       openShell(request.spec.exec, stateFolder, { ...outputs, ...variables }, context.environment);
     return { request, address: outputs.address, connect, folder: request.spec.folder };
   }
 
-  async function runCreate(request: Request, source: Source, signal: AbortSignal): Promise<Variables> {
-    const desk = deskOf(request);
-    await desk.furnish(source);
+  async function runCreate(request: Request, source: Source, signal: AbortSignal): Promise<ScriptVariables> {
+    const runner = runnerOf(request);
+    await runner.copyFiles(source);
     await outputsOf(request).write({});
-    const lines = [...(await desk.create(signal)).matchAll(/^\s*([a-z]\w*)=(.*)$/gm)];
+    const lines = [...(await runner.create(signal)).matchAll(/^\s*([a-z]\w*)=(.*)$/gm)];
     const outputs = Object.fromEntries(lines.map(([, name, value]) => [name, value.trim()]));
     await outputsOf(request).write(outputs);
     if (outputs.address) return outputs;
@@ -50,10 +48,10 @@ export function createScriptProvider(context: HostContext, patienceMs = PATIENCE
     async destroy(request) {
       const outputs = await outputsOf(request).read();
       // `destroy` may only hand the machine back. If it is out of reach already, there is nothing to clear.
-      if (outputs?.address) await hosts.clear(routeTo(request, outputs), { patienceMs: 0 }).catch(() => undefined);
-      if (outputs) await deskOf(request).destroy(outputs);
+      if (outputs?.address) await hosts.clear(routeTo(request, outputs), { lostAfterMs: 0 }).catch(() => undefined);
+      if (outputs) await runnerOf(request).destroy(outputs);
       await outputsOf(request).remove();
-      await deskOf(request).remove();
+      await runnerOf(request).remove();
     },
     async close() {
       hosts.close();
@@ -63,16 +61,19 @@ export function createScriptProvider(context: HostContext, patienceMs = PATIENCE
 }
 
 /** What `create` wrote, which is empty until it has succeeded. It is stored sealed; 0.1.0 stored plain text. */
-function outputsNote({ name, secretNames = [] }: Request, { store, environment }: HostContext): Note<Variables> {
+function outputsRecord(
+  { name, secretNames = [] }: Request,
+  { store, environment }: HostContext,
+): HostRecord<ScriptVariables> {
   const secrets = new Secrets(new Map(secretNames.map((secret) => [secret, environment[secret] ?? ''])));
-  const note = noteOn<Record<string, string | SealedText>>(store, name);
-  const unsealed = (stored: Record<string, string | SealedText>): Variables =>
+  const record = hostRecord<Record<string, string | SealedText>>(store, name);
+  const unsealed = (stored: Record<string, string | SealedText>): ScriptVariables =>
     Object.fromEntries(Object.entries(stored).map(([key, value]) => [key, secrets.unseal([value].flat())]));
   return {
-    read: () => note.read().then((stored) => stored && unsealed(stored)),
-    require: () => note.require().then(unsealed),
+    read: () => record.read().then((stored) => stored && unsealed(stored)),
+    require: () => record.require().then(unsealed),
     write: (outputs) =>
-      note.write(Object.fromEntries(Object.entries(outputs).map(([key, value]) => [key, secrets.seal(value)]))),
-    remove: note.remove,
+      record.write(Object.fromEntries(Object.entries(outputs).map(([key, value]) => [key, secrets.seal(value)]))),
+    remove: record.remove,
   };
 }

@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
 import { Client, type ClientChannel, type ClientErrorExtensions, type ServerHostKeyAlgorithm, utils } from 'ssh2';
-import { HostRefused } from '../errors';
-import { type Channel, tailOf } from '../remote/channel';
+import { HostRefused } from '../host';
+import { type Channel, tailOf } from '../remote/session';
 import { fingerprintOf } from './known-hosts';
 import type { Login } from './login';
 

@@ -1,6 +1,5 @@
 import { createHash, createHmac } from 'node:crypto';
-
-export const DEFAULT_PORT = 22;
+import { DEFAULT_SSH_PORT } from '../../../shared/study/hosts/kinds';
 
 /** The keys that a machine may and may not show, each in base64. */
 export interface KnownKeys {
@@ -10,7 +9,7 @@ export interface KnownKeys {
 
 /** Reads OpenSSH's known_hosts format, with hashed names and patterns. Certificate authorities are passed over. */
 export function knownKeysOf(fileText: string, host: string, port: number): KnownKeys {
-  const name = port === DEFAULT_PORT ? host.toLowerCase() : `[${host.toLowerCase()}]:${port}`;
+  const name = port === DEFAULT_SSH_PORT ? host.toLowerCase() : `[${host.toLowerCase()}]:${port}`;
   const entries = [...fileText.matchAll(/^[ \t]*(?:(@\S+)[ \t]+)?([^#@\s]\S*)[ \t]+\S+[ \t]+(\S+)/gm)];
   const keysMarked = (wanted?: string): string[] =>
     entries.filter(([, marker, names]) => marker === wanted && covers(names, name)).map((entry) => entry[3]);

@@ -2,12 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { userInfo } from 'node:os';
 import { type AnyAuthMethod, utils } from 'ssh2';
 import { messageOf } from '../../../shared/errors';
-import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
-import { type Machine, parseMachine } from '../../../shared/study/hosts/kinds';
-import { HostRefused } from '../errors';
-import type { Environment } from '../host';
-import { secretValue } from '../provisioning/secret';
-import { DEFAULT_PORT, type KnownKeys, knownKeysOf } from './known-hosts';
+import { DEFAULT_SSH_PORT, type Machine, parseMachine, type ResolvedHost } from '../../../shared/study/hosts/kinds';
+import { type Environment, HostRefused } from '../host';
+import { secretValue } from '../provisioning';
+import { type KnownKeys, knownKeysOf } from './known-hosts';
 
 const USUAL_KEYS = ['~/.ssh/id_ed25519', '~/.ssh/id_ecdsa', '~/.ssh/id_rsa'];
 const USUAL_KNOWN_HOSTS = '~/.ssh/known_hosts';
@@ -29,7 +27,7 @@ export interface Login {
 }
 
 export async function loginTo(machine: Machine, settings: LoginSettings, environment: Environment): Promise<Login> {
-  const { host, port = settings.port ?? DEFAULT_PORT, user = settings.user ?? userInfo().username } = machine;
+  const { host, port = settings.port ?? DEFAULT_SSH_PORT, user = settings.user ?? userInfo().username } = machine;
   const knownFrom = settings.known_hosts ?? USUAL_KNOWN_HOSTS;
   const knownHosts = await readOnWorker(knownFrom, environment).catch(() => '');
   const jumpSettings = { ...settings, port: undefined, jump: undefined };

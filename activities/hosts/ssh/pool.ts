@@ -1,12 +1,11 @@
-import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
-import { parseMachine } from '../../../shared/study/hosts/kinds';
+import { leaseOf, type ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { counted } from '../../../shared/text/quantities';
-import { HostRefused } from '../errors';
-import type { HostRequest } from '../host';
-import { DEFAULT_PORT } from './known-hosts';
+import type { Store } from '../../store/store';
+import { HostRefused, type HostRequest, type Waiting } from '../host';
+import { pollLeases } from '../poll';
 
 /** A pool's machines as the study gives them, by the name of their lease. */
-export type Pool = ReadonlyMap<string, string>;
+type Pool = ReadonlyMap<string, string>;
 
 /** What one deployment asks of one pool. */
 export interface Demand {
@@ -36,16 +35,75 @@ export function demandOf({ spec, fleet }: HostRequest<'ssh'>): Demand {
   return { pool, needed };
 }
 
-export function poolOf(spec: ResolvedHost<'ssh'>): Pool {
+function poolOf(spec: ResolvedHost<'ssh'>): Pool {
   return new Map(spec.machines.map((machine) => [leaseOf(machine, spec), machine]));
-}
-
-/** The same for all who name the machine by the same address, whichever user they log in as. */
-export function leaseOf(machine: string, spec: ResolvedHost<'ssh'>): string {
-  const { host, port = spec.port ?? DEFAULT_PORT } = parseMachine(machine);
-  return `ssh:${host.toLowerCase()}:${port}`;
 }
 
 function describe(pool: Pool): string {
   return `[${[...pool.values()].join(', ')}]`;
+}
+
+const PROBE_INTERVAL_MS = 60_000;
+
+interface MachineSearch extends Waiting {
+  readonly request: HostRequest<'ssh'>;
+  readonly demand: Demand;
+  readonly leases: Store['leases'];
+  /** Why the machine cannot be used, if it cannot. Throws HostRefused on a wrong key. */
+  readonly probe: (machine: string) => Promise<string | undefined>;
+  /** How long too few machines may answer before the pool is refused. */
+  readonly shortageMs: number;
+}
+
+/** Waits for a free machine that answers, and returns it leased. */
+export async function leaseMachine(search: MachineSearch): Promise<string> {
+  const { demand, shortageMs, signal, onWait } = search;
+  let unreachable = new Map<string, string>();
+  let lastEnoughAtMs = Date.now();
+  let nextProbeAtMs = Date.now() + PROBE_INTERVAL_MS;
+  const look = async (): Promise<string | undefined> => {
+    const taken = await takeFree(search, unreachable);
+    if (taken?.isReachable) return taken.machine;
+    // Waiting is of use only while enough machines answer, the busy ones included.
+    const isShort = demand.pool.size - unreachable.size < demand.needed;
+    if (taken || isShort || Date.now() >= nextProbeAtMs) {
+      unreachable = await findUnreachable(search);
+      nextProbeAtMs = Date.now() + PROBE_INTERVAL_MS;
+    }
+    if (demand.pool.size - unreachable.size >= demand.needed) lastEnoughAtMs = Date.now();
+    else if (Date.now() - lastEnoughAtMs >= shortageMs) throw shortageOf(demand, unreachable);
+    if (!taken) onWait?.('a free machine of its pool');
+    return undefined;
+  };
+  // Without a timeout, it ends only with a machine or an error.
+  return (await pollLeases(look, Number.POSITIVE_INFINITY, signal)) as string;
+}
+
+async function takeFree(
+  { request, demand, leases, probe }: MachineSearch,
+  unreachable: ReadonlyMap<string, string>,
+): Promise<{ machine: string; isReachable: boolean } | undefined> {
+  // An earlier try may have been cut short with a lease in hand.
+  await leases.release(request.name);
+  for (const [lease, machine] of demand.pool) {
+    if (unreachable.has(machine) || !(await leases.acquire(lease, request.name))) continue;
+    const isReachable = (await probe(machine)) === undefined;
+    if (!isReachable) await leases.release(request.name);
+    return { machine, isReachable };
+  }
+  return undefined;
+}
+
+async function findUnreachable({ demand, probe }: MachineSearch): Promise<Map<string, string>> {
+  const results = await Promise.all(
+    [...demand.pool.values()].map(async (machine) => ({ machine, problem: await probe(machine) })),
+  );
+  return new Map(results.flatMap(({ machine, problem }) => (problem === undefined ? [] : [[machine, problem]])));
+}
+
+function shortageOf({ pool, needed }: Demand, unreachable: ReadonlyMap<string, string>): HostRefused {
+  const reasons = [...unreachable].map(([machine, problem]) => `${machine} (${problem})`).join(', ');
+  return new HostRefused(
+    `A deployment needs ${counted(needed, 'machine')}, but ${unreachable.size} of the pool's ${pool.size} cannot be reached: ${reasons}.`,
+  );
 }

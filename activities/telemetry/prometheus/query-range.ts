@@ -5,9 +5,9 @@ import { checkReadings, SeriesSet } from '../../../shared/formats/traces/series'
 import { LIMITS } from '../../../shared/limits';
 import type { Column, Trace } from '../../../shared/study/trace';
 import { formatNumber } from '../../../shared/text/quantities';
-import { describeServer, requestRange, type Server } from './request';
+import { describeServer, type PrometheusServer, requestRange } from './request';
 
-export interface RangeQuery extends Server {
+export interface RangeQuery extends PrometheusServer {
   /** PromQL, by the name of the column. A query with several series gives a column for each: `cpu{core="0"}`. */
   readonly queries: Readonly<Record<string, string>>;
   readonly startSeconds: number;
@@ -69,7 +69,12 @@ function stepsOf({ startSeconds, endSeconds, stepSeconds }: RangeQuery): Steps {
 }
 
 /** Halves the range until the server takes it. A series that spans several pieces is listed once for each. */
-async function fetchSteps(server: Server, query: string, steps: Steps, signal?: AbortSignal): Promise<RangeSeries[]> {
+async function fetchSteps(
+  server: PrometheusServer,
+  query: string,
+  steps: Steps,
+  signal?: AbortSignal,
+): Promise<RangeSeries[]> {
   const { startMs, stepMs, count } = steps;
   const source = describeServer(server);
   if (count <= MAX_POINTS_PER_REQUEST) {

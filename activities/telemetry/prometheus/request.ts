@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import axios, { type AxiosResponse } from 'axios';
+import pRetry, { type RetryContext } from 'p-retry';
 import { InputError, messageOf } from '../../../shared/errors';
 import { formatBytes, LIMITS } from '../../../shared/limits';
 import { quote } from '../../../shared/text/wording';
 
-export interface Server {
+export interface PrometheusServer {
   /** As in a browser, with any path prefix. A user and password in it are sent as basic authentication. */
   readonly url: string;
   readonly token?: string;
@@ -15,7 +16,15 @@ export interface Server {
 /** The answer's text; or `too-large`, when a shorter range may yet succeed. */
 export type Answer = { readonly kind: 'text'; readonly text: string } | { readonly kind: 'too-large' };
 
-type Attempt = Answer | { readonly kind: 'transient'; readonly reason: string; readonly retryAfterMs?: number };
+/** A failure that may pass. */
+class Unavailable extends Error {
+  constructor(
+    reason: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(reason);
+  }
+}
 
 const ATTEMPTS = 5;
 const LONGEST_WAIT_MS = 30_000;
@@ -24,17 +33,28 @@ const TIMEOUT_MS = 130_000;
 const RANGE_PATH = '/api/v1/query_range';
 
 /** Retries what may pass. Throws an InputError for what the user must mend, and never shows a credential. */
-export async function requestRange(server: Server, form: URLSearchParams, signal?: AbortSignal): Promise<Answer> {
-  for (let attempt = 1; ; attempt++) {
-    const outcome = await attemptOnce(server, form, signal);
-    if (outcome.kind !== 'transient') return outcome;
-    if (attempt === ATTEMPTS) throw new Error(`${describeServer(server)} failed ${ATTEMPTS} times: ${outcome.reason}`);
-    const waitMs = outcome.retryAfterMs ?? (server.backoffMs ?? 500) * 2 ** (attempt - 1);
+export async function requestRange(
+  server: PrometheusServer,
+  form: URLSearchParams,
+  signal?: AbortSignal,
+): Promise<Answer> {
+  // The server may name the pause, so it is taken here and p-retry adds none.
+  const onFailedAttempt = async ({ error, attemptNumber }: RetryContext): Promise<void> => {
+    signal?.throwIfAborted();
+    if (!(error instanceof Unavailable)) throw error;
+    if (attemptNumber === ATTEMPTS)
+      throw new Error(`${describeServer(server)} failed ${ATTEMPTS} times: ${error.message}`);
+    const waitMs = error.retryAfterMs ?? (server.backoffMs ?? 500) * 2 ** (attemptNumber - 1);
     await sleep(Math.min(waitMs, LONGEST_WAIT_MS), undefined, { signal });
-  }
+  };
+  return await pRetry(() => attemptOnce(server, form, signal), {
+    retries: ATTEMPTS - 1,
+    minTimeout: 0,
+    onFailedAttempt,
+  });
 }
 
-export function describeServer({ url }: Server): string {
+export function describeServer({ url }: PrometheusServer): string {
   const { origin, pathname } = endpointOf(url);
   return `Prometheus at ${origin}${pathname.slice(0, -RANGE_PATH.length)}`;
 }
@@ -48,7 +68,7 @@ function endpointOf(url: string): URL {
   return endpoint;
 }
 
-async function attemptOnce(server: Server, form: URLSearchParams, signal?: AbortSignal): Promise<Attempt> {
+async function attemptOnce(server: PrometheusServer, form: URLSearchParams, signal?: AbortSignal): Promise<Answer> {
   const token = server.token?.trim();
   const endpoint = endpointOf(server.url).href;
   let response: AxiosResponse<string>;
@@ -64,22 +84,21 @@ async function attemptOnce(server: Server, form: URLSearchParams, signal?: Abort
       signal,
     });
   } catch (error) {
-    signal?.throwIfAborted();
     const reason = messageOf(error);
-    if (!reason.includes('maxContentLength')) return { kind: 'transient', reason };
+    if (!reason.includes('maxContentLength')) throw new Unavailable(reason);
     throw new InputError(
       `${describeServer(server)} sent over ${formatBytes(LIMITS.traceFileBytes)}. Aggregate with sum().`,
     );
   }
-  return judge(response, server, form.get('query') ?? '');
+  return answerOf(response, server, form.get('query') ?? '');
 }
 
-function judge({ status, data, headers }: AxiosResponse<string>, server: Server, query: string): Attempt {
+function answerOf({ status, data, headers }: AxiosResponse<string>, server: PrometheusServer, query: string): Answer {
   if (status >= 200 && status < 300) return { kind: 'text', text: data };
   const said = explanationIn(data);
   const reason = `${status}${said && `, ${server.token ? said.replaceAll(server.token.trim(), '***') : said}`}`;
   if (status === 408 || status === 429 || status >= 500) {
-    return { kind: 'transient', reason, retryAfterMs: 1000 * Number(headers['retry-after']) || undefined };
+    throw new Unavailable(reason, 1000 * Number(headers['retry-after']) || undefined);
   }
   if (status === 422 && /too many samples/.test(said)) return { kind: 'too-large' };
   const name = describeServer(server);

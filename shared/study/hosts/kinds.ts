@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { Resolved } from './fields';
-import { numberField, secretField, textField } from './fields';
+import { numberField, type Resolved, secretField, textField } from './fields';
 
 export const localHost = z.strictObject({
   kind: z.literal('local'),
@@ -15,12 +14,19 @@ export interface Machine {
 }
 
 const MACHINE = /^(?:([^\s:]+)@)?(?:(\w[\w.-]*)|\[([\da-fA-F:.]+)\])(?::([1-9]\d{0,4}))?$/;
+export const DEFAULT_SSH_PORT = 22;
 const HIGHEST_PORT = 65_535;
 
 /** Reads `[USER@]HOST[:PORT]`, once the schema has checked it. */
 export function parseMachine(text: string): Machine {
   const [, user, name, ipv6, port] = MACHINE.exec(text) ?? [];
   return { user, host: name ?? ipv6, port: port === undefined ? undefined : Number(port) };
+}
+
+/** The name of a machine's lease. It is the same for all who use the same address, whichever user they log in as. */
+export function leaseOf(machine: string, spec: { readonly port?: number }): string {
+  const { host, port = spec.port ?? DEFAULT_SSH_PORT } = parseMachine(machine);
+  return `ssh:${host.toLowerCase()}:${port}`;
 }
 
 const machine = z
@@ -155,3 +161,13 @@ export const HOST_CAPABILITIES: Readonly<Record<HostKind, HostCapabilities>> = {
   ssh: { onlyThisWorkerReaches: false, sharesWorkerProcessors: false, sharesWorkerFiles: false },
   openstack: { onlyThisWorkerReaches: false, sharesWorkerProcessors: false, sharesWorkerFiles: false },
 };
+
+/** For the kinds of host that can run out: the names of the machines or the quota that deployments compete for. */
+const POOLS: { readonly [Kind in HostKind]?: (spec: ResolvedHost<Kind>) => string[] } = {
+  ssh: (spec) => spec.machines.map((machine) => leaseOf(machine, spec)),
+  openstack: (spec) => [`openstack:${spec.project_id ?? spec.cloud ?? ''}`],
+};
+
+export function poolsOf<Kind extends HostKind>(spec: ResolvedHost<Kind> & { readonly kind: Kind }): string[] {
+  return POOLS[spec.kind as Kind]?.(spec) ?? [];
+}

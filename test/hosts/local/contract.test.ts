@@ -1,5 +1,4 @@
-import type { Machine } from '../../../activities/hosts/local/machine';
-import { findShell } from '../../../activities/hosts/local/programs';
+import { findShell, type WorkerMachine } from '../../../activities/hosts/local/machine';
 import { temporaryFolder } from '../../support/folders';
 import { describeHostContract } from '../contract';
 import { providerIn } from './fixture';
@@ -9,7 +8,7 @@ const SERVER = `require('http').createServer((request, response) => {
   response.end();
 }).listen(process.env.PORT, '127.0.0.1')`;
 
-const MACHINES: Record<string, Partial<Machine>> = {
+const MACHINES: Record<string, Partial<WorkerMachine>> = {
   'a local host': {},
   'a local host without cgroups or bash': { cgroups: {}, shell: findShell({ PATH: '' }) },
 };

@@ -1,6 +1,6 @@
 import type { Host } from '../../../activities/hosts/host';
-import type { Machine } from '../../../activities/hosts/local/machine';
-import { Tally } from '../../../activities/hosts/local/tally';
+import type { WorkerMachine } from '../../../activities/hosts/local/machine';
+import { RisingTotal } from '../../../activities/hosts/local/meter';
 import { eventually } from '../../support/eventually';
 import { outputOf, runOn } from '../../support/hosts';
 import { localHosts } from './fixture';
@@ -11,7 +11,7 @@ async function read(host: Host): Promise<Record<string, number>> {
   return Object.fromEntries((await host.readCounters()).map(({ name, value }) => [name, value]));
 }
 
-describe.each<[string, Partial<Machine>]>([
+describe.each<[string, Partial<WorkerMachine>]>([
   ['as this machine allows', {}],
   ['without cgroups', { cgroups: {} }],
 ])("a local host's counters, %s", (_, machine) => {
@@ -60,7 +60,7 @@ describe.each<[string, Partial<Machine>]>([
 describe('a tally', () => {
   /** Each reading lists [pid, parent, amount]. */
   const totalsOf = (...readings: [number, number, number | undefined][][]) => {
-    const tally = new Tally();
+    const tally = new RisingTotal();
     return readings.map((reading) => {
       const processes = reading.map(([pid, parentPid]) => ({
         pid,

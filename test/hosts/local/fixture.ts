@@ -1,11 +1,15 @@
 import { join } from 'node:path';
 import type { HostProvider, HostRequest, Source } from '../../../activities/hosts/host';
-import { inspectMachine, type Machine } from '../../../activities/hosts/local/machine';
+import { inspectMachine, type WorkerMachine } from '../../../activities/hosts/local/machine';
 import { createLocalProvider } from '../../../activities/hosts/local/provider';
 import { temporaryFolder } from '../../support/folders';
 import { NO_FILES, requestFor } from '../../support/hosts';
 
-export function providerIn(home: string, machine: Partial<Machine> = {}, environment = process.env): HostProvider {
+export function providerIn(
+  home: string,
+  machine: Partial<WorkerMachine> = {},
+  environment = process.env,
+): HostProvider {
   return createLocalProvider({ home, environment }, { ...inspectMachine(environment), ...machine });
 }
 
@@ -13,7 +17,7 @@ interface HostOptions {
   limits?: { cpus?: number; memory_mb?: number };
   snapshotPaths?: string[];
   source?: Source;
-  machine?: Partial<Machine>;
+  machine?: Partial<WorkerMachine>;
   environment?: NodeJS.ProcessEnv;
 }
 

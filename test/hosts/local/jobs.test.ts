@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
-import { readUntil } from '../../../activities/hosts/local/output-reader';
+import { readUntil } from '../../../activities/hosts/local/supervisor';
 import { eventually } from '../../support/eventually';
 import { outputOf, runOn } from '../../support/hosts';
 import { localHosts } from './fixture';

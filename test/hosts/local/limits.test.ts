@@ -1,7 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createCgroups, outOfMemoryKills } from '../../../activities/hosts/local/enforcement';
-import { planLimits } from '../../../activities/hosts/local/limits';
+import { createCgroups, outOfMemoryKills, planLimits } from '../../../activities/hosts/local/limits';
 import { localHosts } from './fixture';
 
 const { scratch, create } = localHosts();

@@ -1,16 +1,14 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
-import type { Machine } from '../../../activities/hosts/local/machine';
-import { inspectMachine } from '../../../activities/hosts/local/machine';
+import { inspectMachine, type WorkerMachine } from '../../../activities/hosts/local/machine';
 import { eventually } from '../../support/eventually';
 import { outputOf, runOn } from '../../support/hosts';
 import { isAlive } from '../../support/processes';
 import { localHosts, providerIn } from './fixture';
 import { killAtCall, signalThatEnded, startWorker } from './worker-process';
 
-const MACHINES: [string, Partial<Machine>][] = [
+const MACHINES: [string, Partial<WorkerMachine>][] = [
   ['as this machine allows', {}],
   ['without cgroups', { cgroups: {} }],
 ];
@@ -67,23 +65,27 @@ describe.each(MACHINES)("a local host's processes, %s", (_, machine) => {
   });
 
   test('a worker killed before it has recorded a job leaves nothing of it running', async () => {
-    const { request, work } = await create();
+    const { request, folder, work } = await create();
     const job = JSON.stringify({ id: 'job', command: 'touch ran', env: {} });
     const worker = startWorker(home, request, `${killAtCall('appendFileSync', 1)} await host.run(${job})`);
     expect(await signalThatEnded(worker)).toBe('SIGKILL');
-    await setTimeout(100);
+    // The supervisor's command line names the folder.
+    await eventually(() => spawnSync('pgrep', ['-f', folder]).status === 1);
     expect(existsSync(join(work, 'ran'))).toBe(false);
   });
 
   test('services that a killed worker left paused go on when the host is next opened', async () => {
     const { host, request, work } = await create();
     const ticks = join(work, 'ticks');
-    await host.startService({ id: 'db', command: '(while :; do echo >> ticks; sleep 0.01; done) & wait', env: {} });
+    const ticker = { id: 'db', command: '(while :; do echo >> ticks; sleep 0.01; done) & wait', env: {} };
+    await host.startService(ticker);
     await eventually(() => sizeOf(ticks) > 0);
     const worker = startWorker(home, request, `${killAtCall('copyFileSync', 1)} await host.snapshot('step')`);
     expect(await signalThatEnded(worker)).toBe('SIGKILL');
     const whilePaused = sizeOf(ticks);
-    await setTimeout(100);
+    const neighbour = await create();
+    await neighbour.host.startService(ticker);
+    await eventually(() => sizeOf(join(neighbour.work, 'ticks')) >= 10);
     expect(sizeOf(ticks)).toBe(whilePaused);
     expect(await (await providerIn(home, machine).open(request)).hasSnapshot('step')).toBe(false);
     await eventually(() => sizeOf(ticks) > whilePaused);
@@ -105,6 +107,33 @@ describe.each(MACHINES)("a local host's processes, %s", (_, machine) => {
     const script = `trap '' TERM; kill 0; echo after; exit 3`;
     expect(await runOn(host, script)).toMatchObject({ exitStatus: 3, stdout: 'after\n', stderr: '' });
     expect(await runOn(host, 'kill -9 0')).toMatchObject({ ending: 'exited', exitStatus: 137 });
+  });
+});
+
+describe.each([
+  ['bash', ['bash', '--norc', '-p']],
+  ['sh', ['/bin/sh']],
+])('a supervisor that runs in %s', (_, shell) => {
+  // As on a busy machine, its relays get going only after the script has sent its signal.
+  const withLateRelays = `exec ${shell.join(' ')} -c "\${0/'sonde_relay() {'/'sonde_relay() { until [ -e sent ]; do :; done;'}" "$@"`;
+  const forScripts = ['/bin/sh', '-c'];
+  const { create } = localHosts({
+    machine: { shell: { forScripts, forSupervisor: ['bash', '--norc', '-c', withLateRelays] } },
+  });
+
+  test('survives a signal to the whole group that comes before its relays have started', async () => {
+    const { host } = await create();
+    const result = await runOn(host, `trap '' TERM; kill 0; touch sent; echo out; echo err >&2; exit 3`);
+    expect(result).toMatchObject({ exitStatus: 3, stdout: 'out\n', stderr: 'err\n' });
+  });
+
+  test.each([
+    ['HUP', 129],
+    ['INT', 130],
+    ['TERM', 143],
+  ])('does not make its job ignore SIG%s', async (signal, exitStatus) => {
+    const { host } = await create();
+    expect(await runOn(host, `touch sent; kill -${signal} $$`)).toMatchObject({ exitStatus });
   });
 });
 

@@ -2,12 +2,12 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import type { HostRequest } from '../../../activities/hosts/host';
-import type { Machine } from '../../../activities/hosts/local/machine';
+import type { WorkerMachine } from '../../../activities/hosts/local/machine';
 
 const BUILT = join(__dirname, '../../../dist/activities/hosts/local');
 
 /** A real process to kill. It opens the host and runs `code`, which sees `host` and `fs`. */
-export function startWorker(home: string, request: HostRequest, code: string, machine: Partial<Machine> = {}) {
+export function startWorker(home: string, request: HostRequest, code: string, machine: Partial<WorkerMachine> = {}) {
   const script = `
     const [built, home, request, overrides] = JSON.parse(process.argv[1]);
     const machine = { ...require(built + '/machine').inspectMachine(process.env), ...overrides };

@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { createOpenstackProvider } from '../../../activities/hosts/openstack/provider';
 import { anyFreePort } from '../../../workers/server/ports';
@@ -8,7 +7,7 @@ import { eventually } from '../../support/eventually';
 import { temporaryFolder } from '../../support/folders';
 import { outputOf, requestFor } from '../../support/hosts';
 import { Cloud, IMAGE, NETWORK, PASSWORD } from './support/cloud';
-import { deploymentOf, newContext, specOf, tracked } from './support/worker';
+import { deploymentOf, newContext, POOL_LOCK, specOf, tracked } from './support/worker';
 
 const ORDER = /^POST .*servers$/;
 const NO_LOGIN = { auth_url: undefined, username: undefined, password: undefined, project_id: undefined };
@@ -106,7 +105,7 @@ describe('OpenStack hosts', () => {
     cloud.tokenLifeMs = 2000;
     const request = requestWith();
     await worker.create(request);
-    await sleep(2000);
+    await eventually(() => [...cloud.tokens.values()].every((expiresAtMs) => expiresAtMs < Date.now()));
     cloud.tokenLifeMs = 3_600_000;
     cloud.log.length = 0;
     await worker.create(request);
@@ -126,8 +125,9 @@ describe('OpenStack hosts', () => {
     ];
     const creating = worker.create(requestWith());
     await eventually(() => logged(/ 429$/).length > 0);
-    await sleep(800);
-    expect(servers()).toEqual([]);
+    const limitedAtMs = Date.now();
+    await eventually(() => servers().length > 0);
+    expect(Date.now() - limitedAtMs).toBeGreaterThan(800);
     await creating;
     await worker.end();
     expect([logged(/servers 202$/).length, cloud.faults]).toEqual([1, []]);
@@ -173,14 +173,17 @@ describe('OpenStack hosts', () => {
     });
   });
 
-  test('deployments that fit the quota only one at a time take turns', async () => {
+  test('deployments that fit the quota only one at a time take turns, and say what they wait for', async () => {
     cloud.mostServers = 2;
-    const deploy = async (requests) => {
-      await Promise.all(requests.map((request, index) => sleep(300 * index).then(() => worker.create(request))));
-      await eventually(() => logged(/ 403$/).length > 0);
-      await Promise.all(requests.map((request) => worker.provider.destroy(request)));
-    };
-    await Promise.all([1, 2].map(() => deploy(deploymentOf(specFor(cloud), 2))));
+    const [early, late] = [1, 2].map(() => deploymentOf(specFor(cloud), 2));
+    const first = await worker.begin(early[0]);
+    const waiting = await Promise.all(late.map((request) => worker.begin(request)));
+    await worker.create(early[1]);
+    await eventually(() => waiting.every(({ waits }) => waits.size === 2));
+    const both = [POOL_LOCK, 'room in its OpenStack quota'];
+    expect([first, ...waiting].map(({ waits }) => [...waits])).toEqual([[], both, both]);
+    await Promise.all(early.map((request) => worker.provider.destroy(request)));
+    await Promise.all(waiting.map(({ created }) => created));
     expect(logged(/servers 202$/)).toHaveLength(4);
   });
 

@@ -2,7 +2,6 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { createSshProvider } from '../../../activities/hosts/ssh/provider';
 import { anyFreePort } from '../../../workers/server/ports';
 import { describeHostContract } from '../../hosts/contract';
@@ -11,9 +10,10 @@ import { temporaryFolder } from '../../support/folders';
 import { outputOf, requestFor, runOn } from '../../support/hosts';
 import { isAlive } from '../../support/processes';
 import { makeKey, publicKeyOf, startLink, startSshd } from './support/sshd';
-import { deploymentOf, newContext, specOf, tracked } from './support/worker';
+import { deploymentOf, newContext, POOL_LOCK, specOf, tracked } from './support/worker';
 
 const PASSPHRASE = 'open sesame';
+const FREE_MACHINE = 'a free machine of its pool';
 
 let sshd;
 let lockedKey;
@@ -24,7 +24,6 @@ const specWith = (fields = {}) => specOf({ ...sshd.host, ...fields });
 const createWith = (fields) => worker.create(requestFor(specWith(fields)));
 const knownHosts = (text) => join(temporaryFolder({ known_hosts: text }), 'known_hosts');
 const poolOf = (count) => specWith({ machines: sshd.host.machines.slice(0, count) });
-const isPending = async (promise) => (await Promise.race([promise, sleep(1500, 'pending')])) === 'pending';
 
 beforeAll(async () => {
   lockedKey = makeKey('ecdsa', PASSPHRASE);
@@ -117,21 +116,24 @@ describe('SSH hosts', () => {
   });
 
   describe('the pool', () => {
-    test('a busy pool waits, across workers, until a machine is given back', async () => {
+    test('a busy pool waits, across workers, until a machine is given back, and says so', async () => {
       const first = requestFor(poolOf(1));
-      await worker.create(first);
+      expect([...(await worker.begin(first)).waits]).toEqual([]);
       const other = tracked(createSshProvider(context));
-      const waiting = other.create(requestFor(poolOf(1)));
-      expect(await isPending(waiting)).toBe(true);
+      const { created, waits } = await other.begin(requestFor(poolOf(1)));
+      expect([...waits]).toEqual([FREE_MACHINE]);
       await worker.provider.destroy(first);
-      expect((await waiting).address).toBe('127.0.0.1');
+      expect((await created).address).toBe('127.0.0.1');
       await other.end();
     });
 
     test('a cancelled wait holds nobody up', async () => {
       const [first, cancelled] = [requestFor(poolOf(1)), requestFor(poolOf(1))];
       await worker.create(first);
-      await expect(worker.create(cancelled, AbortSignal.timeout(300))).rejects.toMatchObject({ name: 'AbortError' });
+      const cancellation = new AbortController();
+      const { created } = await worker.begin(cancelled, cancellation.signal);
+      cancellation.abort();
+      await expect(created).rejects.toMatchObject({ name: 'AbortError' });
       await worker.provider.destroy(cancelled);
       await worker.provider.destroy(first);
       await worker.create(requestFor(poolOf(1)));
@@ -139,20 +141,26 @@ describe('SSH hosts', () => {
 
     test('deployments that each need most of the pool take turns, and never share a machine', async () => {
       const inUse = new Set();
-      const deploy = async (requests) => {
-        // Each asks for one machine before any asks for its second.
-        const hosts = await Promise.all(
-          requests.map((request, index) => sleep(500 * index).then(() => worker.create(request))),
-        );
+      const deployments = [1, 2, 3].map(() => deploymentOf(poolOf(3), 2));
+      // Each asks for one machine before any asks for its second.
+      const firsts = await Promise.all(deployments.map(([request]) => worker.begin(request)));
+      expect(firsts.flatMap(({ waits }) => [...waits])).toEqual([POOL_LOCK, POOL_LOCK]);
+      const seconds = await Promise.all(deployments.map(([, request]) => worker.begin(request)));
+      const foundPoolBusy = () => [...firsts, ...seconds].filter(({ waits }) => waits.has(FREE_MACHINE)).length;
+      let placed = 0;
+      const deploy = async (requests, index) => {
+        const hosts = await Promise.all([firsts[index].created, seconds[index].created]);
         for (const { address } of hosts) {
           expect(inUse).not.toContain(address);
           inUse.add(address);
         }
-        await sleep(700);
+        // It keeps its machines until the next deployment has tried to get them.
+        const rank = ++placed;
+        await eventually(() => rank === deployments.length || foundPoolBusy() >= rank);
         for (const { address } of hosts) inUse.delete(address);
         await Promise.all(requests.map((request) => worker.provider.destroy(request)));
       };
-      await Promise.all([1, 2, 3].map(() => deploy(deploymentOf(poolOf(3), 2))));
+      await Promise.all(deployments.map(deploy));
     });
 
     test('a pool too small for the deployment is refused, and so are pools that overlap', async () => {

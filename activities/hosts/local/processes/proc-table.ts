@@ -1,9 +1,8 @@
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs';
 import { tolerating } from '../../../files/disk';
+import { TICKS_PER_SECOND } from '../../counters';
 import { MARKER_DESCRIPTOR, type Marker, type MemoryUse, type ProcessInfo, type ProcessTable } from './process-table';
 
-/** USER_HZ, which is the same on every architecture that Node runs on. */
-const TICKS_PER_SECOND = 100;
 const GONE_OR_HIDDEN = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM'];
 
 /** Linux's processes, from /proc. */

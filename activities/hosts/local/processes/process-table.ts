@@ -8,7 +8,7 @@ export interface ProcessInfo extends ProcessId {
   readonly parentPid: number;
   /** `ended` is a zombie: it waits only for its parent to collect it. */
   readonly state: 'running' | 'stopped' | 'ended';
-  /** With that of the children that it has collected. */
+  /** It includes that of the children that the process has collected. */
   readonly cpuSeconds: number;
 }
 
@@ -44,9 +44,9 @@ export interface ProcessTable {
   some(pids: readonly number[]): ProcessInfo[];
   /** Those of these processes that carry one of the markers. */
   marked(pids: readonly number[], markers: readonly Marker[]): number[];
-  /** Of those that can be read. */
+  /** A process that cannot be read is left out. */
   memoryOf(pids: readonly number[]): MemoryUse[];
-  /** With that of the children that it has collected. */
+  /** It includes that of the children that the process has collected. */
   diskOf(pid: number): DiskUse | undefined;
   /** Inode numbers of the files that it has mapped for writing. */
   mappedInodesOf(pid: number): number[];

@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { readlinkSync, type Stats } from 'node:fs';
+import { appendFileSync, chmodSync, readlinkSync, rmSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { BorrowedModes } from './borrowed-modes';
+import { textIfPresent, tolerating } from '../../../files/disk';
 import { cloneOrCopy, LARGE_FILE_BYTES } from './copy';
-import { type Entry, type FileEntry, inodeOf, stampOf } from './manifest';
-import { Pacer } from './pacer';
-import { bytesOf, childNames, childOf, type RawPath, statsOf } from './raw-path';
+import { type FileEntry, inodeOf, type ManifestEntry, stampOf } from './manifest';
+import { bytesOf, childNames, childOf, Pacer, type RawPath, statsOf } from './walk';
 
 /** Timestamps advance in ticks: of up to 10 ms in the kernel, and of up to 2 s on filesystems that keep whole seconds. */
 const FINE_TICK_MS = 20;
@@ -19,7 +18,7 @@ interface CaptureOptions {
   readonly previousFiles: readonly FileEntry[];
   /** Inode numbers of files mapped for writing, which can change without a new timestamp. */
   readonly mappedInodes: ReadonlySet<number>;
-  readonly modes: BorrowedModes;
+  readonly modes: TemporaryModes;
 }
 
 /** One walk over the snapshotted paths, which copies the files that the previous snapshot does not already hold. */
@@ -33,7 +32,7 @@ export class Capture {
     this.previous = new Map(options.previousFiles.map((file) => [file.inode, file]));
   }
 
-  async entryAt(path: RawPath, name: string): Promise<Entry | undefined> {
+  async entryAt(path: RawPath, name: string): Promise<ManifestEntry | undefined> {
     if (this.pacer.isDue) await this.pacer.rest();
     const stats = statsOf(path);
     if (!stats) return undefined;
@@ -53,9 +52,9 @@ export class Capture {
     return { kind: 'link', ...attributes, target: readlinkSync(bytesOf(path), 'latin1') as RawPath };
   }
 
-  private async childrenOf(folder: RawPath, stats: Stats): Promise<Entry[]> {
+  private async childrenOf(folder: RawPath, stats: Stats): Promise<ManifestEntry[]> {
     this.options.modes.makeReadable(folder, stats);
-    const children: Entry[] = [];
+    const children: ManifestEntry[] = [];
     for (const name of childNames(folder)) {
       const child = await this.entryAt(childOf(folder, name), name);
       if (child) children.push(child);
@@ -79,5 +78,33 @@ export class Capture {
     this.options.modes.makeReadable(path, stats);
     await cloneOrCopy(bytesOf(path), join(this.options.copiesFolder, copy), stats.size);
     return { copy, sizeBytes: stats.size, stamp: isSettled ? stampOf(stats) : undefined };
+  }
+}
+
+type ModeChange = readonly [path: RawPath, inode: string, mode: number];
+
+/** Opens up what its owner may not read. Each change is written down first, so that a crash cannot make it permanent. */
+export class TemporaryModes {
+  private readonly uid = process.geteuid?.();
+
+  constructor(private readonly journal: string) {}
+
+  makeReadable(path: RawPath, stats: Stats): void {
+    const needed = stats.isDirectory() ? 0o500 : 0o400;
+    if ((stats.mode & needed) === needed || stats.uid !== this.uid || this.uid === 0) return;
+    const change: ModeChange = [path, inodeOf(stats), stats.mode];
+    appendFileSync(this.journal, `${JSON.stringify(change)}\n`);
+    chmodSync(bytesOf(path), stats.mode | needed);
+  }
+
+  revert(): void {
+    const lines = textIfPresent(this.journal)?.split('\n').slice(0, -1);
+    if (!lines) return;
+    for (const line of lines.reverse()) {
+      const [path, inode, mode]: ModeChange = JSON.parse(line);
+      const stats = tolerating(['EACCES', 'ENOTDIR'], () => statsOf(path));
+      if (stats && inodeOf(stats) === inode) chmodSync(bytesOf(path), mode);
+    }
+    rmSync(this.journal);
   }
 }

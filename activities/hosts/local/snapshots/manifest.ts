@@ -1,5 +1,5 @@
 import type { Stats } from 'node:fs';
-import type { RawPath } from './raw-path';
+import type { RawPath } from './walk';
 
 interface Attributes {
   readonly name: string;
@@ -12,7 +12,7 @@ interface Attributes {
 
 export interface FolderEntry extends Attributes {
   readonly kind: 'folder';
-  readonly children: readonly Entry[];
+  readonly children: readonly ManifestEntry[];
 }
 
 export interface FileEntry extends Attributes {
@@ -34,23 +34,23 @@ export interface SpecialEntry extends Attributes {
   readonly kind: 'fifo' | 'endpoint';
 }
 
-export type Entry = FolderEntry | FileEntry | LinkEntry | SpecialEntry;
+export type ManifestEntry = FolderEntry | FileEntry | LinkEntry | SpecialEntry;
 
 /** One item for each snapshotted path, with no entry where nothing existed. */
-export type Manifest = readonly { readonly root: string; readonly entry?: Entry }[];
+export type Manifest = readonly { readonly root: string; readonly entry?: ManifestEntry }[];
 
 export function inodeOf(stats: Stats): string {
   return `${stats.dev}:${stats.ino}`;
 }
 
-/** It rests on the change time, which every write moves and which, unlike the modification time, nobody can set. */
+/** A stamp holds the change time, which every write moves and which, unlike the modification time, nobody can set. */
 export function stampOf(stats: Stats): string {
   return `${stats.dev}:${stats.ino}:${stats.size}:${stats.ctimeMs}`;
 }
 
 export function filesOf(manifest: Manifest): FileEntry[] {
   const files: FileEntry[] = [];
-  const collect = (entry?: Entry): void => {
+  const collect = (entry?: ManifestEntry): void => {
     if (entry?.kind === 'file') files.push(entry);
     if (entry?.kind === 'folder') entry.children.forEach(collect);
   };

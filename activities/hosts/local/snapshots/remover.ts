@@ -1,11 +1,10 @@
 import { chmodSync, rmdirSync, type Stats, unlinkSync } from 'node:fs';
 import { unlink } from 'node:fs/promises';
 import { unlessMissing } from '../../../files/disk';
-import { HostLost } from '../../errors';
+import { HostLost } from '../../host';
 import { LARGE_FILE_BYTES } from './copy';
 import { readMounts } from './mounts';
-import { Pacer } from './pacer';
-import { bytesOf, childNames, childOf, type RawPath, statsOf } from './raw-path';
+import { bytesOf, childNames, childOf, Pacer, type RawPath, statsOf } from './walk';
 
 const OWNER_ALL = 0o700;
 

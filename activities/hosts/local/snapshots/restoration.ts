@@ -12,10 +12,9 @@ import {
 import { join } from 'node:path';
 import { tolerating } from '../../../files/disk';
 import { cloneOrCopy } from './copy';
-import { type Entry, type FileEntry, type FolderEntry, inodeOf, stampOf } from './manifest';
-import { Pacer } from './pacer';
-import { bytesOf, childNames, childOf, type RawPath, statsOf } from './raw-path';
+import { type FileEntry, type FolderEntry, inodeOf, type ManifestEntry, stampOf } from './manifest';
 import { Remover, unlockFolder } from './remover';
+import { bytesOf, childNames, childOf, Pacer, type RawPath, statsOf } from './walk';
 
 /** Times are set to the microsecond. */
 const TIME_PRECISION_MS = 0.002;
@@ -33,7 +32,7 @@ export class Restoration {
 
   constructor(private readonly copiesFolder: string) {}
 
-  async put(path: RawPath, entry: Entry | undefined): Promise<void> {
+  async put(path: RawPath, entry: ManifestEntry | undefined): Promise<void> {
     if (this.pacer.isDue) await this.pacer.rest();
     if (!entry) return this.remover.remove(path);
     if (entry.kind === 'folder') return this.putFolder(path, entry);
@@ -65,7 +64,7 @@ export class Restoration {
     this.folders.push({ path, entry });
   }
 
-  private isIntact(path: RawPath, stats: Stats, entry: Entry): boolean {
+  private isIntact(path: RawPath, stats: Stats, entry: ManifestEntry): boolean {
     if (entry.kind === 'file') {
       const first = this.placed.get(entry.copy);
       return first ? statsOf(first)?.ino === stats.ino : stampOf(stats) === entry.stamp;
@@ -74,7 +73,7 @@ export class Restoration {
     return isSame && (entry.kind !== 'link' || readlinkSync(bytesOf(path), 'latin1') === entry.target);
   }
 
-  private async make(path: RawPath, entry: Entry): Promise<void> {
+  private async make(path: RawPath, entry: ManifestEntry): Promise<void> {
     if (entry.kind === 'endpoint') return;
     if (entry.kind === 'file') await this.makeFile(path, entry);
     if (entry.kind === 'link') symlinkSync(bytesOf(entry.target), bytesOf(path));
@@ -90,11 +89,11 @@ export class Restoration {
   }
 }
 
-function hasOwner(stats: Stats, entry: Entry): boolean {
+function hasOwner(stats: Stats, entry: ManifestEntry): boolean {
   return stats.uid === entry.uid && stats.gid === entry.gid;
 }
 
-function setAttributes(path: RawPath, entry: Entry): void {
+function setAttributes(path: RawPath, entry: ManifestEntry): void {
   const stats = statsOf(path);
   if (!stats) return;
   const bytes = bytesOf(path);

@@ -13,7 +13,7 @@ const SYSTEM_FOLDERS = [
 /** What is wrong with a component's `snapshot:` paths on a local host: one sentence for each that is refused. */
 export function checkSnapshotPaths(paths: readonly string[], surroundings: Surroundings): string[] {
   return paths.flatMap((path) => {
-    const reason = objectionTo(path, surroundings);
+    const reason = whyRefused(path, surroundings);
     return reason ? [`The snapshot path "${path}" ${reason}. Name a folder that only this application uses.`] : [];
   });
 }
@@ -33,7 +33,7 @@ function absolute(path: string, surroundings: Surroundings): string | undefined 
   return expanded.startsWith('/') ? realPathOf(resolve(expanded)) : undefined;
 }
 
-function objectionTo(path: string, surroundings: Surroundings): string | undefined {
+function whyRefused(path: string, surroundings: Surroundings): string | undefined {
   if (path.includes('\0')) return 'has a NUL character';
   if (path.startsWith('$')) return 'starts with a variable, and variables are not expanded here';
   const root = absolute(path, surroundings);

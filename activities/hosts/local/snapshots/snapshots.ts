@@ -1,13 +1,12 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { errorCode, namesIn, readRecord, realPathOf, writeRecord } from '../../../files/disk';
-import { HostLost, HostRefused } from '../../errors';
-import { BorrowedModes } from './borrowed-modes';
-import { Capture } from './capture';
+import { HostLost, HostRefused } from '../../host';
+import { Capture, TemporaryModes } from './capture';
 import { filesOf, type Manifest } from './manifest';
-import { rawPath } from './raw-path';
 import { Remover } from './remover';
 import { Restoration } from './restoration';
+import { rawPath } from './walk';
 
 const MANIFEST_SUFFIX = '.json';
 
@@ -17,7 +16,7 @@ const MANIFEST_SUFFIX = '.json';
  */
 export class Snapshots {
   private readonly copiesFolder: string;
-  private readonly modes: BorrowedModes;
+  private readonly modes: TemporaryModes;
 
   /** `roots` are real paths, none inside another. */
   constructor(
@@ -25,7 +24,7 @@ export class Snapshots {
     private readonly roots: readonly string[],
   ) {
     this.copiesFolder = join(folder, 'copies');
-    this.modes = new BorrowedModes(join(folder, 'borrowed-modes'));
+    this.modes = new TemporaryModes(join(folder, 'borrowed-modes'));
   }
 
   has(id: string): boolean {
@@ -57,7 +56,7 @@ export class Snapshots {
     if (!manifest) throw new HostLost(`The snapshot "${id}" is gone.`);
     const diverted = this.divertedRoot();
     if (diverted) throw new HostLost(`${diverted} A restore would write outside the snapshotted paths.`);
-    this.modes.giveBack();
+    this.modes.revert();
     const restoration = new Restoration(this.copiesFolder);
     for (const { root, entry } of manifest) {
       if (entry) mkdirSync(dirname(root), { recursive: true });
@@ -70,7 +69,7 @@ export class Snapshots {
     const { copiesFolder, modes } = this;
     const capture = new Capture({ copiesFolder, modes, mappedInodes, previousFiles: filesOf(previous) });
     const manifest: Manifest[number][] = [];
-    modes.giveBack();
+    modes.revert();
     try {
       for (const root of this.roots) manifest.push({ root, entry: await capture.entryAt(rawPath(root), '') });
       return manifest;
@@ -79,7 +78,7 @@ export class Snapshots {
       const { path } = error as NodeJS.ErrnoException;
       throw new HostRefused(`A snapshot cannot read ${path}. Make it readable, or set "snapshot: false".`);
     } finally {
-      modes.giveBack();
+      modes.revert();
     }
   }
 

@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import type { Machine } from '../../../../activities/hosts/local/machine';
+import type { WorkerMachine } from '../../../../activities/hosts/local/machine';
 import { localHosts } from '../../../hosts/local/fixture';
 import { outputOf, runOn } from '../../../support/hosts';
 import { isAlive } from '../../../support/processes';
@@ -13,7 +13,7 @@ const environment = {
   PGUSER: 'postgres',
 };
 
-describe.each<[string, Partial<Machine>]>([
+describe.each<[string, Partial<WorkerMachine>]>([
   ['with cgroups', {}],
   ['without cgroups', { cgroups: {} }],
 ])('PostgreSQL on a local host %s', (_, machine) => {

@@ -1,10 +1,13 @@
 import { openStore } from '../../../../activities/store/open';
 import { resolveFields } from '../../../../shared/study/hosts/fields';
 import { hostSchema } from '../../../../shared/study/hosts/kinds';
+import { eventually } from '../../../support/eventually';
 import { temporaryFolder } from '../../../support/folders';
 import { NO_FILES, requestFor } from '../../../support/hosts';
 
 export const NEVER = new AbortController().signal;
+
+export const POOL_LOCK = 'another deployment to get its hosts';
 
 const stores = [];
 afterAll(() => Promise.all(stores.map((store) => store.close())));
@@ -34,9 +37,20 @@ export function tracked(provider) {
   const requests = [];
   return {
     provider,
-    create(request, signal = NEVER, source = NO_FILES) {
+    create(request, signal = NEVER, source = NO_FILES, onWait = undefined) {
       requests.push(request);
-      return provider.create(request, source, signal);
+      return provider.create(request, source, signal, onWait);
+    },
+    /** Returns once the creation has ended or waits. `waits` goes on collecting what it waits for. */
+    async begin(request, signal = NEVER) {
+      const waits = new Set();
+      const created = this.create(request, signal, NO_FILES, (what) => waits.add(what));
+      let hasEnded = false;
+      void Promise.allSettled([created]).then(() => {
+        hasEnded = true;
+      });
+      await eventually(() => hasEnded || waits.size > 0);
+      return { created, waits };
     },
     /** As in a deployment, a refused host is then destroyed, and that must succeed. */
     async expectRefusal(request, message) {

@@ -1,0 +1,72 @@
+import { closeSync, constants, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Command } from '../../../shared/study/study';
+import { tolerating } from '../../files/disk';
+import { NAMED_LINES_BYTES } from '../host';
+
+/** At most the last `limitBytes` of a file. Empty when a script removed it, or left something else in its place. */
+export function endOf(file: string, limitBytes: number): Buffer {
+  const flags = constants.O_RDONLY | constants.O_NONBLOCK;
+  const descriptor = tolerating(['ENOENT', 'EACCES', 'ENXIO'], () => openSync(file, flags));
+  if (descriptor === undefined) return Buffer.alloc(0);
+  try {
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) return Buffer.alloc(0);
+    const buffer = Buffer.allocUnsafe(Math.min(stats.size, limitBytes));
+    return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, stats.size - buffer.length));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** What a job wrote to SONDE_OUTPUT or SONDE_METRICS. Of a huge file, the last whole lines. */
+export function namedLinesIn(file: string): string {
+  const bytes = endOf(file, NAMED_LINES_BYTES);
+  if (bytes.length < NAMED_LINES_BYTES) return bytes.toString();
+  return bytes.includes('\n') ? bytes.subarray(bytes.indexOf('\n') + 1).toString() : '';
+}
+
+/** How shells and `env` show a stray carriage return, or fail to find an interpreter whose name ends in one. */
+const SYMPTOM = /\r[^\n]|\\r|\^M|not found|bad interpreter|invalid option|illegal option|syntax error/i;
+const MOST_CANDIDATES = 50;
+const LONGEST_SCRIPT_BYTES = 2 ** 18;
+
+interface Failure {
+  readonly command: Command;
+  readonly stderr: string;
+  readonly env: Readonly<Record<string, string>>;
+}
+
+/** A line for stderr when a command seems to have failed because a script file has Windows line ends. Else empty. */
+export function lineEndHint(failure: Failure): string {
+  if (!SYMPTOM.test(failure.stderr)) return '';
+  const script = filesNamedIn(failure).find(isScriptWithCrlf);
+  if (!script) return '';
+  return (
+    `sonde: ${script} has Windows (CRLF) line ends, and the shell takes each carriage return for part of a word. ` +
+    'Save it with LF line ends, or run dos2unix on it.\n'
+  );
+}
+
+function filesNamedIn({ command, stderr, env }: Failure): string[] {
+  const words = typeof command === 'string' ? wordsOf(command, env) : command;
+  const blamed = stderr.split(/\n|: /);
+  const names = [...words.slice(0, MOST_CANDIDATES), ...blamed.slice(-MOST_CANDIDATES)];
+  return names
+    .filter((name) => !name.includes('\0'))
+    .flatMap((name) => [resolve(env.PWD, name), resolve(env.SONDE_SOURCE, name)]);
+}
+
+/** Near enough to the shell's own reading to find a script's name. */
+function wordsOf(script: string, env: Failure['env']): string[] {
+  return (script.match(/(?:"[^"]*"|'[^']*'|[^\s"';&|()<>])+/g) ?? []).map((word) =>
+    word.replace(/\$\{?(\w+)\}?|["']/g, (_, name) => env[name] ?? ''),
+  );
+}
+
+function isScriptWithCrlf(file: string): boolean {
+  const stats = tolerating(['ENOENT', 'ENOTDIR', 'EACCES', 'ELOOP', 'ENAMETOOLONG'], () => statSync(file));
+  if (!stats?.isFile() || stats.size > LONGEST_SCRIPT_BYTES) return false;
+  const text = endOf(file, LONGEST_SCRIPT_BYTES).toString();
+  return /\.(ba)?sh$/.test(file) ? text.includes('\r\n') : /^#!.*\r\n/.test(text);
+}
