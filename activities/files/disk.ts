@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
 export function errorCode(error: unknown): string | undefined {
@@ -34,11 +34,13 @@ export function readRecord<Content>(file: string): Content | undefined {
 
 /** A reader sees the whole record or none of it, wherever the writer is killed. */
 export function writeRecord(file: string, content: unknown): void {
-  writeFileSync(`${file}.part`, JSON.stringify(content), { mode: 0o600 });
-  renameSync(`${file}.part`, file);
+  // Loaded only here, since the offline commands use this module and write no records.
+  const writeFileAtomic = require('write-file-atomic') as typeof import('write-file-atomic');
+  // Every deployment writes records, and they need to outlive only the process, so none waits for the disk.
+  writeFileAtomic.sync(file, JSON.stringify(content), { mode: 0o600, fsync: false });
 }
 
-/** True also for the folder itself. Both paths are absolute and normal. */
+/** Whether the path is the folder or lies inside it. Both must be absolute and normalised. */
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 }
@@ -49,7 +51,7 @@ export function realPathOf(path: string): string {
   return real ?? join(realPathOf(dirname(path)), basename(path));
 }
 
-/** Those that are inside no other, each once. */
+/** The paths that lie inside none of the others, each once. */
 export function outermost(paths: readonly string[]): string[] {
   return [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isWithin(path, other)));
 }

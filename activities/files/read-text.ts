@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import { InputError, isInputError, messageOf } from '../../shared/errors';
 import { decodeText } from '../../shared/formats/decode';
-import { formatBytes } from '../../shared/limits';
+import { formatBytes, LIMITS } from '../../shared/limits';
 import { errorCode } from './disk';
 
 const CHUNK_BYTES = 64 * 1024;
@@ -18,12 +18,23 @@ const REASONS: Readonly<Record<string, string>> = {
  * `limitBytes` holds for the file and for what it unpacks to. Every failure is an InputError that names the file.
  */
 export async function readText(path: string, limitBytes: number): Promise<string> {
+  return decodeText(await readUnpacked(path, limitBytes), path);
+}
+
+/** Like `readText`, for a model. JSON as Sonde writes it is UTF-8, so `sonde predict` need not start the detector. */
+export async function readModelText(path: string): Promise<string> {
+  const bytes = await readUnpacked(path, LIMITS.modelFileBytes);
+  const isAsWritten = bytes.toString('utf8', 0, 2) === '{"';
+  return isAsWritten ? bytes.toString('utf8') : decodeText(bytes, path);
+}
+
+async function readUnpacked(path: string, limitBytes: number): Promise<Buffer> {
   const bytes = await readBytes(path, limitBytes).catch((error: NodeJS.ErrnoException) => {
     if (isInputError(error)) throw error;
     throw new InputError(`Cannot read ${path}: ${REASONS[error.code ?? ''] ?? messageOf(error)}.`);
   });
   const isGzip = bytes[0] === 0x1f && bytes[1] === 0x8b;
-  return decodeText(isGzip ? unpack(bytes, path, limitBytes) : bytes, path);
+  return isGzip ? unpack(bytes, path, limitBytes) : bytes;
 }
 
 async function readBytes(path: string, limitBytes: number): Promise<Buffer> {

@@ -1,11 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Command } from 'commander';
-import { readText } from '../../activities/files/read-text';
+import { readModelText } from '../../activities/files/read-text';
 import { parseAssignments, readConfiguration } from '../../shared/advice/configuration';
 import { predict } from '../../shared/advice/predict';
 import { InputError } from '../../shared/errors';
-import { LIMITS } from '../../shared/limits';
 import { parseModel } from '../../shared/models/model-file';
 import { sum } from '../../shared/numerics/statistics';
 import { formatPercent, formatSeconds } from '../../shared/text/quantities';
@@ -32,7 +31,7 @@ async function bottleneck(results: string, assignments: readonly string[], { jso
       `"${results}" holds no times of phases. They are in ${FILE_NAME}, which a study writes when it has learned phases.`,
     );
   }
-  const model = parseModel(await readText(file, LIMITS.modelFileBytes), file);
+  const model = parseModel(await readModelText(file), file);
   const [{ configuration, metrics }] = predict(model, [
     readConfiguration(model.space.dimensions, parseAssignments(assignments)),
   ]);

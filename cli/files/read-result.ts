@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText } from '../../activities/files/read-text';
-import { LIMITS } from '../../shared/limits';
+import { readModelText } from '../../activities/files/read-text';
 import type { Model } from '../../shared/models/model';
 import { parseModel } from '../../shared/models/model-file';
 
@@ -12,7 +11,7 @@ export async function readResultFile<Content>(
   parse: (text: string, fileName: string) => Content,
 ): Promise<Content> {
   const file = isFolder(path) ? join(path, name) : path;
-  return parse(await readText(file, LIMITS.modelFileBytes), file);
+  return parse(await readModelText(file), file);
 }
 
 /** An error is ignored here, because reading the file will report it better. */

@@ -62,7 +62,7 @@ export function finalScript(nodes: readonly ScriptNode[]): ScriptNode | undefine
   return single.sort((left, right) => depthOf(left) - depthOf(right)).at(-1);
 }
 
-/** Of each module. */
+/** The last script of each module. */
 export function lastScripts(nodes: readonly ScriptNode[]): ScriptNode[] {
   return nodes.filter((node, at) => nodes[at + 1]?.module !== node.module);
 }

@@ -17,7 +17,7 @@ export interface ImportedStudy {
 /** AURA tries for ever. A script that is simply wrong should stop the study instead. */
 const ATTEMPTS = 10;
 const BUDGET = 10;
-/** A shorter password is in a script by chance. */
+/** A shorter password could occur in a script by chance, so it is not replaced. */
 const SHORTEST_PASSWORD = 4;
 
 /** `scripts` has the text of each file that the application names. */
@@ -142,7 +142,7 @@ function checkStudy(study: object, yaml: string, fileName: string): void {
 }
 
 /** Stands in a script wherever it had the cloud's password. */
-export const PASSWORD_MARK = `@${PASSWORD_SECRET}@`;
+const PASSWORD_MARK = `@${PASSWORD_SECRET}@`;
 
 const WRITE_SCRIPT = `printf %s "$AURA_SCRIPT" > "$files/script"`;
 const WRITE_SCRIPT_WITH_PASSWORD = `awk 'BEGIN {
@@ -154,7 +154,7 @@ const WRITE_SCRIPT_WITH_PASSWORD = `awk 'BEGIN {
  * Shell that every imported step runs, with its inputs as arguments. An output is one line of text, so a message
  * travels packed and in base64; an input from several replicas has such a line from each.
  */
-export function runnerScript(restoresPassword: boolean): string {
+function runnerScript(restoresPassword: boolean): string {
   return `# Runs AURA_SCRIPT by AURA's rules. Its inputs are joined in the file at $1, its whole stdout
 # is its message, and it has failed if it wrote to stderr, whatever its exit status.
 files=$(mktemp -d "$PWD/.aura.XXXXXX")

@@ -2,7 +2,7 @@ import { InputError } from '../errors';
 
 const SNIFFED_BYTES = 4096;
 
-/** By their first bytes. */
+/** Files that people give in place of text, by their first bytes, each with what to do instead. */
 const BINARY_FILES: readonly (readonly [signature: readonly number[], advice: string])[] = [
   [[0x50, 0x4b, 0x03, 0x04], 'a workbook or a zip archive. Save the sheet as CSV, or unpack the archive'],
   [[0xd0, 0xcf, 0x11, 0xe0], 'an Excel workbook. Save the sheet as CSV'],
@@ -13,35 +13,34 @@ const BINARY_FILES: readonly (readonly [signature: readonly number[], advice: st
   [[0xff, 0xfe, 0x00, 0x00], 'in UTF-32. Save it as UTF-8'],
 ];
 
-/** Where Windows-1252 departs from Latin-1: 0x80 to 0x9f. Some releases of Node decode the one as the other. */
-const WINDOWS_1252 = '€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ';
+/** The encodings that Sonde reads: jschardet's name for each, and then iconv-lite's. */
+const ENCODINGS: Readonly<Record<string, string>> = {
+  // As UTF-8, ASCII decodes faster and into half the memory.
+  ascii: 'utf8',
+  'utf-8': 'utf8',
+  'utf-8-sig': 'utf8',
+  'utf-16': 'utf16',
+  // Without a mark, jschardet takes rows of digits for the other byte order, so iconv-lite is left to find it.
+  'utf-16-le': 'utf16',
+  'utf-16-be': 'utf16',
+  cp1252: 'windows1252',
+};
 
-/** Reads UTF-8, UTF-16 of either byte order, or else Windows-1252. Byte order marks are dropped; line ends are kept. */
-export function decodeText(bytes: Uint8Array, fileName: string): string {
+/** Reads UTF-8, UTF-16 of either byte order, and Windows-1252. Byte order marks are dropped; line ends are kept. */
+export function decodeText(bytes: Buffer, fileName: string): string {
   const binary = BINARY_FILES.find(([signature]) => signature.every((byte, index) => bytes[index] === byte));
   if (binary) throw new InputError(`${fileName} is ${binary[1]}.`);
-  const utf16 = utf16Order(bytes);
-  const text = utf16 ? new TextDecoder(utf16).decode(bytes) : decodeNarrow(bytes);
+  // Loaded only here, since the detector takes about a tenth of a second to start.
+  const { chardet } = require('jschardet') as typeof import('jschardet');
+  const iconv = require('iconv-lite') as typeof import('iconv-lite');
+  const { encoding } = chardet.detect(bytes, {
+    includeEncodings: Object.keys(ENCODINGS),
+    compatNames: false,
+    // The default is the first 200 kB, but a long file's first accent may come later.
+    maxBytes: Number.MAX_SAFE_INTEGER,
+  });
+  // jschardet names no encoding for text that starts like a binary format, as a column called "BMI" does.
+  const text = iconv.decode(bytes, ENCODINGS[encoding ?? 'utf-8']);
   if (text.slice(0, SNIFFED_BYTES).includes('\0')) throw new InputError(`${fileName} is not a text file.`);
   return text.replace(/^\ufeff+/, '');
-}
-
-/** Without a mark, UTF-16 shows by its zero bytes, which fall on one side of each ASCII character. */
-function utf16Order(bytes: Uint8Array): 'utf-16le' | 'utf-16be' | undefined {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
-  const head = bytes.subarray(0, SNIFFED_BYTES);
-  const zeros = [0, 0];
-  for (const [index, byte] of head.entries()) if (byte === 0) zeros[index % 2]++;
-  if (Math.abs(zeros[0] - zeros[1]) <= head.length / 8) return undefined;
-  return zeros[1] > zeros[0] ? 'utf-16le' : 'utf-16be';
-}
-
-function decodeNarrow(bytes: Uint8Array): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    const text = new TextDecoder('windows-1252').decode(bytes);
-    return text.replace(/[\u0080-\u009f]/g, (control) => WINDOWS_1252[control.charCodeAt(0) - 0x80]);
-  }
 }

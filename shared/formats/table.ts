@@ -1,6 +1,7 @@
 import { InputError } from '../errors';
 import { LIMITS } from '../limits';
 import { median } from '../numerics/statistics';
+import { itemsAt } from '../numerics/vectors';
 import { pointKey } from '../space/box';
 import { type Dimension, INACTIVE, levelCount, type Value, valueAt } from '../space/dimension';
 import { Space, type SpaceDefinition } from '../space/space';
@@ -67,11 +68,7 @@ export function parseTable(text: string, fileName: string, { metrics: wanted = [
       configuration: space.configurationAt(rowPoints[group[0]]),
       purpose: 'explore',
       round: 0,
-      ...measurementOf(
-        group.map((position) => rows[position]),
-        metrics,
-        outcomes,
-      ),
+      ...measurementOf(itemsAt(rows, group), metrics, outcomes),
     }),
   );
   return {
@@ -132,14 +129,14 @@ function pointsOf(
   return rows.map((row) => columns.map(({ values }, axis) => levels[axis].get(values[row]) ?? INACTIVE));
 }
 
-export interface MeasuredColumn {
+interface MeasuredColumn {
   readonly name: string;
   readonly values: readonly (number | undefined)[];
   readonly repeats?: readonly (readonly number[])[];
 }
 
 /** What the rows of one configuration measured together. It failed only if none of them is `ok`. */
-export function measurementOf(
+function measurementOf(
   rows: readonly number[],
   metrics: readonly MeasuredColumn[],
   outcomes: readonly RowOutcome[] | undefined,
@@ -158,7 +155,7 @@ export function measurementOf(
   };
 }
 
-export function isOk(outcomes: readonly RowOutcome[] | undefined, row: number): boolean {
+function isOk(outcomes: readonly RowOutcome[] | undefined, row: number): boolean {
   return !outcomes || outcomes[row].status === 'ok';
 }
 

@@ -32,7 +32,7 @@ export function findingsOf(
   };
 }
 
-/** Those that measure a resource, then the rest; within each, those that differ most from phase to phase. */
+/** The columns worth showing. Those that measure a resource come first, and then those that differ most by phase. */
 function tellingColumns({ columns, phases }: PhaseModel): string[] {
   return columns
     .map(({ name, resource }) => ({ name, worth: (resource ? 1 : 0) + explainedShare(name, phases) }))

@@ -56,7 +56,7 @@ const TRIES = 20;
  * steps × phases: the probability of each phase, from simulated futures. Visits last about as long as those in
  * training did, so a phase that is due to end is forecast to end, which a Markov chain could not say.
  */
-export function forecastPhases(
+function forecastPhases(
   model: PhaseModel,
   current: number,
   elapsedSeconds: number,

@@ -105,7 +105,7 @@ export function parsePhaseModel(text: string, fileName: string): PhaseModel {
 }
 
 /** The first part of a model whose size does not fit the others. The kernels trust these sizes. */
-export function partOfWrongSize({
+function partOfWrongSize({
   phases,
   phaseOfState,
   visitSeconds,

@@ -1,4 +1,4 @@
-import type { Fingerprint, Phase, PhaseFindings } from '../study/phases';
+import type { Fingerprint, Pairing, Phase, PhaseFindings } from '../study/phases';
 import { counted, formatNumber, formatPercent, formatSeconds } from '../text/quantities';
 
 const MOST_COLUMNS = 6;
@@ -6,27 +6,41 @@ const MOST_TRACES = 5;
 const MOST_PAIRINGS = 3;
 const MOST_SUCCESSORS = 2;
 
-/** For the terminal: no warnings, and no newline at the end. */
+/** The account of the phases for a terminal. It has no warnings, and no newline at the end. */
 export function summarisePhases(findings: PhaseFindings): string {
-  const { phases, rowCount, traceCount, method } = findings;
-  const heading = `${counted(phases.length, 'phase')} in ${counted(rowCount, 'row')} of ${counted(traceCount, 'trace')} (${method})`;
-  const sections = [[heading], ...phases.map(phaseLines), fingerprintLines(findings), pairingLines(findings)];
+  const heading = `${describePhaseCount(findings)} (${findings.method})`;
+  const sections = [[heading], ...findings.phases.map(phaseLines), fingerprintLines(findings), pairingLines(findings)];
   return sections
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n');
 }
 
-function phaseLines({ name, share, visits, meanSeconds, usage, transitions }: Phase): string[] {
+export function describePhaseCount({ phases, rowCount, traceCount }: PhaseFindings): string {
+  return `${counted(phases.length, 'phase')} in ${counted(rowCount, 'row')} of ${counted(traceCount, 'trace')}`;
+}
+
+/** "; then idle (80%) or cpu-heavy (20%)", or nothing for a phase that no other follows. */
+export function describeSuccessors(
+  transitions: Phase['transitions'],
+  nameOf: (phase: string) => string = String,
+): string {
   const successors = Object.entries(transitions)
     .sort(([, left], [, right]) => right - left)
     .slice(0, MOST_SUCCESSORS)
-    .map(([next, probability]) => `${next} (${formatPercent(probability)})`);
-  const then = successors.length > 0 ? `; then ${successors.join(' or ')}` : '';
+    .map(([next, probability]) => `${nameOf(next)} (${formatPercent(probability)})`);
+  return successors.length > 0 ? `; then ${successors.join(' or ')}` : '';
+}
+
+export function describePairing({ traces, contention }: Pairing): string {
+  return `${traces.join(' and ')} (contention ${formatPercent(contention)})`;
+}
+
+function phaseLines({ name, share, visits, meanSeconds, usage, transitions }: Phase): string[] {
   const shown = usage.slice(0, MOST_COLUMNS);
   const width = Math.max(...shown.map(({ column }) => column.length));
   return [
-    `${name}: ${formatPercent(share)} of the time, ${counted(visits, 'visit')} of about ${formatSeconds(meanSeconds)}${then}`,
+    `${name}: ${formatPercent(share)} of the time, ${counted(visits, 'visit')} of about ${formatSeconds(meanSeconds)}${describeSuccessors(transitions)}`,
     ...shown.map(
       ({ column, mean, deviation, peak }) =>
         `  ${column.padEnd(width)}  ${formatNumber(mean)} ± ${formatNumber(deviation)}, peak ${formatNumber(peak)}`,
@@ -47,8 +61,6 @@ function fingerprintLine({ trace, shares, neighbours }: Fingerprint, phases: rea
 }
 
 function pairingLines({ pairings }: PhaseFindings): string[] {
-  const lines = pairings
-    .slice(0, MOST_PAIRINGS)
-    .map(({ traces, contention }) => `  ${traces.join(' and ')} (contention ${formatPercent(contention)})`);
+  const lines = pairings.slice(0, MOST_PAIRINGS).map((pairing) => `  ${describePairing(pairing)}`);
   return lines.length > 0 ? ['Would share a host well', ...lines] : [];
 }

@@ -15,7 +15,7 @@ function listed(items: readonly string[]): string {
   return items.slice(0, MOST_LISTED).join(', ') + more;
 }
 
-function warnIf(condition: boolean, kind: string, message: string): Warning[] {
+function warnIf(condition: boolean, kind: Warning['kind'], message: string): Warning[] {
   return condition ? [{ kind, message }] : [];
 }
 

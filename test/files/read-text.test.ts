@@ -1,7 +1,8 @@
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { readTable, readTraces } from '../../activities/files/read';
-import { readText } from '../../activities/files/read-text';
+import { readModelText, readText } from '../../activities/files/read-text';
 import { temporaryFolder } from '../support/folders';
 
 const TEXT = 'größe,“price” €\r\n1,2\r\n';
@@ -19,6 +20,31 @@ test.each([
   ['gzip, whatever its name', gzipSync(utf16(`\ufeff${TEXT}`))],
 ])('%s gives the same text', async (_, bytes) => {
   expect(await readText(fileOf(bytes), 1000)).toBe(TEXT);
+});
+
+test.each([
+  ['one accent in UTF-8', 'é', 'utf8'],
+  ['one emoji', 'a,b\n🚀,1\n', 'utf8'],
+  ['an accent at the very end in Windows-1252', 'n,name\n1,café', 'latin1'],
+  ['a late accent in UTF-8', `${'1,2\n'.repeat(100_000)}café,3\n`, 'utf8'],
+  ['a late accent in Windows-1252', `${'1,2\n'.repeat(100_000)}café,3\n`, 'latin1'],
+  ['a first column that starts as a bitmap does', 'BMI,größe\n1,2\n', 'utf8'],
+  ['colour codes', '\x1b[1mcpu\x1b[0m\n1\n', 'utf8'],
+  ['nothing in it', '', 'utf8'],
+] as const)('a file with %s is read as it was written', async (_, text, encoding) => {
+  expect(await readText(fileOf(Buffer.from(text, encoding)), 1_000_000)).toBe(text);
+});
+
+test('a trace in UTF-16 without a mark is read in either byte order', async () => {
+  const text = readFileSync(path.join(__dirname, '../../examples/traces/monday.csv'), 'utf8');
+  expect(await readText(fileOf(utf16(text)), 1_000_000)).toBe(text);
+  expect(await readText(fileOf(utf16(text).swap16()), 1_000_000)).toBe(text);
+});
+
+test('a model is read as Sonde wrote it, and after an editor saved it as UTF-16', async () => {
+  const json = '{"name":"größe"}';
+  expect(await readModelText(fileOf(json))).toBe(json);
+  expect(await readModelText(fileOf(utf16(`\ufeff${json}`)))).toBe(json);
 });
 
 test('a file of exactly the limit is read whole', async () => {

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { visitsOf } from '../../shared/report/page/charts/ribbons';
+import { visitsOf } from '../../shared/report/page/view/visits';
 import { reduceTraces } from '../../shared/report/reduce-traces';
 
 function traceOf(rowCount, valueAt, timeAt = (row) => row) {

@@ -11,9 +11,12 @@ export interface SheetRow {
 }
 
 /** The delimiter of columns that are aligned with runs of spaces. */
-export const SPACES = ' ';
+const SPACES = ' ';
 
-/** A file whose first line ends in LF keeps the carriage returns in its quoted cells, so Sonde's own read back exactly. */
+/**
+ * A file whose first line ends in LF keeps the carriage returns in its quoted cells, so Sonde's own read back
+ * exactly.
+ */
 export function withLineFeeds(text: string): string {
   return /[\r\n]/.exec(text)?.[0] === '\r' ? text.replace(/\r{1,2}\n|\r/g, '\n') : text;
 }

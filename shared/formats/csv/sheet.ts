@@ -91,7 +91,7 @@ function isDecoration({ cells }: SheetRow): boolean {
   return cells.every((cell) => /^\s*(:?-{3,}:?\s*)?$/.test(cell));
 }
 
-/** As where files were joined, or a tool prints its header on every screen. */
+/** A header is repeated where files were joined, or where a tool prints it on every screen. */
 function repeats(header: readonly string[], { cells }: SheetRow): boolean {
   return header.every((name, index) => name === columnName(cells[index] ?? ''));
 }

@@ -1,5 +1,11 @@
 import { markText } from '../cells/text';
 
+/**
+ * Semicolons and tabs are quoted too, since a spreadsheet may split at them and find a formula in the second half.
+ * Papa Parse's own rule would leave those bare, and would quote marked text that ends in a space.
+ */
+const NEEDS_QUOTES = /[",;\t\r\n]/;
+
 /** Undefined and numbers that are not finite are written as blanks. */
 export type CsvCell = string | number | boolean | undefined;
 
@@ -18,6 +24,7 @@ function csvCell(cell: CsvCell): string {
   if (typeof cell === 'number') return Number.isFinite(cell) ? String(cell) : '';
   if (typeof cell !== 'string') return String(cell ?? '');
   const text = markText(cell);
-  // Semicolons and tabs too: a spreadsheet may split at them, and find a formula in the second half.
-  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  if (!NEEDS_QUOTES.test(text)) return text;
+  // Loaded only when needed, to keep `sonde predict` quick to start.
+  return (require('papaparse') as typeof import('papaparse')).unparse([[text]], { quotes: true });
 }

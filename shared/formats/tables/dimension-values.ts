@@ -12,7 +12,7 @@ import { numbersIn, type PlaceOf } from './layout';
 /** One for each row; undefined where the cell is blank. */
 export type ColumnValues = readonly (Value | undefined)[];
 
-/** Cells that a program wrote. */
+/** Reads cells that a program wrote, each of which means exactly what it says. */
 export function verbatimValues({ cells }: TextColumn): ColumnValues {
   const areVersions = lookLikeVersions(cells);
   return cells.map((cell) => {
@@ -58,7 +58,9 @@ function lookLikeVersions(cells: readonly string[]): boolean {
   );
 }
 
-/** A setting such as "auto" recurs about as often as each number does. A slip is rare, or is a spoilt number. */
+/**
+ * A setting such as "auto" recurs about as often as each number does. A typing mistake is rare, or has digits in it.
+ */
 function areStray(words: readonly [string, number][], numbers: readonly [string, number][]): boolean {
   const rowsOf = (counts: readonly [string, number][]): number => counts.reduce((sum, [, count]) => sum + count, 0);
   if (rowsOf(words) >= rowsOf(numbers) || words.some(([word]) => isMarked(word))) return false;

@@ -1,3 +1,4 @@
+import { itemsAt } from '../../numerics/vectors';
 import type { Dimension, Value } from '../../space/dimension';
 import type { Warning } from '../../study/warnings';
 import { counted } from '../../text/quantities';
@@ -29,15 +30,14 @@ export function explainBlanks(
     // Only fuller columns may be causes, so that no two conditions depend on each other.
     const fuller = columns.filter((other) => (blanks.get(other)?.length ?? 0) < rows.length);
     const when = isVerbatim ? inferCondition(column, fuller, MOST_CAUSES.verbatim) : inferTyped(column, fuller, rows);
-    if (when === undefined) for (const row of rows) incompleteRows.add(row);
-    if (when === undefined)
-      warnings.push(
-        incomplete(
-          column.name,
-          rows.map((row) => lines[row]),
-        ),
-      );
-    else if (!isVerbatim) warnings.push(conditional(column.name, when));
+    if (when === undefined) {
+      for (const row of rows) incompleteRows.add(row);
+      const message = `Left out ${counted(rows.length, 'row')} with no value for ${quote(column.name)}`;
+      warnings.push({ kind: 'blank-dimensions', message: `${message}: ${describeLines(itemsAt(lines, rows))}.` });
+    } else if (!isVerbatim) {
+      const message = `From its blanks, ${quote(column.name)} applies only where ${when}.`;
+      warnings.push({ kind: 'conditional-dimension', message });
+    }
     return { ...column, when };
   });
   return { columns: explained, incompleteRows };
@@ -65,13 +65,4 @@ function blankRows({ values }: ValueColumn): number[] {
 
 function byText(left: Value, right: Value): number {
   return String(left) < String(right) ? -1 : 1;
-}
-
-function incomplete(name: string, lines: readonly number[]): Warning {
-  const message = `Left out ${counted(lines.length, 'row')} with no value for ${quote(name)}: ${describeLines(lines)}.`;
-  return { kind: 'blank-dimensions', message };
-}
-
-function conditional(name: string, when: string): Warning {
-  return { kind: 'conditional-dimension', message: `From its blanks, ${quote(name)} applies only where ${when}.` };
 }

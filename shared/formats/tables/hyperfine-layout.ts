@@ -14,7 +14,7 @@ import {
 const STATISTICS = ['mean', 'stddev', 'median', 'user', 'system', 'min', 'max'] as const;
 const PARAMETER = 'parameter_';
 
-interface Export {
+interface HyperfineExport {
   readonly lines: readonly number[];
   readonly commands: readonly string[];
   readonly parameters: readonly TextColumn[];
@@ -55,34 +55,24 @@ export function hyperfineJsonLayout(text: string, request: TableRequest): TableL
     request.fileName,
     "hyperfine's JSON export, and other tables must be CSV",
   );
-  const column = (name: string, cells: unknown[]): TextColumn => ({
+  const column = (name: string, cellOf: (entry: (typeof results)[number]) => unknown): TextColumn => ({
     name,
-    cells: cells.map((cell) => String(cell ?? '')),
+    cells: results.map((entry) => String(cellOf(entry) ?? '')),
     mark: '.',
   });
   const parameterNames = [...new Set(results.flatMap(({ parameters }) => Object.keys(parameters)))];
-  const parsed: Export = {
+  const parsed: HyperfineExport = {
     lines: results.map((_, index) => index + 1),
     commands: results.map(({ command }) => command),
-    parameters: parameterNames.map((name) =>
-      column(
-        name,
-        results.map(({ parameters }) => parameters[name]),
-      ),
-    ),
-    statistics: STATISTICS.map((name) =>
-      column(
-        name,
-        results.map((entry) => entry[name]),
-      ),
-    ),
+    parameters: parameterNames.map((name) => column(name, ({ parameters }) => parameters[name])),
+    statistics: STATISTICS.map((name) => column(name, (entry) => entry[name])),
     times: results.map(({ times }) => times),
     outcomes: results.map(({ exit_codes }) => ({ status: exit_codes.every((code) => code === 0) ? 'ok' : 'failed' })),
   };
   return layoutOf(parsed, request);
 }
 
-function layoutOf(parsed: Export, request: TableRequest): TableLayout {
+function layoutOf(parsed: HyperfineExport, request: TableRequest): TableLayout {
   const { lines, parameters, statistics, times, outcomes } = parsed;
   const wall: MetricColumn = { ...statistics[STATISTICS.indexOf('median')], name: 'wall_s', repeats: times };
   const metrics = request.metrics.length > 0 ? requestedMetrics([wall, ...statistics], request) : [wall];
@@ -96,7 +86,7 @@ function layoutOf(parsed: Export, request: TableRequest): TableLayout {
  * The export holds commands with their parameters filled in. hyperfine runs every command, in order, for each set of
  * parameters, so a result's place within its set tells which it was. The set that is easiest to undo names them.
  */
-function commandTemplates({ commands, parameters }: Export): readonly string[] {
+function commandTemplates({ commands, parameters }: HyperfineExport): readonly string[] {
   const keys = commands.map((_, row) => JSON.stringify(parameters.map(({ cells }) => cells[row])));
   const sets = [...positionsByKey(keys).values()];
   const undo = (row: number): string =>

@@ -33,12 +33,12 @@ export interface RowOutcome {
 
 /** What each column of a table is for. Every kind of table is brought to this before its cells are read. */
 export interface TableLayout {
-  /** Of each row. */
+  /** The line of the file on which each row starts. */
   readonly lines: readonly number[];
   readonly dimensions: readonly TextColumn[];
   readonly metrics: readonly MetricColumn[];
   readonly outcomes?: readonly RowOutcome[];
-  /** A program wrote the cells, so each means just what it says: none is a slip, or a variant of another. */
+  /** A program wrote the cells, so each means just what it says: none is a typing mistake, or a variant of another. */
   readonly isVerbatim: boolean;
   readonly warnings: readonly Warning[];
 }

@@ -76,14 +76,14 @@ function leftOut(column: TextColumn, all: readonly TextColumn[], reason: string)
 }
 
 /** A table's rows, less the totals, averages and notes at its foot. */
-export function withoutFooter(all: readonly SheetRow[]): { rows: readonly SheetRow[]; warnings: Warning[] } {
+function withoutFooter(all: readonly SheetRow[]): { rows: readonly SheetRow[]; warnings: Warning[] } {
   const count = Math.max(1, all.findLastIndex((row) => !isNote(row) && !isSummary(row, all[0])) + 1);
   if (count === all.length) return { rows: all, warnings: [] };
   const message = `Left out a summary or note at the foot: ${describeLines(all.slice(count).map(({ line }) => line))}.`;
   return { rows: all.slice(0, count), warnings: [{ kind: 'rows-left-out', message }] };
 }
 
-/** A sentence on its own. */
+/** Whether the row holds a sentence and nothing else. */
 function isNote({ cells: [first, ...rest] }: SheetRow): boolean {
   return !rest.some(isFilled) && /\p{L}/u.test(first) && first.trim().split(' ', 3).length === 3;
 }

@@ -19,16 +19,18 @@ import {
 } from './layout';
 
 /** What follows the metrics in samples.csv. A table with these columns is known to be Sonde's own. */
-export const OUTCOME_COLUMNS = ['status', 'round', 'purpose', 'deployed_s', 'timeout_s', 'failure'] as const;
+const OUTCOME_COLUMNS = ['status', 'round', 'purpose', 'deployed_s', 'timeout_s', 'failure'] as const;
 
 const TRANSIENT = 'transient: ';
 
 /** The last columns hold every repeat of each metric, separated by spaces. */
-export function repeatsColumn(metric: string): string {
+function repeatsColumn(metric: string): string {
   return `${metric}_repeats`;
 }
 
-/** A row for each sample, in order. An inactive dimension is blank, and so are the metrics unless the status is `ok`. */
+/**
+ * A row for each sample, in order. An inactive dimension is blank, and so are the metrics unless the status is `ok`.
+ */
 export function samplesCsv(problem: Pick<Problem, 'space' | 'metrics'>, samples: readonly Sample[]): string {
   const dimensions = problem.space.dimensions.map(({ name }) => name);
   const metrics = problem.metrics.map(({ name }) => name);

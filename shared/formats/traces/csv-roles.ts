@@ -74,7 +74,7 @@ function stampColumns(stamps: readonly SampledColumn[]): SampledColumn[] {
   return date && clock.cells.some((cell) => /^\d\d?:/.test(cell)) ? [date, clock] : [clock];
 }
 
-/** By its name; or, first in the sheet and under a name that tells nothing, because it counts evenly or in epoch time. */
+/** A column of numbers is a clock if it is named like one, or if it comes first and counts evenly or in epoch time. */
 function isNumericClock(column: SampledColumn): boolean {
   const values = valuesOf(column);
   if (values.length === 0) return false;

@@ -1,5 +1,6 @@
 import { InputError } from '../../errors';
 import { LIMITS } from '../../limits';
+import { itemsAt } from '../../numerics/vectors';
 import type { Trace } from '../../study/trace';
 import type { Warning } from '../../study/warnings';
 import { looksLikeJson } from '../../text/json';
@@ -130,10 +131,7 @@ function splitByHost(
     throw new InputError(`${fileName} has more than ${LIMITS.columns} hosts, which is the limit. Export fewer.`);
   }
   return [...groups].map(([name, positions]) => {
-    const trace = takeRows(
-      whole,
-      positions.map((position) => rows[position]),
-    );
+    const trace = takeRows(whole, itemsAt(rows, positions));
     return { ...trace, name, t: time.length > 0 ? trace.t : Float64Array.from(positions.keys()) };
   });
 }

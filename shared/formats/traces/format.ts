@@ -35,12 +35,12 @@ export function toolNumber(cell: string | undefined, mark: DecimalMark = '.'): n
   return suffix && suffix !== '%' ? value * 1024 ** (SIZES.indexOf(suffix) - 1) : value;
 }
 
-/** For a tool's CSV, which may have been through a spreadsheet and gained thousands separators. */
+/** The decimal mark of a tool's CSV, which may have been through a spreadsheet and gained thousands separators. */
 export function decimalMarkOf(text: string, delimiter: string): DecimalMark {
   return delimiter !== ',' && /\d,\d\d?\b/.test(text) ? ',' : '.';
 }
 
-/** As when the tool was stopped in the middle of a line. */
+/** The warning for lines that do not fit the header, as when the tool was stopped in the middle of one. */
 export function damagedLines(lines: readonly number[]): Warning[] {
   if (lines.length === 0) return [];
   const message = `Left out ${counted(lines.length, 'line')} that did not fit the header: ${describeLines(lines)}.`;

@@ -1,5 +1,5 @@
 import { InputError } from '../../errors';
-import type { Column, Trace } from '../../study/trace';
+import type { Trace } from '../../study/trace';
 import type { Warning } from '../../study/warnings';
 import { suggest } from '../../text/suggest';
 import { listed, quote } from '../../text/wording';
@@ -15,7 +15,7 @@ import { resourceTotals } from './resource-sums';
 import { sadfDatabase } from './sadf-database';
 import { sadfJson } from './sadf-json';
 import { sar } from './sar';
-import { type ColumnSelection, matching, selectColumns, without } from './select';
+import { type ColumnSelection, matching, namesOf, selectColumns, without } from './select';
 import { inTimeOrder } from './timeline';
 import { vmstat } from './vmstat';
 
@@ -58,7 +58,7 @@ function cleaned(trace: Trace, notes: Warning[]): Trace {
   const columns = trace.columns.map(withoutPlaceholders).filter(hasReadings);
   const counters = new Set(columns.filter(({ name, values }) => isCounter(name, values)));
   if (counters.size > 0) {
-    const message = `Counters are read as their growth each second: ${namesOf([...counters])}.`;
+    const message = `Counters are read as their growth each second: ${listed(namesOf([...counters]))}.`;
     notes.push({ kind: 'counters', message });
   }
   return {
@@ -83,14 +83,8 @@ function chooseColumns(trace: Trace, format: TraceFormat, selection: ColumnSelec
   const defaults = totals.map(({ column }) => column);
   const all = [...defaults, ...trace.columns];
   for (const pattern of ignore.filter((each) => matching(all, each).length === 0)) {
-    const hint = suggest(
-      pattern,
-      all.map(({ name }) => name),
-    );
-    notes.push({
-      kind: 'unknown-column',
-      message: `There is no column of readings ${quote(pattern)} to ignore. ${hint}`,
-    });
+    const message = `There is no column of readings ${quote(pattern)} to ignore. ${suggest(pattern, namesOf(all))}`;
+    notes.push({ kind: 'unknown-column', message });
   }
   const offered = wanted.length === 0 && defaults.length > 0 ? defaults : all;
   const chosen = selectColumns({ ...trace, columns: offered }, selection);
@@ -101,8 +95,4 @@ function chooseColumns(trace: Trace, format: TraceFormat, selection: ColumnSelec
   );
   notes.push({ kind: 'columns-used', message: `Read as ${format.name}, using ${used}.` });
   return chosen;
-}
-
-function namesOf(columns: readonly Column[]): string {
-  return listed(columns.map(({ name }) => name));
 }

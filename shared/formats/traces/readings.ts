@@ -15,7 +15,7 @@ export function hasReadings({ values }: Column): boolean {
   return values.some((value) => !Number.isNaN(value));
 }
 
-/** By its name, and because it rises, and falls only on the rare restart. */
+/** A column is a counter if it is named like one, and it rises and falls only on a rare restart. */
 export function isCounter(name: string, values: Float64Array): boolean {
   if (!COUNTER_NAME.test(name)) return false;
   const known = values.filter((value) => !Number.isNaN(value));

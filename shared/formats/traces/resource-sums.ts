@@ -2,6 +2,8 @@ import { extent } from '../../numerics/statistics';
 import { type Column, RESOURCES, type Resource } from '../../study/trace';
 import { listed } from '../../text/wording';
 
+import { namesOf } from './select';
+
 /** How some of a tool's columns add up to one resource: CPU in percent, memory in KiB, disk and network in KiB/s. */
 export interface ResourceSum {
   readonly resource: Resource;
@@ -36,11 +38,7 @@ function totalOf(
   // A tool that gives only what is free leaves the total unknown, so use is counted from its lowest.
   const [, mostFree] = extent(less);
   const base = added.length > 0 ? sumOf(added, rowCount) : new Float64Array(rowCount).fill(mostFree);
-  const names = (terms: readonly Column[]): string =>
-    listed(
-      terms.map(({ name }) => name),
-      ' + ',
-    );
+  const names = (terms: readonly Column[]): string => listed(namesOf(terms), ' + ');
   const formula = `${names(added) || 'the most ever free'}${subtracted.length > 0 ? ` − (${names(subtracted)})` : ''}`;
   return {
     column: { name: resource, resource, values: base.map((value, row) => (value - less[row]) * scale) },

@@ -69,7 +69,7 @@ function groupsOf(headings: readonly string[]): Group[] {
   return groups;
 }
 
-/** Their one heading, `CPU*`, stands for any number of cells. */
+/** Interrupts are skipped, since their one heading, `CPU*`, stands for any number of cells. */
 function isInterrupts({ headings }: Group): boolean {
   return headings.length === 1 && headings[0] === 'CPU*';
 }

@@ -16,12 +16,16 @@ export function selectColumns(trace: Trace, { columns = [], ignore = [] }: Colum
   const wanted = columns.flatMap((pattern) => {
     const found = matching(trace.columns, pattern);
     if (found.length > 0) return found;
-    const names = trace.columns.map(({ name }) => name);
+    const names = namesOf(trace.columns);
     throw new InputError(`${trace.name} has no column of readings named ${quote(pattern)}. ${suggest(pattern, names)}`);
   });
   const kept = without(columns.length > 0 ? [...new Set(wanted)] : trace.columns, ignore);
   if (kept.length === 0) throw new InputError(`Every column of ${trace.name} is ignored. Keep at least one.`);
   return { ...trace, columns: kept };
+}
+
+export function namesOf(columns: readonly Column[]): string[] {
+  return columns.map(({ name }) => name);
 }
 
 export function without(columns: readonly Column[], patterns: readonly string[]): Column[] {
@@ -30,7 +34,7 @@ export function without(columns: readonly Column[], patterns: readonly string[])
 }
 
 export function matching(columns: readonly Column[], pattern: string): Column[] {
-  const names = columns.map(({ name }) => name);
+  const names = namesOf(columns);
   if (!pattern.includes('*') || names.includes(pattern)) {
     const index = indexOfName(names, pattern);
     return index < 0 ? [] : [columns[index]];

@@ -3,7 +3,9 @@ import type { Warning } from '../../study/warnings';
 import { counted } from '../../text/quantities';
 import { usualStep } from './series';
 
-/** Two stretches must each have this many rows within the other's time to be separate runs, and not a few stray rows. */
+/**
+ * Two stretches must each have this many rows within the other's time to be separate runs, and not a few stray rows.
+ */
 const OVERLAPPING_ROWS = 5;
 
 /** Traces whose times ascend: one for each run of the clock, sorted. */
@@ -45,7 +47,7 @@ function splitAtRestarts(trace: Trace): Trace[] {
   });
 }
 
-/** Shuffled rows also ascend now and then, but never for long: hence the length that is asked for. */
+/** A run must be long to count, since shuffled rows also ascend now and then, but never for long. */
 function overlaps(run: Float64Array, other: Float64Array): boolean {
   if (run.length < 2 * OVERLAPPING_ROWS) return false;
   return run.filter((time) => time >= other[0] && time <= other[other.length - 1]).length >= OVERLAPPING_ROWS;

@@ -1,3 +1,4 @@
+import { DateTime } from 'luxon';
 import { extent, median } from '../../numerics/statistics';
 import type { Warning } from '../../study/warnings';
 import { quote } from '../../text/wording';
@@ -15,7 +16,7 @@ const SAMPLED_CELLS = 200;
 /** Spreadsheets count days from 1899-12-30. These are 1970, 2000 and 2100. */
 const SERIAL_DAYS = { epoch: 25_569, earliest: 36_526, latest: 73_051 };
 
-/** Reads a column of dates, times of day or numbers, by what most of its cells are. `name` may give their unit. */
+/** Reads a column as dates, times of day or numbers, whichever most of its cells are. `name` may give their unit. */
 export function readTimes(cells: readonly string[], name = '', mark: DecimalMark = '.'): Times {
   if (areStamps(cells.slice(0, SAMPLED_CELLS))) return readStamps(cells);
   return { seconds: readNumbers(cells, name, mark), warnings: [] };
@@ -82,17 +83,17 @@ function readNumbers(cells: readonly string[], name: string, mark: DecimalMark):
   return numbers.map((days) => Math.round((days - SERIAL_DAYS.epoch) * DAY_SECONDS * 100) / 100);
 }
 
-export const DAY_SECONDS = 86_400;
+const DAY_SECONDS = 86_400;
 
 /** A date's three numbers. Where the year comes last and the month is not named, the first two may be either way. */
-export interface DateParts {
+interface DateParts {
   readonly year: number;
   readonly first: number;
   readonly second: number;
   readonly order?: DayOrder;
 }
 
-export type DayOrder = 'day-first' | 'month-first';
+type DayOrder = 'day-first' | 'month-first';
 
 export interface Stamp {
   /** The text of the date; empty for a time of day alone. */
@@ -108,7 +109,10 @@ const NUMERIC_DATE = /^\D{0,5}(\d{4}[-/.年] ?\d\d?[-/.月] ?\d\d?|\d\d?[-/.] ?\
 const TIME =
   /(?<!\d)T?(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s?(?:([ap])\.?m\b\.?)?\s?(?:Z|UTC|GMT)?\s?(?:([+-])(\d\d):?(\d\d)?)?/i;
 
-/** Splits the time of day from whatever stands around it. The date is not checked here. */
+/**
+ * Splits the time of day from whatever stands around it. The date is not checked here. This runs for every row, where
+ * Luxon's parsers take over ten times as long, so Luxon is asked only about each distinct date.
+ */
 export function splitStamp(written: string): Stamp {
   const text = written.replace(COMPACT, '$1-$2-$3 $4:$5:$6');
   const match = text.length > LONGEST_STAMP ? null : TIME.exec(text);
@@ -123,7 +127,7 @@ export function splitStamp(written: string): Stamp {
 }
 
 /** Year first or last, with the month as a number or an English name. Weekdays and names of zones are passed over. */
-export function parseDate(text: string): DateParts | undefined {
+function parseDate(text: string): DateParts | undefined {
   if (text.length > LONGEST_STAMP) return undefined;
   const numbers = text.match(/\d+/g) ?? [];
   const words = text.toLowerCase().match(/[a-z]{3,}/g) ?? [];
@@ -144,13 +148,16 @@ export function parseDate(text: string): DateParts | undefined {
 }
 
 /** Epoch seconds at the date's start; NaN when there is no such day. */
-export function midnightOf({ year, first, second, order }: DateParts, assumed: DayOrder): number {
+function midnightOf({ year, first, second, order }: DateParts, assumed: DayOrder): number {
   const [month, day] = (order ?? assumed) === 'month-first' ? [first, second] : [second, first];
-  const date = new Date(Date.UTC(year, month - 1, day));
-  return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? date.getTime() / 1000 : Number.NaN;
+  // Naming a locale spares Luxon the slow look-up of the system's.
+  return DateTime.utc(year, month, day, { locale: 'en-US' }).toSeconds();
 }
 
-/** Turns times of day into a count of seconds that goes on past midnight. A small step back is only a row out of order. */
+/**
+ * Turns times of day into a count of seconds that goes on past midnight. A small step back is only a row out of
+ * order.
+ */
 export function dayCounter(): (secondsOfDay: number) => number {
   let last: number | undefined;
   return (secondsOfDay) => {

@@ -7,7 +7,7 @@ export interface LearningHooks {
   onProgress?(progress: PhaseProgress): void;
 }
 
-/** What a method works from, besides the series. */
+/** What every method is given besides the series: the user's settings, and where to keep checkpoints. */
 export interface LearningJob extends PhaseSettings {
   readonly seed: number;
   readonly checkpoints: Checkpointer;
@@ -15,10 +15,11 @@ export interface LearningJob extends PhaseSettings {
 
 /** A long computation in steps. Its state is plain JSON, and a step depends on nothing but that and its number. */
 export interface ResumableLoop<State> {
+  /** The loop's key in a checkpoint. Stored checkpoints hold it, so it must not change. */
   readonly name: string;
   readonly stage: PhaseProgress['stage'];
   readonly steps: number;
-  /** Its place in the stage, if it is one loop of several. */
+  /** When a stage has several loops, this gives the steps before this loop and the steps of them all. */
   readonly progress?: { readonly before: number; readonly total: number };
   start(): State;
   step(state: State, index: number): State;
@@ -29,7 +30,7 @@ type Entries = Record<string, { readonly done: number; readonly state: unknown }
 
 const DIGEST_BYTES = 4;
 
-/** FNV-1a, continuing from an earlier digest. */
+/** The 32-bit FNV-1a hash of the bytes, continuing from an earlier digest. */
 export function digestOf(bytes: Uint8Array, earlier = 0x811c9dc5): number {
   let digest = earlier;
   for (let index = 0; index < bytes.length; index++) digest = Math.imul(digest ^ bytes[index], 0x01000193);

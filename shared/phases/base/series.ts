@@ -27,7 +27,7 @@ export function runsOfLengths(lengths: readonly number[]): Span[] {
   });
 }
 
-/** Zeros, in the same runs. */
+/** A series of zeros with the same runs. */
 export function blankLike(series: Series, width: number): Series {
   return { width, values: new Float32Array(rowCountOf(series) * width), runs: series.runs };
 }
@@ -100,9 +100,13 @@ export function visitsOf(labels: Int32Array, runs: readonly Span[]): Span[] {
   return visits;
 }
 
+/** A briefer visit is taken for a spike, or for the rows between two phases. */
 export const SHORTEST_VISIT_ROWS = 3;
 
-/** Ends flicker, in place: a visit too brief to be a phase joins the lasting visit before it, or else the one after. */
+/**
+ * A visit too brief to be a phase joins the lasting visit before it, or else the one after. `labels` is changed in
+ * place.
+ */
 export function removeFlicker(labels: Int32Array, runs: readonly Span[]): Int32Array {
   for (const run of runs) {
     const visits = visitsOf(labels, [run]);

@@ -8,7 +8,7 @@ export interface CrbmTraining extends GradientSettings {
   readonly epochs: number;
   /** Training stops after this many epochs without a better held-out error. */
   readonly patience: number;
-  /** What the held-out error is the error of. */
+  /** Whether the held-out error is that of reconstructing the visible units, or of predicting them from the context. */
   readonly judgeBy: 'reconstruct' | 'predict';
 }
 
@@ -23,9 +23,13 @@ export interface TrainingState {
 
 const HELD_OUT_EVERY = 5;
 const LONGEST_HELD_OUT_STRETCH = 50;
+/** An epoch counts as better only if it lowers the held-out error by this share. */
 const LEAST_IMPROVEMENT = 0.005;
 
-/** Neighbouring examples overlap, so they are held out in stretches. Too few to split serve as both. */
+/**
+ * Neighbouring examples overlap, so they are held out in stretches. When there are too few to split, all serve as
+ * both parts.
+ */
 export function holdOut({ values, offsets }: Examples): { training: Examples; heldOut: Examples } {
   const stretch = Math.min(LONGEST_HELD_OUT_STRETCH, Math.floor(offsets.length / (4 * HELD_OUT_EVERY)));
   const part = (isHeldOut: boolean): Examples => ({

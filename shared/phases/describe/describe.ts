@@ -1,4 +1,5 @@
 import { mean, sum } from '../../numerics/statistics';
+import { indexesBelow } from '../../numerics/vectors';
 import type { Phase } from '../../study/phases';
 import type { NumberTable } from '../base/series';
 import type { Readings } from '../readings/readings';
@@ -23,14 +24,9 @@ export function describePhases(
   stateCount: number,
   joinsNamesakes: boolean,
 ): DescribedPhases {
-  const leaders = joinsNamesakes
-    ? joinNamesakes(readings, states, stateCount)
-    : Array.from({ length: stateCount }, (_, state) => state);
-  const unordered = profilesOf(
-    readings,
-    states.map((state) => leaders[state]),
-    stateCount,
-  );
+  const leaders = joinsNamesakes ? joinNamesakes(readings, states, stateCount) : indexesBelow(stateCount);
+  const joined = states.map((state) => leaders[state]);
+  const unordered = profilesOf(readings, joined, stateCount);
   const subjects = subjectsOf(readings.columns, unordered);
   const named = namePhases(subjects, unordered.length);
   const profiles = named.map(({ index }) => unordered[index]);
@@ -66,11 +62,11 @@ const TOGETHER_SHARE = 0.5;
  * That makes two states but one phase. So states of a kind are joined, unless the same runs pass through both.
  * Returns, for each state, the first state of its group.
  */
-export function joinNamesakes(readings: Readings, states: Int32Array, stateCount: number): number[] {
+function joinNamesakes(readings: Readings, states: Int32Array, stateCount: number): number[] {
   const profiles = profilesOf(readings, states, stateCount);
   const kinds = kindsOf(subjectsOf(readings.columns, profiles), profiles.length);
   const visited = readings.traces.map(({ from, to }) => new Set(states.subarray(from, to)));
-  const leaders = Array.from({ length: stateCount }, (_, state) => state);
+  const leaders = indexesBelow(stateCount);
   const groups: { kind: string; leader: number; traces: Set<number> }[] = [];
   for (const [at, { state }] of profiles.entries()) {
     const own = visited.flatMap((ofTrace, trace) => (ofTrace.has(state) ? [trace] : []));

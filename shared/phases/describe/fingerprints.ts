@@ -35,7 +35,7 @@ export function fingerprintsOf(
   });
 }
 
-/** By total variation: the part of the time that would have to change phase. */
+/** The distance is the total variation, which is the share of the time that would have to change phase. */
 function nearest(own: Shares, candidates: readonly Shares[]): Neighbour[] {
   let found: Neighbour[] = [];
   for (const other of candidates) {

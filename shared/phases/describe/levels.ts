@@ -8,9 +8,9 @@ import type { StateProfile } from './profile';
 export interface Subject {
   readonly name: string;
   readonly resource?: Resource;
-  /** By profile, from 0 to 1, which is as much as any phase uses. All 0 if it says nothing about the phases. */
+  /** Each profile's use, where 1 is the most that any phase uses. All are 0 if the subject tells no phases apart. */
   readonly levels: readonly number[];
-  /** By profile: the deviation, on the same scale. */
+  /** Each profile's deviation, on the same scale. */
   readonly swings: readonly number[];
 }
 

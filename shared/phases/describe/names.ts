@@ -11,11 +11,11 @@ export interface PhaseName {
 
 /** A phase named by its own profile, without regard to others of the same name. */
 interface Draft extends PhaseName {
-  /** Orders the names. */
+  /** Phases are listed in the order of their ranks. */
   readonly rank: number;
-  /** Orders namesakes. */
+  /** Among phases of one rank, the heavier comes first. */
   readonly weight: number;
-  /** What the name speaks of. */
+  /** The subject that the phase is named after. */
   readonly lead?: Subject;
 }
 
@@ -97,7 +97,7 @@ function contrastsOf(subjects: readonly Subject[], lead: Subject | undefined): C
   return lead ? [...levels, { values: lead.swings, high: 'bursty', low: 'steady' }] : levels;
 }
 
-/** By the contrast that divides the namesakes most clearly, if any does. */
+/** A suffix such as "-bursty", from the contrast that divides the namesakes most clearly. It is empty if none does. */
 function qualifierOf(index: number, namesakes: readonly number[], contrasts: readonly Contrast[]): string {
   let widest = { gap: TELLING_GAP, qualifier: '' };
   for (const { values, high, low } of contrasts) {

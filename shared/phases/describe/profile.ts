@@ -31,7 +31,7 @@ export function profilesOf(readings: Readings, labels: Int32Array, states: numbe
   return profiles.filter(({ visitSeconds }) => visitSeconds.length > 0);
 }
 
-/** By Welford's method, which keeps its digits when the mean is large. */
+/** This uses Welford's method, which stays precise when the mean is large. */
 function usageByState({ name, values }: Column, labels: Int32Array, states: number): (Usage | undefined)[] {
   const moments = Array.from({ length: states }, () => ({
     count: 0,

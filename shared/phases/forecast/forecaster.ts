@@ -50,11 +50,14 @@ const TRAINING: CrbmTraining = {
   judgeBy: 'predict',
 };
 const FEWEST_ERRORS = 20;
-/** Of held-out errors, on each side of a 90% range. It is less than 5%, since a new trace brings more surprises. */
+/** The share of held-out errors left outside each end of a 90% range. It is under 5%, since a new trace errs more. */
 const TAIL = 0.025;
 
-/** Undefined for a column that never varied. Ridge regression gives the linear part at once, and CD goes on from there. */
-export function trainForecaster(
+/**
+ * Ridge regression gives the linear part at once, and contrastive divergence goes on from there.
+ * A column that never varied gets no forecaster.
+ */
+function trainForecaster(
   values: Float64Array,
   traces: readonly Span[],
   mostCases: number,
@@ -117,7 +120,7 @@ const RIDGE_PER_EXAMPLE = 0.15;
 const LEAST_RIDGE = 20;
 
 /** A CRBM's weights from the context to the visible units, by ridge regression. The biases are zero. */
-export function autoregression({ values, offsets }: Examples, context: number, visible: number): NumberTable {
+function autoregression({ values, offsets }: Examples, context: number, visible: number): NumberTable {
   const space = new Float32Workspace();
   const rows = space.matrix(offsets.length, context + visible);
   const products = space.matrix(context, rows.columns);
@@ -134,7 +137,7 @@ export function autoregression({ values, offsets }: Examples, context: number, v
   return [new Array<number>(visible).fill(0), ...weights.to2DArray().map((row) => row.map(Math.fround))];
 }
 
-/** Shared among the columns, so that training takes as long for dozens as for a few. */
+/** The columns share this many training cases, so that training takes as long for dozens as for a few. */
 const MOST_CASES = 60_000;
 
 /** The range and the forecaster of each column that has readings. */

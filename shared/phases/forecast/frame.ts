@@ -10,7 +10,7 @@ const REVERSION_ROWS = 128;
 export const LONGEST_MEMORY_ROWS = Math.max(REVERSION_ROWS, ...MEAN_WINDOWS);
 const FEWEST_PAIRS = 5;
 const UNIT_ROWS = 64;
-/** In deviations of the whole column. It keeps a still stretch from making every change look huge. */
+/** The unit is at least this share of the column's deviation, or a still stretch would make every change look huge. */
 const LEAST_UNIT = 0.01;
 const LARGEST_CHANGE = 3;
 

@@ -5,7 +5,7 @@ import type { HmmObservations, Trellis } from './observations';
 
 export interface FittedHmm {
   readonly hmm: Hmm;
-  /** Of the model that the last pass started from. */
+  /** This is the log-likelihood of the model that the last pass started from, not of `hmm`. */
   readonly logLikelihood: number;
 }
 

@@ -3,7 +3,10 @@ import type { Emissions } from './hmm';
 export interface GaussianSettings {
   /** Added to every variance, so that a flat column cannot make a state infinitely likely. */
   readonly varianceFloor: number;
-  /** Over the square of a state's rows, this is added too. A handful of rows always seems to lie in a plane. */
+  /**
+   * This is added too, divided by the square of a state's rows, since a handful of rows always seems to lie in a
+   * plane.
+   */
   readonly scarcityVariance?: number;
   /** Every column once. The density is a product of each one's density given those before it in this order. */
   readonly order: readonly number[];

@@ -20,7 +20,7 @@ export interface Hmm extends Chain {
 /** `linear` is 1 and the row's values; `quadratic` is the lower triangle of that vector's outer product, by rows. */
 export type StatisticsKind = 'linear' | 'quadratic';
 
-/** What plugs into the HMM. */
+/** A family of distributions for the rows of a state, such as the Gaussians. */
 export interface Emissions {
   readonly statistics: StatisticsKind;
   /** A state's coefficients, from the sum of its rows' statistics. The first sum is the number of rows. */

@@ -15,7 +15,7 @@ const STEPS_SUMMED_AT_ONCE = 512;
 export class HmmObservations {
   /** The rows of each step. */
   readonly blocks: readonly Span[];
-  /** In steps. */
+  /** The series' runs, counted in steps. */
   readonly runs: readonly Span[];
   private readonly space = new Float32Workspace();
   private readonly statistics: Float32Matrix;
@@ -34,7 +34,7 @@ export class HmmObservations {
     }
   }
 
-  /** It is overwritten by the next call, of this or of `likelihoods`. */
+  /** The result is overwritten by the next call of this method or of `likelihoods`. */
   logLikelihoods(coefficients: NumberTable): Trellis {
     const { space } = this;
     const [trellis, perState] = [

@@ -44,7 +44,7 @@ export function viterbi(chain: Chain, logLikelihoods: Trellis, runs: readonly Sp
   return path;
 }
 
-/** Always a state, even when none is possible. */
+/** Unlike `indexOfLargest`, this gives a state even when every score is minus infinity. */
 function bestState(values: ArrayLike<number>): number {
   let largest = 0;
   for (let index = 1; index < values.length; index++) if (values[index] > values[largest]) largest = index;

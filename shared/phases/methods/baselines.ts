@@ -62,7 +62,7 @@ export function plainHmm(series: Series, job: LearningJob): Labeller {
   return { hmm: findTemperedHmm(series, series.width, job) };
 }
 
-/** These methods have no rule of their own for it, so they ask the tempered HMM. */
+/** These methods have no rule for the number of phases, so unless the user gives it they take the tempered HMM's. */
 function phaseCount(series: Series, job: LearningJob): number {
   return job.phases ?? plainHmm(series, job).hmm.logStart.length;
 }

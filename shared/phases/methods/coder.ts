@@ -20,7 +20,7 @@ export type Coder = WindowCrbm &
   );
 
 const BATCH_SIZE = 128;
-/** In deviations: changes well above this count by their logarithm. */
+/** A change well above this many deviations counts by its logarithm. */
 const MOVEMENT_KNEE = 0.1;
 /** These two bring movement to about the centre and the spread of a z-score. */
 const MOVEMENT_CENTRE = 0.7;
@@ -58,7 +58,7 @@ export function featureCount(width: number, coder: Coder | undefined): number {
   return coder.kind === 'rhythm' ? width + coder.projection.length : coder.crbm.weights[0].length;
 }
 
-/** A method's defaults for its CRBM. The user's `history`, `hidden` and `epochs` come first. */
+/** A method's defaults for its CRBM. The user's `history`, `hidden` and `epochs` override them. */
 export interface CrbmSettings extends CrbmTraining {
   readonly history: number;
   readonly hidden: number;

@@ -5,7 +5,10 @@ import { findTemperedHmm } from '../tempered/search';
 import { type Coder, type CrbmSettings, codeOf, featuresOf, movementOf, trainWindowCrbm } from './coder';
 import type { Labeller } from './labeller';
 
-/** Autoregressive weights would explain the data first, and leave the hidden units nothing to learn. */
+/**
+ * These settings, and the constants below, were tuned with `npm run bench:phases`. There are no autoregressive
+ * weights, which would explain the data first and leave the hidden units nothing to learn.
+ */
 const MOVEMENT_CRBM: CrbmSettings = {
   history: 8,
   hidden: 32,
@@ -24,7 +27,7 @@ const MOVEMENT_CRBM: CrbmSettings = {
 
 const RHYTHM_COLUMNS = 4;
 const RHYTHM_REACH = 1;
-/** Against the readings' deviation of 1. Under the variance floor, a faint rhythm then counts for nothing. */
+/** The readings have a deviation of 1. At this scale a faint rhythm falls under the variance floor, and is ignored. */
 const RHYTHM_SCALE = 0.5;
 const PERSISTENCE_ROWS = 6;
 

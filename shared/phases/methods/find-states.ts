@@ -21,7 +21,7 @@ const METHODS: Readonly<Record<PhaseMethod, (series: Series, job: LearningJob) =
 export interface FoundStates {
   readonly encoding: ReadingEncoding;
   readonly labeller: Labeller;
-  /** Of each row. States have no names yet, and their order is by chance. */
+  /** The state of each row. States have no names yet, and their order is arbitrary. */
   readonly states: Int32Array;
 }
 

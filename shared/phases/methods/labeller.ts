@@ -4,7 +4,7 @@ import { HmmObservations } from '../hmm/observations';
 import { viterbi } from '../hmm/viterbi';
 import { type Coder, featuresOf } from './coder';
 
-/** What every method ends with. Clusters are an HMM too, one whose switches cost nothing. */
+/** What every method trains. Clusters are expressed as an HMM whose switches cost nothing. */
 export interface Labeller {
   /** Without one, the HMM sees the readings alone. */
   readonly coder?: Coder;
@@ -16,20 +16,15 @@ const BATCH_ROWS = 50_000;
 const MARGIN_ROWS = 2000;
 
 interface Piece extends Span {
-  /** With the rows around it, which bear on its labels. */
+  /** The piece together with the rows around it, which bear on its labels. */
   readonly widened: Span;
 }
 
 export function labelSeries(series: Series, { coder, hmm }: Labeller): Int32Array {
   const labels = new Int32Array(rowCountOf(series));
   for (const batch of batchesOf(series.runs)) {
-    const features = featuresOf(
-      excerpt(
-        series,
-        batch.map(({ widened }) => widened),
-      ),
-      coder,
-    );
+    const spans = batch.map(({ widened }) => widened);
+    const features = featuresOf(excerpt(series, spans), coder);
     const observations = new HmmObservations(features, hmm.statistics, hmm.logStart.length);
     const path = viterbi(hmm, observations.logLikelihoods(hmm.coefficients), features.runs);
     for (const [index, { from, to, widened }] of batch.entries()) {

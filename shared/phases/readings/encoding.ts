@@ -6,11 +6,11 @@ import { type Donors, donorsOf, fillHoles } from './fill';
 import { present, type Readings, thresholdsOf, valuesOf } from './readings';
 import { trainingSample } from './sample';
 
-/** From readings to the standardised, complete and narrow series that every method works on. */
+/** How readings become the series that every method works on: z-scores, with no holes, in a few columns. */
 export interface ReadingEncoding {
   readonly scales: readonly ColumnScale[];
   readonly donors: Donors;
-  /** Only when there are more columns than a full covariance can bear. */
+  /** It is present only when there are too many columns to estimate a full covariance for each state. */
   readonly projection?: Projection;
 }
 
@@ -36,7 +36,7 @@ export function encodedWidth({ scales, projection }: ReadingEncoding): number {
   return projection?.length ?? Math.max(1, scales.length);
 }
 
-/** With no column that varies, it is a single column of zeros. */
+/** When no column varies, the result is a single column of zeros. */
 function zScores(readings: Readings, scales: readonly ColumnScale[]): Series {
   const width = Math.max(1, scales.length);
   const rows = readings.rowSeconds.length;
@@ -60,16 +60,18 @@ export interface ColumnScale {
   readonly spread: number;
 }
 
+/** At each end of a column, this many readings and this share of them are clipped as outliers. */
 const WILD_READINGS = 2;
 const WILD_SHARE = 1e-4;
+/** A column whose skewness is above this is put on a logarithmic scale. */
 const SKEWED = 1;
-/** Of the mean, so that nothing depends on a column's unit. */
+/** The knee is this share of the mean, so that nothing depends on a column's unit. */
 const KNEE_SHARE = 0.1;
-/** Of the mean: a resource whose use barely moves is not blown up to look as if it did. */
+/** The spread is at least this share of the mean, so that a resource whose use barely moves does not seem to. */
 const LEAST_SPREAD_SHARE = 0.02;
 
 /** Undefined for a column that is empty or flat, and so cannot tell phases apart. */
-export function fitScale(column: Column): ColumnScale | undefined {
+function fitScale(column: Column): ColumnScale | undefined {
   const sorted = present(column.values).sort();
   const wild = WILD_READINGS + Math.floor(WILD_SHARE * sorted.length);
   const [low, high] = [sorted[wild], sorted[sorted.length - 1 - wild]];
@@ -84,7 +86,7 @@ export function fitScale(column: Column): ColumnScale | undefined {
   return { column: column.name, low, high, ...(knee && { knee }), centre: mean(bent), spread };
 }
 
-export function zScore(value: number, { low, high, knee, centre, spread }: ColumnScale): number {
+function zScore(value: number, { low, high, knee, centre, spread }: ColumnScale): number {
   return (bend(clamp(value, low, high), knee) - centre) / spread;
 }
 

@@ -2,9 +2,10 @@ import { columnOf, type NumberTable, rowCountOf, rowOf, type Series, type Span }
 
 const DONORS = 100;
 const LONGEST_HOLD_ROWS = 3;
+/** It is added to a column's mean step, so that a nearly constant column does not outweigh the rest. */
 const LEAST_STEP = 0.05;
 
-/** What missing readings are borrowed from. */
+/** The rows from which missing readings are copied, as in hot-deck imputation. */
 export interface Donors {
   readonly rows: NumberTable;
   /** How much each column counts toward the likeness of two rows. A noisy one counts for little. */
@@ -26,7 +27,7 @@ export function donorsOf(series: Series): Donors {
   return { rows: fullestRows(series), weights };
 }
 
-/** A few of the most complete, from all over the series. What even they lack is set to the mean. */
+/** A few of the most complete rows, from all over the series. A reading that they lack is set to the mean. */
 function fullestRows(series: Series): NumberTable {
   const rows = rowCountOf(series);
   const count = Math.min(rows, 4 * DONORS);

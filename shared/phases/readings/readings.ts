@@ -11,7 +11,7 @@ export interface Readings {
   readonly runs: readonly Span[];
   readonly rowSeconds: Float64Array;
   readonly stepSeconds: number;
-  /** Among the columns that each trace has. */
+  /** A column that a trace lacks altogether is not counted. */
   readonly missingReadings: number;
   readonly gaps: number;
 }
@@ -49,7 +49,7 @@ export function readingsOf(traces: readonly Trace[]): Readings {
   };
 }
 
-/** Returns how many were copied. */
+/** Copies the readings that are available, and returns their number. */
 function copyAvailable(from: Float64Array, to: Float64Array): number {
   const isSigned = from.some((value) => value < 0 && value !== NOT_AVAILABLE && value >= -LARGEST_READING);
   let copied = 0;
@@ -80,7 +80,7 @@ export interface UsageThresholds {
   readonly busy: number;
 }
 
-/** By the ending of a column's name, as Sonde's own telemetry has them. */
+/** The keys are the units with which the names of Sonde's own telemetry columns end. */
 const THRESHOLDS_BY_UNIT: Readonly<Record<string, UsageThresholds>> = {
   _cores: { noticeable: 0.1, busy: 0.5 },
   _mb_s: { noticeable: 1, busy: 50 },

@@ -1,17 +1,19 @@
 import { indexOfLargest } from '../../numerics/vectors';
 import { excerpt, piecesOf, rowCountOf, type Series, type Span } from '../base/series';
 
+/** This bounds the time that training takes, however long the traces are. */
 const MOST_TRAINING_ROWS = 48_000;
 const PIECE_ROWS = 1000;
-/** Of the training rows, the part that is spread evenly. */
+/** This share of the training rows is spread evenly, and the rest is chosen for being unusual. */
 const EVEN_SHARE = 0.75;
+/** Pieces are compared by the means of stretches this long, so that a brief phase still shows. */
 const STRETCH_ROWS = 50;
 /** Stepping by the golden ratio spreads picks evenly, and never falls in step with a periodic workload. */
 const GOLDEN_STEP = (Math.sqrt(5) - 1) / 2;
 
 /**
- * All of a series of modest length. Of a longer one: pieces from all over it, and then the pieces least like those,
- * so that a rare phase is not missed.
+ * A series of modest length is used whole. A longer one gives pieces from all over it, and then the pieces least like
+ * those, so that a rare phase is not missed.
  */
 export function trainingSample(series: Series): Series {
   if (rowCountOf(series) <= MOST_TRAINING_ROWS) return series;

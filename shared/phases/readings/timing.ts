@@ -1,7 +1,7 @@
 import { median } from '../../numerics/statistics';
 import type { Span } from '../base/series';
 
-/** What a trace's clock says. */
+/** How a trace's rows lie in time. */
 export interface Timing {
   /** The usual time from one row to the next. */
   readonly stepSeconds: number;
@@ -11,7 +11,9 @@ export interface Timing {
   readonly runs: readonly Span[];
 }
 
+/** A pause of more than this many usual steps is a gap, so that a dropped row or two is not. */
 const GAP_STEPS = 3.5;
+/** The steps on each side of a pause that it is compared with. */
 const NEARBY_STEPS = 5;
 
 export function timingOf(t: Float64Array): Timing {

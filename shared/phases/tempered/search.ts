@@ -7,12 +7,16 @@ import { type Segmentation, Segmenter } from './segmenter';
 import { initialTempering, measureTempering, type Tempering } from './tempering';
 import { beatsWandering } from './wandering';
 
+// The constants of this search were tuned with `npm run bench:phases`.
 const TEMPERING_ROUNDS = 5;
 const SETTLED_ROUNDS = 3;
 const TEMPERING_STATES = 10;
-/** Lower than the search's, so that no visit spans two phases and makes the readings seem slower than they are. */
+/**
+ * This is lower than the search's cost, so that no visit spans two phases and makes the readings seem slower than
+ * they are.
+ */
 const TEMPERING_SWITCH_COST = 6;
-/** The later ones are tried only when the first leaves fewer states than were asked for. */
+/** These are in nats. Each lower cost is tried only when the one before leaves fewer states than were asked for. */
 const SWITCH_COSTS = [8, 4, 2, 1];
 const STARTS = 8;
 const FEWEST_STARTING_STATES = 14;
@@ -74,15 +78,18 @@ function bestOfEachSize(segmenter: Segmenter, attempt: number, { checkpoints, se
   });
 }
 
-/** For each column of readings, times the logarithm of the number of independent rows, as in an information criterion. */
+/** As in an information criterion, a phase pays this for each column, times the logarithm of the independent rows. */
 const PRICE_PER_COLUMN = 0.85;
-/** For each independent row. No phase is truly Gaussian, so without this a longer trace would always have more. */
+/**
+ * It also pays this for each independent row. No phase is truly Gaussian, so a longer trace would otherwise have
+ * more.
+ */
 const PRICE_PER_ROW = 0.08;
 /** But a phase pays at most this for each row of its own, so that a rare one that is distinct survives. */
 const MOST_PRICE_PER_OWN_ROW = 4;
 
 /** The segmentation whose phases best earn their price, in tempered nats. The first one has a single phase. */
-export function chooseCount(
+function chooseCount(
   segmentations: readonly Segmentation[],
   segmenter: Segmenter,
   features: Series,

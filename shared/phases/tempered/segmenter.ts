@@ -27,7 +27,7 @@ export interface Segmentation {
   readonly score: number;
 }
 
-/** Rows are summed in blocks, for speed, as long as a temperature's worth still makes this many steps. */
+/** For speed, rows are summed in blocks. A block is short enough that one autocorrelation time has this many. */
 const STEPS_PER_TEMPERATURE = 8;
 const MOST_PASSES = 10;
 const LEAST_GAIN_PER_STEP = 1e-3;
@@ -100,7 +100,7 @@ export class Segmenter {
     return { statistics, coefficients: sums.map(fit), ...stickyChain(sums.length, this.switchCost) };
   }
 
-  /** Without flicker, so that no state lives on spikes or on the rows between two phases. */
+  /** The Viterbi path, with flicker removed so that no state lives on spikes or on the rows between two phases. */
   private decode(sums: Segmentation['sums']): Int32Array {
     const hmm = this.hmmOf(sums);
     const { runs } = this.observations;

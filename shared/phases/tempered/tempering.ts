@@ -8,14 +8,15 @@ import type { Emissions } from '../hmm/hmm';
  * A tempered one divides the evidence by the number of rows that it takes to learn something new.
  */
 export interface Tempering {
-  /** That number of rows. */
+  /** The number of rows that it takes to learn something new: the mean autocorrelation time of the readings. */
   readonly temperature: number;
-  /** The same for each column: its autocorrelation time. */
+  /** Each column's own autocorrelation time, in rows. */
   readonly columnTimes: readonly number[];
   /** The first columns are readings. Any others are derived from them. */
   readonly readingCount: number;
 }
 
+// These constants were tuned with `npm run bench:phases`.
 const INITIAL_TEMPERATURE = 3.3;
 const FADED_CORRELATION = 0.05;
 const LONGEST_LAG = 500;
@@ -31,7 +32,7 @@ export function initialTempering(width: number, readingCount: number): Tempering
   };
 }
 
-/** From how the columns wander about the mean of each visit. */
+/** Measures the autocorrelation of each column about the mean of each visit. */
 export function measureTempering(series: Series, visits: readonly Span[], readingCount: number): Tempering {
   const columnTimes = Array.from({ length: series.width }, (_, column) =>
     autocorrelationTime(columnOf(series, column), visits),

@@ -2,10 +2,13 @@ import { columnOf, rowCountOf, type Series, type Span, visitsOf } from '../base/
 
 const VARIANCE_FLOOR = 1e-5;
 const FEWEST_ROWS = 8;
+/** An autoregression has an intercept, a slope and a variance. */
 const PARAMETERS_PER_COLUMN = 3;
 
 /** Sums over a phase's rows, where x is the reading in the row before and y is the row's own. */
 type Sums = Record<'rows' | 'x' | 'y' | 'xx' | 'xy' | 'yy', number>;
+
+type Autoregression = Record<'mean' | 'variance' | 'intercept' | 'slope' | 'noise', number>;
 
 /**
  * Whether the phases are more than slowly wandering noise, which any HMM will cut into levels. A first-order
@@ -30,7 +33,7 @@ export function beatsWandering(series: Series, labels: Int32Array): boolean {
   return gain > switchCost + choiceCost;
 }
 
-/** Up to a constant. A visit's first row may follow on from the row before, or start afresh: whichever fits better. */
+/** Constant terms are left out. A visit's first row follows on from the row before or starts afresh, as fits better. */
 function logLikelihood(
   values: Float32Array,
   visits: readonly Span[],
@@ -69,14 +72,7 @@ function sumsByPhase(values: Float32Array, visits: readonly Span[], labels: Int3
   return byPhase;
 }
 
-function regression({
-  rows,
-  x,
-  y,
-  xx,
-  xy,
-  yy,
-}: Sums): Record<'mean' | 'variance' | 'intercept' | 'slope' | 'noise', number> {
+function regression({ rows, x, y, xx, xy, yy }: Sums): Autoregression {
   const mean = y / rows;
   const variance = yy / rows - mean ** 2 + VARIANCE_FLOOR;
   const covariance = xy / rows - (mean * x) / rows;

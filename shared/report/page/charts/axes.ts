@@ -39,7 +39,10 @@ export function isLogarithmic(values: readonly number[], leastRatio: number): bo
   return low > 0 && high / low >= leastRatio;
 }
 
-/** An axis that holds all the values with a little room, by their logarithms when they are positive and span the ratio. */
+/**
+ * An axis that holds all the values with a little room, by their logarithms when they are positive and span the
+ * ratio.
+ */
 export function numberAxis(
   name: string | undefined,
   values: readonly number[],
@@ -86,6 +89,12 @@ export function indexAxis(name: string | undefined, labels: readonly string[], s
     tickSize: 0,
     tickPadding: 6,
   };
+}
+
+/** The left side of a chart that has a row for each name, from the top down. */
+export function rowsAxis(names: readonly string[], mostPx: number): { y: ScaleOptions; marginLeft: number } {
+  const { labels, marginPx } = sideLabels(names, mostPx);
+  return { y: { ...indexAxis(undefined, labels), reverse: true }, marginLeft: marginPx };
 }
 
 /** A dimension's stops along the bottom of a chart. Where they do not fit, numbers are thinned and names tilted. */

@@ -3,7 +3,7 @@ import { clamp, extent } from '../../../numerics/statistics';
 import type { Phase } from '../../../study/phases';
 import { INK, LINE, phaseColour } from '../ui/colours';
 import { figure, tipOf } from '../ui/wording';
-import { indexAxis, rounded, sideLabels } from './axes';
+import { rounded, rowsAxis } from './axes';
 import { Chart, tooltip } from './chart';
 
 const ROW_PX = 20;
@@ -24,18 +24,15 @@ export function profileChart(phases: readonly Phase[], index: number): Chart {
     };
   });
   const described = usage.map(({ column, mean }) => `${column} ${figure(mean)}`).join(', ');
+  const names = usage.map(({ column }) => column);
   return new Chart(`Mean readings during ${name}: ${described}`, (width) => {
-    const { labels, marginPx } = sideLabels(
-      usage.map(({ column }) => column),
-      0.38 * width,
-    );
+    const side = rowsAxis(names, 0.38 * width);
     return {
       height: ROW_PX * rows.length,
       margin: 0,
-      marginLeft: marginPx,
+      ...side,
       marginRight: 56,
       x: { axis: null, domain: [0, 1] },
-      y: { ...indexAxis(undefined, labels), reverse: true },
       marks: [
         Plot.ruleY(rows, { y: 'row', stroke: LINE, strokeOpacity: 0.5, strokeWidth: 12 }),
         Plot.ruleY(rows, { y: 'row', x1: 'zero', x2: 'mean', stroke: phaseColour(index), strokeWidth: 12 }),

@@ -4,7 +4,8 @@ import { formatSeconds } from '../../../text/quantities';
 import type { ReducedTrace } from '../../reduce-traces';
 import { BLACK, phaseColour, phaseKey } from '../ui/colours';
 import { tipOf } from '../ui/wording';
-import { indexAxis, sideLabels, timeAxis } from './axes';
+import { endOf, type Visit, visitsOf } from '../view/visits';
+import { rowsAxis, timeAxis } from './axes';
 import { Chart, tooltip } from './chart';
 
 const ROW_PX = 20;
@@ -20,20 +21,20 @@ export function ribbonsChart(traces: readonly ReducedTrace[], phases: readonly P
   const endSeconds = Math.max(...traces.map(endOf));
   const describe = ({ row, phase, from, to }: PlacedVisit): string =>
     tipOf(traces[row].name, `${phases[phase].name} for ${formatSeconds(to - from)}`);
+  const names = traces.map(({ name }) => name);
   return new Chart('The phases of each trace over time', (width) => {
-    const { labels, marginPx } = sideLabels(
-      traces.map(({ name }) => name),
-      0.25 * width,
-    );
+    const side = rowsAxis(names, 0.25 * width);
     return {
       height: ROW_PX * traces.length + 26,
       marginTop: 0,
       marginBottom: 26,
-      marginLeft: marginPx,
-      x: timeAxis(endSeconds, width - marginPx),
-      y: { ...indexAxis(undefined, labels), reverse: true },
+      ...side,
+      x: timeAxis(endSeconds, width - side.marginLeft),
       color: { type: 'identity' },
-      marks: [ribbonMarks(visits, endSeconds / (width - marginPx)), tooltip(visits, { ...MIDDLE, title: describe })],
+      marks: [
+        ribbonMarks(visits, endSeconds / (width - side.marginLeft)),
+        tooltip(visits, { ...MIDDLE, title: describe }),
+      ],
     };
   });
 }
@@ -53,32 +54,4 @@ export function ribbonMarks(visits: readonly PlacedVisit[], secondsPerPx: number
     }),
     Plot.text(wide, { ...MIDDLE, text: ({ phase }) => phaseKey(phase), fill: BLACK, fontSize: 10 }),
   ];
-}
-
-/** Clocks are rounded, so buckets that touch may seem this far apart. */
-const SLACK_SECONDS = 1e-5;
-
-/** An unbroken stay in one phase, in seconds. */
-export interface Visit {
-  readonly from: number;
-  readonly to: number;
-  readonly phase: number;
-}
-
-export function isGap(endSeconds: number, nextSeconds: number): boolean {
-  return nextSeconds - endSeconds > SLACK_SECONDS;
-}
-
-export function visitsOf({ buckets }: ReducedTrace): Visit[] {
-  const visits: Visit[] = [];
-  for (const [from, to, phase] of buckets) {
-    const last = visits.at(-1);
-    if (last?.phase === phase && !isGap(last.to, from)) visits[visits.length - 1] = { ...last, to };
-    else visits.push({ from, to, phase });
-  }
-  return visits;
-}
-
-export function endOf({ buckets }: ReducedTrace): number {
-  return buckets[buckets.length - 1][1];
 }

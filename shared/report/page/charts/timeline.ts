@@ -3,7 +3,7 @@ import { formatSeconds } from '../../../text/quantities';
 import type { AttemptRow } from '../../page-data';
 import { ACCENT, BAD, CARD, INK, MUTED } from '../ui/colours';
 import { tipOf } from '../ui/wording';
-import { indexAxis, sideLabels, timeAxis } from './axes';
+import { rowsAxis, timeAxis } from './axes';
 import { Chart, tooltip } from './chart';
 
 const ROW_PX = 28;
@@ -33,14 +33,14 @@ export function timelineChart(attempts: readonly AttemptRow[]): Chart {
   const middle = { y: 'row', x: 'middle' };
   const cross = { ...middle, symbol: 'times', r: 3.5 } as const;
   return new Chart('When each attempt of each step ran', (width) => {
-    const { labels, marginPx } = sideLabels(steps, 0.3 * width);
+    const { y, marginLeft } = rowsAxis(steps, 0.3 * width);
     return {
       height: ROW_PX * steps.length + 28,
       marginTop: 0,
       marginBottom: 28,
-      marginLeft: marginPx + 8,
-      x: { ...timeAxis(endSeconds, width - marginPx), grid: true },
-      y: { ...indexAxis(undefined, labels), reverse: true, tickPadding: 14 },
+      marginLeft: marginLeft + 8,
+      x: { ...timeAxis(endSeconds, width - marginLeft), grid: true },
+      y: { ...y, tickPadding: 14 },
       marks: [
         Plot.ruleY(bars, {
           y: 'row',

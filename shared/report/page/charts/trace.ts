@@ -4,9 +4,10 @@ import { formatSeconds } from '../../../text/quantities';
 import type { ReducedColumn, ReducedTrace } from '../../reduce-traces';
 import { INK, phaseColour } from '../ui/colours';
 import { figure, tipOf } from '../ui/wording';
+import { endOf, isGap, visitsOf } from '../view/visits';
 import { axisLabel, numberAxis, timeAxis } from './axes';
 import { Chart, tooltip } from './chart';
-import { endOf, isGap, ribbonMarks, visitsOf } from './ribbons';
+import { ribbonMarks } from './ribbons';
 
 const MARGIN_PX = 52;
 

@@ -1,23 +1,18 @@
-import { describeConfiguration } from '../../../space/dimension';
 import type { Findings, ParetoFront } from '../../../study/findings';
 import { paretoChart } from '../charts/pareto';
 import { card, element, note, type Section } from '../ui/dom';
 import { badge } from '../ui/parts';
-import { type TableColumn, table } from '../ui/table';
-import { figure, interval } from '../ui/wording';
+import { CONFIGURATION_COLUMN, numberColumn, type TableColumn, table } from '../ui/table';
+import { interval } from '../ui/wording';
 
 export function costSection({ pareto, recommendation }: Findings): Section | undefined {
   if (!pareto || pareto.points.length === 0) return undefined;
   const columns: TableColumn<ParetoFront['points'][number]>[] = [
-    { title: 'cost', isNumeric: true, key: ({ cost }) => cost, cell: ({ cost }) => figure(cost) },
-    { title: pareto.metric, isNumeric: true, key: ({ value }) => value, cell: ({ value }) => figure(value) },
+    numberColumn('cost', ({ cost }) => cost),
+    numberColumn(pareto.metric, ({ value }) => value),
     { title: '90% interval', key: interval },
     { title: 'evidence', key: ({ evidence }) => evidence, cell: ({ evidence }) => badge(evidence) },
-    {
-      title: 'configuration',
-      key: ({ configuration }) => describeConfiguration(configuration),
-      cell: ({ configuration }) => element('code', {}, describeConfiguration(configuration)),
-    },
+    CONFIGURATION_COLUMN,
   ];
   const draw = (): HTMLElement =>
     card(

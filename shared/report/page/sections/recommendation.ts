@@ -1,11 +1,10 @@
-import { describeConfiguration } from '../../../space/dimension';
 import type { Findings, Option, Recommendation } from '../../../study/findings';
 import type { Goal } from '../../../study/study';
 import { counted, formatPercent } from '../../../text/quantities';
 import { describeChance, describeGoal } from '../../text/recommendation';
 import { block, card, element, note } from '../ui/dom';
 import { badge, type Figure, figures, notice, settings } from '../ui/parts';
-import { type TableColumn, table } from '../ui/table';
+import { CONFIGURATION_COLUMN, numberColumn, type TableColumn, table } from '../ui/table';
 import { figure, interval } from '../ui/wording';
 
 export function recommendationCard(
@@ -53,21 +52,11 @@ export function alternativesCard({ goal, alternatives, promising }: Recommendati
   const options = promising ? [promising, ...alternatives] : alternatives;
   if (options.length === 0) return undefined;
   const metrics = Object.keys(options[0].metrics).filter((name) => name !== goal.objective);
-  const numeric = (title: string, key: (option: Option) => number): TableColumn<Option> => ({
-    title,
-    isNumeric: true,
-    key,
-    cell: (option) => figure(key(option)),
-  });
   const columns: TableColumn<Option>[] = [
-    {
-      title: 'configuration',
-      key: ({ configuration }) => describeConfiguration(configuration),
-      cell: ({ configuration }) => element('code', {}, describeConfiguration(configuration)),
-    },
-    numeric(goal.objective, ({ objective }) => objective),
-    ...metrics.map((name) => numeric(name, (option) => option.metrics[name].value)),
-    { ...numeric('chance', ({ chance }) => chance), cell: ({ chance }) => describeChance(chance) },
+    CONFIGURATION_COLUMN,
+    numberColumn<Option>(goal.objective, ({ objective }) => objective),
+    ...metrics.map((name) => numberColumn<Option>(name, (option) => option.metrics[name].value)),
+    { ...numberColumn<Option>('chance', ({ chance }) => chance), cell: ({ chance }) => describeChance(chance) },
     {
       title: 'evidence',
       key: ({ evidence }) => evidence,

@@ -65,10 +65,10 @@ function predictionOf({ model, predictor, metrics, slice }: ModelView, bottlenec
 }
 
 function basisOf({ samples }: Model, configuration: Configuration): string {
-  const tally = groupSamples(samples).get(configurationKey(configuration));
-  if (!tally) return 'This configuration was never measured, so these are estimates.';
-  if (tally.ok.length === 0) return 'This configuration was tried and did not end ok, so these are estimates.';
-  return `This configuration has ${counted(tally.ok.length, 'sample')}, so the metrics are as measured.`;
+  const group = groupSamples(samples).get(configurationKey(configuration));
+  if (!group) return 'This configuration was never measured, so these are estimates.';
+  if (group.ok.length === 0) return 'This configuration was tried and did not end ok, so these are estimates.';
+  return `This configuration has ${counted(group.ok.length, 'sample')}, so the metrics are as measured.`;
 }
 
 /** The bottleneck is the phase that takes the longest. */

@@ -1,8 +1,9 @@
 import type { Value } from '../../../space/dimension';
+import { type Configuration, describeConfiguration } from '../../../space/dimension';
 import { counted, formatNumber } from '../../../text/quantities';
 import { button, Signal } from './controls';
 import { block, type Content, element, fill } from './dom';
-import { shorten } from './wording';
+import { figure, shorten } from './wording';
 
 const PAGE_ROWS = 25;
 const LONGEST_TITLE = 28;
@@ -21,33 +22,27 @@ interface View<Row> {
   readonly first: number;
 }
 
+export const CONFIGURATION_COLUMN: TableColumn<{ readonly configuration: Configuration }> = {
+  title: 'configuration',
+  key: ({ configuration }) => describeConfiguration(configuration),
+  cell: ({ configuration }) => element('code', {}, describeConfiguration(configuration)),
+};
+
+export function numberColumn<Row>(title: string, key: (row: Row) => number): TableColumn<Row> {
+  return { title, isNumeric: true, key, cell: (row) => figure(key(row)) };
+}
+
 /** Sorts by any column, and shows a page at a time so that it stays quick. */
 export function table<Row>(label: string, columns: readonly TableColumn<Row>[], rows: readonly Row[]): HTMLElement {
   const view = new Signal<View<Row>>({ direction: 'ascending', first: 0 });
   const body = element('tbody');
+  const rowOf = (row: Row): HTMLElement => element('tr', {}, ...columns.map((column) => cellOf(column, row)));
   view.watch(() => {
     const { sortBy, direction, first } = view.value;
     const sorted = sortBy ? sortedBy(rows, sortBy.key, direction) : rows;
-    fill(
-      body,
-      sorted.slice(first, first + PAGE_ROWS).map((row) =>
-        element(
-          'tr',
-          {},
-          columns.map((column) => cellOf(column, row)),
-        ),
-      ),
-    );
+    fill(body, sorted.slice(first, first + PAGE_ROWS).map(rowOf));
   });
-  const head = element(
-    'thead',
-    {},
-    element(
-      'tr',
-      {},
-      columns.map((column) => headingOf(column, view)),
-    ),
-  );
+  const head = element('thead', {}, element('tr', {}, ...columns.map((column) => headingOf(column, view))));
   return block(
     'stack',
     block('scroll', element('table', { 'aria-label': label }, head, body)),

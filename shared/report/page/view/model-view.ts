@@ -33,12 +33,12 @@ export class ModelView {
     this.slice = new Signal(this.start);
   }
 
-  /** Of the chosen metric. */
+  /** The findings for the chosen metric. */
   get findings(): MetricFindings {
     return this.study.findings.metrics[this.metric.value];
   }
 
-  /** Those that vary, the most important to the chosen metric first. */
+  /** The dimensions that vary, the most important to the chosen metric first. */
   get dimensions(): Dimension[] {
     return this.findings.importance
       .flatMap(({ dimension }) => this.model.space.dimensions.filter(({ name }) => name === dimension))
