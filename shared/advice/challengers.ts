@@ -6,6 +6,7 @@ import { byMerit, LEAST_GAIN, searchAssessments } from './recommend';
 const MOST_DEPLOYMENTS = 3;
 /** The last deployments confirm the answer, or else the runner-up, and try nothing new. */
 const KEPT_TO_CONFIRM = 2;
+/** A batch is chosen among this many of the best, since their improvements are worked out again after each pick. */
 const SHORTLIST = 300;
 
 /** Up to `count` configurations never deployed that may well beat the answer so far. They lie on the deciding boundary. */
@@ -21,7 +22,7 @@ export function chooseVerifications(evaluator: GoalEvaluator, count: number, lef
       leader,
       evaluator,
       most,
-      (assessment) => !(leader && assessment.group === leader.group) && isOpen(assessment),
+      (assessment) => !(leader && assessment.group === leader.group) && couldStillWin(assessment),
     );
   if (!leader) return challengers(count);
   const deployments = leader.group?.ok.length ?? 0;
@@ -31,7 +32,7 @@ export function chooseVerifications(evaluator: GoalEvaluator, count: number, lef
   return chosen.length > 0 || isConfirmed ? chosen : [leader.configuration];
 }
 
-/** The best that qualifies among what has run. */
+/** The answer so far: the best configuration that has run and qualifies. */
 function leaderOf(evaluator: GoalEvaluator): Assessment | undefined {
   const ran = [...evaluator.sampleGroups.values()]
     .filter(({ ok, configuration }) => ok.length > 0 && evaluator.isEligible(configuration))
@@ -43,7 +44,7 @@ function leaderOf(evaluator: GoalEvaluator): Assessment | undefined {
 }
 
 /** Another deployment could still make it the answer. */
-function isOpen({ group, unmet }: Assessment): boolean {
+function couldStillWin({ group, unmet }: Assessment): boolean {
   return (
     !group || (!group.hasFailed && group.ok.length < MOST_DEPLOYMENTS && (group.ok.length === 0 || unmet.length === 0))
   );
@@ -57,15 +58,16 @@ function challengersTo(
   isCandidate: (assessment: Assessment) => boolean,
 ): Configuration[] {
   if (!leader) {
-    const hopeful = searchAssessments(evaluator, byMerit).filter(
+    const possible = searchAssessments(evaluator, byMerit).filter(
       (assessment) => isCandidate(assessment) && assessment.chance > 0,
     );
-    return hopeful.slice(0, count).map(({ configuration }) => configuration);
+    return possible.slice(0, count).map(({ configuration }) => configuration);
   }
   let toBeat = leader.losses.map(() => leader.loss);
   const gains = new Map<Assessment, number>();
   const gainOf = (assessment: Assessment): number => {
-    if (!gains.has(assessment)) gains.set(assessment, isCandidate(assessment) ? expectedGain(assessment, toBeat) : 0);
+    if (!gains.has(assessment))
+      gains.set(assessment, isCandidate(assessment) ? expectedImprovement(assessment, toBeat) : 0);
     return gains.get(assessment) as number;
   };
   const byGain = (left: Assessment, right: Assessment): number => gainOf(right) - gainOf(left) || byMerit(left, right);
@@ -81,7 +83,7 @@ function challengersTo(
   return chosen;
 }
 
-function expectedGain({ losses, feasibility }: Assessment, toBeat: Float64Array): number {
+function expectedImprovement({ losses, feasibility }: Assessment, toBeat: Float64Array): number {
   const total = losses.reduce((gain, loss, scenario) => gain + Math.max(0, toBeat[scenario] - loss), 0);
   // Squared, since a deployment that fails also teaches the model nothing.
   return (feasibility ** 2 * total) / losses.length;

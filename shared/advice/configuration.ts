@@ -1,5 +1,6 @@
 import { InputError } from '../errors';
 import { pointKey } from '../space/box';
+import { checkDimensionNames } from '../space/check-configuration';
 import {
   type Configuration,
   type Dimension,
@@ -30,10 +31,7 @@ export function parseAssignments(assignments: readonly string[]): Record<string,
 
 /** Some dimensions' values as a user gave them, perhaps as text. A number may be anywhere in its dimension's range. */
 export function readValues(dimensions: readonly Dimension[], given: Configuration): Configuration {
-  const names = dimensions.map(({ name }) => name);
-  const problems = Object.keys(given)
-    .filter((name) => !names.includes(name))
-    .map((name) => `there is no dimension "${name}". ${suggest(name, names)}`);
+  const problems = checkDimensionNames(given, dimensions);
   const entries = dimensions.flatMap((dimension) => {
     const written = valueIn(given, dimension.name);
     if (written === undefined) return [];

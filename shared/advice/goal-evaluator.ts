@@ -1,17 +1,18 @@
 import type { Belief, Model, Predictor } from '../models/model';
 import { spreadOf } from '../models/model';
 import { Random } from '../numerics/random';
-import { type Configuration, configurationKey } from '../space/dimension';
-import { Space } from '../space/space';
+import type { Configuration } from '../space/dimension';
 import type { Evidence, Option } from '../study/findings';
 import type { Goal } from '../study/study';
 import { Criteria } from './criteria';
+import { ModelledSpace } from './modelled-space';
 import { refine, repeatNoise } from './refine';
-import { groupSamples, mediansOf, type SampleGroup, valuesOf } from './sample-groups';
+import { mediansOf, type SampleGroup, valuesOf } from './sample-groups';
 
+/** Chances and expected improvements are averaged over this many scenarios, each a possible value for every metric. */
 const SCENARIOS = 50;
 
-/** The least `chance` that is good enough. What was seen to hold needs less of the model's word. */
+/** The least `chance` with which a configuration qualifies. It is lower for one that was seen to meet the goal. */
 const CHANCE_NEEDED: Readonly<Record<Evidence, number>> = { predicted: 0.9, measured: 0.8, verified: 0.7 };
 
 type Beliefs = Readonly<Record<string, Belief>>;
@@ -20,7 +21,7 @@ export interface Assessment extends Pick<Option, 'configuration' | 'evidence' | 
   readonly group?: SampleGroup;
   /** The objective, signed so that lower is better. */
   readonly loss: number;
-  /** In each scenario; infinite where a requirement is missed. The same scenario is as lucky for every configuration. */
+  /** The loss in each scenario, infinite where a requirement is missed. All configurations share the same scenarios. */
   readonly losses: Float64Array;
   readonly shortfall: number;
   /** The chance that a deployment ends `ok`. */
@@ -28,28 +29,18 @@ export interface Assessment extends Pick<Option, 'configuration' | 'evidence' | 
   readonly qualifies: boolean;
 }
 
-/** Holds configurations against a goal, by a model and by what was measured of them. */
-export class GoalEvaluator {
-  readonly space: Space;
+/** Assesses configurations against a goal, by what the model predicts and by what was measured. */
+export class GoalEvaluator extends ModelledSpace {
   readonly criteria: Criteria;
-  readonly sampleGroups: ReadonlyMap<string, SampleGroup>;
   private readonly metrics: readonly string[];
   private readonly inObjective: readonly string[];
   private readonly inRequirements: readonly string[];
   /** For each metric, a standard normal value for each scenario. */
   private readonly normalDraws: Readonly<Record<string, readonly number[]>>;
 
-  constructor(
-    readonly model: Model,
-    private readonly predictor: Predictor,
-    goal: Goal,
-  ) {
-    this.space = new Space(
-      model.space,
-      model.samples.map(({ configuration }) => configuration),
-    );
+  constructor(model: Model, predictor: Predictor, goal: Goal) {
+    super(model, predictor);
     this.criteria = new Criteria(goal, model.cost);
-    this.sampleGroups = groupSamples(model.samples);
     this.metrics = model.metrics.map(({ name }) => name);
     this.inObjective = this.metrics.filter((name) => this.criteria.uses(name).inObjective);
     this.inRequirements = this.metrics.filter((name) => this.criteria.uses(name).inRequirements);
@@ -60,20 +51,14 @@ export class GoalEvaluator {
 
   /** Whether it has the goal's `given` values and is in the space, which a reused sample need not be. */
   isEligible(configuration: Configuration): boolean {
-    const point = this.space.pointOf(configuration);
-    return point !== undefined && this.space.isValid(point) && this.criteria.isGiven(configuration);
+    return this.space.validPointOf(configuration) !== undefined && this.criteria.isGiven(configuration);
   }
 
   assess(configurations: readonly Configuration[]): Assessment[] {
-    const sampleGroups = configurations.map((configuration) => this.sampleGroups.get(configurationKey(configuration)));
-    const beliefs = this.believe(
-      [...new Set([...this.inObjective, ...this.inRequirements])],
-      configurations,
-      sampleGroups,
-    );
+    const beliefs = this.believe([...new Set([...this.inObjective, ...this.inRequirements])], configurations);
     const feasibility = this.predictor.feasibility(configurations);
     return configurations.map((configuration, index) => {
-      const group = sampleGroups[index];
+      const group = this.groupAt(configuration);
       const hasRun = group !== undefined && group.ok.length > 0;
       const runs = group?.hasFailed ? 0 : hasRun ? 1 : feasibility[index];
       return this.assessOne(configuration, beliefs[index], group, runs);
@@ -82,7 +67,7 @@ export class GoalEvaluator {
 
   /** The assessment as users see it, with every metric. */
   describe({ configuration, evidence, chance, unmet, group, loss }: Assessment): Option {
-    const [beliefs] = this.believe(this.metrics, [configuration], [group]);
+    const [beliefs] = this.believe(this.metrics, [configuration]);
     return {
       configuration,
       evidence,
@@ -95,17 +80,14 @@ export class GoalEvaluator {
     };
   }
 
-  private believe(
-    metrics: readonly string[],
-    configurations: readonly Configuration[],
-    sampleGroups: readonly (SampleGroup | undefined)[],
-  ): Beliefs[] {
+  private believe(metrics: readonly string[], configurations: readonly Configuration[]): Beliefs[] {
+    const groups = configurations.map((configuration) => this.groupAt(configuration));
     const columns = metrics.map((metric) => {
       const beliefs = this.predictor.believe(metric, configurations);
       const scale = beliefs[0]?.scale ?? 'linear';
       const noise = repeatNoise(this.sampleGroups.values(), metric, scale);
       return beliefs.map((belief, index) => {
-        const ok = sampleGroups[index]?.ok ?? [];
+        const ok = groups[index]?.ok ?? [];
         return ok.length > 0 ? refine(belief, valuesOf(ok, metric), noise) : belief;
       });
     });
@@ -139,7 +121,7 @@ export class GoalEvaluator {
   private lossesOf(configuration: Configuration, beliefs: Beliefs, expectedLoss: number): Float64Array {
     const values: Record<string, number> = Object.create(null);
     const scope = this.criteria.scopeOf(configuration, values);
-    const suppose = (metrics: readonly string[], scenario: number, widthOf: (belief: Belief) => number): void => {
+    const drawValues = (metrics: readonly string[], scenario: number, widthOf: (belief: Belief) => number): void => {
       for (const metric of metrics) {
         const belief = beliefs[metric];
         const step = this.normalDraws[metric][scenario] * widthOf(belief);
@@ -147,9 +129,9 @@ export class GoalEvaluator {
       }
     };
     return new Float64Array(SCENARIOS).map((_, scenario) => {
-      suppose(this.inRequirements, scenario, spreadOf);
+      drawValues(this.inRequirements, scenario, spreadOf);
       if (!this.criteria.isMet(scope)) return Number.POSITIVE_INFINITY;
-      suppose(this.inObjective, scenario, ({ deviation }) => deviation);
+      drawValues(this.inObjective, scenario, ({ deviation }) => deviation);
       const loss = this.inObjective.length > 0 ? this.criteria.loss(scope) : expectedLoss;
       return Number.isFinite(loss) ? loss : Number.POSITIVE_INFINITY;
     });

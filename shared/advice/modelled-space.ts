@@ -1,4 +1,5 @@
 import type { Model, Predictor } from '../models/model';
+import { predictorOf } from '../models/predictor';
 import { type Configuration, configurationKey } from '../space/dimension';
 import { Space } from '../space/space';
 import type { Metric } from '../study/study';
@@ -13,26 +14,29 @@ interface Ranking<Result> extends Pick<SearchOptions<Result>, 'compare' | 'paren
   resultOf(configuration: Configuration, loss: number): Result;
 }
 
-/** A model's smoothed surface, over the part of the space that runs. */
+/** A model with its space and its samples by configuration, which is what advice and findings are drawn from. */
 export class ModelledSpace {
   readonly space: Space;
   readonly sampleGroups: ReadonlyMap<string, SampleGroup>;
 
   constructor(
     readonly model: Model,
-    readonly predictor: Predictor,
+    readonly predictor: Predictor = predictorOf(model),
   ) {
-    this.space = new Space(
-      model.space,
-      model.samples.map(({ configuration }) => configuration),
-    );
+    const deployed = model.samples.map(({ configuration }) => configuration);
+    this.space = new Space(model.space, deployed);
     this.sampleGroups = groupSamples(model.samples);
+  }
+
+  /** Undefined for a configuration that was never deployed. */
+  groupAt(configuration: Configuration): SampleGroup | undefined {
+    return this.sampleGroups.get(configurationKey(configuration));
   }
 
   /** For each configuration, whether it ran or is expected to. */
   runs(configurations: readonly Configuration[]): boolean[] {
     return this.predictor.feasibility(configurations).map((feasibility, index) => {
-      const group = this.sampleGroups.get(configurationKey(configurations[index]));
+      const group = this.groupAt(configurations[index]);
       return !group?.hasFailed && (Boolean(group?.ok.length) || feasibility >= LEAST_FEASIBILITY);
     });
   }

@@ -1,16 +1,17 @@
 import type { Model } from '../models/model';
 import { evenlyChosen } from '../numerics/vectors';
-import { type Configuration, configurationKey } from '../space/dimension';
+import type { Configuration } from '../space/dimension';
 import { evaluateNumber, parseExpression } from '../space/expression';
 import type { ParetoFront } from '../study/findings';
 import type { Metric } from '../study/study';
 import type { ModelledSpace } from './modelled-space';
 
+/** The front is thinned to this many points, since it is part of the workflow's result. */
 const MOST_POINTS = 30;
-/** A dearer configuration must be better by this fraction to be on the front. */
+/** A costlier configuration must be better by this fraction to be on the front. */
 const LEAST_IMPROVEMENT = 0.01;
 
-interface Offer {
+interface PricedConfiguration {
   readonly configuration: Configuration;
   readonly cost: number;
   readonly loss: number;
@@ -22,16 +23,16 @@ export function paretoFront(modelled: ModelledSpace): ParetoFront | undefined {
   if (model.cost === undefined) return undefined;
   const hourlyCost = parseExpression(model.cost);
   const metric = tradedMetric(model);
-  const offers = modelled.search<Offer>(metric, model.goal?.given ?? {}, {
+  const priced = modelled.search<PricedConfiguration>(metric, model.goal?.given ?? {}, {
     resultOf: (configuration, loss) => ({ configuration, loss, cost: evaluateNumber(hourlyCost, configuration) }),
     compare: (left, right) => left.loss - right.loss || left.cost - right.cost,
     parentsAmong: frontOf,
   });
-  const front = evenlyChosen(frontOf(offers), MOST_POINTS);
+  const front = evenlyChosen(frontOf(priced), MOST_POINTS);
   const configurations = front.map(({ configuration }) => configuration);
   const points = predictor.believe(metric.name, configurations).map(({ value, low, high }, index) => {
     const { configuration, cost } = front[index];
-    const group = modelled.sampleGroups.get(configurationKey(configuration));
+    const group = modelled.groupAt(configuration);
     const evidence = group?.ok.length ? (group.isVerified ? 'verified' : 'measured') : 'predicted';
     return { configuration, cost, value, low, high, evidence } as const;
   });
@@ -43,14 +44,14 @@ function tradedMetric({ goal, metrics }: Model): Metric {
   return names.flatMap((name) => metrics.filter((metric) => metric.name === name))[0] ?? metrics[0];
 }
 
-function frontOf(offers: readonly Offer[]): Offer[] {
-  const front: Offer[] = [];
-  const byCost = offers
+function frontOf(priced: readonly PricedConfiguration[]): PricedConfiguration[] {
+  const front: PricedConfiguration[] = [];
+  const byCost = priced
     .filter(({ cost, loss }) => Number.isFinite(cost) && Number.isFinite(loss))
     .sort((left, right) => left.cost - right.cost || left.loss - right.loss);
-  for (const offer of byCost) {
+  for (const candidate of byCost) {
     const last = front.at(-1);
-    if (!last || offer.loss < last.loss - LEAST_IMPROVEMENT * Math.abs(last.loss)) front.push(offer);
+    if (!last || candidate.loss < last.loss - LEAST_IMPROVEMENT * Math.abs(last.loss)) front.push(candidate);
   }
   return front;
 }

@@ -8,8 +8,10 @@ import { searchSpace } from './search';
 
 const ALTERNATIVES = 4;
 const EVEN_CHANCE = 0.5;
-/** A search for the cheapest ends right at the edge of what runs, where the model is most often wrong. */
-const SURE_TO_RUN = 0.97;
+/**
+ * This is high because the cheapest configuration lies at the edge of what runs, where the model is most often wrong.
+ */
+const LEAST_TRUSTED_FEASIBILITY = 0.97;
 /** A smaller gain, as a fraction of the objective, is not worth a deployment. */
 export const LEAST_GAIN = 0.005;
 
@@ -60,12 +62,12 @@ export function byMerit(left: Assessment, right: Assessment): number {
   );
 }
 
-/** Failing any that qualifies, what was seen to meet the goal and more likely than not will again. */
+/** Those that qualify and are safe to recommend. If there are none, those that met the goal and probably will again. */
 function trustedAmong(assessments: readonly Assessment[], evaluator: GoalEvaluator): Assessment[] {
-  const isWithinExperience = experienceOf(evaluator);
+  const isInSampledRange = sampledRangeOf(evaluator);
   const qualified = assessments.filter(
     ({ qualifies, feasibility, configuration }) =>
-      qualifies && feasibility >= SURE_TO_RUN && isWithinExperience(configuration),
+      qualifies && feasibility >= LEAST_TRUSTED_FEASIBILITY && isInSampledRange(configuration),
   );
   if (qualified.length > 0) return qualified;
   return assessments.filter(
@@ -85,7 +87,7 @@ function answerAmong(trusted: readonly Assessment[], evaluator: GoalEvaluator): 
 }
 
 /** Whether every chosen value has run, or lies between two that have. Beyond them may be a cliff that no sample shows. */
-function experienceOf({ model, criteria }: GoalEvaluator): (configuration: Configuration) => boolean {
+function sampledRangeOf({ model, criteria }: GoalEvaluator): (configuration: Configuration) => boolean {
   const ran = model.samples.filter(({ status }) => status === 'ok');
   const checks = model.space.dimensions
     .filter(({ name }) => valueIn(criteria.goal.given, name) === undefined)

@@ -1,11 +1,13 @@
 import { fromScale, toScale } from '../models/data/target';
 import type { Belief } from '../models/model';
 import { spreadOf } from '../models/model';
-import { extent, mean, median, sum, variance, Z_90 } from '../numerics/statistics';
+import { extent, mean, median, sum, unbiasedVariance, variance, Z_90 } from '../numerics/statistics';
 import type { Scale } from '../space/encoding';
 import type { Sample } from '../study/sample';
+import { repeatsOf } from '../study/sample';
 import { type SampleGroup, valuesOf } from './sample-groups';
 
+/** Measurements contradict the model when their median is this many deviations from the model's mean. */
 const DISCORDANT_DEVIATIONS = 3;
 /** As a fraction of the metric. Values closer than this are never taken for a wild sample. */
 export const LEAST_WILD_GAP = 0.3;
@@ -13,9 +15,9 @@ export const LEAST_WILD_GAP = 0.3;
 /** The unbiased variance of each sample's own repeats, where it has several. */
 export function repeatVariances(samples: readonly Sample[], metric: string, scale: Scale): number[] {
   return samples
-    .map(({ repeats }) => (Object.hasOwn(repeats, metric) ? repeats[metric] : []).map((value) => toScale(scale, value)))
+    .map((sample) => repeatsOf(sample, metric).map((value) => toScale(scale, value)))
     .filter((repeats) => repeats.length > 1)
-    .map((repeats) => (variance(repeats) * repeats.length) / (repeats.length - 1));
+    .map(unbiasedVariance);
 }
 
 /** How far deployments of one configuration fall apart, erring on the wide side. Undefined until one was repeated. */
@@ -39,11 +41,11 @@ export function refine(belief: Belief, measurements: readonly number[], knownNoi
   const noise = Math.min(belief.noise, knownNoise ?? belief.noise);
   const gap = Math.abs(median(scaled) - belief.mean);
   const isDiscordant = gap > DISCORDANT_DEVIATIONS * spreadOf(belief);
-  // One deployment against the model is only a doubt.
+  // One deployment that contradicts the model may be wild, so it widens the belief and does not move it.
   if (scaled.length === 1 && isDiscordant) return normal(belief.scale, belief.mean, gap / 2, noise);
   const [least, most] = extent(measurements);
   if (isDiscordant || most - least > LEAST_WILD_GAP * Math.abs(median(measurements))) {
-    // Several overrule the model. Of two that differ, the first was picked for its looks, so the second counts.
+    // Several overrule the model. Of two that differ the second counts, since the first was chosen for looking good.
     const centre = scaled.length === 2 ? scaled[1] : median(scaled);
     return normal(belief.scale, centre, isDiscordant ? noise / Math.sqrt(scaled.length) : belief.deviation, noise);
   }

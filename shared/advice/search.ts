@@ -4,11 +4,13 @@ import { type Configuration, levelOf, valueIn } from '../space/dimension';
 import type { Space } from '../space/space';
 import { Moves } from './moves';
 
+/** Up to this many configurations are all evaluated. The constants below bound the time that a larger space takes. */
 const MOST_TRIED_IN_FULL = 6000;
 const RANDOM_STARTS = 1000;
 const PARENTS = 12;
 const CHILDREN_OF_EACH = 10;
 const MAX_GENERATIONS = 80;
+/** The evolution ends after this many generations in a row that bring no new parent. */
 const PATIENCE = 5;
 
 export interface SearchOptions<Result> {
@@ -45,10 +47,9 @@ export function searchSpace<Result>(search: SearchOptions<Result>): Result[] {
   }
   const random = new Random(0, 'search');
   const moves = new Moves(space, box, random);
-  const starts = search.starts.flatMap((configuration) => {
-    const point = space.pointOf(configuration);
-    return point && boxHas(box, point) && space.isValid(point) ? [point] : [];
-  });
+  const starts = search.starts
+    .map((configuration) => space.validPointOf(configuration))
+    .filter((point): point is Point => point !== undefined && boxHas(box, point));
   tryOut([...starts, ...space.draw(random, RANDOM_STARTS, box)]);
   for (let generation = 0, stale = 0; generation < MAX_GENERATIONS && stale < PATIENCE; generation++) {
     const elite = new Set(parentsAmong(ranked));

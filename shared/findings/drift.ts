@@ -8,15 +8,17 @@ import type { Problem } from '../study/study';
 import { type Residuals, residualsOf, robustSize } from './held-out';
 
 const LEAST_SAMPLES = 8;
+/** A trend must be this many standard errors, and change the metric by the fraction `LEAST_CHANGE`, to be a drift. */
 const LEAST_TREND_Z = 3;
 const LEAST_CHANGE = 0.02;
-const REMNANT_SHARE = 0.1;
+/** The share of a drift that is assumed to remain once a straight line has been taken out. */
+const LEFTOVER_SHARE = 0.1;
 
 export interface Drift {
   /** From the first deployment to the last, as a fraction of the metric. */
   readonly change: number;
   /** What may be left of it in `steadyModel`, as a deviation on the residuals' scale: no drift is exactly straight. */
-  readonly remnant: number;
+  readonly leftover: number;
   /** Of this metric alone, fitted with the drift taken out. */
   readonly steadyModel: Model;
 }
@@ -52,7 +54,7 @@ export function findDrift(problem: Problem, model: Model, metric: string): Drift
   const after = residualsOf(steadyModel, metric) as Residuals;
   const needed = Math.exp(-(LEAST_TREND_Z ** 2) / (2 * rows.length));
   if (robustSize(after.residuals) >= needed * robustSize(before.residuals)) return undefined;
-  return { change, remnant: REMNANT_SHARE * Math.abs(total), steadyModel };
+  return { change, leftover: LEFTOVER_SHARE * Math.abs(total), steadyModel };
 }
 
 /** Pairs half the study apart give a slope that wild samples do not move (Theil's incomplete method). */

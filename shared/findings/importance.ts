@@ -4,19 +4,21 @@ import { drawActiveLevel } from '../space/box';
 import { INACTIVE, levelCount } from '../space/dimension';
 import type { Importance } from '../study/findings';
 import { type Residuals, robustSize } from './held-out';
-import type { Surface } from './surface';
+import type { MetricSurface } from './surface';
 
+/** How many pairs of points, which differ in one dimension, its effect is estimated from. */
 const PAIRS = 600;
 const LEAST_VALID_PAIRS = 30;
 /** An effect must be this many standard errors, as one fitted to noise seldom is. */
 const LEAST_STANDARD_ERRORS = 3;
+/** A smaller share of all the effects is reported as none. */
 const LEAST_SHARE = 0.002;
 
 /**
  * Each dimension's share of the total effects, interactions included.
  * An effect that noise could explain gets 0, and so does one that moves the metric by less than `leastDeviation`.
  */
-export function importanceOf(surface: Surface, { residuals }: Residuals, leastDeviation: number): Importance[] {
+export function importanceOf(surface: MetricSurface, { residuals }: Residuals, leastDeviation: number): Importance[] {
   const { dimensions } = surface.modelled.space;
   const effects = dimensions.map((_, axis) => totalEffect(surface, axis));
   const fromNoise = (LEAST_STANDARD_ERRORS * robustSize(residuals)) ** 2 / residuals.length;
@@ -29,7 +31,7 @@ export function importanceOf(surface: Surface, { residuals }: Residuals, leastDe
 }
 
 /** Jansen's (1999) estimator: half the mean squared change when this dimension alone is drawn again. */
-function totalEffect(surface: Surface, axis: number): number {
+function totalEffect(surface: MetricSurface, axis: number): number {
   const { points, values, moves, modelled } = surface;
   const { space } = modelled;
   const levels = levelCount(space.dimensions[axis]);

@@ -1,7 +1,6 @@
 import { ModelledSpace } from '../advice/modelled-space';
 import { mediansOf, valuesOf } from '../advice/sample-groups';
 import type { HeldOut } from '../models/model';
-import { predictorOf } from '../models/predictor';
 import { quantile } from '../numerics/statistics';
 import type { Best, FindingWarning, Importance, MetricFindings, Rule } from '../study/findings';
 import type { Metric, Problem } from '../study/study';
@@ -11,7 +10,7 @@ import { hasSignal, residualsOf } from './held-out';
 import { importanceOf } from './importance';
 import { metricWarnings } from './metric-warnings';
 import { rulesOf } from './rules';
-import { Surface } from './surface';
+import { MetricSurface } from './surface';
 
 /** All that a model says of one metric, which some deployment must have measured. */
 export function examineMetric(
@@ -21,14 +20,14 @@ export function examineMetric(
 ): { findings: MetricFindings; warnings: FindingWarning[] } {
   const { regressor, heldOut } = modelled.model.fits[metric.name];
   const drift = findDrift(problem, modelled.model, metric.name);
-  const steady = drift ? new ModelledSpace(drift.steadyModel, predictorOf(drift.steadyModel)) : modelled;
+  const steady = drift ? new ModelledSpace(drift.steadyModel) : modelled;
   const findings = {
     better: metric.better,
     regressor,
     heldOutError: heldOut && { typical: heldOut.typicalError, nmse: heldOut.nmse },
     accuracy: describeAccuracy(heldOut),
     best: bestOf(modelled, metric),
-    ...explain(steady, metric.name, drift?.remnant ?? 0),
+    ...explain(steady, metric.name, drift?.leftover ?? 0),
   };
   const hasEffects = findings.importance.some(({ share }) => share > 0);
   return { findings, warnings: metricWarnings({ modelled: steady, metric: metric.name, drift, hasEffects }) };
@@ -37,14 +36,14 @@ export function examineMetric(
 function explain(
   modelled: ModelledSpace,
   metric: string,
-  remnant: number,
+  leftover: number,
 ): { importance: Importance[]; rules: Rule[] } {
   const residuals = residualsOf(modelled.model, metric);
   if (!residuals || !hasSignal(residuals)) {
     return { importance: modelled.space.dimensions.map(({ name }) => ({ dimension: name, share: 0 })), rules: [] };
   }
-  const surface = new Surface(modelled, metric, residuals.scale);
-  const importance = importanceOf(surface, residuals, remnant);
+  const surface = new MetricSurface(modelled, metric, residuals.scale);
+  const importance = importanceOf(surface, residuals, leftover);
   return { importance, rules: rulesOf(surface, importance) };
 }
 
@@ -61,7 +60,7 @@ function describeAccuracy(heldOut: HeldOut | undefined): string {
 }
 
 /** Three answers to "which is best?". They differ when a measurement was lucky, or the best was never deployed. */
-export function bestOf(modelled: ModelledSpace, metric: Metric): MetricFindings['best'] {
+function bestOf(modelled: ModelledSpace, metric: Metric): MetricFindings['best'] {
   const sign = metric.better === 'lower' ? 1 : -1;
   const bestAmong = (options: Best[]): Best => options.sort((left, right) => sign * (left.value - right.value))[0];
   const sampleGroups = [...modelled.sampleGroups.values()];

@@ -13,13 +13,14 @@ import { counted, formatNumber, formatPercent } from '../text/quantities';
 import type { Drift } from './drift';
 import { residualsOf, robustSize } from './held-out';
 
-/** As fractions of the metric. */
+/** These three are fractions of the metric: noise and error that earn a warning, and scatter that never does. */
 const HIGH_NOISE = 0.1;
 const HIGH_ERROR = 0.15;
 const NEGLIGIBLE = 0.01;
-/** The model leaves this much of the variance unexplained. */
+/** Once the model leaves this much of the variance unexplained, a third of `HIGH_ERROR` earns the warning. */
 const HIGH_NMSE = 0.4;
 const WILD_DEVIATIONS = 4;
+/** With fewer samples than this, finding no effect is blamed on the budget and not on noise. */
 const SAMPLES_FOR_EACH_DIMENSION = 4;
 const LEAST_REPEATED = 3;
 const MOST_NAMED = 3;

@@ -9,17 +9,30 @@ import { describeConfiguration, INACTIVE, isNumeric, valueAt } from '../space/di
 import { Encoding, featuresOf } from '../space/encoding';
 import type { Importance, Rule } from '../study/findings';
 import { formatNumber, formatPercent } from '../text/quantities';
-import type { Surface } from './surface';
+import type { MetricSurface } from './surface';
 
+/** These two limits, and `MOST_REGIONS`, keep the rules short enough to read. */
 const MOST_DIMENSIONS = 6;
 const MOST_TRENDS = 3;
+/** A dimension's trend is averaged over this many points of a region, at up to so many of its numbers or categories. */
 const PROFILE_POINTS = 40;
 const PROFILE_NUMBERS = 7;
 const PROFILE_CATEGORIES = 30;
 /** A change is told only if it is at least this fraction of the metric's range over the whole space. */
 const LEAST_SHARE_OF_RANGE = 0.08;
-/** And always if it is this many log units. */
+/** A change of this many log units is always told, whatever the range. */
 const NEVER_FLAT = 0.2;
+
+const MOST_REGIONS = 5;
+const LEAST_SHARE_OF_SPACE = 0.06;
+/** A split must explain this much more of the metric's variance. */
+const LEAST_SPLIT_GAIN = 0.015;
+
+interface Region {
+  readonly conditions: readonly Condition[];
+  /** Indexes of the surface's points. */
+  readonly members: readonly number[];
+}
 
 interface Trend {
   readonly dimension: string;
@@ -28,7 +41,7 @@ interface Trend {
 }
 
 /** The regions of the space in which the metric behaves in one way, each in words. */
-export function rulesOf(surface: Surface, importance: readonly Importance[]): Rule[] {
+export function rulesOf(surface: MetricSurface, importance: readonly Importance[]): Rule[] {
   const { dimensions } = surface.modelled.space;
   const axes = importance
     .filter(({ share }) => share > 0)
@@ -40,7 +53,7 @@ export function rulesOf(surface: Surface, importance: readonly Importance[]): Ru
   return regionsOf(surface, itemsAt(dimensions, axes)).map((region) => ruleOf(surface, region, axes, leastChange));
 }
 
-function ruleOf(surface: Surface, region: Region, axes: readonly number[], leastChange: number): Rule {
+function ruleOf(surface: MetricSurface, region: Region, axes: readonly number[], leastChange: number): Rule {
   const values = itemsAt(surface.values, region.members);
   const points = itemsAt(surface.points, region.members);
   const [low, typical, high] = [0.05, 0.5, 0.95].map((share) => fromScale(surface.scale, quantile(values, share)));
@@ -69,7 +82,7 @@ function ruleOf(surface: Surface, region: Region, axes: readonly number[], least
 }
 
 /** What happens on average as one dimension alone goes through the values that it has in the region. */
-function trendOf(surface: Surface, members: readonly Point[], axis: number): Trend | undefined {
+function trendOf(surface: MetricSurface, members: readonly Point[], axis: number): Trend | undefined {
   const dimension = surface.modelled.space.dimensions[axis];
   const active = members.filter((point) => point[axis] !== INACTIVE);
   const present = [...new Set(active.map((point) => point[axis]))].sort((left, right) => left - right);
@@ -103,22 +116,11 @@ function trendOf(surface: Surface, members: readonly Point[], axis: number): Tre
   };
 }
 
-const MOST_REGIONS = 5;
-const LEAST_SHARE_OF_SPACE = 0.06;
-/** A split must explain this much more of the metric's variance. */
-const LEAST_SPLIT_GAIN = 0.015;
-
-interface Region {
-  readonly conditions: readonly Condition[];
-  /** Indexes of the surface's points. */
-  readonly members: readonly number[];
-}
-
 /**
  * The leaves of a small linear model tree, grown on the model's surface. It splits by squared error and not by
- * Equation 1, whose R² shuns a side that is nearly flat: the very region that a reader wants to hear of.
+ * Equation 1, whose R² scores a nearly flat side badly, although that is a region that a reader wants to know of.
  */
-function regionsOf(surface: Surface, dimensions: readonly Dimension[]): Region[] {
+function regionsOf(surface: MetricSurface, dimensions: readonly Dimension[]): Region[] {
   const { points, values, modelled } = surface;
   const configurations = points.map((point) => modelled.space.configurationAt(point));
   const encoding = new Encoding(dimensions, configurations, 'log');

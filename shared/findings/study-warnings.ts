@@ -4,6 +4,7 @@ import type { Sample } from '../study/sample';
 import { counted, formatPercent } from '../text/quantities';
 
 const MOST_QUOTED_CHARACTERS = 200;
+/** A recommendation with a lower chance of meeting the goal gets a warning. */
 const SAFE_CHANCE = 0.7;
 
 /** About deployments that gave no value. An infeasible one is an answer, and no cause for a warning. */

@@ -8,7 +8,7 @@ import type { Scale } from '../space/encoding';
 const POINTS = 1000;
 
 /** One metric's smoothed values at points spread evenly over the part of the space that runs. */
-export class Surface {
+export class MetricSurface {
   /** In random order. */
   readonly points: readonly Point[];
   readonly values: readonly number[];

@@ -5,7 +5,6 @@ import { examineMetric } from '../findings/metric-findings';
 import { deploymentWarnings, goalWarnings } from '../findings/study-warnings';
 import { fitModel } from '../models/fit-model';
 import type { Model } from '../models/model';
-import { predictorOf } from '../models/predictor';
 import { paidSamples, totalSpend } from '../study/budget';
 import type { Findings } from '../study/findings';
 import { SAMPLE_STATUSES, type Sample } from '../study/sample';
@@ -14,7 +13,7 @@ import type { Problem } from '../study/study';
 /** Fits the final model, and works out what it says. Any samples will do, even none. */
 export function conclude(problem: Problem, samples: readonly Sample[]): { model: Model; findings: Findings } {
   const model = fitModel(problem, samples);
-  const modelled = new ModelledSpace(model, predictorOf(model));
+  const modelled = new ModelledSpace(model);
   const paid = paidSamples(samples);
   const hasModel = samples.some(({ status }) => status === 'ok');
   const examined = hasModel

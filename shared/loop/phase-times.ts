@@ -1,10 +1,9 @@
+import { ModelledSpace } from '../advice/modelled-space';
 import type { PhaseEffect } from '../contracts/phases';
 import type { Model } from '../models/model';
-import { predictorOf } from '../models/predictor';
 import { Random } from '../numerics/random';
 import { mean, median } from '../numerics/statistics';
 import { type Dimension, INACTIVE, isNumeric, levelCount, valueAt } from '../space/dimension';
-import { Space } from '../space/space';
 import type { Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 import { formatSeconds } from '../text/quantities';
@@ -49,58 +48,42 @@ export function modelPhaseTimes(
   return { model, effects };
 }
 
-interface Stop {
+interface LevelTime {
   readonly level: number;
   readonly seconds: number;
 }
 
 function effectOf(model: Model, phase: string, name: string, leastSeconds: number): PhaseEffect | undefined {
   const axis = model.space.dimensions.findIndex((dimension) => dimension.name === name);
-  const stops = sweep(model, phase, axis).sort((left, right) => left.seconds - right.seconds);
-  const [least, most] = [stops[0], stops[stops.length - 1]];
-  if (stops.length < 2 || most.seconds - least.seconds < leastSeconds) return undefined;
+  const times = sweep(model, phase, axis).sort((left, right) => left.seconds - right.seconds);
+  const [least, most] = [times[0], times[times.length - 1]];
+  if (times.length < 2 || most.seconds - least.seconds < leastSeconds) return undefined;
   return { phase, dimension: name, text: `${phase} time ${describeChange(model.space.dimensions[axis], least, most)}` };
 }
 
 /** The phase's mean seconds at some of the dimension's levels, over the valid settings of the other dimensions. */
-function sweep(model: Model, phase: string, axis: number): Stop[] {
-  const space = new Space(
-    model.space,
-    model.samples.map(({ configuration }) => configuration),
-  );
-  const predictor = predictorOf(model);
+function sweep(model: Model, phase: string, axis: number): LevelTime[] {
+  const { space, predictor } = new ModelledSpace(model);
   const points = space.draw(new Random(0, 'phase-times'), SWEEP_POINTS).filter((point) => point[axis] !== INACTIVE);
   const last = levelCount(space.dimensions[axis]) - 1;
   const levels = new Set(
-    Array.from({ length: SWEEP_LEVELS }, (_, stop) => Math.round((stop * last) / (SWEEP_LEVELS - 1))),
+    Array.from({ length: SWEEP_LEVELS }, (_, index) => Math.round((index * last) / (SWEEP_LEVELS - 1))),
   );
   return [...levels].flatMap((level) => {
     const moved = points.map((point) => point.with(axis, level)).filter((point) => space.isValid(point));
-    const configurations =
-      moved.length > 0
-        ? moved
-        : space.draw(new Random(0, level), SWEEP_POINTS, space.whole.with(axis, { low: level, high: level }));
-    if (configurations.length === 0) return [];
-    return {
-      level,
-      seconds: Math.max(
-        0,
-        mean(
-          predictor.smoothed(
-            phase,
-            configurations.map((point) => space.configurationAt(point)),
-          ),
-        ),
-      ),
-    };
+    const atLevel = space.whole.with(axis, { low: level, high: level });
+    const valid = moved.length > 0 ? moved : space.draw(new Random(0, level), SWEEP_POINTS, atLevel);
+    if (valid.length === 0) return [];
+    const configurations = valid.map((point) => space.configurationAt(point));
+    return { level, seconds: Math.max(0, mean(predictor.smoothed(phase, configurations))) };
   });
 }
 
-function describeChange(dimension: Dimension, least: Stop, most: Stop): string {
+function describeChange(dimension: Dimension, least: LevelTime, most: LevelTime): string {
   // To two digits of the longer time, so that next to nothing reads as 0.
   const unit = 10 ** (Math.floor(Math.log10(most.seconds)) - 1);
-  const time = ({ seconds }: Stop): string => formatSeconds(unit * Math.round(seconds / unit));
-  const value = ({ level }: Stop): string => String(valueAt(dimension, level));
+  const time = ({ seconds }: LevelTime): string => formatSeconds(unit * Math.round(seconds / unit));
+  const value = ({ level }: LevelTime): string => String(valueAt(dimension, level));
   if (!isNumeric(dimension))
     return `is ${time(most)} with ${dimension.name}=${value(most)} and ${time(least)} with ${dimension.name}=${value(least)}`;
   const [from, to] = least.level < most.level ? [least, most] : [most, least];

@@ -2,6 +2,7 @@ import { bestSoFar } from '../advice/best-so-far';
 import { chooseChallengers, chooseVerifications } from '../advice/challengers';
 import { GoalEvaluator } from '../advice/goal-evaluator';
 import { fitModel } from '../models/fit-model';
+import { typicalErrorsOf } from '../models/model';
 import { predictorOf } from '../models/predictor';
 import { explore } from '../sampling/explore';
 import type { SamplerState } from '../sampling/sampler';
@@ -32,19 +33,24 @@ export interface RoundPlan {
   readonly best?: BestSoFar;
 }
 
-/** Each round that pursues the goal fits the model afresh, so a larger budget takes larger steps. */
-const MOST_ROUNDS_OF_A_KIND = 7;
+/**
+ * Sampling near the goal, and verifying, each aim for this many rounds at most, since every round fits the model
+ * afresh.
+ */
+const MOST_GOAL_ROUNDS = 7;
 
-interface Round {
+interface RoundInput {
   readonly problem: Problem;
   readonly samples: readonly Sample[];
+  /** How many of the samples count against the budget. */
   readonly paid: number;
 }
 
 type Batch = Omit<RoundPlan, 'best'>;
 
 /**
- * One batch of a study's loop: explore while the budget lasts, then verify the goal's answer.
+ * Chooses the deployments of one iteration of Algorithm 1 in the adaptive-profiling paper. A study explores while the
+ * budget lasts, and one with a goal then verifies its answer.
  * `samples` are all so far, the reused ones included, and `previous` is the last plan's state.
  */
 export function planRound(problem: Problem, samples: readonly Sample[], previous: RoundState | undefined): RoundPlan {
@@ -58,52 +64,50 @@ export function planRound(problem: Problem, samples: readonly Sample[], previous
   return { ...batch, best: bestSoFar(problem, samples) };
 }
 
-function planExploring(round: Round, state: RoundState): Batch {
+function planExploring(round: RoundInput, state: RoundState): Batch {
   const { problem, samples, paid } = round;
   const { budget, leanFrom, verifyFrom } = state.schedule;
-  const kept = budget - verifyFrom;
-  const room = Math.min(verifyFrom - paid, roomInTime(problem, samples, kept));
+  const keptToVerify = budget - verifyFrom;
+  const room = Math.min(verifyFrom - paid, roomInTime(problem, samples, keptToVerify));
   if (room <= 0) return endExploring(round, state, paid < verifyFrom ? 'time' : 'deployments');
 
-  const batch = paid < leanFrom ? sample(round, state, Math.min(room, leanFrom - paid)) : lean(round, state, room);
-  const choices = affordable(problem, samples, batch.choices, kept);
+  const batch =
+    paid < leanFrom ? sample(round, state, Math.min(room, leanFrom - paid)) : sampleNearGoal(round, state, room);
+  const choices = affordable(problem, samples, batch.choices, keptToVerify);
   if (choices.length > 0) return { ...batch, choices };
   return { errors: batch.errors, ...endExploring(round, batch.state, batch.stop ?? 'cost') };
 }
 
-function sample({ problem, samples }: Round, state: RoundState, most: number): Batch {
+function sample({ problem, samples }: RoundInput, state: RoundState, most: number): Batch {
   const { choices, exhausted, errors, state: sampler } = explore(problem, samples, state.sampler, most);
   return { choices, stop: choices.length > 0 ? undefined : exhausted, errors, state: { ...state, sampler } };
 }
 
-/** Once nothing looks like beating the answer so far, the rest goes to the sampler after all. */
-function lean(round: Round, state: RoundState, room: number): Batch {
+/** Deploys what may beat the answer so far. When nothing is likely to, the sampler chooses instead. */
+function sampleNearGoal(round: RoundInput, state: RoundState, room: number): Batch {
   const { leanFrom, verifyFrom } = state.schedule;
   const evaluator = evaluatorOf(round);
   const challengers = evaluator
-    ? chooseChallengers(evaluator, Math.min(room, stepOf(round, verifyFrom - leanFrom)))
+    ? chooseChallengers(evaluator, Math.min(room, goalBatchSize(round, verifyFrom - leanFrom)))
     : [];
   if (!evaluator || challengers.length === 0) return sample(round, state, room);
-  const errors = Object.entries(evaluator.model.fits).flatMap(([metric, { heldOut }]) =>
-    heldOut ? [[metric, heldOut.typicalError]] : [],
-  );
   const choices = challengers.map((configuration): Choice => ({ configuration, purpose: 'explore' }));
-  return { choices, errors: Object.fromEntries(errors), state };
+  return { choices, errors: typicalErrorsOf(evaluator.model), state };
 }
 
-function endExploring(round: Round, state: RoundState, reason: StopReason): Batch {
+function endExploring(round: RoundInput, state: RoundState, reason: StopReason): Batch {
   const verifyUntil = Math.min(state.schedule.budget, round.paid + (round.problem.goal?.verify ?? 0));
   const explored = { reason, verifyUntil };
   return planVerifying(round, { ...state, explored }, explored);
 }
 
-function planVerifying(round: Round, state: RoundState, explored: NonNullable<RoundState['explored']>): Batch {
+function planVerifying(round: RoundInput, state: RoundState, explored: NonNullable<RoundState['explored']>): Batch {
   const { problem, samples, paid } = round;
   const left = explored.verifyUntil - paid;
   if (left <= 0) return { choices: [], stop: explored.reason, state };
 
   const evaluator = evaluatorOf(round);
-  const step = Math.min(left, stepOf(round, problem.goal?.verify ?? 0));
+  const step = Math.min(left, goalBatchSize(round, problem.goal?.verify ?? 0));
   const checks = (evaluator ? chooseVerifications(evaluator, step, left) : []).map(
     (configuration): Choice => ({ configuration, purpose: 'verify' }),
   );
@@ -116,11 +120,11 @@ function planVerifying(round: Round, state: RoundState, explored: NonNullable<Ro
   return { ...batch, choices, stop: choices.length > 0 ? undefined : (batch.stop ?? 'cost') };
 }
 
-function stepOf({ problem }: Round, deployments: number): number {
-  return problem.sampler.batch ?? Math.max(problem.parallel, Math.ceil(deployments / MOST_ROUNDS_OF_A_KIND));
+function goalBatchSize({ problem }: RoundInput, deployments: number): number {
+  return problem.sampler.batch ?? Math.max(problem.parallel, Math.ceil(deployments / MOST_GOAL_ROUNDS));
 }
 
-function evaluatorOf({ problem, samples }: Round): GoalEvaluator | undefined {
+function evaluatorOf({ problem, samples }: RoundInput): GoalEvaluator | undefined {
   if (!problem.goal || !samples.some(({ status }) => status === 'ok')) return undefined;
   const model = fitModel(problem, samples);
   return new GoalEvaluator(model, predictorOf(model), problem.goal);

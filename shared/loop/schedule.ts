@@ -5,20 +5,22 @@ import { Space } from '../space/space';
 import { paidSamples, spendOf, totalSpend } from '../study/budget';
 import type { Choice, Sample } from '../study/sample';
 import type { Problem } from '../study/study';
+import { SAMPLER_CAPABILITIES } from '../study/study';
 
 /** How a budget is shared out, in deployments from the study's start. It is drawn up again when the budget grows. */
 export interface Schedule {
   readonly budget: number;
-  /** From here on, exploring followsGoal toward the goal. */
+  /** From here on, exploring is near the goal: it deploys what may beat the answer so far. */
   readonly leanFrom: number;
   readonly verifyFrom: number;
 }
 
 /** With a goal, this share of the exploring goes to the boundary that decides it. */
 const NEAR_GOAL_SHARE = 0.4;
+/** A model of fewer samples cannot tell where that boundary lies. */
 const LEAST_SAMPLES_FOR_GOAL = 10;
 
-/** Shares out what is left of the budget between exploring, leaning toward the goal and verifying. */
+/** Shares out what is left of the budget between exploring, exploring near the goal and verifying. */
 export function drawSchedule(problem: Problem, samples: readonly Sample[]): Schedule {
   const { goal, include, sampler } = problem;
   const budget = problem.budget.deployments;
@@ -35,8 +37,9 @@ export function drawSchedule(problem: Problem, samples: readonly Sample[]): Sche
       ? Math.ceil(left / 2)
       : Math.max(1, include.length);
   const verifyFrom = budget - clamp(left - leastExplored, 0, goal.verify);
-  // The other samplers are baselines, and a target error is about the whole space.
-  const followsGoal = sampler.name === 'dta' && problem.budget.targetError === undefined && !coversSpace;
+  // A target error is about the whole space, so with one the goal does not steer.
+  const followsGoal =
+    SAMPLER_CAPABILITIES[sampler.name].followsGoal && problem.budget.targetError === undefined && !coversSpace;
   const leanFrom = Math.max(
     verifyFrom - Math.round(NEAR_GOAL_SHARE * (verifyFrom - paid)),
     paid + LEAST_SAMPLES_FOR_GOAL - samples.length,
@@ -53,9 +56,10 @@ export function roomInTime(problem: Problem, samples: readonly Sample[], kept: n
   const seconds = durationsOf(paidSamples(samples));
   const { timeMs } = problem.budget;
   if (timeMs === undefined || kept === 0 || seconds.length === 0) return Number.POSITIVE_INFINITY;
-  const turns = timeMs / 1000 / mean(seconds);
-  // Deployments that verify mostly run one at a time; one batch more is for the planning between them.
-  return Math.floor((turns - Math.min(kept + 1, turns / 2)) * problem.parallel) - seconds.length;
+  // A wave is `parallel` deployments that run at once.
+  const waves = timeMs / 1000 / mean(seconds);
+  // Deployments that verify mostly run one at a time; one wave more is for the planning between them.
+  return Math.floor((waves - Math.min(kept + 1, waves / 2)) * problem.parallel) - seconds.length;
 }
 
 /** The choices that `budget.cost` pays for, if they last as long as those before, with enough left for `kept` more. */

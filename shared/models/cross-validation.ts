@@ -24,7 +24,7 @@ export function foldsOf({ rows }: Dataset, random: Random): number[][] | undefin
   return indexesBelow(FOLDS).map((fold) => indexesBelow(rows.length).filter((row) => foldOf.get(keys[row]) === fold));
 }
 
-/** Everything is learned afresh in each fold, hyperparameters too, or the error would flatter. */
+/** Everything is learned afresh in each fold, hyperparameters too, or the error would look smaller than it is. */
 export function crossValidate(
   regressor: Regressor,
   data: Dataset,

@@ -4,6 +4,7 @@ import { indexOfLargest } from '../numerics/vectors';
 import type { Scale } from '../space/encoding';
 import type { Sample } from '../study/sample';
 import type { Problem } from '../study/study';
+import { SAMPLER_CAPABILITIES } from '../study/study';
 import { crossValidate, foldsOf, heldOutOf, wideningFor } from './cross-validation';
 import type { Observations } from './data/observations';
 import { encodingFor, observe } from './data/observations';
@@ -11,6 +12,19 @@ import { restore } from './data/target';
 import { fitFeasibility } from './feasibility';
 import { type MetricModel, MODEL_VERSION, type Model } from './model';
 import { type RegressorName, regressorNamed } from './regressors/kinds';
+
+/** Which models are tried, and how one is chosen. */
+interface ModelSelection {
+  /** Of the dimensions, and of each metric that allows it. */
+  readonly scale: Scale;
+  /** The first is the favourite. */
+  readonly regressors: readonly RegressorName[];
+  /** Another's cross-validated error must be this many times lower to displace the favourite. */
+  readonly margin: (sampleCount: number) => number;
+}
+
+/** With too few samples to hold any out, intervals are this much wider than the regressor's own. */
+const UNCHECKED_WIDENING = 2;
 
 /** Section III-D of the paper: the lowest cross-validated error wins, on the values as they were measured. */
 const PAPER_SELECTION: ModelSelection = {
@@ -22,6 +36,7 @@ const PAPER_SELECTION: ModelSelection = {
 /**
  * Held-out errors on samples that were chosen for being hard are noisy, and the lowest of several is often luck.
  * So the Gaussian process stands unless another model is clearly better, and the fewer the samples, the more clearly.
+ * The margin is tuned by `npm run bench:accuracy`.
  */
 const DEFAULT_SELECTION: ModelSelection = {
   scale: 'log',
@@ -30,7 +45,7 @@ const DEFAULT_SELECTION: ModelSelection = {
 };
 
 export function selectionFor({ sampler }: Problem): ModelSelection {
-  return sampler.name === 'dta-paper' ? PAPER_SELECTION : DEFAULT_SELECTION;
+  return SAMPLER_CAPABILITIES[sampler.name].usesPaperModels ? PAPER_SELECTION : DEFAULT_SELECTION;
 }
 
 /** CREATEMODEL of Algorithm 1. */
@@ -63,24 +78,7 @@ function withoutDeploymentDetails(sample: Sample): Sample {
   return { configuration, purpose, round, status, metrics, repeats, timeoutSeconds, deployedSeconds, failure };
 }
 
-/** Which models are tried, and how one is chosen. */
-export interface ModelSelection {
-  /** Of the dimensions, and of each metric that allows it. */
-  readonly scale: Scale;
-  /** The first is the favourite. */
-  readonly regressors: readonly RegressorName[];
-  /** Another's cross-validated error must be this many times lower to displace the favourite. */
-  readonly margin: (sampleCount: number) => number;
-}
-
-/** With too few samples to hold any out, intervals are this much wider than the regressor's own. */
-const UNCHECKED_WIDENING = 2;
-
-export function fitMetric(
-  { values, target, data }: Observations,
-  selection: ModelSelection,
-  random: Random,
-): MetricModel {
+function fitMetric({ values, target, data }: Observations, selection: ModelSelection, random: Random): MetricModel {
   const fit = (regressor: RegressorName): Pick<MetricModel, 'regressor' | 'learned' | 'target'> => ({
     regressor,
     learned: regressorNamed(regressor).fit(data, random),
@@ -89,15 +87,15 @@ export function fitMetric(
   const folds = foldsOf(data, random);
   if (!folds) return { ...fit(selection.regressors[0]), widening: UNCHECKED_WIDENING };
 
-  const trials = selection.regressors.map((name) => crossValidate(regressorNamed(name), data, folds, random));
-  const errors = trials.map(({ means }) => mean(data.targets.map((value, row) => (value - means[row]) ** 2)));
+  const heldOut = selection.regressors.map((name) => crossValidate(regressorNamed(name), data, folds, random));
+  const errors = heldOut.map(({ means }) => mean(data.targets.map((value, row) => (value - means[row]) ** 2)));
   const best = indexOfLargest(
     errors.map((error, index) => -error * (index === 0 ? 1 : selection.margin(values.length))),
   );
-  const predicted = trials[best].means.map((value) => restore(target, value));
+  const predicted = heldOut[best].means.map((value) => restore(target, value));
   return {
     ...fit(selection.regressors[best]),
-    widening: wideningFor(data.targets, trials[best]),
+    widening: wideningFor(data.targets, heldOut[best]),
     heldOut: heldOutOf(values, predicted),
   };
 }

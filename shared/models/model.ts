@@ -69,3 +69,10 @@ export interface Predictor {
 export function spreadOf({ deviation, noise }: Belief): number {
   return Math.hypot(deviation, noise);
 }
+
+/** The typical held-out error of each metric that has one. */
+export function typicalErrorsOf({ fits }: Model): Record<string, number> {
+  return Object.fromEntries(
+    Object.entries(fits).flatMap(([metric, { heldOut }]) => (heldOut ? [[metric, heldOut.typicalError]] : [])),
+  );
+}

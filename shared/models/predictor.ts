@@ -70,7 +70,7 @@ function asMeasured({ value, low, high }: Estimate, metric: string, samples: rea
 }
 
 /** One metric's smoothed estimates, in the metric's units and within its declared bounds. */
-export class MetricPredictor {
+class MetricPredictor {
   private readonly fitted: FittedRegressor;
 
   constructor(

@@ -21,9 +21,12 @@ export interface StoppingRule {
   readonly tolerance: number;
 }
 
+/** How many past steps shape the next one. */
 const MEMORY = 12;
+/** No coordinate moves further than this in one step, since the estimated curvature may be far off. */
 const MAX_MOVE = 2;
 const MAX_BACKTRACKS = 8;
+/** Armijo's constant, at the value that Nocedal and Wright suggest in section 3.1. */
 const SUFFICIENT_DECREASE = 1e-4;
 
 /** Limited-memory BFGS with a backtracking line search (Nocedal and Wright, algorithms 7.4 and 3.1). */

@@ -18,6 +18,11 @@ export function variance(values: Numbers): number {
   return squares / values.length;
 }
 
+/** The variance of what the values were drawn from: divided by n - 1. */
+export function unbiasedVariance(values: Numbers): number {
+  return (variance(values) * values.length) / (values.length - 1);
+}
+
 export function deviation(values: Numbers): number {
   return Math.sqrt(variance(values));
 }

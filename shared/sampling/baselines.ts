@@ -11,13 +11,19 @@ import type { SamplingRound } from './sampling-round';
 import { FEASIBILITY_POWER, isTooEarly, spreadOut } from './sampling-round';
 import { errorsOf, surrogatesFor } from './surrogate';
 
+/** How many points `uncertainty` chooses among. Its time grows with the square of this. */
+const UNCERTAINTY_POOL = 600;
+/** The corners double with each dimension, so `panic` keeps a random part within these two limits. */
+const MAX_CORNERS = 4096;
+const MAX_CATEGORIES = 32;
+/** Pairs are made from this many samples at most, since their number grows with the square. */
+const MAX_PAIRED = 400;
+
 /** The paper's UNI. It still goes in rounds, to learn where deployments fail and to notice a target error. */
 export const uniform: Sampler = {
   batchSize: (_problem, sampleCount) => growingBatch(sampleCount, 0.4),
   propose: (round, count) => ({ points: round.draw(count) }),
 };
-
-const UNCERTAINTY_POOL = 600;
 
 /** The paper's ACTL: each time, the point where a Gaussian process is least sure of what it would measure. */
 export const uncertainty: Sampler = {
@@ -30,21 +36,14 @@ export const uncertainty: Sampler = {
 
     const surrogates = surrogatesFor(round);
     const rows = pool.map((point) => round.rowAt(point));
-    const covariances = surrogates.map(
-      ({ posterior }) =>
-        new PosteriorCovariance(
-          posterior,
-          rows,
-          rows.map(() => 1),
-        ),
-    );
-    const costFactors = round.chancesAt(pool).map((chance) => chance ** FEASIBILITY_POWER);
+    const covariances = surrogates.map(({ posterior }) => new PosteriorCovariance(posterior, rows));
+    const feasibilityFactors = round.chancesAt(pool).map((chance) => chance ** FEASIBILITY_POWER);
     const points = Array.from({ length: count }, () => {
       const variances = covariances.map((covariance) => covariance.variances());
       const best = indexOfLargest(
-        costFactors.map((factor, index) => factor * sum(variances.map((ofMetric) => ofMetric[index]))),
+        feasibilityFactors.map((factor, index) => factor * sum(variances.map((ofMetric) => ofMetric[index]))),
       );
-      costFactors[best] = -1;
+      feasibilityFactors[best] = -1;
       for (const covariance of covariances) covariance.pick(best);
       return pool[best];
     });
@@ -52,18 +51,13 @@ export const uncertainty: Sampler = {
   },
 };
 
-const MAX_CORNERS = 4096;
-const MAX_CATEGORIES = 32;
-/** Pairs are made from this many samples at most, since their number grows with the square. */
-const MAX_PAIRED = 400;
-
 /** The paper's PANIC: the corners of the space, then the midpoints of the samples whose metrics differ most. */
 export const panic: Sampler = {
   batchSize: (_problem, sampleCount) => growingBatch(sampleCount, 0.1),
 
   propose(round, count) {
     const points: Point[] = [];
-    for (const point of wanted(round)) {
+    for (const point of cornersThenMidpoints(round)) {
       if (!round.isFree(point) || !round.space.isValid(point) || round.chancesAt([point])[0] < 0.5) continue;
       round.take(point);
       if (points.push(point) === count) break;
@@ -72,7 +66,7 @@ export const panic: Sampler = {
   },
 };
 
-function* wanted(round: SamplingRound): Generator<Point> {
+function* cornersThenMidpoints(round: SamplingRound): Generator<Point> {
   yield* corners(round);
   for (const [left, right] of pairsByDifference(round)) yield midpoint(round, left, right);
 }
@@ -116,7 +110,7 @@ function pairsByDifference({ problem, space, samples, observations, random }: Sa
     .map(({ pair }) => pair);
 }
 
-/** Where there is no middle, as between two categories, it takes after either. */
+/** Where there is no middle, as between two categories, it takes either end at random. */
 function midpoint({ space, random }: SamplingRound, left: Point, right: Point): Point {
   return space.dimensions.map((dimension, axis) => {
     const ends = [left[axis], right[axis]];

@@ -4,9 +4,8 @@ import type { Box, Point } from '../space/box';
 import { allocate, type RegionSummary, regionErrors, regionsOf } from './regions';
 import type { Sampler } from './sampler';
 import type { SamplingRound } from './sampling-round';
-import { costsAt } from './sampling-round';
 
-/** The paper's b. */
+/** The paper's b: the deployments in each iteration. It is raised where the budget would take over `MAX_ROUNDS`. */
 const BATCH = 10;
 const MAX_ROUNDS = 50;
 /** How many of a region's points its mean cost and chance are taken from. */
@@ -44,7 +43,7 @@ function summarise(round: SamplingRound, box: Box, error: number, batch: number)
   return {
     error,
     size: round.space.roughSize(box),
-    cost: mean(costsAt(round, free)),
+    cost: mean(round.costsAt(free)),
     chance: mean(round.chancesAt(free)),
     room: free.length,
   };

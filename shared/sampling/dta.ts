@@ -6,20 +6,43 @@ import type { Row } from '../space/encoding';
 import { PosteriorCovariance } from './posterior-covariance';
 import { allocate, type RegionSummary, regionErrors, regionsOf } from './regions';
 import { growingBatch, type Sampler } from './sampler';
-import { costsAt, FEASIBILITY_POWER, isTooEarly, type SamplingRound, spreadOut } from './sampling-round';
+import { FEASIBILITY_POWER, isTooEarly, type SamplingRound, spreadOut } from './sampling-round';
 import { errorsOf, type Surrogate, surrogatesFor } from './surrogate';
 
+// The constants from here to the blank line are tuned by `npm run bench:accuracy`.
+/** Each round adds this fraction of the samples so far. */
 const GROWTH = 0.2;
 /** A region may take this many times its share, when the surrogates would learn more there than elsewhere. */
 const MAX_SHARE_MULTIPLE = 2;
-/** Measuring a point also settles its own noise. That teaches nothing of the others, so it counts in part. */
-const OWN_SHARE = 0.5;
-/** As a fraction of the mean cost, so that a free configuration is not infinitely attractive. */
+/** Measuring a point also removes its own variance. That says nothing about other points, so only this share counts. */
+const OWN_VARIANCE_SHARE = 0.5;
+/** A point is kept as a candidate by its weight to this power. Below 1, places of low weight still keep a few. */
+const THINNING_POWER = 0.7;
+
+/** How many points are drawn uniformly, to be thinned to the candidates. */
+const POOL = 1500;
+/** A round's time grows with the square of the number of candidates. A large batch gets more, in proportion. */
+const CANDIDATES = 400;
+const CANDIDATES_PER_PICK = 5;
+/** The least cost, as a fraction of the mean, so that a free configuration is not infinitely attractive. */
 const MIN_COST = 0.01;
 /** Beyond this, a power of a cost could overflow, and the cheapest candidate wins anyway. */
 const MAX_COST_POWER = 50;
 
-/** What one region may still take. Its candidates share it. */
+/** A point that may be picked this round, and that stands for the part of the space around it. */
+interface Candidate {
+  readonly point: Point;
+  readonly row: Row;
+  /** How many free configurations it stands for. */
+  readonly represents: number;
+  /** For each metric, how much the variance here matters. */
+  readonly varianceWeights: readonly number[];
+  /** The chance that a deployment here ends `ok`. */
+  readonly chance: number;
+  readonly cost: number;
+}
+
+/** How many more points one region may take. Its candidates all hold the same object. */
 interface Quota {
   left: number;
 }
@@ -69,7 +92,7 @@ function summarise(candidates: readonly Candidate[], error: number): RegionSumma
   return { error, size, cost: meanOf('cost'), chance: meanOf('chance'), room: candidates.length };
 }
 
-/** Greedily, each time the candidate that most lowers the weighted variance over the space, for what it costs. */
+/** Picks one by one the candidate that most lowers the weighted variance over the space, for what it costs. */
 function pick(
   round: SamplingRound,
   surrogates: readonly Surrogate[],
@@ -88,26 +111,27 @@ function pick(
     const gains = gainsOf(covariances, candidates);
     const best = indexOfLargest(gains.map((gain, index) => (quotas[index].left > 0 ? gain * costFactors[index] : -1)));
     quotas[best].left--;
+    // An empty quota of its own keeps the candidate from being picked again.
     quotas[best] = { left: 0 };
     for (const covariance of covariances) covariance.pick(best);
     return candidates[best].point;
   });
 }
 
-/** What measuring each candidate teaches about the others, and settles about itself, over all metrics. */
+/** How much measuring each candidate would lower the weighted variance, of the others and of itself, over all metrics. */
 function gainsOf(covariances: readonly PosteriorCovariance[], candidates: readonly Candidate[]): number[] {
   const gains = candidates.map(() => 0);
   for (const [metric, covariance] of covariances.entries()) {
     const [varianceReductions, variances] = [covariance.varianceReductions(), covariance.variances()];
     for (let index = 0; index < gains.length; index++) {
       gains[index] +=
-        varianceReductions[index] + OWN_SHARE * candidates[index].varianceWeights[metric] * variances[index];
+        varianceReductions[index] + OWN_VARIANCE_SHARE * candidates[index].varianceWeights[metric] * variances[index];
     }
   }
   return gains;
 }
 
-/** Each candidate's gain is multiplied by this: less where it may fail and, with a cost weight, where it is dear. */
+/** Each candidate's gain is multiplied by this: less where it may fail and, with a cost weight, where it is costly. */
 function costFactorsOf({ problem }: SamplingRound, candidates: readonly Candidate[]): number[] {
   const meanCost = mean(candidates.map(({ cost }) => cost)) || 1;
   const power = Math.min(problem.sampler.weights.cost, MAX_COST_POWER);
@@ -116,35 +140,15 @@ function costFactorsOf({ problem }: SamplingRound, candidates: readonly Candidat
   );
 }
 
-/** A point that may be picked this round, and that speaks for the part of the space around it. */
-export interface Candidate {
-  readonly point: Point;
-  readonly row: Row;
-  /** How many free configurations it stands for. */
-  readonly represents: number;
-  /** For each metric, how much the variance here matters. */
-  readonly varianceWeights: readonly number[];
-  /** That a deployment here ends `ok`. */
-  readonly chance: number;
-  readonly cost: number;
-}
-
-const POOL = 1500;
-/** A round's time grows with the square of this. It is raised for a large batch. */
-const CANDIDATES = 400;
-const CANDIDATES_PER_PICK = 5;
-/** Below 1, so that places of little stake still have a few candidates. */
-const THINNING_POWER = 0.7;
-
 /**
- * A uniform pool, thinned in size of high varianceWeights by priority sampling (Duffield, Lund and Thorup, 2007),
+ * A uniform pool, thinned in favour of high weights by priority sampling (Duffield, Lund and Thorup, 2007),
  * which keeps sums over the candidates unbiased for sums over the space.
  */
-export function drawCandidates(round: SamplingRound, surrogates: readonly Surrogate[], batch: number): Candidate[] {
+function drawCandidates(round: SamplingRound, surrogates: readonly Surrogate[], batch: number): Candidate[] {
   const points = round.drawUniformly(POOL);
   const rows = points.map((point) => round.rowAt(point));
   const chances = round.chancesAt(points);
-  const costs = costsAt(round, points);
+  const costs = round.costsAt(points);
   const byMetric = surrogates.map((surrogate) => surrogate.varianceWeights(rows, round.problem.sampler.weights));
   const varianceWeights = chances.map((chance, index) => byMetric.map((ofMetric) => chance * ofMetric[index]));
 

@@ -1,12 +1,21 @@
 import { fitModel } from '../models/fit-model';
+import { typicalErrorsOf } from '../models/model';
 import type { Point } from '../space/box';
 import type { Choice, Purpose, Sample } from '../study/sample';
-import type { Problem, SamplerSettings } from '../study/study';
+import type { Problem, SamplerName } from '../study/study';
 import { panic, uncertainty, uniform } from './baselines';
 import { dta } from './dta';
 import { dtaPaper } from './dta-paper';
 import type { Exploration, Sampler, SamplerState } from './sampler';
 import { SamplingRound } from './sampling-round';
+
+const SAMPLERS: Readonly<Record<SamplerName, Sampler>> = {
+  dta,
+  'dta-paper': dtaPaper,
+  uniform,
+  uncertainty,
+  panic,
+};
 
 const MAX_BATCH = 200;
 /** An error measured on fewer samples than this may be low by luck, so it stops nothing. */
@@ -52,7 +61,7 @@ function takeIncluded(round: SamplingRound): Point[] {
   });
 }
 
-/** The sampler's own wish is rounded up to whole waves of parallel deployments, so that no slot stands idle. */
+/** The sampler's own batch size is rounded up to a multiple of `parallel`, so that no slot stands idle. */
 function batchSize(problem: Problem, sampleCount: number): number {
   const { sampler, parallel } = problem;
   if (sampler.batch !== undefined) return sampler.batch;
@@ -70,18 +79,9 @@ function toppedUp(round: SamplingRound, points: readonly Point[], count: number)
 function errorsToCheck({ problem, samples, observations }: SamplingRound): Record<string, number> | undefined {
   if (problem.budget.targetError === undefined) return undefined;
   if ((observations[0]?.values.length ?? 0) < MIN_SAMPLES_TO_STOP) return undefined;
-  const fits = Object.entries(fitModel(problem, samples).fits);
-  return Object.fromEntries(fits.flatMap(([name, { heldOut }]) => (heldOut ? [[name, heldOut.typicalError]] : [])));
+  return typicalErrorsOf(fitModel(problem, samples));
 }
 
 function meetsTarget({ metrics, budget }: Problem, errors: Readonly<Record<string, number>>): boolean {
   return metrics.every(({ name }) => errors[name] <= (budget.targetError ?? 0));
 }
-
-const SAMPLERS: Readonly<Record<SamplerSettings['name'], Sampler>> = {
-  dta,
-  'dta-paper': dtaPaper,
-  uniform,
-  uncertainty,
-  panic,
-};

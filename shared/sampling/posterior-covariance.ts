@@ -3,7 +3,7 @@ import type { Float64Workspace, Matrix } from '../numerics/float64-workspace';
 import type { Row } from '../space/encoding';
 
 /**
- * What a Gaussian process does not know about a set of candidates, kept up to date as some are picked.
+ * A Gaussian process's posterior covariance over a set of candidates, kept up to date as some are picked.
  * That needs no measurement, since a posterior's variance depends only on where the samples are.
  */
 export class PosteriorCovariance {
@@ -12,10 +12,11 @@ export class PosteriorCovariance {
   private readonly noises: readonly number[];
   private readonly weights: Matrix;
   private readonly update: Matrix;
+  /** For each candidate, the weighted sum of its squared covariances with the others. */
   private sharedSquares: Float64Array;
 
   /** `weights` say how much the variance at each row matters. */
-  constructor(posterior: Posterior, rows: readonly Row[], weights: readonly number[]) {
+  constructor(posterior: Posterior, rows: readonly Row[], weights: readonly number[] = rows.map(() => 1)) {
     this.workspace = posterior.workspace;
     this.covariance = posterior.covariance(rows);
     this.noises = posterior.noises(rows);
@@ -24,7 +25,7 @@ export class PosteriorCovariance {
     this.sharedSquares = this.workspace.downdate(this.covariance, this.update, this.weights);
   }
 
-  /** Of a measurement at each candidate. */
+  /** The variance of a measurement at each candidate. */
   variances(): number[] {
     const cells = this.workspace.cells(this.covariance);
     return this.noises.map((noise, row) => Math.max(cells[row * this.covariance.width + row], 0) + noise);
@@ -35,6 +36,7 @@ export class PosteriorCovariance {
     return this.variances().map((variance, row) => this.sharedSquares[row] / variance);
   }
 
+  /** Conditions the covariance on a measurement at one candidate. */
   pick(picked: number): void {
     const { width } = this.covariance;
     const [cells, update] = [this.workspace.cells(this.covariance), this.workspace.cells(this.update)];

@@ -95,7 +95,7 @@ export interface RegionSummary {
   readonly room: number;
 }
 
-/** Equation 2 can go negative. This keeps every region in the running, if only just. */
+/** Equation 2 can go negative. This floor leaves every region a small share. */
 const MIN_SCORE = 1e-3;
 
 /**
@@ -128,11 +128,11 @@ function apportion(scores: readonly number[], rooms: readonly number[], total: n
   for (let left = Math.min(total, sum(rooms)); left > 0; ) {
     const open = scores.map((score, index) => (shares[index] < rooms[index] ? score : 0));
     const openTotal = sum(open);
-    const owed = open.map((score) => (score > 0 ? (left * score) / openTotal : Number.NEGATIVE_INFINITY));
-    // Once a region is full, what it was still owed is shared out again.
+    const remainders = open.map((score) => (score > 0 ? (left * score) / openTotal : Number.NEGATIVE_INFINITY));
+    // Once a region is full, the rest of its share is shared out again.
     for (let isFull = false; left > 0 && !isFull; left--) {
-      const next = indexOfLargest(owed);
-      owed[next]--;
+      const next = indexOfLargest(remainders);
+      remainders[next]--;
       isFull = ++shares[next] === rooms[next];
     }
   }

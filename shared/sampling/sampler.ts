@@ -11,13 +11,14 @@ export interface Proposal {
   readonly errors?: Readonly<Record<string, number>>;
 }
 
-/** One way of choosing what to deploy next. The same round and state give the same proposal. */
+/** One way of choosing what to deploy next. The same samples and state give the same proposal. */
 export interface Sampler {
   /** How many deployments it would like in the next round, when the study does not say. */
   batchSize(problem: Problem, sampleCount: number): number;
   propose(round: SamplingRound, count: number, state: SamplerState | undefined): Proposal;
 }
 
+/** The first round's size, and the least size of any other. */
 const FIRST_BATCH = 6;
 const MIN_BATCH = 3;
 

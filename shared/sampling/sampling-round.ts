@@ -12,8 +12,11 @@ import type { Problem } from '../study/study';
 
 /** How many points are looked at for each one drawn, once some deployments have failed. */
 const OVERDRAW = 8;
-/** A point's factor falls with this power of its chance of ending `ok`. */
+/** A point's score is multiplied by its chance of ending `ok` to this power, so that risky points are seldom chosen. */
 export const FEASIBILITY_POWER = 4;
+/** How many points are drawn uniformly, among which the first rounds find those farthest apart. */
+const SPREAD_POOL = 700;
+const MIN_SAMPLES_TO_FIT = 4;
 
 /** All that a sampler knows at the start of a round, and the points that the round has taken since. */
 export class SamplingRound {
@@ -68,6 +71,16 @@ export class SamplingRound {
     return this.feasibility(points.map((point) => this.space.configurationAt(point)));
   }
 
+  /** The cost of an hour at each point: 1 when the study has no cost, and 0 where it cannot be worked out. */
+  costsAt(points: readonly Point[]): number[] {
+    if (this.problem.cost === undefined) return points.map(() => 1);
+    const expression = parseExpression(this.problem.cost);
+    return points.map((point) => {
+      const cost = evaluateNumber(expression, this.space.configurationAt(point));
+      return Number.isFinite(cost) ? Math.max(cost, 0) : 0;
+    });
+  }
+
   /** Up to `count` free points of the box, uniformly. */
   drawUniformly(count: number, box?: Box): Point[] {
     return this.space.draw(this.random, count, box, new Set(this.taken.keys()));
@@ -92,19 +105,6 @@ export class SamplingRound {
   }
 }
 
-/** The cost of an hour at each point: 1 when the study has no cost, and 0 where it cannot be worked out. */
-export function costsAt({ problem, space }: SamplingRound, points: readonly Point[]): number[] {
-  if (problem.cost === undefined) return points.map(() => 1);
-  const expression = parseExpression(problem.cost);
-  return points.map((point) => {
-    const cost = evaluateNumber(expression, space.configurationAt(point));
-    return Number.isFinite(cost) ? Math.max(cost, 0) : 0;
-  });
-}
-
-const POOL = 700;
-const MIN_SAMPLES_TO_FIT = 4;
-
 /** Too few deployments have ended `ok` for a model to tell where to look. */
 export function isTooEarly({ observations }: SamplingRound): boolean {
   return (observations[0]?.values.length ?? 0) < MIN_SAMPLES_TO_FIT;
@@ -112,7 +112,7 @@ export function isTooEarly({ observations }: SamplingRound): boolean {
 
 /** Maximin: each point is the farthest from all that are taken, less so where deployments are likely to fail. */
 export function spreadOut(round: SamplingRound, count: number): Point[] {
-  const pool = round.drawUniformly(POOL);
+  const pool = round.drawUniformly(SPREAD_POOL);
   const rows = pool.map((point) => round.rowAt(point));
   const chances = round.chancesAt(pool);
   const gaps = pool.map(() => round.encoding.columns.length + 1);

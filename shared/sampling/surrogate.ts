@@ -12,15 +12,18 @@ import type { SamplerSettings } from '../study/study';
 import type { Proposal } from './sampler';
 import type { SamplingRound } from './sampling-round';
 
-/** Each round starts afresh: from the last round's hyperparameters, a dimension once dismissed would stay so. */
+// The constants from here to the blank line are tuned by `npm run bench:accuracy`.
+/** The most L-BFGS steps. Each round starts from the priors, or a dimension that was once ignored would stay so. */
 const ROUND_STEPS = 16;
-/** An error in a logarithm counts by the value to this power: 0 would serve percentage error, and 2 squared error. */
+/** An error in a logarithm is weighted by the value to this power: 0 would serve percentage error, and 2 squared error. */
 const VALUE_POWER = 1.5;
-/** A place counts by the value that it may turn out to have, this many deviations up. That is how cliffs are found. */
+/** A place is weighted by the value this many deviations above its mean, which draws samples to unseen cliffs. */
 const UPPER_BOUND_DEVIATIONS = 1.5;
-/** What a place counts for by merely being there, at size weight 1, beside a mean of 1 for the model's misses. */
+/** The weight that every place has when `weights.size` is 1. Local errors, which are added to it, average 1. */
 const SIZE_WEIGHT_SCALE = 0.6;
-const MAX_SQUARED_ERROR = 16;
+
+/** A sample's error counts for at most four deviations, so that one wild sample does not take the whole batch. */
+const MAX_SQUARED_ERROR = 4 ** 2;
 const MIN_SAMPLES_FOR_ERRORS = 8;
 const MAX_SAMPLES_TO_FOLD = 60;
 
@@ -39,8 +42,8 @@ export class Surrogate {
   }
 
   /**
-   * By cross-validation, as the final model's is. With many samples that takes too long, and leave-one-out stands in:
-   * its hyperparameters have seen every sample, but then no one sample moves them much.
+   * The held-out error by cross-validation, like the final model's. With many samples that takes too long, so it is by
+   * leave-one-out. The hyperparameters have then seen every sample, but among many no one sample moves them much.
    */
   typicalError(random: Random): number {
     const { data, target } = this;
@@ -53,8 +56,8 @@ export class Surrogate {
   }
 
   /**
-   * How much the variance at each row matters: more where values may be large, and near the model's worst misses.
-   * As in Equation 2, the error weight draws samples to the misses and the size weight spreads them.
+   * How much the variance at each row matters: more where values may be large, and near the model's largest errors.
+   * As in Equation 2, the error weight draws samples to the errors and the size weight spreads them.
    */
   varianceWeights(rows: readonly Row[], { error, size }: SamplerSettings['weights']): number[] {
     const variances = this.posterior.variances(rows);
@@ -69,9 +72,9 @@ export class Surrogate {
 
   private relativeErrors(): number[] {
     const { residuals, variances } = this.training;
-    const misses = residuals.map((residual, row) => Math.min(residual ** 2 / variances[row], MAX_SQUARED_ERROR));
-    const typical = mean(misses);
-    return misses.map((miss) => (typical > 0 ? miss / typical : 1));
+    const errors = residuals.map((residual, row) => Math.min(residual ** 2 / variances[row], MAX_SQUARED_ERROR));
+    const typical = mean(errors);
+    return errors.map((error) => (typical > 0 ? error / typical : 1));
   }
 }
 
@@ -85,11 +88,12 @@ export function weightsByValue(target: Target, values: readonly number[]): numbe
   return weights.map((weight) => weight / typical);
 }
 
-/** One for each metric. */
+/** Fits a surrogate to each metric. */
 export function surrogatesFor({ observations, random }: SamplingRound): Surrogate[] {
   return observations.map((metric) => new Surrogate(metric, random));
 }
 
+/** Each metric's typical held-out error. Undefined while there are too few samples. */
 export function errorsOf(
   { problem, observations }: SamplingRound,
   surrogates: readonly Surrogate[],

@@ -5,7 +5,7 @@ import type { SpaceRule, Work } from './rules';
 /** The work of making a cell, besides judging it. */
 const OVERHEAD = 6;
 const AXES_COPIED_FOR_A_UNIT = 8;
-/** Narrowing is dear, so only the first cells get it. There it parts the branches of `a == 1 || b == 1` at once. */
+/** Narrowing is slow, so only the first cells get it. That is enough to separate the branches of `a == 1 || b == 1`. */
 const NARROWED_CELLS = 200;
 
 /** A box that no rule refutes. Once no rule is `open`, all of its points are valid. */
@@ -115,10 +115,10 @@ function axisToHalve({ box, open }: SearchCell): number {
   for (const { axes, categories } of open) {
     for (const axis of axes) {
       const width = widthOf(box[axis]);
-      const claim = width === 1 ? 0 : box[axis].low === INACTIVE || categories.includes(axis) ? Infinity : width;
-      if (claim <= best) continue;
+      const priority = width === 1 ? 0 : box[axis].low === INACTIVE || categories.includes(axis) ? Infinity : width;
+      if (priority <= best) continue;
       chosen = axis;
-      best = claim;
+      best = priority;
     }
   }
   return chosen;

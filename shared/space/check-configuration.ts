@@ -1,6 +1,6 @@
 import { InputError } from '../errors';
 import { suggest } from '../text/suggest';
-import { type Configuration, type Dimension, levelCount, levelOf, valueAt, valueIn } from './dimension';
+import { type Configuration, type Dimension, levelCount, levelOf, type Value, valueAt, valueIn } from './dimension';
 import { parseExpression, type Scope } from './expression';
 import type { SpaceDefinition } from './space';
 
@@ -14,14 +14,29 @@ export function describeValues(dimension: Dimension): string {
   return Array.from({ length: count }, (_, level) => shown(level)).join(', ');
 }
 
+export function describeUnknownDimension(name: string, dimensions: readonly Dimension[]): string {
+  const names = dimensions.map((dimension) => dimension.name);
+  return `there is no dimension "${name}". ${suggest(name, names)}`;
+}
+
+/** A sentence for each name in the configuration that is no dimension's. */
+export function checkDimensionNames(configuration: Configuration, dimensions: readonly Dimension[]): string[] {
+  return Object.keys(configuration)
+    .filter((name) => !dimensions.some((dimension) => dimension.name === name))
+    .map((name) => describeUnknownDimension(name, dimensions));
+}
+
+/** Says what is wrong when the value is not one of the dimension's. */
+export function checkValue(dimension: Dimension, value: Value): string | undefined {
+  if (levelOf(dimension, value) !== undefined) return undefined;
+  return `"${dimension.name}" is never ${JSON.stringify(value)}. Its values are ${describeValues(dimension)}.`;
+}
+
 /** Throws an InputError, with every reason, unless the configuration is one of the space's. */
 export function checkConfiguration({ dimensions, constraints }: SpaceDefinition, configuration: Configuration): void {
-  const names = dimensions.map(({ name }) => name);
   const scope: Scope = (name) => valueIn(configuration, name);
   const problems = [
-    ...Object.keys(configuration)
-      .filter((name) => !names.includes(name))
-      .map((name) => `there is no dimension "${name}". ${suggest(name, names)}`),
+    ...checkDimensionNames(configuration, dimensions),
     ...dimensions.flatMap((dimension) => problemWith(dimension, scope) ?? []),
   ];
   if (problems.length > 0) throw new InputError(problems);
@@ -36,6 +51,5 @@ function problemWith(dimension: Dimension, scope: Scope): string | undefined {
     return value === undefined ? undefined : `"${name}" exists only when ${when}. Leave it out.`;
   }
   if (value === undefined) return `"${name}" needs a value: one of ${describeValues(dimension)}.`;
-  if (levelOf(dimension, value) !== undefined) return undefined;
-  return `"${name}" is never ${JSON.stringify(value)}. Its values are ${describeValues(dimension)}.`;
+  return checkValue(dimension, value);
 }

@@ -23,18 +23,21 @@ interface Options {
   readonly random: Random;
   readonly work: Work;
   /** How many dead ends to back out of. */
-  readonly patience: number;
+  readonly mostDeadEnds: number;
 }
 
 /** A random valid point of the cell. Each axis in turn is narrowed, then halved down to one level, never into a refuted half. */
-export function descend(start: SearchCell, { axes, measure, random, work, patience }: Options): Descent | undefined {
+export function descend(
+  start: SearchCell,
+  { axes, measure, random, work, mostDeadEnds }: Options,
+): Descent | undefined {
   const untried: { cell: SearchCell; depth: number }[] = [];
   let [cell, depth]: [SearchCell | undefined, number] = [start, 0];
   let [logWeight, deadEnds, narrowed] = [0, 0, -1];
   while (!work.isSpent) {
     if (!cell) {
       const other = untried.pop();
-      if (!other || ++deadEnds > patience) return undefined;
+      if (!other || ++deadEnds > mostDeadEnds) return undefined;
       ({ cell, depth } = other);
       [logWeight, narrowed] = [-Infinity, depth];
     }

@@ -7,29 +7,31 @@ import type { SpaceRule } from './rules';
 import { Work } from './rules';
 import { type CountEstimate, indexHolding, MOST_ERROR, meanOf, runningTotals, sharesOf } from './size';
 
+/** The most descents that one estimate of the group's size is made from. */
 const MOST_DESCENTS = 4000;
 /** The spread of fewer weights than this says too little about their mean. */
 const LEAST_HITS = 100;
-const PATIENCE = 20;
+const MOST_DEAD_ENDS = 20;
 /** A chain takes this many steps for each point that is wanted, and some more to forget where it began. */
 const STEPS_PER_POINT = 3;
 const WARMUP_STEPS = 500;
+/** A small step of the chain draws at most this many axes again. */
 const MOST_FREED_AXES = 4;
 
-type Proposal = (random: Random, work: Work, patience?: number) => Descent | undefined;
+type ProposeDescent = (random: Random, work: Work, mostDeadEnds?: number) => Descent | undefined;
 
 /** The valid points of a box, on axes that rules tie to each other and to no others. */
 export class DimensionGroup {
   /** There are at least `least` points and at most `most`. Where they differ, `count` is an estimate. */
   readonly size: CountEstimate & { readonly least: number; readonly most: number };
-  /** Every point can be had by its rank. */
+  /** The cells hold only valid points, so the count is exact and `pointAt` can number them. */
   readonly isPaved: boolean;
   private readonly root: SearchCell | undefined;
   private readonly cells: readonly SearchCell[];
   /** How many points lie in each cell and those before it. */
   private readonly ends: readonly number[];
   private readonly found = new Map<string, Point>();
-  private propose?: Proposal;
+  private propose?: ProposeDescent;
 
   /** `known` are valid points of the space, and `effort` is the work of each stage. */
   constructor(
@@ -50,9 +52,9 @@ export class DimensionGroup {
       this.size = { count: most, error: 0, least: most, most };
       return;
     }
-    for (const point of known) if (axes.every((axis) => intervalHas(box[axis], point[axis]))) this.note(point);
+    for (const point of known) if (axes.every((axis) => intervalHas(box[axis], point[axis]))) this.remember(point);
     const valid = this.cells.find(({ open }) => open.length === 0);
-    if (valid) this.note(valid.box.map(({ low }) => low));
+    if (valid) this.remember(valid.box.map(({ low }) => low));
     const { count, error } = this.estimate(this.root as SearchCell);
     const least = Math.max(this.found.size, sum(volumes.filter((_, index) => this.cells[index].open.length === 0)));
     this.size = { count: Math.min(Math.max(count, least), most), error, least, most };
@@ -71,13 +73,13 @@ export class DimensionGroup {
     return point;
   }
 
-  /** Something that draws one point at a time, fit for about `count` calls. The group must have a known point. */
+  /** A function that draws one point at each call, and is good for about `count` calls. Some point must be known. */
   source(random: Random, count: number): () => Point {
     if (this.isPaved) {
       const cellAt = (rank: number): SearchCell => this.cells[indexHolding(this.ends, rank)];
       return () => anywhereIn(cellAt(random.below(this.size.count)).box, this.axes, random).point;
     }
-    const pool = this.wander(random, count);
+    const pool = this.runChain(random, count);
     let left: Point[] = [];
     return () => {
       if (left.length === 0) left = random.shuffle(pool);
@@ -94,7 +96,7 @@ export class DimensionGroup {
    * Different points, from a chain that jumps to a fresh descent by the Metropolis-Hastings rule, and otherwise draws
    * a few axes again. Jumps spread well over few axes. Small steps spread over many, and need only one known point.
    */
-  private wander(random: Random, count: number): Point[] {
+  private runChain(random: Random, count: number): Point[] {
     const onlyJumps = this.size.error <= MOST_ERROR;
     const stepping = new Work(2 * this.effort);
     const jumping = onlyJumps ? stepping : new Work(this.effort / 2);
@@ -124,7 +126,7 @@ export class DimensionGroup {
     const whole = (this.root as SearchCell).box;
     const box = point.map((level, axis) => (axes.includes(axis) ? whole[axis] : { low: level, high: level }));
     const cell = cellOf(box, this.rules, work);
-    return cell && descend(cell, { axes, measure: EVEN, random, work, patience: PATIENCE })?.point;
+    return cell && descend(cell, { axes, measure: EVEN, random, work, mostDeadEnds: MOST_DEAD_ENDS })?.point;
   }
 
   /**
@@ -142,9 +144,9 @@ export class DimensionGroup {
         const work = new Work(this.effort);
         const logWeights: number[] = [];
         while (logWeights.length < MOST_DESCENTS && !work.isSpent) {
-          // Until there is a find, it is worth backing out of more and more dead ends.
-          const descent = propose(random, work, this.found.size > 0 ? 0 : PATIENCE * logWeights.length);
-          if (descent) this.note(descent.point);
+          // Until a valid point is found, it is worth backing out of more and more dead ends.
+          const descent = propose(random, work, this.found.size > 0 ? 0 : MOST_DEAD_ENDS * logWeights.length);
+          if (descent) this.remember(descent.point);
           logWeights.push(descent?.logWeight ?? -Infinity);
         }
         return { propose, ...meanOf(logWeights) };
@@ -156,21 +158,21 @@ export class DimensionGroup {
   }
 
   /** Picks a cell by its volume, and descends in it. */
-  private proposalIn(cells: readonly SearchCell[], measure: Measure): Proposal {
+  private proposalIn(cells: readonly SearchCell[], measure: Measure): ProposeDescent {
     const { axes } = this;
     const logs = cells.map(({ box }) => axes.reduce((total, axis) => total + Math.log(widthOf(box[axis])), 0));
     const shares = sharesOf(logs);
     const ends = runningTotals(shares);
     const total = ends[ends.length - 1];
-    return (random, work, patience = PATIENCE) => {
+    return (random, work, mostDeadEnds = MOST_DEAD_ENDS) => {
       const index = indexHolding(ends, random.uniform() * total);
       work.spend(cells[index].box.length);
-      const descent = descend(cells[index], { axes, measure, random, work, patience });
+      const descent = descend(cells[index], { axes, measure, random, work, mostDeadEnds });
       return descent && { point: descent.point, logWeight: descent.logWeight + Math.log(total / shares[index]) };
     };
   }
 
-  private note(point: Point): void {
+  private remember(point: Point): void {
     this.found.set(this.keyOf(point), point);
   }
 

@@ -27,6 +27,7 @@ interface Encoder {
   encode(value: Value | undefined): number;
 }
 
+/** A dimension with more values than this gets knots at `SPREAD_GAPS` intervals, since each gap is a hyperparameter. */
 const MAX_KNOTS = 24;
 const SPREAD_GAPS = 6;
 /** Least squares takes time with the cube of the features, so a category's later values share one baseline. */

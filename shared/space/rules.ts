@@ -14,6 +14,19 @@ import type { Box, Interval } from './box';
 import { type Dimension, INACTIVE, isNumeric, valueAt } from './dimension';
 import { nodesOf, parseExpression } from './expression';
 
+/** A limit on a search that is the same on every machine. A unit is about one node of an expression, evaluated once. */
+export class Work {
+  constructor(private left: number) {}
+
+  get isSpent(): boolean {
+    return this.left <= 0;
+  }
+
+  spend(units: number): void {
+    this.left -= units;
+  }
+}
+
 /** Something that every valid point meets, in a form that can judge a whole box at once. */
 export interface SpaceRule {
   readonly axes: readonly number[];
@@ -99,17 +112,4 @@ function boundsOf(dimension: Dimension, { low, high }: Interval): Bounds {
   if (low === high) return exactly(valueAt(dimension, low));
   if (!isNumeric(dimension)) return ANYTHING;
   return between(valueAt(dimension, low) as number, valueAt(dimension, high) as number);
-}
-
-/** A limit on a search that is the same on every machine. A unit is about one node of an expression, evaluated once. */
-export class Work {
-  constructor(private left: number) {}
-
-  get isSpent(): boolean {
-    return this.left <= 0;
-  }
-
-  spend(units: number): void {
-    this.left -= units;
-  }
 }

@@ -10,6 +10,7 @@ import { MOST_ERROR } from './size';
 /** The work of each stage of a search, shared among its groups. It takes about a tenth of a second. */
 export const EFFORT = 2_500_000;
 const MENDING_WORK = 20_000;
+/** Where the size is not exact, a draw gives up after this many tries for each point, since no more may exist. */
 const TRIES_PER_POINT = 10;
 
 /** Counts and draws the valid points of a box however few they are, by pruning with bounds. Its work is limited. */
@@ -20,9 +21,9 @@ export class SparseSearch {
   /** `known` are valid points to start from. */
   constructor(rules: readonly SpaceRule[], box: Box, known: readonly Point[]) {
     const isEmpty = box.some(({ low, high }) => low > high);
-    const tied = isEmpty ? [] : tie([...rules, ...exclusionRules(box)], box);
-    const effort = EFFORT / Math.max(1, tied.filter((group) => group.rules.length > 0).length);
-    this.groups = tied.map((group) => new DimensionGroup(group.axes, group.rules, box, known, effort));
+    const groups = isEmpty ? [] : groupAxes([...rules, ...exclusionRules(box)], box);
+    const effort = EFFORT / Math.max(1, groups.filter((group) => group.rules.length > 0).length);
+    this.groups = groups.map((group) => new DimensionGroup(group.axes, group.rules, box, known, effort));
     this.size = isEmpty ? { count: 0, isExact: true } : sizeOf(this.groups);
   }
 
@@ -74,15 +75,15 @@ export class SparseSearch {
 
 /** Whether it can be proved, within the work, that no point of the box meets the rules. */
 export function isRefuted(rules: readonly SpaceRule[], box: Box, effort: number): boolean {
-  const tied = tie(rules, box).filter((group) => group.rules.length > 0);
-  return tied.some(({ axes, rules: own }) => {
-    const work = new Work(effort / tied.length);
+  const groups = groupAxes(rules, box).filter((group) => group.rules.length > 0);
+  return groups.some(({ axes, rules: own }) => {
+    const work = new Work(effort / groups.length);
     return pave(cellOf(box, own, work), axes, work).length === 0;
   });
 }
 
 /** The sets of axes that share no rule, each in the order in which to give them levels. */
-function tie(rules: readonly SpaceRule[], box: Box): { axes: number[]; rules: SpaceRule[] }[] {
+function groupAxes(rules: readonly SpaceRule[], box: Box): { axes: number[]; rules: SpaceRule[] }[] {
   let labels = indexesBelow(box.length);
   for (const { axes } of rules) {
     const joined = new Set(axes.map((axis) => labels[axis]));
@@ -90,9 +91,9 @@ function tie(rules: readonly SpaceRule[], box: Box): { axes: number[]; rules: Sp
   }
   const divisors = new Set(rules.flatMap((rule) => rule.divisors));
   const dividends = new Set(rules.flatMap(({ axes, divisors: own }) => (own.length > 0 ? without(axes, own) : [])));
-  const turnOf = (axis: number): number => Number(dividends.has(axis)) - Number(divisors.has(axis));
+  const rankOf = (axis: number): number => Number(dividends.has(axis)) - Number(divisors.has(axis));
   const order = indexesBelow(box.length).sort(
-    (left, right) => turnOf(left) - turnOf(right) || widthOf(box[left]) - widthOf(box[right]),
+    (left, right) => rankOf(left) - rankOf(right) || widthOf(box[left]) - widthOf(box[right]),
   );
   return [...new Set(labels)].map((label) => ({
     axes: order.filter((axis) => labels[axis] === label),

@@ -21,7 +21,9 @@ export function isAtMost({ count: size, isExact, bounds }: Size, count: number):
   return (isExact ? size : (bounds?.most ?? Infinity)) <= count;
 }
 
-/** An estimate is trusted up to this error. A miss of 20% is then five standard errors, which allows for a long tail. */
+/**
+ * An estimate is trusted up to this standard error. Being 20% off is then five of them, which allows for a long tail.
+ */
 export const MOST_ERROR = 0.04;
 
 export interface CountEstimate {

@@ -14,9 +14,12 @@ export interface SpaceDefinition {
   readonly points?: readonly Point[];
 }
 
+/** A space is listed only within these two limits, which bound the memory and the time that listing takes. */
 const MAX_LISTED_POINTS = 50_000;
 const MAX_LISTING_STEPS = 400_000;
+/** How many random walks a rough size is estimated from. */
 const SIZE_WALKS = 2000;
+/** A draw turns to the search once it has made this many random walks for each point that it wants. */
 const WALKS_PER_POINT = 30;
 /** The work of one listing, or of one run of blind walks. Only very long constraints reach it. */
 const WALKING_WORK = 12_000_000;
@@ -68,6 +71,12 @@ export class Space {
     if (!this.definition.points) return this.walker.isValid(point);
     this.tableKeys ??= new Set(this.definition.points.map(pointKey));
     return this.tableKeys.has(pointKey(point));
+  }
+
+  /** Undefined unless the configuration is one of the space's. */
+  validPointOf(configuration: Configuration): Point | undefined {
+    const point = this.pointOf(configuration);
+    return point && this.isValid(point) ? point : undefined;
   }
 
   /** Every valid point, or undefined when the space is too large to step through. */
@@ -154,10 +163,7 @@ export class Space {
   }
 
   private knownPoints(): Point[] {
-    return this.known.flatMap((configuration) => {
-      const point = this.pointOf(configuration);
-      return point && this.isValid(point) ? [point] : [];
-    });
+    return this.known.map((configuration) => this.validPointOf(configuration)).filter((point) => point !== undefined);
   }
 }
 

@@ -1,45 +1,28 @@
-import { isInputError } from '../errors';
-import { describeValues } from '../space/check-configuration';
+import { checkValue, describeUnknownDimension } from '../space/check-configuration';
 import { checkExpression, type ValueType, vocabularyOf } from '../space/check-expression';
-import { type Dimension, levelOf, type Value } from '../space/dimension';
-import { suggest } from '../text/suggest';
+import { type Mistake, mistakesOf, type Path } from './mistake';
 import type { Goal, Problem } from './study';
 
-export interface GoalMistake {
-  /** Inside the goal, as a study file writes it: `['require', 1]`. */
-  readonly path: (string | number)[];
-  readonly message: string;
-}
-
-/** Everything that is wrong with a goal: unknown names, types that do not fit, and `given` values outside the space. */
-export function checkGoal(goal: Goal, problem: Pick<Problem, 'space' | 'metrics' | 'cost'>): GoalMistake[] {
+/**
+ * Everything that is wrong with a goal: unknown names, types that do not fit, and `given` values outside the space.
+ * Paths start inside the goal, as a study file writes it: `['require', 1]`.
+ */
+export function checkGoal(goal: Goal, problem: Pick<Problem, 'space' | 'metrics' | 'cost'>): Mistake[] {
   const { dimensions } = problem.space;
   const numbers = [...problem.metrics.map(({ name }) => name), ...(problem.cost === undefined ? [] : ['cost'])];
   const vocabulary = vocabularyOf(dimensions, numbers);
-  const mistakesOf = (source: string, type: ValueType, path: GoalMistake['path']): GoalMistake[] => {
-    try {
-      checkExpression(source, vocabulary, type);
-      return [];
-    } catch (error) {
-      if (!isInputError(error)) throw error;
-      const lacksCost = error.message.includes('the name "cost" is unknown');
-      return [{ path, message: lacksCost ? `"${source}" uses cost, but no hourly cost is defined.` : error.message }];
-    }
-  };
+  const check = (path: Path, source: string, type: ValueType): Mistake[] =>
+    mistakesOf(path, () => checkExpression(source, vocabulary, type)).map(({ message }) => {
+      const lacksCost = message.includes('the name "cost" is unknown');
+      return { path, message: lacksCost ? `"${source}" uses cost, but no hourly cost is defined.` : message };
+    });
   return [
-    ...mistakesOf(goal.objective, 'number', [goal.direction]),
-    ...goal.require.flatMap((source, index) => mistakesOf(source, 'condition', ['require', index])),
+    ...check([goal.direction], goal.objective, 'number'),
+    ...goal.require.flatMap((source, index) => check(['require', index], source, 'condition')),
     ...Object.entries(goal.given).flatMap(([name, value]) => {
-      const message = mistakeInGiven(dimensions, name, value);
+      const dimension = dimensions.find((each) => each.name === name);
+      const message = dimension ? checkValue(dimension, value) : describeUnknownDimension(name, dimensions);
       return message === undefined ? [] : [{ path: ['given', name], message }];
     }),
   ];
-}
-
-function mistakeInGiven(dimensions: readonly Dimension[], name: string, value: Value): string | undefined {
-  const dimension = dimensions.find((each) => each.name === name);
-  const names = dimensions.map((each) => each.name);
-  if (!dimension) return `there is no dimension "${name}". ${suggest(name, names)}`;
-  if (levelOf(dimension, value) !== undefined) return undefined;
-  return `"${name}" is never ${JSON.stringify(value)}. Its values are ${describeValues(dimension)}.`;
 }

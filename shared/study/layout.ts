@@ -5,9 +5,6 @@ import { evaluateNumber, parseExpression } from '../space/expression';
 import { type StepNode, stepGraphOf } from './step-graph';
 import type { Component } from './study';
 
-/** A replica has one activity pending at most, and Temporal allows a workflow 2,000. */
-const MAX_REPLICAS = 1000;
-
 export interface Replica {
   /** `master`, or `worker[2]` where a component may have several. */
   readonly name: string;
@@ -32,9 +29,11 @@ export function layOut(components: readonly Component[], configuration: Configur
     })),
   );
   const steps = replicas.reduce((total, { component }) => total + component.steps.length, 0);
-  if (replicas.length > MAX_REPLICAS || steps > LIMITS.steps) {
+  // The limit of one component holds for all together, since each replica may have an activity pending and Temporal
+  // allows a workflow 2,000.
+  if (replicas.length > LIMITS.replicas || steps > LIMITS.steps) {
     throw new InputError(
-      `a deployment may have ${MAX_REPLICAS} replicas with ${LIMITS.steps} steps in all, and this one has ${replicas.length} with ${steps}. Use fewer replicas, or merge steps.`,
+      `a deployment may have ${LIMITS.replicas} replicas with ${LIMITS.steps} steps in all, and this one has ${replicas.length} with ${steps}. Use fewer replicas, or merge steps.`,
     );
   }
   const present = [...new Set(replicas.map(({ component }) => component))];
@@ -47,8 +46,8 @@ export function replicasOf({ replicas }: Layout, component: string): Replica[] {
 
 function replicaCount({ name, replicas }: Component, configuration: Configuration): number {
   const count = evaluateNumber(parseExpression(replicas), configuration);
-  if (Number.isInteger(count) && count >= 0 && count <= MAX_REPLICAS) return count;
+  if (Number.isInteger(count) && count >= 0 && count <= LIMITS.replicas) return count;
   throw new InputError(
-    `components.${name}.replicas: "${replicas}" comes to ${count}, and must be a whole number from 0 to ${MAX_REPLICAS}.`,
+    `components.${name}.replicas: "${replicas}" comes to ${count}, and must be a whole number from 0 to ${LIMITS.replicas}.`,
   );
 }

@@ -3,13 +3,13 @@ import type { Sample } from './sample';
 import type { Component, Study } from './study';
 
 /** A study, with the SHA-256 of each of its files. */
-interface Recipe {
+interface StudyVersion {
   readonly study: Study;
   readonly fileDigests: Readonly<Record<string, string>>;
 }
 
 /** What would make a configuration measure differently now than it did before. Empty when its samples still hold. */
-export function changesBetween(before: Recipe, now: Recipe): string[] {
+export function changesBetween(before: StudyVersion, now: StudyVersion): string[] {
   const [old, current] = [measuredParts(before), measuredParts(now)];
   const changed = [...new Set([...old.keys(), ...current.keys()])].flatMap((part) => {
     // A script that is new changes the step that calls it, so a file that is only new is something that a run wrote.
@@ -31,17 +31,18 @@ export function reusable(samples: readonly Sample[], study: Study): Sample[] {
   const timeoutMs = study.components.flatMap(({ steps }) => steps).find(({ measure }) => measure)?.timeoutMs;
   return samples
     .filter(({ configuration, status, metrics, timeoutSeconds = 0 }) => {
-      const point = space.pointOf(configuration);
       const hasMoreTimeNow = status === 'timeout' && (timeoutMs === undefined || timeoutMs > 1000 * timeoutSeconds);
       const isOutOfBounds = study.metrics.some(
         ({ name, min = -Infinity, max = Infinity }) => metrics[name] < min || metrics[name] > max,
       );
-      return status !== 'failed' && !isOutOfBounds && !hasMoreTimeNow && point !== undefined && space.isValid(point);
+      return (
+        status !== 'failed' && !isOutOfBounds && !hasMoreTimeNow && space.validPointOf(configuration) !== undefined
+      );
     })
     .map((sample) => ({ ...sample, purpose: 'reuse', round: 0 }));
 }
 
-function measuredParts({ study, fileDigests }: Recipe): Map<string, string> {
+function measuredParts({ study, fileDigests }: StudyVersion): Map<string, string> {
   const parts: (readonly [string, unknown])[] = [
     ...study.space.dimensions.map(({ name }) => [`the dimension ${name}`, true] as const),
     ...study.components.flatMap((component) => componentParts(component, study)),

@@ -61,7 +61,12 @@ export interface StoredSample extends Sample {
   readonly timeline: readonly TimelineEntry[];
 }
 
-/** A transient failure says nothing about its configuration. */
+/** Whether the sample says something about its configuration, which a transient failure does not. */
 export function isConclusive(sample: Sample): boolean {
   return sample.status === 'ok' || !sample.failure?.isTransient;
+}
+
+/** Reads own keys only, so that a metric may be called `constructor`. */
+export function repeatsOf({ repeats }: Sample, metric: string): readonly number[] {
+  return Object.hasOwn(repeats, metric) ? repeats[metric] : [];
 }

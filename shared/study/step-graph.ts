@@ -8,7 +8,7 @@ export interface StepNode {
   readonly step: Step;
   /** The step before it, which each replica must itself have finished. */
   readonly previous?: string;
-  /** The graph that every one of their replicas must have finished: its `needs`, and the sources of its `inputs`. */
+  /** The steps that must have finished on all their replicas: its `needs`, and the sources of its `inputs`. */
   readonly needs: readonly string[];
 }
 
@@ -31,7 +31,7 @@ export function stepGraphOf(components: readonly Component[]): Map<string, StepN
   return new Map(graph.map((node) => [node.name, node]));
 }
 
-/** What it waits for directly. A name that is not among `graph` is left out. */
+/** What it waits for directly. A name that is not in the graph is left out. */
 export function parentsOf(graph: ReadonlyMap<string, StepNode>, { previous, needs }: StepNode): StepNode[] {
   return [...new Set([previous, ...needs])].flatMap((name) => (name && graph.get(name)) || []);
 }

@@ -60,11 +60,29 @@ export interface Budget {
 
 export const SAMPLER_NAMES = ['dta', 'dta-paper', 'uniform', 'uncertainty', 'panic'] as const;
 
+export type SamplerName = (typeof SAMPLER_NAMES)[number];
+
+/** What the rest of Sonde needs to know about a sampler. */
+export interface SamplerCapabilities {
+  /** Its samples are modelled as the paper does it: on a linear scale, by the best of the paper's regressors. */
+  readonly usesPaperModels: boolean;
+  /** A goal may take over the last part of its exploring. It never does for a baseline, which must stay as published. */
+  readonly followsGoal: boolean;
+}
+
+export const SAMPLER_CAPABILITIES: Readonly<Record<SamplerName, SamplerCapabilities>> = {
+  dta: { usesPaperModels: false, followsGoal: true },
+  'dta-paper': { usesPaperModels: true, followsGoal: false },
+  uniform: { usesPaperModels: false, followsGoal: false },
+  uncertainty: { usesPaperModels: false, followsGoal: false },
+  panic: { usesPaperModels: false, followsGoal: false },
+};
+
 export interface SamplerSettings {
-  readonly name: (typeof SAMPLER_NAMES)[number];
+  readonly name: SamplerName;
   /** Deployments in each round. The sampler decides when it is not given. */
   readonly batch?: number;
-  /** Of Equation 2. */
+  /** The weights of a region's score in Equation 2 of the adaptive-profiling paper. */
   readonly weights: { readonly error: number; readonly size: number; readonly cost: number };
 }
 

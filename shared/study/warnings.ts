@@ -1,6 +1,6 @@
 import type { Study } from './study';
 
-/** What a study may well mean, but is more often a slip. */
+/** Warns of what a study is allowed to say, but more often says by mistake. */
 export function studyWarnings({ space }: Study): Warning[] {
   return space.dimensions.flatMap((dimension) => {
     if (dimension.kind !== 'categories' || !dimension.values.some((value) => typeof value === 'number')) return [];

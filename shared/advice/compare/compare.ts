@@ -1,7 +1,6 @@
 import { InputError } from '../../errors';
 import { fromScale, toScale } from '../../models/data/target';
 import type { Model } from '../../models/model';
-import { predictorOf } from '../../models/predictor';
 import { mean } from '../../numerics/statistics';
 import type { Configuration } from '../../space/dimension';
 import type { Metric } from '../../study/study';
@@ -40,10 +39,7 @@ type Studies = readonly [ModelledSpace, ModelledSpace];
 export function compareModels(before: Model, after: Model, tolerance: number): Comparison {
   const metrics = sharedMetrics(before, after);
   requireMeasurements(before);
-  const studies: Studies = [
-    new ModelledSpace(before, predictorOf(before)),
-    new ModelledSpace(after, predictorOf(after)),
-  ];
+  const studies: Studies = [new ModelledSpace(before), new ModelledSpace(after)];
   const hasRun = after.samples.some(({ status }) => status === 'ok');
   const compared = hasRun
     ? metrics.map((metric) => [metric.name, compareMetric(studies, metric, tolerance)] as const)

@@ -3,13 +3,14 @@ import { toScale } from '../../models/data/target';
 import type { Belief } from '../../models/model';
 import { spreadOf } from '../../models/model';
 import { mean, median } from '../../numerics/statistics';
-import { type Configuration, configurationKey } from '../../space/dimension';
+import type { Configuration } from '../../space/dimension';
 import type { Scale } from '../../space/encoding';
 import { readConfiguration } from '../configuration';
 import type { ModelledSpace } from '../modelled-space';
 import { repeatVariances } from '../refine';
 import { valuesOf } from '../sample-groups';
 
+/** With fewer configurations measured in both studies, their gaps say too little about the noise. */
 const LEAST_PAIRS_FOR_NOISE = 4;
 /** The median absolute deviation of a standard normal. */
 const NORMAL_MAD = 0.6745;
@@ -63,7 +64,7 @@ export function pairUp(
 }
 
 function knows(study: ModelledSpace, configuration: Configuration): boolean {
-  if (study.sampleGroups.get(configurationKey(configuration))?.ok.length) return true;
+  if (study.groupAt(configuration)?.ok.length) return true;
   try {
     return study.runs([readConfiguration(study.space.dimensions, configuration)])[0];
   } catch (error) {
@@ -75,7 +76,7 @@ function knows(study: ModelledSpace, configuration: Configuration): boolean {
 function sidesOf(study: ModelledSpace, metric: string, configurations: readonly Configuration[], scale: Scale): Side[] {
   const onScale = (belief: Belief, width: number): number => (belief.scale === scale ? width : width * belief.value);
   return study.predictor.believe(metric, configurations).map((belief, row) => {
-    const ok = study.sampleGroups.get(configurationKey(configurations[row]))?.ok ?? [];
+    const ok = study.groupAt(configurations[row])?.ok ?? [];
     return ok.length > 0
       ? { value: median(valuesOf(ok, metric)), deviation: onScale(belief, belief.noise), isMeasured: true }
       : { value: belief.value, deviation: onScale(belief, spreadOf(belief)), isMeasured: false };

@@ -1,9 +1,10 @@
 import type { Random } from '../../numerics/random';
-import { median, variance } from '../../numerics/statistics';
+import { median, unbiasedVariance } from '../../numerics/statistics';
 import { indexesBelow, itemsAt } from '../../numerics/vectors';
 import { type EncodedColumn, Encoding, type Row, type Scale } from '../../space/encoding';
 import type { SpaceDefinition } from '../../space/space';
 import type { Sample } from '../../study/sample';
+import { repeatsOf } from '../../study/sample';
 import { standardise, type Target, targetFor } from './target';
 
 /** At least one row. Targets are standardised: of order 1, about 0. */
@@ -13,8 +14,8 @@ export interface Dataset {
   readonly targets: readonly number[];
   /** The variance of each target that its repeats show; 0 without repeats. */
   readonly noises: readonly number[];
-  /** A miss this large suggests a broken measurement more than a cliff. */
-  readonly grossMiss?: number;
+  /** An error this large suggests a broken measurement more than a cliff. */
+  readonly grossError?: number;
 }
 
 export function subsetOf(data: Dataset, members: readonly number[]): Dataset {
@@ -42,6 +43,7 @@ export interface Observations {
 const MEDIAN_INEFFICIENCY = Math.PI / 2;
 /** A few repeats say little about their own variance, so the study's typical one counts as this many more. */
 const POOLED_REPEATS = 4;
+/** A sample that is this many times off what the others predict is more likely broken than on a cliff. */
 const GROSS_FACTOR = 10;
 
 export function encodingFor(space: SpaceDefinition, samples: readonly Sample[], scale: Scale): Encoding {
@@ -65,7 +67,7 @@ export function observe(
   const values = measured.map((sample) => sample.metrics[metric]);
   const target = targetFor(values, scale);
   const repeats = measured.map((sample) =>
-    (Object.hasOwn(sample.repeats, metric) ? sample.repeats[metric] : [])
+    repeatsOf(sample, metric)
       .map((value) => standardise(target, value))
       .filter(Number.isFinite),
   );
@@ -74,20 +76,19 @@ export function observe(
     rows: measured.map((sample) => encoding.encode(sample.configuration)),
     targets: values.map((value) => standardise(target, value)),
     noises: noisesOfMedians(repeats),
-    grossMiss: target.scale === 'log' ? Math.log(GROSS_FACTOR) / target.spread : undefined,
+    grossError: target.scale === 'log' ? Math.log(GROSS_FACTOR) / target.spread : undefined,
   };
   return { values, target, data };
 }
 
 function noisesOfMedians(repeats: readonly (readonly number[])[]): number[] {
-  const unbiased = (values: readonly number[]): number => (variance(values) * values.length) / (values.length - 1);
   const repeated = repeats.filter((values) => values.length > 1);
   if (repeated.length === 0) return repeats.map(() => 0);
-  const pooled = median(repeated.map(unbiased));
+  const pooled = median(repeated.map(unbiasedVariance));
   return repeats.map((values) => {
     if (values.length < 2) return pooled;
     const freedom = values.length - 1;
-    const ofOne = (POOLED_REPEATS * pooled + freedom * unbiased(values)) / (POOLED_REPEATS + freedom);
+    const ofOne = (POOLED_REPEATS * pooled + freedom * unbiasedVariance(values)) / (POOLED_REPEATS + freedom);
     return (ofOne * (values.length > 2 ? MEDIAN_INEFFICIENCY : 1)) / values.length;
   });
 }

@@ -18,7 +18,7 @@ const ASSUMED_SPREAD = 0.5;
 
 /** Takes logarithms only when they are `preferred` and every value is positive. */
 export function targetFor(values: readonly number[], preferred: Scale): Target {
-  const scale = values.every((value) => value > 0) ? preferred : 'linear';
+  const scale = preferred === 'log' ? scaleFor(values) : 'linear';
   const scaled = scale === 'log' ? values.map(Math.log) : values;
   const [low, high] = extent(scaled);
   if (low === high) {

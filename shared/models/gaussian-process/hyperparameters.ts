@@ -10,6 +10,7 @@ interface Prior {
 /**
  * On logarithms, the share's logit and the bend itself, for a standardised target and columns from 0 to 1.
  * Each is about three times wider on the side where a dimension stops mattering, which is what lets one be ignored.
+ * They are tuned by `npm run bench:accuracy`.
  */
 const PRIORS = {
   variance: { centre: 0, below: 1.5, above: 1.5 },

@@ -25,9 +25,17 @@ export const MAX_TRAINING_ROWS = 2000;
 /** Beyond one block, hyperparameters are fitted to a few blocks as though those were independent. */
 const MAX_BLOCK_ROWS = 400;
 const MAX_BLOCKS = 3;
-/** In nats. */
+/** Optimising stops once its steps gain less than this much log probability. */
 const TOLERANCE = 0.03;
 const MAX_WILD_PASSES = 5;
+
+/** A sample is wild when it lies this many deviations from what all the others predict. */
+const WILD_DEVIATIONS = 4;
+/**
+ * Among few samples, one gross miss inflates every deviation and so hides itself.
+ * It is wild too, if it is this many times the median miss.
+ */
+const WILD_MEDIANS = 5;
 
 /** Fits the hyperparameters by maximum a posteriori, and again if that shows some samples to be wild. */
 export function train(data: Dataset, { maxSteps, trustsAll }: TrainingOptions): TrainedProcess {
@@ -40,7 +48,7 @@ export function train(data: Dataset, { maxSteps, trustsAll }: TrainingOptions): 
   let { noises } = data;
   let check = checkWith(noises);
   for (let pass = 0; pass < MAX_WILD_PASSES && !trustsAll; pass++) {
-    const raised = distrustWildest({ ...data, noises }, check);
+    const raised = raiseNoiseOfWildest({ ...data, noises }, check);
     if (!raised) break;
     noises = raised;
     check = checkWith(noises);
@@ -76,24 +84,16 @@ function optimise(
   return Array.from(minimise(objective, layout.mostLikely(), { maxSteps, tolerance: TOLERANCE }));
 }
 
-/** A sample is wild when it lies this many deviations from what all the others predict. */
-const WILD_DEVIATIONS = 4;
-/**
- * Among few samples, one gross miss inflates every deviation and so hides itself.
- * It is wild too, if it is this many times the median miss.
- */
-const WILD_MEDIANS = 5;
-
 /**
  * Gives the wildest samples the noise that explains them, or undefined when none is wild.
  * The less wild wait for the next pass, since a wild sample makes its neighbours look wild too.
  */
-export function distrustWildest(
-  { noises, grossMiss = Number.POSITIVE_INFINITY }: Dataset,
+function raiseNoiseOfWildest(
+  { noises, grossError = Number.POSITIVE_INFINITY }: Dataset,
   { residuals, variances }: LeaveOneOut,
 ): number[] | undefined {
   const misses = residuals.map(Math.abs);
-  const grossLimit = Math.max(grossMiss, WILD_MEDIANS * median(misses));
+  const grossLimit = Math.max(grossError, WILD_MEDIANS * median(misses));
   const distances = misses.map((miss, row) => {
     const distance = miss / Math.sqrt(variances[row]);
     return distance >= WILD_DEVIATIONS || (miss >= grossLimit && distance > 2) ? distance : 0;

@@ -65,7 +65,7 @@ class TreeGrower {
     centre: number,
     gainToBeat: number,
   ): { split: Split; gain: number } | undefined {
-    const { lows, highs, counts, sums } = this.tally(column, members, centre);
+    const { lows, highs, counts, sums } = this.fillBins(column, members, centre);
     const isOrdered = this.data.columns[column].kind === 'number';
     let [bestBin, bestGain, count, total] = [-1, gainToBeat, 0, 0];
     for (let bin = 0; bin < counts.length; bin++) {
@@ -83,7 +83,7 @@ class TreeGrower {
     return { split: { column, atMost: (highs[bestBin] + lows[next]) / 2 }, gain: bestGain };
   }
 
-  private tally(column: number, members: readonly number[], centre: number): Bins {
+  private fillBins(column: number, members: readonly number[], centre: number): Bins {
     const { ofRow, counts, sums } = this.bins[column];
     for (let bin = 0; bin < counts.length; bin++) counts[bin] = sums[bin] = 0;
     for (const member of members) {

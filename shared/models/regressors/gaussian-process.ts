@@ -5,6 +5,10 @@ import { MAX_TRAINING_ROWS, train } from '../gaussian-process/train';
 import type { Regressor } from './regressor';
 import { aNumber, dependent, listOf, objectWith } from './shape';
 
+/**
+ * The most L-BFGS steps for a fit that is kept. A fit that is only scored takes fewer, since there is one for each
+ * fold.
+ */
 const FIT_STEPS = 50;
 const TRIAL_STEPS = 14;
 

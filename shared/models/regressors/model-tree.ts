@@ -24,7 +24,7 @@ export interface BoundedLine {
   readonly high: number;
 }
 
-/** As a fraction of the range of a region's values. */
+/** How far a line may go beyond its region's values, as a fraction of their range. */
 const REACH = 0.25;
 
 /** The paper's model: a fresh tree by Equation 1, with a line in each region. */

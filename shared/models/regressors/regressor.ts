@@ -26,7 +26,7 @@ export interface Regressor<Learned = unknown> {
   readonly shape: Shape;
 }
 
-/** A fitted that cannot tell gets a total of 1, half of each kind, which cross-validation then scales to its error. */
+/** A regressor with no uncertainty of its own gets a variance of 1 in all, which cross-validation then scales. */
 export function uncertaintiesOf(fitted: FittedRegressor, rows: readonly Row[]): Uncertainty[] {
   return fitted.uncertainties?.(rows) ?? rows.map(() => ({ variance: 0.5, noise: 0.5 }));
 }

@@ -60,7 +60,9 @@ export interface PartitionLimits {
 }
 
 const MAX_DEPTH = 24;
+/** The most thresholds of one dimension that are tried, since each takes two least-squares fits. */
 const MAX_THRESHOLDS = 32;
+/** A split must raise the score by more than rounding could. */
 const MIN_GAIN = 1e-6;
 
 /** Algorithm 2: splits each region of `tree` where Equation 1 scores best, and again, down to `maxDepth`. */

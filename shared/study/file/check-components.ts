@@ -1,6 +1,7 @@
 import { suggest } from '../../text/suggest';
 import { HOST_CAPABILITIES } from '../hosts/kinds';
 import type { Mistake } from '../mistake';
+import { mistakeIf, type Path } from '../mistake';
 import { nodeName, parentsOf, type StepNode, stepGraphOf } from '../step-graph';
 import type { Component, OutputReference, Step, StepReference, Study } from '../study';
 
@@ -33,23 +34,17 @@ function checkMeasured(components: readonly Component[]): Mistake[] {
 }
 
 function checkIds({ name, steps }: Component): Mistake[] {
-  return steps.flatMap(({ id }, index) =>
-    steps.findIndex((step) => step.id === id) < index
-      ? [
-          {
-            path: ['components', name, 'steps', index, 'id'],
-            message: `"${id}" is the id of an earlier step. Rename one`,
-          },
-        ]
-      : [],
-  );
+  return steps.flatMap(({ id }, index) => {
+    const isRepeated = steps.findIndex((step) => step.id === id) < index;
+    const path = ['components', name, 'steps', index, 'id'];
+    return mistakeIf(isRepeated, path, `"${id}" is the id of an earlier step. Rename one`);
+  });
 }
 
 function checkHost({ name, host }: Component, { hosts }: Study): Mistake[] {
   if (Object.hasOwn(hosts, host)) return [];
-  return [
-    { path: ['components', name, 'host'], message: `there is no host "${host}". ${suggest(host, Object.keys(hosts))}` },
-  ];
+  const message = `there is no host "${host}". ${suggest(host, Object.keys(hosts))}`;
+  return [{ path: ['components', name, 'host'], message }];
 }
 
 function checkVariables({ name, steps }: Component, { space, secrets }: Study): Mistake[] {
@@ -58,14 +53,10 @@ function checkVariables({ name, steps }: Component, { space, secrets }: Study): 
     const path = ['components', name, 'steps', index];
     const mistakes = Object.entries({ ports, inputs: Object.keys(inputs), env: Object.keys(env) }).flatMap(
       ([key, variables]) =>
-        variables
-          .filter((variable) => given.includes(variable))
-          .map(
-            (variable): Mistake => ({
-              path: [...path, key],
-              message: `"${variable}" would hide the dimension or secret of that name. Rename one`,
-            }),
-          ),
+        variables.flatMap((variable) => {
+          const message = `"${variable}" would hide the dimension or secret of that name. Rename one`;
+          return mistakeIf(given.includes(variable), [...path, key], message);
+        }),
     );
     const port = ready?.kind === 'run' ? undefined : ready?.port;
     const known = steps.slice(0, index + 1).flatMap((step) => step.ports);
@@ -75,17 +66,10 @@ function checkVariables({ name, steps }: Component, { space, secrets }: Study): 
   });
 }
 
-export interface StepProblem {
-  /** Into the study file, from `components`. */
-  readonly path: (string | number)[];
-  readonly message: string;
-}
-
 type StepGraph = ReadonlyMap<string, StepNode>;
-type Application = Pick<Study, 'components' | 'hosts' | 'parallel'>;
 
 /** Unknown steps and outputs, cycles, and snapshots that would undo a neighbour's work. */
-export function checkSteps(study: Application): StepProblem[] {
+function checkSteps(study: Study): Mistake[] {
   const graph = stepGraphOf(study.components);
   return [
     ...[...graph.values()].flatMap((node) => checkReferences(graph, node)),
@@ -94,11 +78,11 @@ export function checkSteps(study: Application): StepProblem[] {
   ];
 }
 
-function pathOf({ component, step }: StepNode): (string | number)[] {
+function pathOf({ component, step }: StepNode): Path {
   return ['components', component.name, 'steps', component.steps.indexOf(step)];
 }
 
-function referencesOf(node: StepNode): { path: (string | number)[]; reference: StepReference | OutputReference }[] {
+function referencesOf(node: StepNode): { path: Path; reference: StepReference | OutputReference }[] {
   const { needs, inputs } = node.step;
   return [
     ...needs.map((reference, index) => ({ path: [...pathOf(node), 'needs', index], reference })),
@@ -106,7 +90,7 @@ function referencesOf(node: StepNode): { path: (string | number)[]; reference: S
   ];
 }
 
-function checkReferences(graph: StepGraph, node: StepNode): StepProblem[] {
+function checkReferences(graph: StepGraph, node: StepNode): Mistake[] {
   return referencesOf(node).flatMap(({ path, reference }) => {
     const name = nodeName(reference);
     const source = graph.get(name);
@@ -119,21 +103,21 @@ function checkReferences(graph: StepGraph, node: StepNode): StepProblem[] {
   });
 }
 
-function checkCycles(graph: StepGraph): StepProblem[] {
-  const problems: StepProblem[] = [];
+function checkCycles(graph: StepGraph): Mistake[] {
+  const mistakes: Mistake[] = [];
   const visited = new Set<StepNode>();
   const visit = (node: StepNode, trail: readonly StepNode[]): void => {
-    if (trail.includes(node)) problems.push(cycleProblem(trail.slice(trail.indexOf(node))));
+    if (trail.includes(node)) mistakes.push(cycleMistake(trail.slice(trail.indexOf(node))));
     if (visited.has(node)) return;
     visited.add(node);
     for (const parent of parentsOf(graph, node)) visit(parent, [...trail, node]);
   };
   for (const node of graph.values()) visit(node, []);
-  return problems;
+  return mistakes;
 }
 
 /** Each node of `cycle` waits for the next. The order of steps alone makes no cycle, so a reference is part of it. */
-function cycleProblem(cycle: readonly StepNode[]): StepProblem {
+function cycleMistake(cycle: readonly StepNode[]): Mistake {
   const [{ path }] = cycle.flatMap((node, index) =>
     referencesOf(node).filter(({ reference }) => nodeName(reference) === cycle[(index + 1) % cycle.length].name),
   );
@@ -142,7 +126,7 @@ function cycleProblem(cycle: readonly StepNode[]): StepProblem {
   return { path, message: `the steps form a cycle: ${chain}. Remove one of these needs or inputs, or reorder steps.` };
 }
 
-function checkSharedSnapshots({ components, hosts, parallel }: Application): StepProblem[] {
+function checkSharedSnapshots({ components, hosts, parallel }: Study): Mistake[] {
   const outside = components
     .filter((component) => HOST_CAPABILITIES[hosts[component.host]?.kind]?.sharesWorkerFiles)
     .flatMap((component) => (component.snapshot || []).map((folder, index) => ({ component, folder, index })))
@@ -176,7 +160,7 @@ const WRITES_NO_OUTPUT = new RegExp(`^(?:#.*|(?:true|:|echo|sleep|mkdir|touch|cd
  * Every output that the step can have, its ports included. Undefined unless its script is plain enough to be sure,
  * since any program that it calls may write to SONDE_OUTPUT.
  */
-export function knownOutputs({ command, ports, ready }: Step): string[] | undefined {
+function knownOutputs({ command, ports, ready }: Step): string[] | undefined {
   if (typeof command !== 'string' || ready?.kind === 'run') return undefined;
   const outputs = [...ports];
   for (const line of command.split(/\n|;|&&/).map((part) => part.trim())) {

@@ -1,37 +1,34 @@
 import { messageOf } from '../../errors';
 import type { Mistake, Path } from '../mistake';
+import { mistakeIf } from '../mistake';
 import type { Metric, Study } from '../study';
 
-function when(isWrong: boolean, path: Path, message: string): Mistake[] {
-  return isWrong ? [{ path, message }] : [];
-}
-
-/** Mistakes between the budget and what draws on it. */
+/** Checks the budget against the settings that spend it. */
 export function checkBudget({ budget, include, goal, cost, sampler }: Study): Mistake[] {
   const verify = goal?.verify ?? 0;
   const { weights } = sampler;
   return [
-    ...when(
+    ...mistakeIf(
       include.length > budget.deployments,
       ['include'],
       `lists ${include.length} configurations, but the budget is ${budget.deployments}. Raise it`,
     ),
-    ...when(
+    ...mistakeIf(
       verify >= budget.deployments,
       ['goal', 'verify'],
       `leaves none of the budget of ${budget.deployments} to explore with. Lower it`,
     ),
-    ...when(
+    ...mistakeIf(
       budget.cost !== undefined && cost === undefined,
       ['budget', 'cost'],
       'needs an hourly cost to count against. Add cost: to the study',
     ),
-    ...when(
+    ...mistakeIf(
       weights.cost > 0 && cost === undefined,
       ['sampler', 'weights', 'cost'],
       'needs an hourly cost to weigh. Add cost: to the study',
     ),
-    ...when(weights.error + weights.size === 0, ['sampler', 'weights'], 'needs error or size above zero'),
+    ...mistakeIf(weights.error + weights.size === 0, ['sampler', 'weights'], 'needs error or size above zero'),
   ];
 }
 
@@ -40,19 +37,19 @@ export function checkNames({ space, metrics, cost, env, secrets }: Study): Mista
   const dimensions = space.dimensions.map(({ name }) => name);
   const taken = [...dimensions, 'status', ...(cost === undefined ? [] : ['cost'])];
   return [
-    ...when(
+    ...mistakeIf(
       cost !== undefined && dimensions.includes('cost'),
       ['space', 'cost'],
       'has the name of the hourly cost. Rename it',
     ),
     ...metrics.flatMap(({ name }) =>
-      when(taken.includes(name), ['metrics', name], 'has the name of a dimension or of another column. Rename it'),
+      mistakeIf(taken.includes(name), ['metrics', name], 'has the name of a dimension or of another column. Rename it'),
     ),
     ...Object.keys(env).flatMap((name) =>
-      when(dimensions.includes(name), ['env', name], 'would hide the dimension of that name. Rename one'),
+      mistakeIf(dimensions.includes(name), ['env', name], 'would hide the dimension of that name. Rename one'),
     ),
     ...secrets.flatMap((name, index) =>
-      when(
+      mistakeIf(
         dimensions.includes(name) || Object.hasOwn(env, name),
         ['secrets', index],
         `"${name}" is also set by the study itself. Keep one`,
@@ -63,12 +60,12 @@ export function checkNames({ space, metrics, cost, env, secrets }: Study): Mista
 
 export function checkMetric({ name, min, max, regex }: Metric): Mistake[] {
   return [
-    ...when(
+    ...mistakeIf(
       min !== undefined && max !== undefined && min > max,
       ['metrics', name],
       `has min ${min} above max ${max}. Swap them`,
     ),
-    ...when(
+    ...mistakeIf(
       name === 'wall_s' && regex !== undefined,
       ['metrics', name, 'regex'],
       'cannot apply to wall_s, which Sonde times. Use another name',
@@ -81,7 +78,7 @@ function checkRegex(regex: string, path: Path): Mistake[] {
   try {
     // The empty first choice always matches, which shows the number of groups without running the user's pattern.
     const groups = (new RegExp(`|${new RegExp(regex).source}`).exec('') as RegExpExecArray).length - 1;
-    return when(groups === 0, path, 'needs brackets around the value, as in "tps = ([0-9.]+)"');
+    return mistakeIf(groups === 0, path, 'needs brackets around the value, as in "tps = ([0-9.]+)"');
   } catch (error) {
     return [{ path, message: messageOf(error) }];
   }
@@ -89,7 +86,7 @@ function checkRegex(regex: string, path: Path): Mistake[] {
 
 export function checkFiles({ files = [] }: Study): Mistake[] {
   return files.flatMap((file, index) =>
-    when(
+    mistakeIf(
       file.startsWith('/') || file.split('/').includes('..'),
       ['files', index],
       `must be inside the study's folder, and "${file}" is not`,

@@ -2,14 +2,13 @@ import { InputError } from '../../errors';
 import { LIMITS } from '../../limits';
 import { Random } from '../../numerics/random';
 import { wholeBox } from '../../space/box';
-import { checkConfiguration } from '../../space/check-configuration';
+import { checkConfiguration, describeUnknownDimension } from '../../space/check-configuration';
 import { checkExpression, type ValueType, vocabularyOf } from '../../space/check-expression';
 import { type Configuration, configurationKey, describeConfiguration } from '../../space/dimension';
 import { evaluateNumber, parseExpression } from '../../space/expression';
 import { conditionRules, constraintRule } from '../../space/rules';
 import { EFFORT, isRefuted } from '../../space/search';
 import { Space, type SpaceDefinition } from '../../space/space';
-import { suggest } from '../../text/suggest';
 import { fieldsOf } from '../hosts/fields';
 import { layOut } from '../layout';
 import { type Mistake, mistakesOf, type Path } from '../mistake';
@@ -28,7 +27,7 @@ interface Quantity {
   readonly allows: (value: number) => boolean;
 }
 
-/** Mistakes of the space, and of all that is written over its dimensions. */
+/** Checks the space, and every expression and configuration that names its dimensions. */
 export function checkSpace(study: Study): Mistake[] {
   const { dimensions, constraints } = study.space;
   if (dimensions.length === 0 || dimensions.length > LIMITS.dimensions) {
@@ -39,22 +38,23 @@ export function checkSpace(study: Study): Mistake[] {
   const vocabulary = vocabularyOf(dimensions);
   const typed = (path: Path, source: string, type: ValueType): Mistake[] =>
     mistakesOf(path, () => checkExpression(source, vocabulary, type));
-  const unreadable = [
+  const badExpressions = [
     ...dimensions.flatMap(({ name, when }) =>
       when === undefined ? [] : typed(['space', name, 'when'], when, 'condition'),
     ),
     ...constraints.flatMap((constraint, index) => typed(['constraints', index], constraint, 'condition')),
   ];
-  const { mistakes: unusable, trials } = unreadable.length > 0 ? { mistakes: unreadable, trials: [] } : trySpace(study);
-  const senseless = quantitiesOf(study).flatMap((quantity) => {
+  const { mistakes: badSpace, trials } =
+    badExpressions.length > 0 ? { mistakes: badExpressions, trials: [] } : trySpace(study);
+  const badQuantities = quantitiesOf(study).flatMap((quantity) => {
     const mistakes = typed(quantity.path, quantity.source, 'number');
     return mistakes.length > 0 ? mistakes : mistakesOf(quantity.path, () => tryQuantity(quantity, trials));
   });
   return [
-    ...unusable,
-    ...(senseless.length > 0 ? senseless : mistakesOf(['components'], () => tryLayouts(study, trials))),
+    ...badSpace,
+    ...(badQuantities.length > 0 ? badQuantities : mistakesOf(['components'], () => tryLayouts(study, trials))),
     ...checkHostText(study),
-    ...(unreadable.length > 0 ? [] : checkIncluded(study)),
+    ...(badExpressions.length > 0 ? [] : checkIncluded(study)),
   ];
 }
 
@@ -68,7 +68,7 @@ function trySpace({ space: definition, include }: Study): { mistakes: Mistake[];
     isEmpty = trials.length === 0 && space.size().isExact;
   });
   if (cycle.length > 0 || trials.length > 0) return { mistakes: cycle, trials };
-  if (isEmpty) return { mistakes: blame(definition), trials };
+  if (isEmpty) return { mistakes: explainEmptySpace(definition), trials };
   const message =
     'could not tell whether any configuration meets these, since the search reached its limit. ' +
     'List one that does under "include", or narrow the ranges';
@@ -76,7 +76,7 @@ function trySpace({ space: definition, include }: Study): { mistakes: Mistake[];
 }
 
 /** Of a space that is proved empty: the constraints that nothing meets alone, or else a few that clash. */
-function blame({ dimensions, constraints }: SpaceDefinition): Mistake[] {
+function explainEmptySpace({ dimensions, constraints }: SpaceDefinition): Mistake[] {
   const conditions = conditionRules(dimensions);
   const all = constraints.map((source, index) => ({ source, index, rule: constraintRule(dimensions, source) }));
   const suspects = all.slice(0, MOST_SUSPECTS);
@@ -136,7 +136,7 @@ function checkHostText({ hosts, space }: Study): Mistake[] {
   const names = space.dimensions.map(({ name }) => name);
   return fieldsOf(hosts, ['hosts']).flatMap(({ path, field }) =>
     'from' in field && !names.includes(field.from)
-      ? [{ path, message: `there is no dimension "${field.from}". ${suggest(field.from, names)}` }]
+      ? [{ path, message: describeUnknownDimension(field.from, space.dimensions) }]
       : [],
   );
 }

@@ -15,6 +15,11 @@ const MOST_VERIFIED_BY_DEFAULT = 6;
 /** One deployment in this many is kept to verify a goal that does not say. */
 const BUDGET_PER_VERIFICATION = 6;
 
+/** The name of the component that `run:` and `steps:` stand for. */
+const ONLY_COMPONENT = 'main';
+const DEFAULT_RETRY = { attempts: 3, transient_attempts: 10, backoff: 1000 };
+const DEFAULT_READY_TIMEOUT_MS = 60_000;
+
 /** Shorthands written out and defaults filled in. */
 export function expand(file: StudyFile, defaultName: string): Study {
   const budget = expandBudget(file.budget);
@@ -95,12 +100,7 @@ function expandTelemetry(telemetry: StudyFile['telemetry']): Study['telemetry'] 
   };
 }
 
-/** The name of the component that `run:` and `steps:` stand for. */
-const ONLY_COMPONENT = 'main';
-const DEFAULT_RETRY = { attempts: 3, transient_attempts: 10, backoff: 1000 };
-const DEFAULT_READY_TIMEOUT_MS = 60_000;
-
-export function expandComponents(file: StudyFile): Component[] {
+function expandComponents(file: StudyFile): Component[] {
   const written = Object.entries(writtenComponents(file));
   const ending = written.flatMap(([, { steps }]) => steps).filter((step) => step.run !== undefined);
   // Where only one step ever ends, there is no doubt about which is measured.

@@ -16,7 +16,7 @@ const APPLICATION_KEYS = ['run', 'steps', 'components'];
 /** Checks of the world outside the study, such as its secrets, whose mistakes are reported with the rest. */
 export type OuterCheck = (study: Study) => Mistake[];
 
-/** The checks beyond the schema. Each is skipped when a key that it needs was refused, since it would only echo that. */
+/** The checks beyond the schema. Each is skipped when a key that it needs was refused, since it would only repeat that. */
 const CHECKS: readonly { readonly needs: readonly string[]; readonly check: (study: Study) => Mistake[] }[] = [
   { needs: ['space'], check: checkSpace },
   { needs: ['space'], check: checkConfigurationSize },
@@ -35,7 +35,7 @@ const CHECKS: readonly { readonly needs: readonly string[]; readonly check: (stu
 
 /** Parses what a study file would hold. Throws an InputError with every mistake. */
 export function parseStudy(written: unknown, outerCheck?: OuterCheck): Study {
-  const { study, mistakes } = examine(written, 'study', outerCheck);
+  const { study, mistakes } = checkStudy(written, 'study', outerCheck);
   if (study) return study;
   throw new InputError(mistakes.map(describeMistake));
 }
@@ -43,7 +43,7 @@ export function parseStudy(written: unknown, outerCheck?: OuterCheck): Study {
 /** Parses YAML or JSON. Throws an InputError with every mistake, each with its line. */
 export function parseStudyText(text: string, fileName: string, outerCheck?: OuterCheck): Study {
   const { value, lineOf } = readYaml(text, fileName);
-  const { study, mistakes } = examine(value, nameFromPath(fileName), outerCheck);
+  const { study, mistakes } = checkStudy(value, nameFromPath(fileName), outerCheck);
   if (study) return study;
   const located = mistakes
     .map((mistake) => ({ line: lineOf(mistake.path), mistake }))
@@ -58,7 +58,7 @@ function nameFromPath(fileName: string): string {
   return stem === 'study' && /\w/.test(folder ?? '') ? folder : stem;
 }
 
-function examine(
+function checkStudy(
   written: unknown,
   defaultName: string,
   outerCheck?: OuterCheck,
@@ -75,12 +75,12 @@ function examine(
   const refused = [...checkWith(studyFileSchema, keys).mistakes, ...checkApplicationKeys(keys)];
   const { file, lostKeys, lostDimensions } = dropInvalidKeys(keys, refused);
   const study = expand(file, defaultName);
-  const isEcho = ({ path, message }: Mistake): boolean =>
+  const followsFromLostDimension = ({ path, message }: Mistake): boolean =>
     lostDimensions.some((name) => String(path) === 'space' || message.split(/\W+/).includes(name));
   const found = [
     ...CHECKS.filter(({ needs }) => !needs.some((key) => lostKeys.has(key))).flatMap(({ check }) => check(study)),
     ...(outerCheck?.(study) ?? []),
-  ].filter((mistake) => !isEcho(mistake));
+  ].filter((mistake) => !followsFromLostDimension(mistake));
   const mistakes = [...refused, ...found.map(({ path, message }) => ({ path: asWritten(path, keys), message }))];
   return mistakes.length > 0 ? { mistakes } : { study, mistakes };
 }
@@ -99,7 +99,7 @@ function asWritten(path: Path, keys: Readonly<Record<string, unknown>>): Path {
   return 'steps' in keys ? ['steps', ...path.slice(3)] : ['run'];
 }
 
-export interface ValidPart {
+interface ValidPart {
   readonly file: StudyFile;
   /** Top-level keys that were left out whole. */
   readonly lostKeys: ReadonlySet<unknown>;
@@ -108,7 +108,7 @@ export interface ValidPart {
 }
 
 /** The study less the parts that the schema refused, so that the rest can be checked in the same pass. */
-export function dropInvalidKeys(written: Readonly<Record<string, unknown>>, mistakes: readonly Mistake[]): ValidPart {
+function dropInvalidKeys(written: Readonly<Record<string, unknown>>, mistakes: readonly Mistake[]): ValidPart {
   const isOfDimension = ({ path }: Mistake): boolean => path[0] === 'space' && path.length > 1;
   const lostDimensions = mistakes.filter(isOfDimension).map(({ path }) => String(path[1]));
   const lostKeys = new Set<unknown>(mistakes.filter((mistake) => !isOfDimension(mistake)).map(({ path }) => path[0]));

@@ -135,8 +135,8 @@ function offsetOf(node: unknown, [key, ...rest]: Path, reached = 0): number {
   return isNode(item) ? offsetOf(item, rest, item.range?.[0]) : reached;
 }
 
-/** A mistake of the pen, and the offset of the text where it is. */
-export interface YamlMistake {
+/** A mistake in the text itself, and the offset where it is. */
+interface YamlMistake {
   readonly offset: number;
   readonly message: string;
 }
@@ -154,7 +154,7 @@ const PASTED = [
 ];
 
 /** The one cause behind a run of syntax errors, when it is a known one. */
-export function pastingMistake(source: string): YamlMistake | undefined {
+function pastingMistake(source: string): YamlMistake | undefined {
   for (const { pattern, message } of PASTED) {
     const match = pattern.exec(source);
     if (match) return { offset: match.index + match[0].length - 1, message };
@@ -163,7 +163,7 @@ export function pastingMistake(source: string): YamlMistake | undefined {
 }
 
 /** YAML reads `[0,5, 1,25]` as four numbers, and a `//` comment in JSON as part of a key, without complaint. */
-export function silentMistake(document: Document, source: string): YamlMistake | undefined {
+function silentMistake(document: Document, source: string): YamlMistake | undefined {
   let mistake: YamlMistake | undefined;
   visit(document, {
     Pair(_, { key }) {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { numberField, type Resolved, secretField, textField } from './fields';
 
-export const localHost = z.strictObject({
+const localHost = z.strictObject({
   kind: z.literal('local'),
   cpus: numberField.optional().describe('How many processors each replica may use'),
   memory_mb: numberField.optional().describe('How much memory each replica may use'),
@@ -37,7 +37,7 @@ const machine = z
 const workerPath = z.string().regex(/^~?\//, 'must start with / or ~/, since it is read on the worker').optional();
 
 /** How to log in, for every kind of host that is reached over SSH. */
-export const loginFields = {
+const loginFields = {
   user: z.string().min(1).optional().describe("The user to log in as; by default the worker's own"),
   port: z.int().min(1).max(HIGHEST_PORT).optional().describe('The SSH port; 22 by default'),
   key_file: workerPath.describe('A private key on the worker; by default the agent, then the usual keys in ~/.ssh'),
@@ -46,20 +46,20 @@ export const loginFields = {
   jump: machine.optional().describe('A host to connect through, as [USER@]HOST[:PORT]'),
 };
 
-export const folderField = z
+const folderField = z
   .string()
   .startsWith('/', 'must be an absolute path')
   .optional()
   .describe('Where on the host each replica gets a folder of its own; /var/tmp by default');
 
-export const sshHost = z.strictObject({
+const sshHost = z.strictObject({
   kind: z.literal('ssh'),
   machines: z.array(machine).min(1).describe('The pool, each as [USER@]HOST[:PORT]. A replica has a machine to itself'),
   ...loginFields,
   folder: folderField,
 });
 
-export const dockerHost = z.strictObject({
+const dockerHost = z.strictObject({
   kind: z.literal('docker'),
   image: textField.describe('The image, which is pulled if the engine lacks it. It needs a shell and the usual tools'),
   cpus: numberField.optional().describe('How many processors each container may use; it may be a fraction'),
@@ -85,7 +85,7 @@ export const dockerHost = z.strictObject({
 
 const text = z.string().min(1).optional();
 
-export const openstackHost = z
+const openstackHost = z
   .strictObject({
     kind: z.literal('openstack'),
     cloud: text.describe("An entry of the worker's clouds.yaml; by default OS_CLOUD, or else the OS_* variables"),
@@ -124,7 +124,7 @@ export const openstackHost = z
 
 const script = z.string().min(1);
 
-export const scriptHost = z.strictObject({
+const scriptHost = z.strictObject({
   kind: z.literal('script'),
   create: script.describe('Makes the host named $SONDE_HOST unless it exists, and appends address=… to $SONDE_OUTPUT'),
   exec: script.describe('Starts `sh` on the host, joined to its own standard input and output'),
