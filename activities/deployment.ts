@@ -1,81 +1,132 @@
+import { ApplicationFailure, activityInfo, log } from '@temporalio/activity';
 import type { ChildDeploymentInput, DeploymentResult, KeptDeployment } from '../shared/contracts/deployment';
-import type {
-  DeploymentOrder,
-  DeploymentOutcome,
-  Launch,
-  LaunchEnding,
-  LaunchPlan,
-  TeardownProgress,
+import { decide } from '../shared/deployment/failure-policy';
+import {
+  type DeploymentOrder,
+  type DeploymentOutcome,
+  endingFor,
+  type Launch,
+  type LaunchEnding,
+  type LaunchPlan,
+  stepName,
+  type TeardownProgress,
 } from '../shared/deployment/launch';
-import { stepName } from '../shared/deployment/names';
-import { asActivity } from './activity';
-import type { Dependencies } from './dependencies';
-import { createHost } from './deployment/create-host';
-import { destroyResources } from './deployment/destroy';
-import { findAbandoned } from './deployment/find-abandoned';
+import type { FailureType } from '../shared/errors';
+import type { Step } from '../shared/study/study';
+import { type ActivityDependencies, asActivity, callingWorkflow } from './activity';
+import { DelayReports } from './delays';
+import { createHost, faultOf, openDeployment, planLaunch, requireSameFiles } from './deployment/launch';
 import { LaunchContext } from './deployment/launch-context';
-import { openDeployment } from './deployment/open-deployment';
-import { planLaunch } from './deployment/plan-launch';
 import { abandonDeployment, describeKept, recordSample } from './deployment/results';
-import { requireSameFiles, runStep } from './deployment/run-step';
 import { RunningWork } from './deployment/running-work';
-import { toFailure } from './deployment/to-failure';
+import { runStep } from './deployment/step';
+import { destroyResources } from './deployment/teardown';
 
-/** The activities of `deployment` and `cleanup`. Each may run twice. */
+/** The activities of the `deployment` workflow. Each may run twice. */
 export interface DeploymentActivities {
   /** Checks the input of a deployment that was started alone, and stores its study. */
   openDeployment(input: unknown): Promise<ChildDeploymentInput>;
-  planLaunch(order: DeploymentOrder, launchId: string): Promise<LaunchPlan>;
+  /** `previous` is how the launch before this one ended. */
+  planLaunch(order: DeploymentOrder, launchId: string, previous?: LaunchEnding): Promise<LaunchPlan>;
   createHost(launch: Launch, replica: string): Promise<void>;
   runStep(launch: Launch, replica: string, stepId: string): Promise<void>;
   describeKept(launch: Launch, ending: LaunchEnding): Promise<KeptDeployment>;
   destroyResources(deploymentId: string, skipped: readonly string[]): Promise<TeardownProgress>;
   recordSample(order: DeploymentOrder, outcome: DeploymentOutcome): Promise<DeploymentResult>;
   abandonDeployment(order: DeploymentOrder, state: 'cancelled' | 'failed'): Promise<void>;
-  findAbandoned(input: unknown): Promise<string[]>;
 }
 
-export function createDeploymentActivities(deps: Dependencies): DeploymentActivities {
-  const running = new RunningWork();
+type TaskWork = (context: LaunchContext, signal: AbortSignal) => Promise<void>;
 
-  const onSite = (
+export function createDeploymentActivities(deps: ActivityDependencies): DeploymentActivities {
+  const running = new RunningWork(() => ApplicationFailure.retryable('a later attempt has taken over'));
+  const delays = new DelayReports(deps.client);
+
+  /** One attempt at creating a host or at running a step. */
+  function attempt(
     launch: Launch,
     task: string,
-    work: (context: LaunchContext, signal: AbortSignal) => Promise<void>,
-  ): Promise<void> =>
-    asActivity((cancelled) =>
-      running.replace(launch.deploymentId, task, async (replaced) => {
+    work: TaskWork,
+    stepOf?: (context: LaunchContext) => Step,
+  ): Promise<void> {
+    const report = (reason?: string): Promise<void> => delays.report(launch, task, reason && `${task} ${reason}`);
+    return asActivity((cancelled) =>
+      running.replace({ deploymentId: launch.deploymentId, task }, async (replaced) => {
         const signal = AbortSignal.any([cancelled, replaced]);
-        const context = await LaunchContext.load(deps, launch);
+        const context = await LaunchContext.load(deps, launch, (what) => void report(what && `is waiting for ${what}`));
         try {
           signal.throwIfAborted();
+          if (activityInfo().attempt > 1 && (await context.wasInterrupted(task)))
+            await report('is being retried: its worker was lost.');
           await work(context, signal);
+          await report();
         } catch (error) {
           signal.throwIfAborted();
-          throw await toFailure(context, task, error);
+          const failure = await failureOf(context, task, error, stepOf?.(context));
+          if (!failure.nonRetryable)
+            await report(`is being retried: ${failure.message.replace(task, 'it').replace(/^it: /, '')}`);
+          throw failure;
         }
       }),
     );
+  }
 
   return {
-    openDeployment: (input) => asActivity(() => openDeployment(deps, input)),
-    planLaunch: (order, launchId) => asActivity(() => planLaunch(deps, order, launchId)),
+    openDeployment: (input) => asActivity((signal) => openDeployment(deps, callingWorkflow(), input, signal)),
+
+    planLaunch: (order, launchId, previous) =>
+      asActivity(async () => {
+        const reason = previous?.failure?.message ?? 'its worker was lost.';
+        if (previous) await delays.report(order, undefined, `It is being deployed again: ${reason}`);
+        return planLaunch(deps, order, launchId);
+      }),
+
     createHost: (launch, replica) =>
-      onSite(launch, `creating ${replica}`, (context, signal) => createHost(context, context.replica(replica), signal)),
-    runStep: (launch, replica, stepId) =>
-      onSite(launch, stepName(replica, stepId), (context, signal) =>
-        runStep(context, context.task(context.replica(replica), stepId), signal).finally(() =>
-          requireSameFiles(context),
-        ),
+      attempt(launch, `creating ${replica}`, (context, signal) =>
+        createHost(context, context.replica(replica), signal),
       ),
+
+    runStep: (launch, replica, stepId) =>
+      attempt(
+        launch,
+        stepName(replica, stepId),
+        (context, signal) =>
+          runStep(context, context.task(context.replica(replica), stepId), signal).finally(() =>
+            requireSameFiles(context),
+          ),
+        (context) => context.task(context.replica(replica), stepId).step,
+      ),
+
     describeKept: (launch, ending) =>
       asActivity(async () => describeKept(await LaunchContext.load(deps, launch), ending)),
+
     destroyResources: (deploymentId, skipped) =>
       asActivity((signal) =>
-        running.replaceAll(deploymentId, () => destroyResources(deps, deploymentId, skipped, signal)),
+        running.replace({ deploymentId }, () => destroyResources(deps, deploymentId, skipped, signal)),
       ),
+
     recordSample: (order, outcome) => asActivity(() => recordSample(deps.store, order, outcome)),
+
     abandonDeployment: (order, state) => asActivity(() => abandonDeployment(deps.store, order, state)),
-    findAbandoned: (input) => asActivity(() => findAbandoned(deps, input)),
   };
+}
+
+/** Asks the failure policy, and says its decision in Temporal's terms: a retry is a retryable failure. */
+async function failureOf(
+  context: LaunchContext,
+  task: string,
+  error: unknown,
+  step?: Step,
+): Promise<ApplicationFailure> {
+  const { fault, counts } = await faultOf(context, task, error);
+  const { kind, failure, message } = fault;
+  const decision = decide(kind, counts, step?.retry);
+  log.info('A task of a deployment failed', { task, fault: kind, decision });
+  const type: FailureType = decision.action === 'redeploy' ? 'HostLost' : 'StepFailed';
+  if (decision.action === 'retry') {
+    const nextRetryDelay = decision.delayMs === undefined ? undefined : Math.max(1, decision.delayMs);
+    return ApplicationFailure.create({ type, message, nextRetryDelay });
+  }
+  const timeoutSeconds = kind === 'timeout' ? (step?.timeoutMs ?? 0) / 1000 : undefined;
+  return ApplicationFailure.nonRetryable(message, type, { ...endingFor(decision), failure, timeoutSeconds });
 }

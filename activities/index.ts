@@ -1,14 +1,25 @@
-import type { Dependencies } from './dependencies';
+import type { ActivityDependencies } from './activity';
+import { createCleanupActivities } from './cleanup';
 import { createDeploymentActivities } from './deployment';
 import { createNotifyActivities } from './notify';
 import { createPhasesActivities } from './phases';
 import { createStudyActivities } from './study';
 
-export function createActivities(dependencies: Dependencies): object {
+export type { StudySetup } from './study';
+
+/** Workflows import this type, and no code. */
+export type Activities = ReturnType<typeof createStudyActivities> &
+  ReturnType<typeof createDeploymentActivities> &
+  ReturnType<typeof createCleanupActivities> &
+  ReturnType<typeof createPhasesActivities> &
+  ReturnType<typeof createNotifyActivities>;
+
+export function createActivities(deps: ActivityDependencies): Activities {
   return {
-    ...createStudyActivities(dependencies),
-    ...createDeploymentActivities(dependencies),
-    ...createPhasesActivities(dependencies),
-    ...createNotifyActivities(dependencies),
+    ...createStudyActivities(deps),
+    ...createDeploymentActivities(deps),
+    ...createCleanupActivities(deps),
+    ...createPhasesActivities(deps),
+    ...createNotifyActivities(deps),
   };
 }

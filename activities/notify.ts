@@ -6,7 +6,7 @@ import type { FailureType } from '../shared/errors';
 import { messageOf } from '../shared/errors';
 import type { Webhook } from '../shared/study/study';
 import { asActivity } from './activity';
-import type { Dependencies } from './dependencies';
+import type { Dependencies } from './context/dependencies';
 import { loadAllowedStudy } from './study/stored';
 
 const TIMEOUT_MS = 15_000;

@@ -52,3 +52,15 @@ export type FailureType =
   | 'WorkerFailed'
   /** A webhook was not delivered. */
   | 'NotDelivered';
+
+/** What no retry can mend, and what stops a study. A workflow fails at once with its type. */
+export class FinalError extends Error {
+  override readonly name = 'FinalError';
+
+  constructor(
+    readonly type: FailureType,
+    message: string,
+  ) {
+    super(message);
+  }
+}

@@ -1,6 +1,6 @@
-import type { Dependencies } from '../activities/dependencies';
-import { destroyResources } from '../activities/deployment/destroy';
+import type { Dependencies } from '../activities/context/dependencies';
 import type { Undo } from '../activities/deployment/ledger';
+import { destroyResources } from '../activities/deployment/teardown';
 import type { Leak } from '../shared/contracts/deployment';
 
 const TIMEOUT_MS = 10 * 60_000;

@@ -2,10 +2,10 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { createActivities } from '../activities';
-import { Computer } from '../activities/compute/computer';
-import { QuietGate } from '../activities/compute/quiet-gate';
+import { MeasurementLock } from '../activities/compute/measurement-lock';
+import { ComputePool } from '../activities/compute/pool';
 import { createHostProviders } from '../activities/hosts/providers';
-import { describeLeak } from '../shared/deployment/describe-result';
+import { describeLeak } from '../shared/deployment/describe';
 import { claimWorkerQueue, isHomeGone, machineId } from './home/identity';
 import { installRuntime, type RuntimeSettings } from './runtime';
 import type { Session } from './session';
@@ -27,6 +27,9 @@ export interface RunningWorker {
 /** How long a session that closes waits for a worker that still runs. With no server, a worker may never stop. */
 const LAST_WAIT_MS = 3000;
 
+/** What a thread loads while the worker is still connecting, so that a study's first round need not wait for it. */
+const NEEDED_FIRST = ['../activities/study/read-study', '../shared/loop/plan-round'];
+
 const TUNING = {
   // Steps mostly wait for other processes, and a worker with no free slot would look like a lost host.
   maxConcurrentActivityTaskExecutions: 2000,
@@ -46,12 +49,15 @@ export async function startWorker(
   installRuntime(options);
   const connection = await NativeConnection.connect(temporal.connectionOptions);
   const ownQueue = claimWorkerQueue(home, taskQueue);
-  const quiet = new QuietGate();
-  const computer = new Computer(quiet);
+  const measurementLock = new MeasurementLock();
+  const pool = new ComputePool(
+    measurementLock,
+    NEEDED_FIRST.map((file) => require.resolve(file)),
+  );
   const context = { home, store, environment };
   const hosts = createHostProviders(context);
   const identity = { workerQueue: ownQueue.name, machine: machineId(home) };
-  const deps = { ...context, ...identity, client, hosts, computer, quiet, studiesFolder };
+  const deps = { ...context, ...identity, client, hosts, pool, measurementLock, studiesFolder };
   const activities = createActivities(deps);
 
   const common = { ...TUNING, connection, namespace: temporal.namespace, activities, shutdownGraceTime: graceMs };
@@ -64,7 +70,7 @@ export async function startWorker(
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
   };
   const stopped = Promise.allSettled(workers.map((worker) => worker.run().finally(shutDown))).then(async (endings) => {
-    await Promise.all([computer.close(), connection.close()]);
+    await Promise.all([pool.close(), connection.close()]);
     ownQueue.release();
     for (const ending of endings) if (ending.status === 'rejected') throw ending.reason;
   });

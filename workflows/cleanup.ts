@@ -1,11 +1,13 @@
+import { log } from '@temporalio/workflow';
+import type { Activities } from '../activities';
 import type { CleanupInput, CleanupResult, Leak } from '../shared/contracts/deployment';
 import type { Handover, TeardownProgress } from '../shared/deployment/launch';
-import { type HostActivities, onWorker } from './deployment-activities';
-import { isWorkerLost } from './deployment-ending';
+import { isWorkerLost, onWorker } from './proxies';
 
 const DEPLOYMENTS_AT_ONCE = 20;
 
-type Turn = Pick<Handover, 'leaksIfAway'> & { readonly worker: HostActivities };
+/** The worker that destroys next, and what is leaked if it stays away. */
+type NextWorker = Pick<Handover, 'leaksIfAway'> & { readonly worker: Activities };
 
 /** Destroys whatever the ledger still lists for deployments that have ended or been cancelled. */
 export async function cleanup(input: CleanupInput = {}): Promise<CleanupResult> {
@@ -24,23 +26,24 @@ export async function cleanup(input: CleanupInput = {}): Promise<CleanupResult> 
 export async function tearDown(
   deploymentId: string,
   knownLeaks: readonly Leak[] = [],
-  first: HostActivities = onWorker(undefined, deploymentId),
+  first: Activities = onWorker(undefined, deploymentId),
 ): Promise<CleanupResult> {
   const destroyed: Omit<Leak, 'reason'>[] = [];
   const leaks: Leak[] = [];
-  let turn: Turn | undefined = { worker: first, leaksIfAway: [] };
-  while (turn) {
+  let next: NextWorker | undefined = { worker: first, leaksIfAway: [] };
+  while (next) {
     const skipped = [...knownLeaks, ...leaks].map(({ resource }) => resource);
     try {
-      const progress: TeardownProgress = await turn.worker.destroyResources(deploymentId, skipped);
+      const progress: TeardownProgress = await next.worker.destroyResources(deploymentId, skipped);
       destroyed.push(...progress.destroyed);
       leaks.push(...progress.leaks);
-      turn = progress.handover && { ...progress.handover, worker: onWorker(progress.handover.worker, deploymentId) };
+      next = progress.handover && { ...progress.handover, worker: onWorker(progress.handover.worker, deploymentId) };
     } catch (error) {
       if (!isWorkerLost(error)) throw error;
-      leaks.push(...(turn?.leaksIfAway ?? []));
-      turn = { worker: onWorker(undefined, deploymentId), leaksIfAway: [] };
+      leaks.push(...(next?.leaksIfAway ?? []));
+      next = { worker: onWorker(undefined, deploymentId), leaksIfAway: [] };
     }
   }
+  if (leaks.length > 0) log.warn('Some resources could not be destroyed', { leaks });
   return { destroyed, leaks };
 }

@@ -1,12 +1,11 @@
-import { CancellationScope, isCancellation, proxyActivities, setCurrentDetails } from '@temporalio/workflow';
-import type { PhasesActivities } from '../activities/signatures';
+import { CancellationScope, isCancellation, setCurrentDetails } from '@temporalio/workflow';
 import type { PhasesInput, PhasesResult } from '../shared/contracts/phases';
 import { formatPercent } from '../shared/text/quantities';
 import { asCode } from '../shared/text/wording';
-import { COMPUTING, STORING } from './options';
+import { computing, storing } from './proxies';
 
-const { loadTraces, trainPhases } = proxyActivities<PhasesActivities>(COMPUTING);
-const { closePhases } = proxyActivities<PhasesActivities>(STORING);
+const { loadTraces, trainPhases } = computing;
+const { closePhases } = storing;
 
 /** Learns the phases of a study's telemetry, or of trace files. Training that is interrupted resumes from a checkpoint. */
 export async function phases(input: PhasesInput): Promise<PhasesResult> {

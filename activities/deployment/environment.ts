@@ -3,8 +3,8 @@ import type { Replica } from '../../shared/study/layout';
 import { nodeName } from '../../shared/study/step-graph';
 import type { OutputReference } from '../../shared/study/study';
 import { suggest } from '../../shared/text/suggest';
-import { StepFault } from './faults';
-import type { Records, StepRecord } from './journal';
+import { ScriptError } from './faults';
+import type { StepRecord, StepRecords } from './journal';
 import type { LaunchContext, Task } from './launch-context';
 
 /** Linux refuses to start a program with a variable longer than 128 KiB. */
@@ -13,7 +13,7 @@ const MAX_INPUT_BYTES = 120_000;
 export type Variables = Record<string, string>;
 
 /** What every script of the replica sees: the configuration, the study's `env` and secrets, and the ports so far. */
-export function replicaVariables(context: LaunchContext, replica: Replica, records: Records): Variables {
+export function replicaVariables(context: LaunchContext, replica: Replica, records: StepRecords): Variables {
   const { study, launch, deps } = context;
   return {
     ...study.env,
@@ -26,7 +26,7 @@ export function replicaVariables(context: LaunchContext, replica: Replica, recor
 }
 
 /** For the step's latest attempt in `records`. */
-export function stepVariables(context: LaunchContext, { name, replica, step }: Task, records: Records): Variables {
+export function stepVariables(context: LaunchContext, { name, replica, step }: Task, records: StepRecords): Variables {
   const inputs = Object.entries(step.inputs).map(([variable, source]) => [
     variable,
     readInput(context, source, records),
@@ -40,26 +40,26 @@ export function stepVariables(context: LaunchContext, { name, replica, step }: T
   };
 }
 
-export function portsOf(context: LaunchContext, replica: Replica, records: Records): Record<string, number> {
+export function portsOf(context: LaunchContext, replica: Replica, records: StepRecords): Record<string, number> {
   const own = context.tasksOf(replica).map(({ name }) => records.get(name));
   return Object.assign({}, ...own.map((record) => (record?.launch === context.launch.name ? record.ports : {})));
 }
 
 /** A line from each replica of the source, in replica order. */
-function readInput(context: LaunchContext, source: OutputReference, records: Records): string {
-  const stage = context.layout.stages.get(nodeName(source));
-  const lines = (stage ? context.tasksIn(stage) : []).map(({ name }) => {
+function readInput(context: LaunchContext, source: OutputReference, records: StepRecords): string {
+  const node = context.layout.stages.get(nodeName(source));
+  const lines = (node ? context.tasksIn(node) : []).map(({ name }) => {
     const outputs = outputsOf(context, records.get(name) as StepRecord);
     const value = outputs.get(source.output);
     if (value !== undefined) return value;
     const fix = outputs.size > 0 ? suggest(source.output, [...outputs.keys()]) : 'It wrote none to "$SONDE_OUTPUT".';
     const message = `needs the output "${source.output}", which ${name} did not write. ${fix}`;
-    throw new StepFault('unusable', context.secrets.mask(message));
+    throw new ScriptError('unusable', context.secrets.mask(message));
   });
   const value = lines.join('\n');
   if (Buffer.byteLength(value) <= MAX_INPUT_BYTES && !value.includes('\0')) return value;
   const limit = `holds text of up to ${MAX_INPUT_BYTES / 1000} kB`;
-  throw new StepFault('unusable', `cannot be given the output "${source.output}": an environment variable ${limit}`);
+  throw new ScriptError('unusable', `cannot be given the output "${source.output}": an environment variable ${limit}`);
 }
 
 function outputsOf({ secrets }: LaunchContext, { ports, outputs = [] }: StepRecord): Map<string, string> {

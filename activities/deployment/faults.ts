@@ -1,4 +1,5 @@
-import type { LaunchEnding } from '../../shared/deployment/launch';
+import pRetry from 'p-retry';
+import type { FaultKind } from '../../shared/deployment/failure-policy';
 import type { Failure } from '../../shared/study/sample';
 import { formatSeconds } from '../../shared/text/quantities';
 import type { JobResult } from '../hosts/host';
@@ -7,15 +8,21 @@ import type { JobResult } from '../hosts/host';
 const EX_TEMPFAIL = 75;
 const EX_CONFIG = 78;
 
-/**
- * `error` and `transient` are retried, each up to its own limit. The others end the deployment at once;
- * `unusable` is a metric or an input that cannot be used.
- */
-export type FaultKind = 'error' | 'transient' | 'infeasible' | 'timeout' | 'unusable';
+/** Something for the failure policy to decide on, described as a sample would record it. */
+export class Fault extends Error {
+  override readonly name = 'Fault';
+
+  constructor(
+    readonly kind: FaultKind,
+    readonly failure: Failure,
+  ) {
+    super(failure.message);
+  }
+}
 
 /** What a script did wrong. The message continues a sentence that starts with the step's name. */
-export class StepFault extends Error {
-  override readonly name = 'StepFault';
+export class ScriptError extends Error {
+  override readonly name = 'ScriptError';
 
   constructor(
     readonly kind: FaultKind,
@@ -33,41 +40,25 @@ export class StepFault extends Error {
   }
 }
 
-/** This launch can go no further. */
-export class LaunchEnded extends Error {
-  override readonly name = 'LaunchEnded';
-
-  constructor(readonly ending: LaunchEnding & { readonly failure: Failure }) {
-    super(ending.failure.message);
-  }
-}
-
-/** One attempt failed, and another should follow. */
-export class TryAgain extends Error {
-  override readonly name = 'TryAgain';
-
-  constructor(
-    message: string,
-    readonly delayMs: number,
-  ) {
-    super(message);
-  }
-}
-
-export function faultOfExit(exitStatus: number | undefined, isOutOfMemory = false): StepFault {
-  if (isOutOfMemory) return new StepFault('infeasible', 'ran out of memory and was killed', exitStatus);
-  if (exitStatus === undefined) return new StepFault('error', 'is no longer running');
+export function errorOfExit(exitStatus: number | undefined, isOutOfMemory = false): ScriptError {
+  if (isOutOfMemory) return new ScriptError('infeasible', 'ran out of memory and was killed', exitStatus);
+  if (exitStatus === undefined) return new ScriptError('error', 'is no longer running');
   const kind = exitStatus === EX_CONFIG ? 'infeasible' : exitStatus === EX_TEMPFAIL ? 'transient' : 'error';
-  return new StepFault(kind, `exited with status ${exitStatus}`, exitStatus);
+  return new ScriptError(kind, `exited with status ${exitStatus}`, exitStatus);
 }
 
 /** Undefined when the job succeeded. Only the measured step's timeout is a result; any other is an error. */
-export function faultOfJob(
+export function errorOfJob(
   { ending, exitStatus }: JobResult,
   { measure = false, timeoutMs = 0 }: { readonly measure?: boolean; readonly timeoutMs?: number },
-): StepFault | undefined {
+): ScriptError | undefined {
   if (ending === 'timeout') {
-    return new StepFault(measure ? 'timeout' : 'error', `passed its timeout of ${formatSeconds(timeoutMs / 1000)}`);
+    return new ScriptError(measure ? 'timeout' : 'error', `passed its timeout of ${formatSeconds(timeoutMs / 1000)}`);
   }
-  return ending === 'exited' && exitStatus === 0 ? undefined : faultOfExit(exitStatus, ending === 'out-of-memory');
+  return ending === 'exited' && exitStatus === 0 ? undefined : errorOfExit(exitStatus, ending === 'out-of-memory');
+}
+
+/** For the writes that follow a script: waiting a minute for a locked store is cheaper than running the script again. */
+export function despiteLocks(write: () => Promise<void>, signal: AbortSignal): Promise<void> {
+  return pRetry(write, { retries: 14, minTimeout: 500, factor: 1.3, maxTimeout: 7000, signal });
 }

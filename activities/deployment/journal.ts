@@ -1,7 +1,7 @@
+import type { FaultCounts, FaultKind } from '../../shared/deployment/failure-policy';
 import type { SealedText } from '../../shared/deployment/secrets';
 import type { TimelineEntry } from '../../shared/study/sample';
 import type { Store } from '../store/store';
-import type { FaultKind } from './faults';
 
 const PREFIX = 'journal/';
 const STEP_PREFIX = `${PREFIX}steps/`;
@@ -22,51 +22,67 @@ export interface StepRecord {
 }
 
 /** By the name of the step. */
-export type Records = Map<string, StepRecord>;
+export type StepRecords = Map<string, StepRecord>;
 
-/** A running deployment's working notes. They are in the store, so any worker can take over, and not in history. */
+/** A running deployment's working notes. They are in the store, so that any worker can take over, and not in history. */
 export class Journal {
   constructor(
     private readonly store: Store,
     private readonly deploymentId: string,
+    /** Whose host errors and source stamps are meant. */
+    private readonly launch = '',
   ) {}
 
-  step(name: string): Promise<StepRecord | undefined> {
-    return this.store.documents.get(this.deploymentId, STEP_PREFIX + name);
+  step(task: string): Promise<StepRecord | undefined> {
+    return this.get(`steps/${task}`);
   }
 
-  async steps(): Promise<Records> {
+  async steps(): Promise<StepRecords> {
     const documents = await this.store.documents.list<StepRecord>(this.deploymentId, STEP_PREFIX);
     return new Map([...documents].map(([key, record]) => [key.slice(STEP_PREFIX.length), record]));
   }
 
-  saveStep(name: string, record: StepRecord): Promise<void> {
-    return this.store.documents.put(this.deploymentId, STEP_PREFIX + name, record);
+  saveStep(task: string, record: StepRecord): Promise<void> {
+    return this.put(`steps/${task}`, record);
   }
 
-  /** Counts one more error of the infrastructure during `task`, and returns how many there have been. */
-  async countTrouble(launch: string, task: string, message: string): Promise<number> {
-    const key = `${PREFIX}trouble/${launch}/${task}`;
-    const count = ((await this.store.documents.get<number>(this.deploymentId, key)) ?? 0) + 1;
-    await this.store.documents.put(this.deploymentId, key, count);
-    await this.store.documents.put(this.deploymentId, `${PREFIX}last-trouble/${launch}/${task}`, message);
-    return count;
+  async addHostError(task: string, message: string): Promise<void> {
+    const { hostErrors = 0 } = await this.faultCounts(task);
+    await this.put(`trouble/${this.launch}/${task}`, hostErrors + 1);
+    await this.put(`last-trouble/${this.launch}/${task}`, message);
   }
 
-  lastTrouble(launch: string, task: string): Promise<string | undefined> {
-    return this.store.documents.get(this.deploymentId, `${PREFIX}last-trouble/${launch}/${task}`);
+  lastHostError(task: string): Promise<string | undefined> {
+    return this.get(`last-trouble/${this.launch}/${task}`);
+  }
+
+  async faultCounts(task: string): Promise<FaultCounts> {
+    const { failures = {}, timeline = [] } = (await this.step(task)) ?? {};
+    return {
+      ...failures,
+      failedAttempts: timeline.filter(({ outcome }) => outcome === 'failed').length,
+      hostErrors: await this.get<number>(`trouble/${this.launch}/${task}`),
+    };
   }
 
   /** Of the study's files when the launch began. Undefined for a launch that 0.1.0 began. */
-  sourceStamps(launch: string): Promise<Record<string, string> | undefined> {
-    return this.store.documents.get(this.deploymentId, `${PREFIX}source/${launch}`);
+  sourceStamps(): Promise<Record<string, string> | undefined> {
+    return this.get(`source/${this.launch}`);
   }
 
-  saveSourceStamps(launch: string, stamps: Record<string, string>): Promise<void> {
-    return this.store.documents.put(this.deploymentId, `${PREFIX}source/${launch}`, stamps);
+  saveSourceStamps(stamps: Record<string, string>): Promise<void> {
+    return this.put(`source/${this.launch}`, stamps);
   }
 
   discard(): Promise<void> {
     return this.store.documents.remove(this.deploymentId, PREFIX);
+  }
+
+  private get<Value>(key: string): Promise<Value | undefined> {
+    return this.store.documents.get(this.deploymentId, PREFIX + key);
+  }
+
+  private put(key: string, value: unknown): Promise<void> {
+    return this.store.documents.put(this.deploymentId, PREFIX + key, value);
   }
 }

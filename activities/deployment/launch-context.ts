@@ -1,5 +1,5 @@
 import type { Launch } from '../../shared/deployment/launch';
-import { dnsPart, stepName } from '../../shared/deployment/names';
+import { dnsPart, stepName } from '../../shared/deployment/launch';
 import type { Secrets } from '../../shared/deployment/secrets';
 import { resolveFields } from '../../shared/study/hosts/fields';
 import type { ResolvedHost } from '../../shared/study/hosts/kinds';
@@ -7,21 +7,40 @@ import { HOST_CAPABILITIES, type HostCapabilities } from '../../shared/study/hos
 import { type Layout, layOut, type Replica, replicasOf } from '../../shared/study/layout';
 import { ancestorsOf, nodeName, type StepNode } from '../../shared/study/step-graph';
 import type { Component, Step, Study } from '../../shared/study/study';
-import type { Dependencies } from '../dependencies';
+import type { Dependencies } from '../context/dependencies';
+import { readSecrets, secretNamesOf } from '../context/secrets';
 import type { Host, HostRequest } from '../hosts/host';
 import type { StoredStudy } from '../store/store';
 import { SourceChanges } from '../study/source-changes';
 import { loadAllowedStudy } from '../study/stored';
-import { Journal } from './journal';
-import { readSecrets, secretNamesOf } from './read-secrets';
+import { Journal, type StepRecord } from './journal';
+import type { Transcript } from './transcript';
 
 /** One replica's run of one step. */
 export interface Task {
   /** Such as `worker[2].install`. */
   readonly name: string;
   readonly replica: Replica;
-  readonly stage: StepNode;
+  readonly node: StepNode;
   readonly step: Step;
+}
+
+/** One attempt of one task, once the journal knows of it. */
+export interface Attempt {
+  readonly context: LaunchContext;
+  readonly task: Task;
+  readonly host: Host;
+  readonly record: StepRecord;
+  readonly transcript: Transcript;
+  readonly signal: AbortSignal;
+}
+
+/** Told what the launch has begun to wait for, and told nothing once that wait is over. */
+type OnWait = (what?: string) => void;
+
+/** Each attempt is a job of its own, so that ending the orphans of one can never touch another. */
+export function jobIdOf({ step }: Task, attempt: number): string {
+  return `${step.id}.${attempt}`;
 }
 
 /** One launch as an activity sees it: its study, its replicas and their hosts. */
@@ -33,19 +52,20 @@ export class LaunchContext {
   readonly sourceChanges: SourceChanges;
   private readonly hosts = new Map<Replica, Promise<Host>>();
 
-  static async load(deps: Dependencies, launch: Launch): Promise<LaunchContext> {
-    return new LaunchContext(deps, launch, await loadAllowedStudy(deps, launch));
+  static async load(deps: Dependencies, launch: Launch, onWait: OnWait = () => {}): Promise<LaunchContext> {
+    return new LaunchContext(deps, launch, await loadAllowedStudy(deps, launch), onWait);
   }
 
   private constructor(
     readonly deps: Dependencies,
     readonly launch: Launch,
     readonly stored: StoredStudy,
+    readonly onWait: OnWait,
   ) {
     this.study = stored.study;
     this.layout = layOut(this.study.components, launch.configuration);
     this.secrets = readSecrets(secretNamesOf(this.study), deps.environment);
-    this.journal = new Journal(deps.store, launch.deploymentId);
+    this.journal = new Journal(deps.store, launch.deploymentId, launch.name);
     this.sourceChanges = new SourceChanges(deps.store, launch.studyId, stored, deps.machine);
   }
 
@@ -54,13 +74,19 @@ export class LaunchContext {
     return isLocal && this.sourceChanges.isHere && Object.keys(this.stored.fileDigests).length > 0;
   }
 
+  /** Its last attempt neither succeeded nor failed, and no error of its host is to blame. */
+  async wasInterrupted(task: string): Promise<boolean> {
+    const record = await this.journal.step(task);
+    return record?.timeline.at(-1)?.outcome === 'interrupted' && !(await this.journal.lastHostError(task));
+  }
+
   replica(name: string): Replica {
     return this.layout.replicas.find((replica) => replica.name === name) as Replica;
   }
 
   task(replica: Replica, stepId: string): Task {
-    const stage = this.layout.stages.get(nodeName({ component: replica.component.name, step: stepId })) as StepNode;
-    return { name: stepName(replica.name, stepId), replica, stage, step: stage.step };
+    const node = this.layout.stages.get(nodeName({ component: replica.component.name, step: stepId })) as StepNode;
+    return { name: stepName(replica.name, stepId), replica, node, step: node.step };
   }
 
   /** In the order in which the replica runs them. */
@@ -74,11 +100,11 @@ export class LaunchContext {
   }
 
   /** All that must finish before the task can start. */
-  tasksBefore({ replica, stage }: Task): Task[] {
+  tasksBefore({ replica, node }: Task): Task[] {
     const { stages } = this.layout;
-    const ancestors = ancestorsOf(stages, stage);
+    const ancestors = ancestorsOf(stages, node);
     // It waits for the other replicas of its own component only where a `needs` or an input says so.
-    const needed = [stage, ...ancestors].flatMap(({ needs }) => needs.flatMap((name) => stages.get(name) ?? []));
+    const needed = [node, ...ancestors].flatMap(({ needs }) => needs.flatMap((name) => stages.get(name) ?? []));
     const ofEveryReplica = new Set([...new Set(needed)].flatMap((need) => [need, ...ancestorsOf(stages, need)]));
     return [...ancestors].flatMap((ancestor) =>
       ofEveryReplica.has(ancestor) ? this.tasksIn(ancestor) : this.task(replica, ancestor.step.id),

@@ -1,13 +1,16 @@
 import type { WorkerAddress } from '../../shared/deployment/launch';
 import type { SealedText } from '../../shared/deployment/secrets';
+import { InputError } from '../../shared/errors';
 import { HOST_CAPABILITIES } from '../../shared/study/hosts/kinds';
 import type { Replica } from '../../shared/study/layout';
 import type { Command } from '../../shared/study/study';
+import type { Dependencies } from '../context/dependencies';
+import { secretNamesOf } from '../context/secrets';
 import type { HostRequest, Job } from '../hosts/host';
+import type { StepLog } from '../store/store';
 import type { LaunchContext, Task } from './launch-context';
-import { secretNamesOf } from './read-secrets';
-import type { LogKey } from './transcript';
-import { workerAddress } from './worker-address';
+
+const DEFAULT_HOST_LOST_SECONDS = 60;
 
 interface OnHost {
   readonly request: HostRequest;
@@ -18,7 +21,7 @@ interface OnHost {
 
 interface OfStep extends OnHost {
   readonly jobId: string;
-  readonly log: LogKey;
+  readonly log: Omit<StepLog, 'text'>;
 }
 
 export type ServiceUndo = OfStep & { readonly kind: 'service' };
@@ -32,8 +35,8 @@ export type TeardownUndo = OfStep & {
 /** All that is needed to destroy something, with no study at hand. A later version must still be able to read it. */
 export type Undo = (OnHost & { readonly kind: 'host' }) | ServiceUndo | TeardownUndo;
 
-export async function listHost(context: LaunchContext, replica: Replica): Promise<void> {
-  await list(context, replica.name, { kind: 'host', ...(await locate(context, replica)) });
+export function listHost(context: LaunchContext, replica: Replica): Promise<void> {
+  return list(context, replica.name, { kind: 'host', ...locate(context, replica) });
 }
 
 /** The teardown is listed after the service, so that it runs while the service is still up. */
@@ -41,10 +44,10 @@ export async function listStep(
   context: LaunchContext,
   { name, replica, step }: Task,
   job: Job,
-  log: LogKey,
+  log: OfStep['log'],
 ): Promise<void> {
   if (!step.isService && !step.teardown) return;
-  const ofStep = { ...(await locate(context, replica)), jobId: job.id, log };
+  const ofStep = { ...locate(context, replica), jobId: job.id, log };
   if (step.isService) await list(context, name, { kind: 'service', ...ofStep });
   if (!step.teardown) return;
   await list(context, name, {
@@ -58,7 +61,7 @@ export async function listStep(
   });
 }
 
-async function locate(context: LaunchContext, replica: Replica): Promise<OnHost> {
+function locate(context: LaunchContext, replica: Replica): OnHost {
   const { deps } = context;
   const request = context.request(replica);
   const owner = HOST_CAPABILITIES[request.spec.kind].onlyThisWorkerReaches
@@ -74,4 +77,13 @@ function list({ deps, launch: { studyId, deploymentId } }: LaunchContext, name: 
     resource: `${undo.kind} ${name} (${undo.request.name})`,
     undo,
   });
+}
+
+export function workerAddress({ workerQueue, environment }: Dependencies): WorkerAddress {
+  const setting = environment.SONDE_HOST_LOST_SECONDS;
+  const seconds = setting ? Number(setting) : DEFAULT_HOST_LOST_SECONDS;
+  if (!(Number.isFinite(seconds) && seconds >= 1)) {
+    throw new InputError(`SONDE_HOST_LOST_SECONDS is "${setting}", and must be a number of seconds, 1 or more.`);
+  }
+  return { taskQueue: workerQueue, lostAfterMs: Math.round(1000 * seconds) };
 }

@@ -1,18 +1,29 @@
 import { readMetrics, writtenMetrics } from '../../shared/deployment/metrics';
-import type { JobResult } from '../hosts/host';
+import { threadFunction } from '../compute/pool';
+import type { Job, JobResult } from '../hosts/host';
 import type { StoredTrace } from '../store/store';
 import { startRecording } from '../telemetry/recorder';
-import type { Attempt } from './attempt';
 import { replicaVariables } from './environment';
-import { faultOfJob, StepFault } from './faults';
-import { despiteLocks } from './insist';
+import { despiteLocks, errorOfJob, ScriptError } from './faults';
+import type { StepRecords } from './journal';
+import type { Attempt } from './launch-context';
 import { OutputSearch } from './output-search';
-import { checkServices, servicesBehind, settledServices } from './services';
+import { checkServices, servicesBehind, servicesOfFinishedReplicas } from './services';
 
 /** What SONDE_REPEAT is in a run whose numbers are thrown away. */
 const WARM_UP = 0;
 
+const searchTexts = threadFunction<typeof import('./output-search').searchTexts>(
+  require.resolve('./output-search'),
+  'searchTexts',
+);
+
 type Searches = Readonly<Record<'stdout' | 'stderr', OutputSearch>>;
+
+interface MeasuredAttempt extends Attempt {
+  readonly job: Job;
+  readonly records: StepRecords;
+}
 
 interface Measured {
   readonly outputs: string;
@@ -20,27 +31,33 @@ interface Measured {
 }
 
 /** Runs the warm-up and the repeats. Nothing is kept of a measurement that does not finish. */
-export async function measure(attempt: Attempt): Promise<Measured> {
+export async function measure(attempt: MeasuredAttempt): Promise<Measured> {
   const { context, signal } = attempt;
-  const measuring = (): Promise<Measured> => runRepeats(attempt);
-  return context.replicasWith('sharesWorkerProcessors').length > 0
-    ? context.deps.quiet.during('measuring', measuring, signal)
-    : measuring();
+  const { measurementLock } = context.deps;
+  if (context.replicasWith('sharesWorkerProcessors').length === 0) return runRepeats(attempt);
+  // A study's own sampling never overlaps its deployments, so this is another study's.
+  const isWaiting = measurementLock.isClosedTo('measuring');
+  if (isWaiting) context.onWait("another study's computation on its worker to end");
+  const measuring = (): Promise<Measured> => {
+    if (isWaiting) context.onWait();
+    return runRepeats(attempt);
+  };
+  return measurementLock.during('measuring', measuring, signal);
 }
 
-async function runRepeats(attempt: Attempt): Promise<Measured> {
+async function runRepeats(attempt: MeasuredAttempt): Promise<Measured> {
   const { study, deps } = attempt.context;
-  for (let run = 0; run < study.warmup; run++) await judge(attempt, await runOnce(attempt, WARM_UP));
+  for (let run = 0; run < study.warmup; run++) await checkRun(attempt, await runOnce(attempt, WARM_UP));
 
   const repeats = new Map<string, number[]>();
   const traces: StoredTrace[] = [];
   let outputs = '';
   for (let repeat = 1; repeat <= study.repeats; repeat++) {
     const search = (): OutputSearch =>
-      new OutputSearch(study.metrics, (request) => deps.computer.runNow('searchTexts', request, attempt.signal));
+      new OutputSearch(study.metrics, (request) => deps.pool.runNow(searchTexts, [request], attempt.signal));
     const searches = { stdout: search(), stderr: search() };
     const result = await recorded(attempt, repeat, traces, () => runOnce(attempt, repeat, searches));
-    await judge(attempt, result);
+    await checkRun(attempt, result);
     for (const [name, value] of Object.entries(await metricsOf(attempt, result, searches))) {
       repeats.set(name, [...(repeats.get(name) ?? []), value]);
     }
@@ -51,18 +68,22 @@ async function runRepeats(attempt: Attempt): Promise<Measured> {
 }
 
 /** A line in the file wins over a match in stdout, and that over one in stderr. */
-async function metricsOf({ context }: Attempt, result: JobResult, searches: Searches): Promise<Record<string, number>> {
+async function metricsOf(
+  { context }: MeasuredAttempt,
+  result: JobResult,
+  searches: Searches,
+): Promise<Record<string, number>> {
   const found = writtenMetrics(result.metrics, result.wallSeconds);
   for (const search of [searches.stdout, searches.stderr]) {
     for (const [name, match] of await search.finish(found)) found.set(name, match);
   }
   const reading = readMetrics(context.study.metrics, found, result.metrics, context.secrets);
-  if ('problem' in reading) throw new StepFault('unusable', reading.problem);
+  if ('problem' in reading) throw new ScriptError('unusable', reading.problem);
   return reading.values;
 }
 
 function runOnce(
-  { task, host, job, transcript, signal }: Attempt,
+  { task, host, job, transcript, signal }: MeasuredAttempt,
   repeat: number,
   searches?: Searches,
 ): Promise<JobResult> {
@@ -75,16 +96,20 @@ function runOnce(
 }
 
 /** Services come first: beside a dead one, neither a number nor a failure says anything about the measured step. */
-async function judge({ context, task }: Attempt, result: JobResult): Promise<void> {
+async function checkRun({ context, task }: MeasuredAttempt, result: JobResult): Promise<void> {
   const records = await context.journal.steps();
-  await checkServices(context, [...servicesBehind(context, task), ...settledServices(context, records)], records);
-  const fault = faultOfJob(result, task.step);
-  if (fault) throw fault;
+  await checkServices(
+    context,
+    [...servicesBehind(context, task), ...servicesOfFinishedReplicas(context, records)],
+    records,
+  );
+  const error = errorOfJob(result, task.step);
+  if (error) throw error;
 }
 
-/** Records every replica's telemetry while `run` runs, and adds it to `traces`. */
+/** StepRecords every replica's telemetry while `run` runs, and adds it to `traces`. */
 async function recorded(
-  { context, records, transcript }: Attempt,
+  { context, records, transcript }: MeasuredAttempt,
   repeat: number,
   traces: StoredTrace[],
   run: () => Promise<JobResult>,
@@ -118,7 +143,10 @@ async function recorded(
 }
 
 /** They take the place of those from any earlier launch. */
-async function saveTraces({ context: { deps, launch } }: Attempt, traces: readonly StoredTrace[]): Promise<void> {
+async function saveTraces(
+  { context: { deps, launch } }: MeasuredAttempt,
+  traces: readonly StoredTrace[],
+): Promise<void> {
   await deps.store.traces.remove(launch.deploymentId);
   for (const trace of traces) await deps.store.traces.put(launch.studyId, trace);
 }

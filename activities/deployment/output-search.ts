@@ -1,7 +1,7 @@
 import { type Found, lastMatch } from '../../shared/deployment/metrics';
 import type { Metric } from '../../shared/study/study';
 import { withinTime } from '../compute/time-limit';
-import { StepFault } from './faults';
+import { ScriptError } from './faults';
 
 /** Output is searched a window at a time, and windows overlap so that a match may span lines. */
 const WINDOW_LENGTH = 1 << 20;
@@ -90,8 +90,8 @@ export class OutputSearch {
   }
 }
 
-function tooSlow(metrics: readonly Metric[]): StepFault {
+function tooSlow(metrics: readonly Metric[]): ScriptError {
   const regexes = metrics.flatMap(({ name, regex }) => (regex ? `the regex of ${name}, /${regex}/,` : []));
   const fix = 'Start it with ^ or with fixed text, and repeat nothing that itself repeats';
-  return new StepFault('unusable', `printed text on which ${regexes.join(' or ')} takes too long. ${fix}`);
+  return new ScriptError('unusable', `printed text on which ${regexes.join(' or ')} takes too long. ${fix}`);
 }

@@ -1,11 +1,11 @@
-import type { DeploymentResult, KeptDeployment } from '../../shared/contracts/deployment';
+import type { ChildDeploymentInput, DeploymentResult, KeptDeployment } from '../../shared/contracts/deployment';
 import type { DeploymentOrder, DeploymentOutcome, LaunchEnding } from '../../shared/deployment/launch';
 import { median } from '../../shared/numerics/statistics';
 import type { Measurement } from '../../shared/study/sample';
 import type { Store } from '../store/store';
 import { requireSameStore } from '../study/stored';
 import { portsOf } from './environment';
-import { Journal, type Records } from './journal';
+import { Journal, type StepRecords } from './journal';
 import type { LaunchContext } from './launch-context';
 
 /** The first sample written stands, so this gives the same result when it runs again with the journal gone. */
@@ -38,6 +38,18 @@ export async function recordSample(
   return { status, metrics, attempts, deployedSeconds, failure, leaks: outcome.leaks };
 }
 
+/** For a child that was ended from outside. If it had recorded its own sample, that one stands. */
+export async function recordAbandoned(
+  store: Store,
+  deploymentId: string,
+  child: ChildDeploymentInput,
+  reason: string,
+  deployedSeconds = 0,
+): Promise<DeploymentResult> {
+  const ending = { status: 'failed', failure: { message: reason, isTransient: true } } as const;
+  return recordSample(store, { ...child, deploymentId, isAlone: false }, { ending, deployedSeconds, leaks: [] });
+}
+
 /** Of a deployment that was cut short, only the logs stay. */
 export async function abandonDeployment(
   store: Store,
@@ -68,7 +80,7 @@ export async function describeKept(context: LaunchContext, ending: LaunchEnding)
   return { status, metrics, failure, hosts: hosts.flatMap((host) => (host.status === 'fulfilled' ? host.value : [])) };
 }
 
-function measurementOf({ status, failure, timeoutSeconds }: LaunchEnding, records: Records): Measurement {
+function measurementOf({ status, failure, timeoutSeconds }: LaunchEnding, records: StepRecords): Measurement {
   const repeats = (status === 'ok' && [...records.values()].find((record) => record.repeats)?.repeats) || {};
   const metrics = Object.fromEntries(Object.entries(repeats).map(([name, values]) => [name, median(values)]));
   return { status, metrics, repeats, failure, timeoutSeconds };

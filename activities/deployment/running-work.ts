@@ -1,8 +1,10 @@
-import { ApplicationFailure } from '@temporalio/activity';
-
-interface Work {
+/** One task of a deployment, or without `task`, all of them. */
+interface Scope {
   readonly deploymentId: string;
   readonly task?: string;
+}
+
+interface Work extends Scope {
   readonly controller: AbortController;
   readonly ended: Promise<unknown>;
 }
@@ -14,30 +16,14 @@ interface Work {
 export class RunningWork {
   private readonly running = new Set<Work>();
 
-  /** Stops an earlier attempt of the same task, waits for it to end, and then runs `action`. */
-  replace<Result>(
-    deploymentId: string,
-    task: string,
-    action: (replaced: AbortSignal) => Promise<Result>,
-  ): Promise<Result> {
-    return this.start(deploymentId, task, action);
-  }
+  constructor(private readonly abortReason: () => Error) {}
 
-  /** The same, for every task of the deployment. */
-  replaceAll<Result>(deploymentId: string, action: () => Promise<Result>): Promise<Result> {
-    return this.start(deploymentId, undefined, action);
-  }
-
-  private start<Result>(
-    deploymentId: string,
-    task: string | undefined,
-    action: (replaced: AbortSignal) => Promise<Result>,
-  ): Promise<Result> {
+  /** Stops the earlier work in the scope, waits for it to end, and then runs `action`. */
+  replace<Result>({ deploymentId, task }: Scope, action: (replaced: AbortSignal) => Promise<Result>): Promise<Result> {
     const earlier = [...this.running].filter(
       (work) => work.deploymentId === deploymentId && (task === undefined || work.task === task),
     );
-    for (const { controller } of earlier)
-      controller.abort(ApplicationFailure.retryable('a later attempt has taken over'));
+    for (const { controller } of earlier) controller.abort(this.abortReason());
     const controller = new AbortController();
     const ended = Promise.allSettled(earlier.map((work) => work.ended)).then(() => action(controller.signal));
     const work = { deploymentId, task, controller, ended };

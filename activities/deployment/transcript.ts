@@ -1,6 +1,8 @@
 import pLimit from 'p-limit';
 import { CappedLog } from '../../shared/deployment/capped-log';
 import type { Secrets, StreamMask } from '../../shared/deployment/secrets';
+import { PIECE_LENGTH } from '../../shared/deployment/secrets';
+import { LOG_TAIL_BYTES } from '../hosts/host';
 import type { StepLog, Store } from '../store/store';
 
 const SAVE_INTERVAL_MS = 500;
@@ -68,4 +70,9 @@ export class Transcript {
     this.log.append(masked);
     this.ends[stream] = (this.ends[stream] + masked).slice(-2 * EXCERPT_LENGTH);
   }
+}
+
+/** Where the host has cut a log, its first characters may be too little of a secret to recognise, so they are left out. */
+export function maskedLog(log: string, secrets: Secrets): string {
+  return secrets.mask(log, Buffer.byteLength(log) >= LOG_TAIL_BYTES ? PIECE_LENGTH : 0);
 }

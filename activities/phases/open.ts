@@ -4,50 +4,42 @@ import type { TraceFile } from '../../shared/formats/traces/format';
 import { selectColumns } from '../../shared/formats/traces/select';
 import type { PhaseOptions } from '../../shared/study/study';
 import type { Warning } from '../../shared/study/warnings';
-import type { Dependencies } from '../dependencies';
-import { knownSecrets } from '../deployment/read-secrets';
+import { threadFunction } from '../compute/pool';
+import { allowedPath } from '../context/allowed-path';
+import type { Dependencies } from '../context/dependencies';
+import { knownSecrets } from '../context/secrets';
 import { KEYS } from '../store/keys';
-import type { Store } from '../store/store';
-import { allowedPath } from '../study/allowed-path';
-import { registerRun } from '../study/open';
+import { type RunIds, registerRun } from '../study/open';
 import { loadAllowedStudy } from '../study/stored';
 import { type PrometheusRange, parsePhasesInput } from './input';
-import { loadTraces, type PhaseSource } from './source';
+import { loadTraces, type PhaseSource } from './stored';
 
 const MOST_FILE_WARNINGS = 20;
 
-/** Checks the input and puts its traces where any worker can train on them. Returns the run's id. */
-export async function openPhases(dependencies: Dependencies, input: unknown, signal: AbortSignal): Promise<string> {
-  const { store, computer, studiesFolder } = dependencies;
-  const { studyId, traces = [], prometheus, ...options } = parsePhasesInput(input);
-  if (studyId !== undefined) return openStudy(dependencies, studyId, options);
-  if (prometheus)
-    return keep(store, 'prometheus', await fetchRange(dependencies, prometheus, options, signal), options);
-  const paths = await Promise.all(traces.map((file) => allowedPath(file, studiesFolder)));
-  return keep(
-    store,
-    path.basename(traces[0]),
-    await computer.run('readTraceFiles', { paths, options }, signal),
-    options,
-  );
-}
+const readTraceFiles = threadFunction<typeof import('./training').readTraceFiles>(
+  require.resolve('./training'),
+  'readTraceFiles',
+);
 
-async function keep(
-  store: Store,
-  name: string,
-  { traces, warnings }: TraceFile,
-  options: PhaseOptions,
-): Promise<string> {
-  const id = await registerRun(store, 'phases', name);
+/** Checks the input, and puts its traces where any worker can train on them. */
+export async function openPhases(deps: Dependencies, ids: RunIds, input: unknown, signal: AbortSignal): Promise<void> {
+  const { store, pool, studiesFolder } = deps;
+  const id = ids.workflowId;
+  const { studyId, traces: files = [], prometheus, ...options } = parsePhasesInput(input);
+  if (studyId !== undefined) return openForStudy(deps, ids, studyId, options);
+  const paths = await Promise.all(files.map((file) => allowedPath(file, studiesFolder)));
+  const { traces, warnings } = await (prometheus
+    ? fetchRange(deps, prometheus, options, signal)
+    : pool.run(readTraceFiles, [paths, options], signal));
+  await registerRun(store, ids, 'phases', prometheus ? 'prometheus' : path.basename(files[0]));
   for (const [index, trace] of traces.entries())
     await store.traces.put(id, { deploymentId: id, replica: String(index), repeat: 1, trace });
   await store.documents.put(id, KEYS.phaseSource, { options, warnings: fewOf(warnings) } satisfies PhaseSource);
-  return id;
 }
 
-async function openStudy(dependencies: Dependencies, studyId: string, given: PhaseOptions): Promise<string> {
-  const { store } = dependencies;
-  const { study } = await loadAllowedStudy(dependencies, { studyId, storeId: store.id });
+async function openForStudy(deps: Dependencies, ids: RunIds, studyId: string, given: PhaseOptions): Promise<void> {
+  const { store } = deps;
+  const { study } = await loadAllowedStudy(deps, { studyId, storeId: store.id });
   if (!study.telemetry) throw new InputError('The study has no telemetry, since it says "telemetry: false".');
   const sampleNumbers = (await store.samples.list(studyId))
     .filter(({ status }) => status === 'ok')
@@ -62,9 +54,8 @@ async function openStudy(dependencies: Dependencies, studyId: string, given: Pha
       'There is too little telemetry: no measured step ran for long enough. Measure for a second or more, or set "phases: false".',
     );
   }
-  const id = await registerRun(store, 'phases', study.name);
-  await store.documents.put(id, KEYS.phaseSource, source);
-  return id;
+  await registerRun(store, ids, 'phases', study.name);
+  await store.documents.put(ids.workflowId, KEYS.phaseSource, source);
 }
 
 async function fetchRange(

@@ -6,7 +6,7 @@ import { labelsCsv } from '../../shared/phases/label';
 import { renderReport, resultFiles } from '../../shared/report/render';
 import type { RoundErrors } from '../../shared/study/findings';
 import type { Sample } from '../../shared/study/sample';
-import type { PhaseSource } from '../phases/source';
+import type { PhaseSource } from '../phases/stored';
 import { loadPhases, type StoredPhases } from '../phases/stored';
 import { KEYS } from '../store/keys';
 import type { Store } from '../store/store';

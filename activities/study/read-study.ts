@@ -9,10 +9,10 @@ import { secretsNamedBy } from '../../shared/study/mentions';
 import type { Mistake } from '../../shared/study/mistake';
 import type { Study } from '../../shared/study/study';
 import { withinTime } from '../compute/time-limit';
+import { allowedPath } from '../context/allowed-path';
 import { readText } from '../files/read-text';
 import type { HostContext } from '../hosts/host';
 import { checkSnapshotPaths } from '../hosts/local/snapshots/roots';
-import { allowedPath } from './allowed-path';
 import { collectFiles, type StudyFiles } from './travelling-files';
 
 export interface ReadStudy extends StudyFiles {

@@ -1,9 +1,8 @@
 import type { Leak, StudyKey } from '../../shared/contracts/deployment';
-import { InputError } from '../../shared/errors';
+import { FinalError, InputError } from '../../shared/errors';
 import type { Sample } from '../../shared/study/sample';
 import { suggest } from '../../shared/text/suggest';
-import { finalFailure } from '../activity';
-import type { Dependencies } from '../dependencies';
+import type { Dependencies } from '../context/dependencies';
 import { isWithin, realPathOf } from '../files/disk';
 import type { Source, SourceFile } from '../hosts/host';
 import { KEYS } from '../store/keys';
@@ -37,7 +36,7 @@ export async function findRun(store: Store, id: string): Promise<StoredRun> {
 
 export function requireSameStore(store: Store, { studyId, storeId }: StudyKey): void {
   if (storeId === store.id) return;
-  throw finalFailure(
+  throw new FinalError(
     'StoreNotShared',
     `This worker's store does not hold "${studyId}": the workers of one task queue must share a store. Give them all the same SONDE_DATABASE_URL, or on one machine the same SONDE_HOME.`,
   );

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { findRun, fullId, leftovers } from '../../activities/study/stored';
 import { WorkflowEnded } from '../../client/outcome';
 import { TASK_QUEUE } from '../../shared/contracts/study';
-import { describeLeak } from '../../shared/deployment/describe-result';
+import { describeLeak } from '../../shared/deployment/describe';
 import { counted } from '../../shared/text/quantities';
 import { hasLocalWorker } from '../../workers/home/identity';
 import type { Session } from '../../workers/session';

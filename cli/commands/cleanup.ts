@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
 import type { CleanupResult } from '../../shared/contracts/deployment';
-import { describeLeak } from '../../shared/deployment/describe-result';
+import { describeLeak } from '../../shared/deployment/describe';
 import { counted } from '../../shared/text/quantities';
 import { withSession, withStore } from '../temporal/session';
 import { resultOf, withOwnWorkflow } from '../temporal/workflows';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import type { WorkflowHandle } from '@temporalio/client';
 import type { Command } from 'commander';
-import { readServiceLogs } from '../../activities/deployment/service-logs';
+import { readServiceLogs } from '../../activities/deployment/teardown';
 import { createHostProviders } from '../../activities/hosts/providers';
 import { readStudyFile } from '../../activities/study/read-study';
 import { parseAssignments } from '../../shared/advice/configuration';
@@ -12,7 +12,7 @@ import {
   KEPT_QUERY,
   type KeptDeployment,
 } from '../../shared/contracts/deployment';
-import { describeKept, describeLeak, describeOutcome } from '../../shared/deployment/describe-result';
+import { describeKept, describeLeak, describeOutcome } from '../../shared/deployment/describe';
 import { readChoice } from '../../shared/deployment/read-choice';
 import { slug } from '../../shared/text/wording';
 import { readSettings } from '../../workers/home/settings';

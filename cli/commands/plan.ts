@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { readStudyFile } from '../../activities/study/read-study';
-import { describeSteps } from '../../shared/deployment/describe-steps';
+import { describeSteps } from '../../shared/deployment/describe';
 import { describeValues } from '../../shared/space/check-configuration';
 import { describeSize, isAtMost, type Size } from '../../shared/space/size';
 import { Space } from '../../shared/space/space';

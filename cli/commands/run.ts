@@ -9,7 +9,7 @@ import type { StudyHandle } from '../../client/study-handle';
 import type { Leak } from '../../shared/contracts/deployment';
 import type { PhasesResult } from '../../shared/contracts/phases';
 import { type StudyResult, TASK_QUEUE } from '../../shared/contracts/study';
-import { describeLeak } from '../../shared/deployment/describe-result';
+import { describeLeak } from '../../shared/deployment/describe';
 import { messageOf } from '../../shared/errors';
 import { summarise } from '../../shared/report/text/summary';
 import { studyWarnings } from '../../shared/study/warnings';

@@ -7,6 +7,7 @@ import { plainText, styled } from './print';
 /** A study's progress on stderr: a line for each sample, above a bar when that is a terminal. */
 export class StudyDisplay {
   private readonly shown = new Set<number>();
+  private shownDelays: readonly string[] = [];
   private readonly bars = process.stderr.isTTY
     ? new MultiBar(
         {
@@ -22,13 +23,17 @@ export class StudyDisplay {
     : undefined;
   private readonly bar: SingleBar | undefined = this.bars?.create(1, 0, { note: 'opening' });
 
-  show({ stage, round, budget, spent, recent, errors }: StudyStatus): void {
+  show({ stage, round, budget, spent, recent, errors, delays = [] }: StudyStatus): void {
     if (!budget) return;
+    const place = (number: number): string =>
+      styled('dim', `${String(number).padStart(String(budget.deployments).length)}/${budget.deployments}`);
     for (const sample of recent.filter(({ number }) => !this.shown.has(number))) {
       this.shown.add(sample.number);
-      const place = `${String(sample.number).padStart(String(budget.deployments).length)}/${budget.deployments}`;
-      this.writeLine(`${styled('dim', place)}  ${describeSample(sample)}`);
+      this.writeLine(`${place(sample.number)}  ${describeSample(sample)}`);
     }
+    const lines = delays.map(({ number, reason }) => `${place(number)}  ${styled('yellow', plainText(reason))}`);
+    for (const line of lines) if (!this.shownDelays.includes(line)) this.writeLine(line);
+    this.shownDelays = lines;
     const worst =
       errors && Object.keys(errors).length > 0 ? `, error ${formatPercent(Math.max(...Object.values(errors)))}` : '';
     this.bar?.setTotal(budget.deployments);

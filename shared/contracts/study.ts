@@ -46,6 +46,19 @@ export interface StudyStatus {
   readonly best?: BestSoFar;
   /** The last samples, in the order in which they finished. */
   readonly recent: readonly SampleSummary[];
+  /** The running deployments that are retrying or waiting, and why. */
+  readonly delays?: readonly { readonly number: number; readonly reason: string }[];
+}
+
+/** By which a deployment's activities tell their study of a delay. */
+export const DELAY_SIGNAL = 'delay';
+
+export interface DelayReport {
+  readonly deploymentId: string;
+  /** Absent when the whole deployment starts again, which ends the delays of its tasks. */
+  readonly task?: string;
+  /** Absent when the delay is over. */
+  readonly reason?: string;
 }
 
 /** What the `extend` update adds to the budget. A bare number means deployments. */

@@ -1,6 +1,8 @@
-// What the `deployment` workflow and its activities say to each other.
 import type { ChildDeploymentInput, CleanupResult, Leak } from '../contracts/deployment';
 import type { Measurement } from '../study/sample';
+import type { Decision } from './failure-policy';
+
+// What the `deployment` workflow and its activities say to each other.
 
 /** The deployment to make, and the sample to record it as. */
 export interface DeploymentOrder extends ChildDeploymentInput {
@@ -47,6 +49,12 @@ export interface LaunchEnding extends Pick<Measurement, 'status' | 'failure' | '
   readonly isWorkerLost?: boolean;
 }
 
+/** For a decision other than a retry, which does not end a launch. */
+export function endingFor(decision: Decision): LaunchEnding {
+  if (decision.action === 'end') return { status: decision.status };
+  return { status: 'failed', relaunch: decision.action === 'redeploy' && decision.isCounted ? 'counted' : 'free' };
+}
+
 /** What comes next in the ledger can be destroyed only by another worker. */
 export interface Handover {
   readonly worker: WorkerAddress;
@@ -62,4 +70,17 @@ export interface DeploymentOutcome {
   readonly ending: LaunchEnding;
   readonly deployedSeconds: number;
   readonly leaks: readonly Leak[];
+}
+
+const MAX_READABLE_LENGTH = 24;
+
+/** Such as `worker[2].install`. */
+export function stepName(replica: string, stepId: string): string {
+  return `${replica}.${stepId}`;
+}
+
+/** What a reader would recognise of `text`, as part of a DNS label. It is not unique. */
+export function dnsPart(text: string): string {
+  const plain = text.toLowerCase().replace(/[^a-z0-9]+/g, '-');
+  return plain.slice(0, MAX_READABLE_LENGTH).replace(/^-|-$/g, '');
 }

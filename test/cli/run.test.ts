@@ -174,3 +174,25 @@ test.concurrent("control characters in a user's text cannot drive the terminal",
   const place = project({ 'study.json': JSON.stringify(quickStudy({ name: 'a\u001b[2Jb' })) });
   expect((await place.sonde('plan', 'study.json')).stdout).toContain('a\\u001b[2Jb');
 });
+
+test.concurrent('run and status say which deployment is being retried and why, until it succeeds', async () => {
+  const place = project();
+  const gate = gatedStudy({ budget: 1 });
+  const { run: script, ...keys } = gate.study;
+  const flaky = '[ $SONDE_ATTEMPT != 1 ] || { echo "mirror is down" >&2; exit 75; }';
+  const steps = [
+    { id: 'install', run: `${flaky}; until [ -e "$GATE/installed" ]; do sleep 0.05; done` },
+    { id: 'bench', measure: true, run: script },
+  ];
+  place.write('study.json', { ...keys, steps });
+  const run = place.start(['run', 'study.json']);
+  const reason = 'main.install is being retried: it exited with status 75: mirror is down';
+  await run.said(new RegExp(`1/1 {2}${reason}`));
+  const [, id] = await run.said(/Study (\S+)/);
+  expect((await place.sonde('status', id)).stdout).toMatch(new RegExp(`Deployment 1 +${reason}`));
+  fs.writeFileSync(path.join(keys.env.GATE, 'installed'), '');
+  await gate.waiting();
+  expect(JSON.parse((await place.sonde('status', id, '--json')).stdout)).toMatchObject({ running: 1, delays: [] });
+  gate.open();
+  expect((await run.done).status).toBe(0);
+});

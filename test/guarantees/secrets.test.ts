@@ -27,7 +27,7 @@ const WAYS = {
   number: 'echo "y=$PIN" >> "$SONDE_METRICS"',
   regex: 'echo "z: $TOKEN"',
   output: 'printf "key=%s\\npart=%s\\n" "$PEM" "${TOKEN:2:15}" >> "$SONDE_OUTPUT"',
-  telemetry: 'sleep 1.2',
+  telemetry: 'until [ "$(cat readings | wc -l)" -gt 5 ]; do sleep 0.05; done',
 };
 
 const study = (notify) => ({
@@ -41,7 +41,7 @@ const study = (notify) => ({
   phases: { method: 'kmeans', phases: 2 },
   telemetry: {
     interval: '100ms',
-    run: 'echo "$TOKEN=$RANDOM"; echo "a${TOKEN:3:9}=2"; echo "pin=$PIN"; echo "v=$TOKEN"',
+    run: 'echo >> readings; echo "$TOKEN=$RANDOM"; echo "a${TOKEN:3:9}=2"; echo "pin=$PIN"; echo "v=$TOKEN"',
   },
   notify,
   steps: [

@@ -1,13 +1,14 @@
+// The activities are the built ones, since their threads cannot load TypeScript.
 import fs from 'node:fs';
 import path from 'node:path';
 import { MockActivityEnvironment } from '@temporalio/testing';
 import { DefaultLogger } from '@temporalio/worker';
-import { asActivity } from '../../activities/activity';
-import { QuietGate } from '../../activities/compute/quiet-gate';
-import { createDeploymentActivities } from '../../activities/deployment';
-import { createHostProviders } from '../../activities/hosts/providers';
-import { openStore } from '../../activities/store/open';
-import { Computer } from '../../dist/activities/compute/computer';
+import { asActivity } from '../../dist/activities/activity';
+import { MeasurementLock } from '../../dist/activities/compute/measurement-lock';
+import { ComputePool } from '../../dist/activities/compute/pool';
+import { createDeploymentActivities } from '../../dist/activities/deployment';
+import { createHostProviders } from '../../dist/activities/hosts/providers';
+import { openStore } from '../../dist/activities/store/open';
 import { afterFile } from '../support/cleanup';
 import { eventually } from '../support/eventually';
 import { temporaryFolder } from '../support/folders';
@@ -23,11 +24,10 @@ async function launched(study) {
   const store = await openStore({ home });
   const context = { home, store, environment: { ...process.env, OUT: out } };
   const hosts = createHostProviders(context);
-  const quiet = new QuietGate();
-  // The built one, since a thread cannot load TypeScript.
-  const computer = new Computer(quiet);
+  const measurementLock = new MeasurementLock();
+  const pool = new ComputePool(measurementLock);
   const workerOn = (machine) =>
-    createDeploymentActivities({ ...context, hosts, machine, workerQueue: machine, quiet, computer });
+    createDeploymentActivities({ ...context, hosts, machine, workerQueue: machine, measurementLock, pool });
   const run = (action) => environmentOf(1).run(action);
   const worker = workerOn('here');
   const input = { study: { space: { n: [1] }, budget: 1, telemetry: false, ...study }, configuration: { n: 1 } };
@@ -36,7 +36,7 @@ async function launched(study) {
   const { launch, replicas } = await run(() => worker.planLaunch(order, 'first'));
   afterFile(async () => {
     await run(() => worker.destroyResources(order.deploymentId, []));
-    await Promise.all([hosts.close(), computer.close(), store.close()]);
+    await Promise.all([hosts.close(), pool.close(), store.close()]);
   });
   await run(() => worker.createHost(launch, replicas[0]));
   return { launch, replica: replicas[0], workerOn, run, has: (name) => fs.existsSync(path.join(out, name)) };

@@ -48,9 +48,18 @@ test('the Web UI tells the story of a study without a payload being opened', asy
 
   await expectToShow('story', 'timeline', /explore: a=\d b=\d/);
   await expectToShow('story', 'user-metadata', /Deployments:\s*2 of 4.*Best so far:\s*a=\d b=\d/s);
-  await expectToShow('story-1', 'timeline', /worker\[2\]\.install/);
+  const [{ deploymentId }] = await (await place.store()).samples.list('story');
+  await expectToShow(deploymentId, 'timeline', /worker\[2\]\.install/);
   gate.open();
   await study.result();
+  // The finished study is one page, with all its rounds.
+  await expectToShow('story', 'timeline', /(explore: a=\d b=\d.*){4}/s);
+
+  const retried = { ...rest, retry: { backoff: '1h' }, run: 'echo "no licence" >&2; exit 75' };
+  const stuck = await sonde.start({ study: retried }, { id: 'stuck' });
+  await eventually(async () => (await stuck.status()).delays?.length);
+  await expectToShow('stuck', 'user-metadata', /Deployment 1:\s*main.run is being retried.*no licence/s);
+  await stuck.cancel();
 
   const broken = await sonde.start(
     { study: { ...rest, budget: 1, run: 'echo "disk on fire" >&2; exit 3' } },

@@ -1,4 +1,4 @@
-import { describeSteps } from '../../shared/deployment/describe-steps';
+import { describeSteps } from '../../shared/deployment/describe';
 import { parseStudy } from '../../shared/study/file/parse';
 import { layOut } from '../../shared/study/layout';
 

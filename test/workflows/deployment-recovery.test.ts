@@ -16,6 +16,9 @@ fi
 if ps -o stat= -p "$(cat "$OUT/orphan")" | grep -qv Z; then touch "$OUT/overlapped"; fi
 echo "v=$(cat data)" >> "$SONDE_METRICS"`;
 
+/** The length of the fault itself: several times what the store waits for a lock before it reports one. */
+const LOCK_MS = 10_000;
+
 const study = (run = MEASURED) => ({
   metrics: { v: {} },
   steps: [
@@ -94,7 +97,7 @@ test.concurrent('a measurement outlasts kill -9 of the server and a locked store
   const database = new Database(path.join(place.home, 'store.db'));
   database.exec('pragma busy_timeout = 5000; begin immediate');
   fs.writeFileSync(path.join(running.out, 'go'), '');
-  await sleep(10_000);
+  await sleep(LOCK_MS);
   database.exec('rollback');
   database.close();
   expect(await running.handle.result()).toMatchObject({

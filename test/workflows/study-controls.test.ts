@@ -2,7 +2,6 @@ import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Sonde } from '../../client';
 import { anyFreePort } from '../../workers/server/ports';
 import { eventually } from '../support/eventually';
@@ -60,11 +59,10 @@ describe('from the Temporal CLI', () => {
     expect(stdout).toMatch(/wrong.yaml:1: space.a.*wrong.yaml:2: budget/s);
   });
 
-  test.concurrent('pause, extend and resume hold across runs, and nonsense is rejected', async () => {
+  test.concurrent('pause, extend and resume hold between rounds, and nonsense is rejected', async () => {
     const gate = gatedStudy({ budget: 2, sampler: { batch: 1 } });
     const study = await sonde.start({ study: gate.study }, { id: 'steered' });
     await gate.waiting();
-    const firstRun = (await place.client.workflow.getHandle('steered').describe()).runId;
     expect((await update('steered', 'resume')).stderr).toMatch(/not paused/);
     expect((await update('steered', 'extend', '--input', '-3')).stderr).toMatch(/whole number from 1/);
     await expect(study.extend({ time: '1h' })).rejects.toMatchObject({
@@ -74,8 +72,7 @@ describe('from the Temporal CLI', () => {
     expect((await update('steered', 'pause')).status).toBe(0);
     expect((await update('steered', 'extend', '--input', '{"deployments": 1}')).status).toBe(0);
     gate.open();
-    await eventually(async () => (await place.client.workflow.getHandle('steered').describe()).runId !== firstRun);
-    await sleep(500);
+    await eventually(async () => (await study.status()).spent.deployments === 1);
     const { queryResult } = await temporalJson('workflow', 'query', '--workflow-id', 'steered', '--type', 'status');
     expect(queryResult[0]).toMatchObject({
       stage: 'paused',

@@ -29,7 +29,7 @@ test.concurrent('six configurations, a budget above that and three at once give 
   expect(result.metrics.score.best.measured).toEqual({ configuration: { a: 1, b: 1 }, value: 11 });
 });
 
-test.concurrent('it chooses what simulate chooses, over several runs, in whatever order deployments finish', async () => {
+test.concurrent('it chooses what simulate chooses, in one run, in whatever order deployments finish', async () => {
   const space = { a: { min: 1, max: 9 }, b: { min: 1, max: 9 } };
   const study = quickStudy({
     space,
@@ -43,7 +43,7 @@ test.concurrent('it chooses what simulate chooses, over several runs, in whateve
   const simulated = simulate(parseStudy(study), measure).samples;
   expect(await configurationsOf('same')).toEqual(simulated.map(({ configuration }) => configuration));
   const [first] = (await place.client.workflow.getHandle('same').fetchHistory()).events;
-  expect(first.workflowExecutionStartedEventAttributes.continuedExecutionRunId).not.toBe('');
+  expect(first.workflowExecutionStartedEventAttributes.continuedExecutionRunId).toBe('');
 });
 
 test.concurrent('a bad metric fails that deployment alone, and never reaches the model', async () => {

@@ -4,7 +4,7 @@ import { formatNumber, formatPercent, formatSeconds } from '../../text/quantitie
 
 /** Where a study stands, as labelled facts. `quote` marks the parts that a user wrote. */
 export function describeStatus(status: StudyStatus, quote: (text: string) => string): [label: string, fact: string][] {
-  const { stage, round, budget, spent, counts, errors, best } = status;
+  const { stage, round, budget, spent, counts, errors, best, delays = [] } = status;
   if (!budget) return [['Stage', stage]];
   const tally = Object.entries(counts).flatMap(([name, count]) => (count > 0 ? `${count} ${name}` : []));
   const facts: [string, string | undefined][] = [
@@ -31,6 +31,7 @@ export function describeStatus(status: StudyStatus, quote: (text: string) => str
       best &&
         `${quote(describeConfiguration(best.configuration))}, with ${quote(best.objective)} ${formatNumber(best.value)} (${best.evidence})`,
     ],
+    ...delays.map(({ number, reason }): [string, string] => [`Deployment ${number}`, quote(reason)]),
   ];
   return facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
 }

@@ -1,0 +1,136 @@
+import type { TimelineEntry } from '../../shared/study/sample';
+import { counted } from '../../shared/text/quantities';
+import type { Host } from '../hosts/host';
+import { stepVariables } from './environment';
+import { despiteLocks, errorOfJob, Fault, ScriptError } from './faults';
+import type { StepRecord } from './journal';
+import { type Attempt, jobIdOf, type LaunchContext, type Task } from './launch-context';
+import { listStep } from './ledger';
+import { measure } from './measure';
+import { checkServices, endJob, restore, servicesBehind, sharedService, startService } from './services';
+import { Transcript } from './transcript';
+
+/** A script that fails with this is not to blame, so its failure is an error of the host. */
+const FULL_DISK = /No space left on device/i;
+
+/** What a step that succeeded leaves for others. */
+interface Product extends Pick<StepRecord, 'repeats'> {
+  readonly outputs: string;
+}
+
+/** One attempt: end the orphans of the last, restore the step's snapshot or take it, run, and record the attempt. */
+export async function runStep(context: LaunchContext, task: Task, signal: AbortSignal): Promise<void> {
+  const earlier = await context.journal.step(task.name);
+  const isRetry = earlier?.launch === context.launch.name;
+  // The worker was lost after the step had succeeded, and before it could say so.
+  if (isRetry && earlier.outputs) return;
+
+  const host = await context.host(task.replica);
+  if (isRetry) await endOrphans(host, task, earlier);
+  const isRestoring = isRetry && hasSnapshots(task) && (await host.hasSnapshot(task.step.id));
+  if (isRestoring) await requireRestorable(context, task);
+
+  const attempt = await beginAttempt({ context, task, host, signal }, earlier, isRestoring);
+  const product = await perform(attempt, isRestoring).catch((error: unknown) => recordFailure(attempt, error));
+  attempt.transcript.end();
+  const changes = { ...product, outputs: context.secrets.seal(product.outputs), failures: {} };
+  const endedAtMs = Date.now();
+  await despiteLocks(() => recordAttempt(attempt, 'ok', changes, endedAtMs), signal);
+}
+
+function hasSnapshots({ replica }: Task): boolean {
+  return replica.component.snapshot !== false;
+}
+
+/** An attempt that failed has ended its own processes; one that was interrupted may not have. */
+async function endOrphans(host: Host, task: Task, { timeline }: StepRecord): Promise<void> {
+  for (const { attempt, outcome } of timeline) {
+    if (outcome === 'interrupted') await endJob(host, task, jobIdOf(task, attempt));
+  }
+}
+
+async function requireRestorable(context: LaunchContext, task: Task): Promise<void> {
+  const service = sharedService(context, task);
+  if (!service) return;
+  const hostError = await context.journal.lastHostError(task.name);
+  const message = `${task.name} cannot run again by itself, since other replicas use the service ${service.name}.`;
+  throw new Fault(
+    'cannot-restore',
+    hostError ? { message: hostError, isTransient: true } : { step: task.name, message },
+  );
+}
+
+/** Ports are chosen afresh, in case the last attempt failed because something else had taken one. */
+async function beginAttempt(
+  { context, task, host, signal }: Omit<Attempt, 'record' | 'transcript'>,
+  earlier: StepRecord | undefined,
+  restored: boolean,
+): Promise<Attempt> {
+  const { name, step } = task;
+  const { timeline = [], failures = {} } = earlier ?? {};
+  const ports = step.ports.length > 0 ? await host.freePorts(step.ports.length) : [];
+  const entry = { step: name, attempt: timeline.length + 1, startedAtMs: Date.now() };
+  const record: StepRecord = {
+    timeline: [...timeline, { ...entry, endedAtMs: entry.startedAtMs, restored, outcome: 'interrupted' }],
+    failures,
+    launch: context.launch.name,
+    ports: Object.fromEntries(step.ports.map((variable, index) => [variable, ports[index]])),
+  };
+  await context.journal.saveStep(name, record);
+  const { studyId, deploymentId } = context.launch;
+  const transcript = new Transcript(context.deps.store, { studyId, deploymentId, ...entry }, context.secrets);
+  return { context, task, host, signal, record, transcript };
+}
+
+async function perform(attempt: Attempt, isRestoring: boolean): Promise<Product> {
+  const { context, task, host, record, transcript, signal } = attempt;
+  if (isRestoring) await restore(attempt);
+  else if (hasSnapshots(task)) await host.snapshot(task.step.id);
+  const records = await context.journal.steps();
+  await checkServices(context, servicesBehind(context, task), records);
+  const id = jobIdOf(task, record.timeline.length);
+  const job = { id, command: task.step.command, env: stepVariables(context, task, records) };
+  await listStep(context, task, job, transcript.key);
+  signal.throwIfAborted();
+
+  if (task.step.isService) return { outputs: await startService(attempt, job) };
+  if (task.step.measure) return measure({ ...attempt, job, records });
+  const result = await host.run(job, { signal, timeoutMs: task.step.timeoutMs, onOutput: transcript.write });
+  const error = errorOfJob(result, task.step);
+  if (error) throw error;
+  return { outputs: result.outputs };
+}
+
+/** Throws the Fault that a script's error amounts to, and any other error as it is. */
+async function recordFailure(attempt: Attempt, error: unknown): Promise<never> {
+  const { task, host, record, transcript, signal } = attempt;
+  if (!(error instanceof ScriptError) || signal.aborted) {
+    transcript.end('was interrupted');
+    await recordAttempt(attempt, 'interrupted').catch(() => undefined);
+    throw error;
+  }
+  transcript.end(error.message);
+  await endJob(host, task, jobIdOf(task, record.timeline.length));
+  if (error.kind === 'error' && FULL_DISK.test(transcript.excerpt)) {
+    await recordAttempt(attempt, 'failed');
+    throw new Error(`the disk is full:\n${transcript.excerpt}`);
+  }
+  const count = (record.failures[error.kind] ?? 0) + 1;
+  await recordAttempt(attempt, 'failed', { failures: { ...record.failures, [error.kind]: count } });
+  const note = count > 1 ? `, after ${counted(record.timeline.length, 'attempt')}` : '';
+  throw new Fault(error.kind, error.describe(task.name, transcript.excerpt, note));
+}
+
+async function recordAttempt(
+  { context: { journal }, task, record, transcript }: Attempt,
+  outcome: TimelineEntry['outcome'],
+  changes: Partial<StepRecord> = {},
+  endedAtMs = Date.now(),
+): Promise<void> {
+  await transcript.save();
+  // A worker that was cut off from the server may finish long after another has taken the step over.
+  const current = await journal.step(task.name);
+  if (current?.timeline.length !== record.timeline.length) throw new Error('a later attempt has taken over');
+  const ended = { ...record.timeline[record.timeline.length - 1], endedAtMs, outcome };
+  await journal.saveStep(task.name, { ...record, ...changes, timeline: record.timeline.with(-1, ended) });
+}
