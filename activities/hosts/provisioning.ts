@@ -54,3 +54,12 @@ export function secretValue({ secret }: SecretName, environment: Environment): s
   if (value === undefined) throw new HostRefused(`The secret ${secret} is not set in the worker's environment.`);
   return value;
 }
+
+/** The HTTP status, when it was the Docker engine or the cloud that said no. */
+export function statusOf(error: unknown): number | undefined {
+  return (error as { statusCode?: number }).statusCode;
+}
+
+export function unlessNotFound<Value>(request: Promise<Value>): Promise<Value | undefined> {
+  return request.catch((error) => (statusOf(error) === 404 ? undefined : Promise.reject(error)));
+}

@@ -10,6 +10,12 @@ import { ColumnCommand } from './column-command';
 import type { RangeQuery } from './prometheus/query-range';
 import { type HostReading, Timeline, traceOf } from './timeline';
 
+const FIRST_READING_TIMEOUT_MS = 5000;
+/** At the finest interval, one recording takes under 1% of this many processors (`npm run bench:speed`). */
+const PROCESSORS_PER_RECORDING = 2;
+const MOST_PROBLEMS = 10;
+const PROMETHEUS_TIMEOUT_MS = 30_000;
+
 export interface RecordingOptions {
   /** The name of the trace. */
   readonly name: string;
@@ -30,11 +36,6 @@ export interface Recording {
   /** Undefined when the run was over within one interval, or nothing could be read. */
   stop(): Promise<Trace | undefined>;
 }
-
-const FIRST_READING_TIMEOUT_MS = 5000;
-/** At the finest interval, one recording takes under 1% of this many processors (`npm run bench:speed`). */
-const PROCESSORS_PER_RECORDING = 2;
-const MOST_PROBLEMS = 10;
 
 /** Records a host's telemetry until stopped. A reading that fails is a missing value, and never an error. */
 export async function startRecording(options: RecordingOptions): Promise<Recording> {
@@ -135,15 +136,13 @@ class Recorder implements Recording {
   }
 }
 
-const PROMETHEUS_TIMEOUT_MS = 30_000;
-
 /** `telemetry.prometheus`: for each row, given by its time in epoch seconds, the value at the nearest step. */
 async function prometheusColumns(
   server: Pick<RangeQuery, 'url' | 'queries' | 'token'>,
   rowTimes: Float64Array,
   stepSeconds: number,
 ): Promise<Column[]> {
-  // Loaded late, since most studies never need an HTTP client.
+  // It is loaded late, since most studies never need an HTTP client.
   const { queryRange } = require('./prometheus/query-range') as typeof import('./prometheus/query-range');
   const startSeconds = rowTimes[0];
   const endSeconds = rowTimes[rowTimes.length - 1] + stepSeconds / 2;

@@ -4,9 +4,8 @@ import { messageOf } from '../../../shared/errors';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { BYTES_PER_MB } from '../counters';
 import { HostLost, HostRefused, readShellFiles } from '../host';
-import { isOwn, type Tags } from '../provisioning';
+import { isOwn, statusOf, type Tags, unlessNotFound } from '../provisioning';
 import { type Channel, tailOf } from '../remote/session';
-import { statusOf, unlessMissing } from './engine';
 
 const CPU_PERIOD_MICROSECONDS = 100_000;
 const IDLE = readShellFiles(__dirname, 'idle');
@@ -15,7 +14,7 @@ const WRONG_SETTING = /executable file|no such file|unable to find user|memory l
 
 /** A container that has the name but not our tags is not found. */
 export async function findContainer(engine: Docker, tags: Tags): Promise<Docker.ContainerInspectInfo | undefined> {
-  const found = await unlessMissing(engine.getContainer(tags['sonde.host']).inspect());
+  const found = await unlessNotFound(engine.getContainer(tags['sonde.host']).inspect());
   return isOwn(found?.Config.Labels, tags) ? found : undefined;
 }
 
@@ -88,7 +87,7 @@ function networkNameOf(tags: Tags): string {
 /** The deployment's own network, so that parallel deployments can use the same ports and never meet. */
 export async function ensureNetwork(engine: Docker, tags: Tags): Promise<void> {
   const name = networkNameOf(tags);
-  const found = await unlessMissing(engine.getNetwork(name).inspect());
+  const found = await unlessNotFound(engine.getNetwork(name).inspect());
   const { 'sonde.host': _, ...Labels } = tags;
   if (!found) await engine.createNetwork({ Name: name, Driver: 'bridge', CheckDuplicate: true, Labels });
   else if (!isOwn(found.Labels, tags))
@@ -98,9 +97,9 @@ export async function ensureNetwork(engine: Docker, tags: Tags): Promise<void> {
 /** The deployment's last container takes the network with it. */
 export async function removeNetworkIfUnused(engine: Docker, tags: Tags): Promise<void> {
   const network = engine.getNetwork(networkNameOf(tags));
-  const found = await unlessMissing(network.inspect());
+  const found = await unlessNotFound(network.inspect());
   if (!isOwn(found?.Labels, tags)) return;
   const label = [`sonde.deployment=${tags['sonde.deployment']}`];
   const containers = await engine.listContainers({ all: true, filters: { label } });
-  if (!containers.some(({ Labels }) => isOwn(Labels, tags))) await unlessMissing(network.remove());
+  if (!containers.some(({ Labels }) => isOwn(Labels, tags))) await unlessNotFound(network.remove());
 }

@@ -5,9 +5,14 @@ import Docker from 'dockerode';
 import { messageOf } from '../../../shared/errors';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { type Environment, HostRefused } from '../host';
-import { secretValue } from '../provisioning';
+import { secretValue, statusOf, unlessNotFound } from '../provisioning';
 
 const USUAL_ENDPOINT = 'unix:///var/run/docker.sock';
+/** The library puts the name into a URL as it is. */
+const IMAGE_NAME = /^\w[\w.:@-]*(\/\w[\w.:@-]*)*$/;
+/** The engine answers 500 for most failures of a pull, so only the words tell which may pass. */
+const PASSING_FAILURE =
+  /toomanyrequests|too many requests|unexpected EOF|connection reset|bad gateway|service unavailable/i;
 
 type Spec = ResolvedHost<'docker'>;
 
@@ -65,26 +70,6 @@ export function checkLimits({ cpus, memory_mb }: Spec, info: EngineInfo): void {
   }
 }
 
-/** The HTTP status, when it was the engine that said no. */
-export function statusOf(error: unknown): number | undefined {
-  return (error as { statusCode?: number }).statusCode;
-}
-
-export async function unlessMissing<Value>(request: Promise<Value>): Promise<Value | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (statusOf(error) === 404) return undefined;
-    throw error;
-  }
-}
-
-/** The library puts the name into a URL as it is. */
-const IMAGE_NAME = /^\w[\w.:@-]*(\/\w[\w.:@-]*)*$/;
-/** The engine answers 500 for most failures of a pull, so only the words tell which may pass. */
-const PASSING_FAILURE =
-  /toomanyrequests|too many requests|unexpected EOF|connection reset|bad gateway|service unavailable/i;
-
 /** Pulls the image unless the engine has it. */
 export async function ensureImage(
   engine: Docker,
@@ -105,7 +90,7 @@ export async function ensureImage(
 
 /** A failure after the pull has begun comes as a line of its progress. */
 async function pullIfMissing(engine: Docker, image: string, options: object): Promise<string | undefined> {
-  if (await unlessMissing(engine.getImage(image).inspect())) return undefined;
+  if (await unlessNotFound(engine.getImage(image).inspect())) return undefined;
   for await (const line of createInterface({ input: await engine.pull(image, options) })) {
     const { error }: { error?: string } = JSON.parse(line || '{}');
     if (error) return error;

@@ -1,7 +1,7 @@
 import type Docker from 'dockerode';
 import pLimit from 'p-limit';
 import type { HostContext, HostProvider, HostRequest } from '../host';
-import { type HostRecord, hostRecord, tagsOf } from '../provisioning';
+import { type HostRecord, hostRecord, tagsOf, unlessNotFound } from '../provisioning';
 import { RemoteHosts, type Route } from '../remote/hosts';
 import {
   ensureContainer,
@@ -11,17 +11,17 @@ import {
   removeNetworkIfUnused,
   runningContainer,
 } from './container';
-import { checkLimits, endpointOf, engineAt, ensureImage, infoOf, unlessMissing } from './engine';
+import { checkLimits, endpointOf, engineAt, ensureImage, infoOf } from './engine';
 
 type Request = HostRequest<'docker'>;
 
 export function createDockerProvider({ store, environment }: HostContext): HostProvider<'docker'> {
   const hosts = new RemoteHosts(store);
   const answered = new Set<string>();
-  // A later `sonde cleanup` may run with another DOCKER_HOST.
+  // The endpoint is recorded, since a later `sonde cleanup` may run with another DOCKER_HOST.
   const endpointUsed = ({ name }: Request): HostRecord<string> => hostRecord(store, name);
 
-  // The engine's own check for a second network of one name is only best effort.
+  // Networks change one at a time, since the engine may otherwise make two with one name.
   const networkChanges = pLimit(1);
 
   async function routeTo(request: Request, engine: Docker): Promise<Route> {
@@ -55,7 +55,7 @@ export function createDockerProvider({ store, environment }: HostContext): HostP
       const engine = engineAt(endpoint, environment);
       const tags = tagsOf(request, store);
       const found = await findContainer(engine, tags);
-      if (found) await unlessMissing(engine.getContainer(found.Id).remove({ force: true, v: true }));
+      if (found) await unlessNotFound(engine.getContainer(found.Id).remove({ force: true, v: true }));
       await networkChanges(() => removeNetworkIfUnused(engine, tags));
       await endpointUsed(request).remove();
     },

@@ -26,7 +26,7 @@ export interface LocalHostRecord {
 
 export interface JobFolder {
   readonly path: string;
-  /** Its file also lists the processes known to be the job's. */
+  /** The marker's file also lists the processes known to be the job's. */
   readonly marker: Marker;
   readonly cgroup?: Cgroup;
 }
@@ -53,7 +53,7 @@ export class HostFolder {
   readonly readyFile: string;
   /** Holds a cgroup for each job, where this machine lets us make them. */
   readonly cgroup?: Cgroup;
-  /** Kept here too, so that the jobs' processes can be found after their folders are deleted. */
+  /** The ids are kept in memory too, so that the jobs' processes can be found after their folders are deleted. */
   private readonly jobIds = new Set<string>();
 
   constructor(

@@ -8,8 +8,10 @@ import { Snapshots } from './snapshots/snapshots';
 
 /** Some containers' first process collects orphans only every second or two, and some never. */
 const COLLECTION_TIMEOUT_MS = 5000;
+/** A process deep in a system call stops only when that returns. The snapshot goes ahead without it after this. */
+const PAUSE_TIMEOUT_MS = 5000;
 
-/** Snapshots of files that live processes are using. */
+/** Snapshots of files that live processes are using. Those are paused while a snapshot is taken. */
 export class HostSnapshots {
   private readonly files: Snapshots;
 
@@ -41,9 +43,6 @@ export class HostSnapshots {
     await pollLocally(() => refreshed(this.membership.table, paused).every(isAlive), COLLECTION_TIMEOUT_MS);
   }
 }
-
-/** A process deep in a system call stops only when that returns. The snapshot goes ahead without it after this. */
-const PAUSE_TIMEOUT_MS = 5000;
 
 /** Written before anything is paused, so that the next worker can undo what a killed one began. */
 interface PauseRecord {

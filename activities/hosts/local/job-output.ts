@@ -4,6 +4,11 @@ import type { Command } from '../../../shared/study/study';
 import { tolerating } from '../../files/disk';
 import { NAMED_LINES_BYTES } from '../host';
 
+/** How shells and `env` show a stray carriage return, or fail to find an interpreter whose name ends in one. */
+const SYMPTOM = /\r[^\n]|\\r|\^M|not found|bad interpreter|invalid option|illegal option|syntax error/i;
+const MOST_CANDIDATES = 50;
+const LONGEST_SCRIPT_BYTES = 2 ** 18;
+
 /** At most the last `limitBytes` of a file. Empty when a script removed it, or left something else in its place. */
 export function endOf(file: string, limitBytes: number): Buffer {
   const flags = constants.O_RDONLY | constants.O_NONBLOCK;
@@ -19,26 +24,21 @@ export function endOf(file: string, limitBytes: number): Buffer {
   }
 }
 
-/** What a job wrote to SONDE_OUTPUT or SONDE_METRICS. Of a huge file, the last whole lines. */
+/** What a job wrote to SONDE_OUTPUT or SONDE_METRICS. A huge file gives only its last whole lines. */
 export function namedLinesIn(file: string): string {
   const bytes = endOf(file, NAMED_LINES_BYTES);
   if (bytes.length < NAMED_LINES_BYTES) return bytes.toString();
   return bytes.includes('\n') ? bytes.subarray(bytes.indexOf('\n') + 1).toString() : '';
 }
 
-/** How shells and `env` show a stray carriage return, or fail to find an interpreter whose name ends in one. */
-const SYMPTOM = /\r[^\n]|\\r|\^M|not found|bad interpreter|invalid option|illegal option|syntax error/i;
-const MOST_CANDIDATES = 50;
-const LONGEST_SCRIPT_BYTES = 2 ** 18;
-
-interface Failure {
+interface FailedJob {
   readonly command: Command;
   readonly stderr: string;
   readonly env: Readonly<Record<string, string>>;
 }
 
 /** A line for stderr when a command seems to have failed because a script file has Windows line ends. Else empty. */
-export function lineEndHint(failure: Failure): string {
+export function lineEndHint(failure: FailedJob): string {
   if (!SYMPTOM.test(failure.stderr)) return '';
   const script = filesNamedIn(failure).find(isScriptWithCrlf);
   if (!script) return '';
@@ -48,7 +48,7 @@ export function lineEndHint(failure: Failure): string {
   );
 }
 
-function filesNamedIn({ command, stderr, env }: Failure): string[] {
+function filesNamedIn({ command, stderr, env }: FailedJob): string[] {
   const words = typeof command === 'string' ? wordsOf(command, env) : command;
   const blamed = stderr.split(/\n|: /);
   const names = [...words.slice(0, MOST_CANDIDATES), ...blamed.slice(-MOST_CANDIDATES)];
@@ -57,8 +57,8 @@ function filesNamedIn({ command, stderr, env }: Failure): string[] {
     .flatMap((name) => [resolve(env.PWD, name), resolve(env.SONDE_SOURCE, name)]);
 }
 
-/** Near enough to the shell's own reading to find a script's name. */
-function wordsOf(script: string, env: Failure['env']): string[] {
+/** Splits a script roughly as a shell would, which is enough to find the names of script files in it. */
+function wordsOf(script: string, env: FailedJob['env']): string[] {
   return (script.match(/(?:"[^"]*"|'[^']*'|[^\s"';&|()<>])+/g) ?? []).map((word) =>
     word.replace(/\$\{?(\w+)\}?|["']/g, (_, name) => env[name] ?? ''),
   );

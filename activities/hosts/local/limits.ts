@@ -13,6 +13,8 @@ import { Cgroup, type Controller, type OwnCgroups } from './processes/cgroup';
 
 /** The kernel's shortest quota is a hundredth of its usual period. */
 const FEWEST_CPUS = 0.01;
+const QUOTA_PERIOD_US = 100_000;
+const REMOVAL_TIMEOUT_MS = 5000;
 
 /** How a host's processes are grouped and limited. Cgroups are given by their folders. */
 export interface HostLimits {
@@ -109,9 +111,6 @@ function refusal(controller: Controller, limit: string): string {
   );
 }
 
-const QUOTA_PERIOD_US = 100_000;
-const REMOVAL_TIMEOUT_MS = 5000;
-
 function cgroupsOf({ cgroup, cpu, memory }: HostLimits): Cgroup[] {
   return [...new Set([cgroup, cpu?.cgroup, memory?.cgroup])].flatMap((folder) => (folder ? [new Cgroup(folder)] : []));
 }
@@ -133,7 +132,7 @@ function limitCpu(cgroup: Cgroup, cpus: number, isVersion2: boolean): void {
   }
 }
 
-/** Swap is closed too, where the kernel accounts for it: else a host over its limit would only get slower. */
+/** Swap is forbidden too, where the kernel accounts for it, or a host over its limit would only get slower. */
 function limitMemory(cgroup: Cgroup, megabytes: number, isVersion2: boolean): void {
   const bytes = Math.round(megabytes * BYTES_PER_MB);
   cgroup.set(isVersion2 ? 'memory.max' : 'memory.limit_in_bytes', bytes);

@@ -7,6 +7,8 @@ import { createProcTable } from './processes/proc-table';
 import type { ProcessTable } from './processes/process-table';
 import { createPsTable } from './processes/ps-table';
 
+const WORKER_ONLY = /^(SONDE_DATABASE_URL$|TEMPORAL_)/;
+
 /** What the worker's machine offers its local hosts. */
 export interface WorkerMachine extends LimitTools {
   /** What scripts inherit. */
@@ -26,9 +28,7 @@ export function inspectMachine(environment: Environment): WorkerMachine {
   };
 }
 
-const WORKER_ONLY = /^(SONDE_DATABASE_URL$|TEMPORAL_)/;
-
-/** What scripts inherit: the worker's environment, less the way into its store and its Temporal service. */
+/** What scripts inherit: the worker's environment, less the addresses and logins of its store and of Temporal. */
 export function scriptEnvironment(environment: Environment): Record<string, string> {
   return Object.fromEntries(
     Object.entries(environment).flatMap(([name, value]) =>

@@ -11,6 +11,10 @@ import {
   refreshed,
 } from './processes/process-table';
 
+/** Time to flush files and free shared memory, between SIGTERM and SIGKILL. */
+const GRACE_MS = 2000;
+const KILL_TIMEOUT_MS = 30_000;
+
 /** Writes down processes as a job's, so that they are known whatever they later do to their parents and markers. */
 export function recordMembers(job: JobFolder, processes: readonly ProcessId[]): void {
   const lines = processes.map((member) => `${keyOf(member)}\n`).join('');
@@ -36,7 +40,7 @@ export class Membership {
     readonly table: ProcessTable,
   ) {}
 
-  /** Cheap enough for every reading of telemetry: it looks no further than the cgroup, or skips known strangers. */
+  /** Cheap enough for every reading of telemetry: it looks no further than the cgroup, or skips older processes. */
   of(jobs: readonly JobFolder[]): ProcessInfo[] {
     if (!this.host.cgroup) return this.find(jobs, this.olderPids);
     return this.table.some(jobs.flatMap((job) => job.cgroup?.pids() ?? [])).filter(isAlive);
@@ -78,10 +82,6 @@ export class Membership {
     return read.filter((each) => !isOlder(each));
   }
 }
-
-/** Time to flush files and free shared memory, between SIGTERM and SIGKILL. */
-const GRACE_MS = 2000;
-const KILL_TIMEOUT_MS = 30_000;
 
 /** The caller must have just shown these processes to be ours, with no wait since, because ids are reused. */
 export function signalAll(processes: readonly ProcessId[], signal: NodeJS.Signals): void {

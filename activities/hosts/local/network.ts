@@ -26,7 +26,7 @@ function* claimedPorts(host: HostFolder): Generator<number> {
     const port = randomInt(FIRST_PORT, END_PORT);
     const claim = join(host.ports, String(port));
     if (existsSync(claim)) continue;
-    // Claim first and look second: of two workers that want one port, at least one then sees the other.
+    // The claim is written before the others are read, so of two workers that want one port, one sees the other.
     writeFileSync(claim, '');
     if (holdersOf(port, dirname(host.path)) === 1) yield port;
     rmSync(claim);

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../../shared/errors';
@@ -8,19 +8,26 @@ import {
   checkedName,
   type Host,
   type HostContext,
+  HostLost,
   type HostProvider,
   HostRefused,
   type HostRequest,
   type Source,
 } from '../host';
 import { HostFolder, type LocalHostRecord, makeFolder, PASSABLE, READABLE, recordFileIn } from './folder';
+import { HostSnapshots, Pause } from './host-snapshots';
 import { createCgroups, planLimits, removeCgroups } from './limits';
-import { endAllProcesses, hostLost, openLocalHost } from './local-host';
 import { inspectMachine, type WorkerMachine } from './machine';
+import { endProcesses, Membership } from './membership';
+import { Meter } from './meter';
+import { answersHttp, claimPort, isListening, LOOPBACK } from './network';
+import { JobRun } from './run';
+import { Services } from './services';
 import { Remover } from './snapshots/remover';
 import { checkSnapshotPaths, outsideRoots } from './snapshots/roots';
 import { rawPath } from './snapshots/walk';
 import { addSourceFiles } from './source';
+import { Launcher } from './supervisor';
 
 type Request = HostRequest<'local'>;
 type Context = Pick<HostContext, 'home' | 'environment'>;
@@ -140,4 +147,54 @@ function enforceLimits({ record: { limits } }: HostFolder): void {
   } catch (error) {
     throw new HostRefused(`This machine refused the cgroup for a local host: ${messageOf(error)}`);
   }
+}
+
+function hostLost(path: string): HostLost {
+  return new HostLost(`The local host at ${path} is gone: it was removed, or the machine restarted.`);
+}
+
+function openLocalHost(host: HostFolder, machine: WorkerMachine): Host {
+  const membership = new Membership(host, machine.table);
+  const launcher = new Launcher(host, machine);
+  const services = new Services(host, launcher, membership);
+  const meter = new Meter(host, membership);
+  const snapshots = new HostSnapshots(host, membership);
+  new Pause(host, membership).resumeIfAbandoned();
+
+  const stop = async (jobId: string): Promise<void> => {
+    const job = host.job(jobId);
+    if (existsSync(job.path)) await endProcesses(membership, [job]);
+  };
+  const whileThere =
+    <Arguments extends unknown[], Result>(method: (...values: Arguments) => Result | Promise<Result>) =>
+    async (...values: Arguments): Promise<Result> => {
+      if (!host.isReady) throw hostLost(host.path);
+      return method(...values);
+    };
+
+  return {
+    address: LOOPBACK,
+    sendFiles: whileThere((files) => addSourceFiles(host, files)),
+    run: whileThere((job, options = {}) =>
+      new JobRun(job, options, { host, launcher, meter, stop: () => stop(job.id) }).result(),
+    ),
+    startService: whileThere((job) => services.start(job)),
+    serviceState: whileThere((jobId) => services.state(jobId)),
+    serviceOutput: whileThere((jobId) => services.output(jobId)),
+    stop: whileThere(stop),
+    freePorts: whileThere((count) => Promise.all(Array.from({ length: count }, () => claimPort(host)))),
+    isListening: whileThere(isListening),
+    answersHttp: whileThere(answersHttp),
+    hasSnapshot: whileThere((id) => snapshots.has(id)),
+    snapshot: whileThere((id) => snapshots.take(id)),
+    restore: whileThere((id) => snapshots.restore(id)),
+    readCounters: whileThere(() => meter.read()),
+  };
+}
+
+async function endAllProcesses(host: HostFolder, machine: WorkerMachine): Promise<void> {
+  const membership = new Membership(host, machine.table);
+  new Pause(host, membership).resume();
+  await endProcesses(membership, host.jobs());
+  await new Services(host, new Launcher(host, machine), membership).allClosed();
 }

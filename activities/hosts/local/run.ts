@@ -3,10 +3,16 @@ import { rmSync } from 'node:fs';
 import { type Job, type JobResult, KILLED_STATUS, type RunOptions } from '../host';
 import type { HostFolder } from './folder';
 import { lineEndHint, namedLinesIn } from './job-output';
-import { type Launcher, NOT_STARTABLE_STATUS, type WaitingJob, whyNotStartable } from './launcher';
 import { outOfMemoryKills } from './limits';
 import type { Meter } from './meter';
-import { readUntil, type Supervisor } from './supervisor';
+import {
+  type Launcher,
+  NOT_STARTABLE_STATUS,
+  readUntil,
+  type Supervisor,
+  type WaitingJob,
+  whyNotStartable,
+} from './supervisor';
 
 const STDERR_KEPT_CHARACTERS = 4096;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;

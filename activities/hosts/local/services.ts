@@ -5,10 +5,10 @@ import { type Host, type Job, KILLED_STATUS, LOG_TAIL_BYTES, type ServiceState }
 import { pollLocally } from '../poll';
 import type { HostFolder } from './folder';
 import { endOf, lineEndHint, namedLinesIn } from './job-output';
-import { type Launcher, NOT_STARTABLE_STATUS, whyNotStartable } from './launcher';
 import { outOfMemoryKills } from './limits';
 import type { Membership } from './membership';
 import type { ProcessId } from './processes/process-table';
+import { type Launcher, NOT_STARTABLE_STATUS, whyNotStartable } from './supervisor';
 
 const RECORD_NAME = 'service.json';
 /** How long a supervisor may take to write its last files after its service has ended. */
@@ -85,7 +85,7 @@ export class Services {
     await pollLocally(() => records.every(isLogClosed), SUPERVISOR_LAG_MS);
   }
 
-  /** A daemon that forks just as it is looked for can be missed once, but hardly twice. */
+  /** It searches a second time, since one search can miss a daemon that is just forking. */
   private hasProcesses(jobId: string): boolean {
     const jobs = [this.host.job(jobId)];
     return this.membership.of(jobs).length > 0 || this.membership.search(jobs).length > 0;

@@ -33,7 +33,7 @@ export class Api {
       return await sendWith(token);
     } catch (error) {
       // A token can be revoked before it expires.
-      if (error instanceof ApiError && error.status === 401) return await sendWith(await this.renewToken());
+      if (error instanceof ApiError && error.statusCode === 401) return await sendWith(await this.renewToken());
       throw error;
     }
   }
@@ -64,9 +64,9 @@ export class Api {
       this.token = await issueToken(this.http, this.cloud);
       return this.token;
     } catch (error) {
-      if (!(error instanceof ApiError) || error.status === 429) throw error;
+      if (!(error instanceof ApiError) || error.statusCode === 429) throw error;
       // An address that has never answered is more likely wrong than down.
-      if (error.isInDoubt && (error.status !== undefined || this.token)) throw error;
+      if (error.isInDoubt && (error.statusCode !== undefined || this.token)) throw error;
       throw new HostRefused(
         `OpenStack's login failed: ${error.message}. Check the address, user, password and project.`,
       );

@@ -17,7 +17,7 @@ const MOST_QUOTED_CHARACTERS = 300;
 export class ApiError extends Error {
   constructor(
     message: string,
-    readonly status?: number,
+    readonly statusCode?: number,
     readonly retryAfterMs?: number,
   ) {
     super(message);
@@ -25,7 +25,7 @@ export class ApiError extends Error {
 
   /** Whether the request may have been carried out all the same. */
   get isInDoubt(): boolean {
-    return this.status === undefined || this.status >= 500;
+    return this.statusCode === undefined || this.statusCode >= 500;
   }
 }
 
@@ -53,7 +53,7 @@ export function send<Body>(http: AxiosInstance, request: ApiRequest): Promise<Ax
   const { isOnceOnly, signal, ...config } = request;
   // The cloud may name the pause, so it is taken here and p-retry adds none.
   const shouldRetry = async ({ error, retriesConsumed }: RetryContext): Promise<boolean> => {
-    if (!(error instanceof ApiError && (error.status === 429 || (error.isInDoubt && !isOnceOnly)))) return false;
+    if (!(error instanceof ApiError && (error.statusCode === 429 || (error.isInDoubt && !isOnceOnly)))) return false;
     const pauseMs = error.retryAfterMs || FIRST_PAUSE_MS * 2 ** retriesConsumed;
     return await sleep(Math.min(pauseMs, LONGEST_PAUSE_MS), true, { signal });
   };

@@ -59,8 +59,9 @@ async function orderWithinQuota(order: ServerOrder, choices: object, { signal, o
       await order.record.write({ orderedAtMs: Date.now(), serverId });
       return true;
     } catch (error) {
-      if (!(error instanceof ApiError) || error.isInDoubt || error.status === 429) throw error;
-      const isQuota = error.status === 413 || (error.status === 403 && /quota|maximum number/i.test(error.message));
+      if (!(error instanceof ApiError) || error.isInDoubt || error.statusCode === 429) throw error;
+      const isQuota =
+        error.statusCode === 413 || (error.statusCode === 403 && /quota|maximum number/i.test(error.message));
       if (!isQuota || !mayBeFreed) throw new HostRefused(`OpenStack refused to create a server: ${error.message}`);
       // Even with no others now, it tries once more: the last may have gone a moment ago.
       mayBeFreed = await hasOtherDeployments(order);

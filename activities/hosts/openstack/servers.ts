@@ -1,16 +1,17 @@
 import { messageOf } from '../../../shared/errors';
 import { HostLost, HostRefused } from '../host';
 import { pollCloud } from '../poll';
-import { isOwn, type Tags } from '../provisioning';
+import { isOwn, type Tags, unlessNotFound } from '../provisioning';
 import { LoginRefused, tryLogin } from '../ssh/connect';
 import type { Login } from '../ssh/login';
 import type { Api } from './api';
-import { ApiError } from './http';
 
 const BUILD_TIMEOUT_MS = 30 * 60_000;
 const DELETE_TIMEOUT_MS = 5 * 60_000;
 const DELETED = ['DELETED', 'SOFT_DELETED'];
 const DOWN = [...DELETED, 'ERROR', 'SHUTOFF', 'SHELVED', 'SHELVED_OFFLOADED'];
+/** Booting may take this many times as long as a running server may be out of reach. */
+const BOOT_ALLOWANCE = 10;
 
 interface Address {
   readonly addr: string;
@@ -58,7 +59,7 @@ export async function awaitActive(api: Api, id: string, signal: AbortSignal): Pr
 
 /** Returns once it is gone, and with that its share of the quota is free. */
 export async function deleteServer(api: Api, id: string): Promise<void> {
-  await unlessMissing(api.request('compute', `/servers/${id}`, { method: 'DELETE' }));
+  await unlessNotFound(api.request('compute', `/servers/${id}`, { method: 'DELETE' }));
   const isGone = async (): Promise<boolean> => DELETED.includes((await serverWithId(api, id))?.status ?? 'DELETED');
   if (!(await pollCloud(isGone, DELETE_TIMEOUT_MS))) throw new Error(`The server ${id} has not been deleted yet.`);
 }
@@ -73,18 +74,8 @@ export function addressesOf(server: NovaServer): { fixed?: string; floating?: st
 }
 
 async function serverWithId(api: Api, id: string): Promise<NovaServer | undefined> {
-  return (await unlessMissing(api.request<{ server: NovaServer }>('compute', `/servers/${id}`)))?.server;
+  return (await unlessNotFound(api.request<{ server: NovaServer }>('compute', `/servers/${id}`)))?.server;
 }
-
-function unlessMissing<Body>(request: Promise<Body>): Promise<Body | undefined> {
-  return request.catch((error) => {
-    if (error instanceof ApiError && error.status === 404) return undefined;
-    throw error;
-  });
-}
-
-/** Booting may take this many times as long as a running server may be out of reach. */
-const BOOT_ALLOWANCE = 10;
 
 /**
  * Waits for a new server to let us in, and returns the host key that it showed.

@@ -10,6 +10,9 @@ import { saveCoveredPaths, snapshotsOn } from './snapshots';
 
 /** How long a host may be out of reach before it counts as lost. */
 export const LOST_AFTER_MS = 60_000;
+/** The block size of `put_bytes`. */
+const BLOCK_BYTES = 512 * 1024;
+const MOST_CALLS_PER_REQUEST = 200;
 
 /** How to get to a host that exists. */
 export interface Route {
@@ -50,7 +53,7 @@ export class RemoteHosts {
   /** Ends the replica's processes and removes its folder, on a machine that stays. */
   async clear(route: Route, options?: CallOptions): Promise<void> {
     const { name } = route.request;
-    // The first of two at once would close the shell under the second.
+    // Two calls at once share one removal, since the first to finish closes the shell.
     const clearing =
       this.clearings.get(name) ??
       this.shellTo(route)
@@ -96,10 +99,6 @@ function hostOn(shell: Shell, { request, address }: Route): Host {
     readCounters: async () => parseCounters((await shell.ask(['print_counters']))[0]),
   };
 }
-
-/** The block size of `put_bytes`. */
-const BLOCK_BYTES = 512 * 1024;
-const MOST_CALLS_PER_REQUEST = 200;
 
 /** Small files travel together, and a large one in blocks. */
 async function upload(shell: Shell, files: readonly SourceFile[], signal?: AbortSignal): Promise<void> {

@@ -18,6 +18,13 @@ import type { Shell } from './shell';
 const SUPERVISOR = readLibrary('memory-kills', 'supervisor');
 const GRACE_SECONDS = 5;
 const KILLED: Exit = { exitStatus: KILLED_STATUS, isOutOfMemory: false };
+const CHUNK_BYTES = 4 * 1024 * 1024;
+const SHORTEST_PAUSE_MS = 10;
+const LONGEST_PAUSE_MS = 1000;
+/** This is limited because what a job left running may print for ever. */
+const MOST_CHUNKS_AFTER_EXIT = 256;
+/** /proc/uptime counts in hundredths of a second. */
+const CLOCKS_AGREE_SECONDS = 0.025;
 
 type Jobs = Pick<Host, 'run' | 'startService' | 'serviceState' | 'serviceOutput' | 'stop'>;
 
@@ -91,12 +98,6 @@ async function awaitResult(shell: Shell, jobId: string, options: RunOptions): Pr
   return { ending, exitStatus, wallSeconds, outputs, metrics };
 }
 
-const CHUNK_BYTES = 4 * 1024 * 1024;
-const SHORTEST_PAUSE_MS = 10;
-const LONGEST_PAUSE_MS = 1000;
-/** What a job left running may print for ever. */
-const MOST_CHUNKS_AFTER_EXIT = 256;
-
 /** Follows a running job by its files on the host, so a dropped connection loses and repeats nothing. */
 class Follower {
   private readonly startedAtMs = performance.now();
@@ -157,9 +158,6 @@ interface Exit {
   /** Missing when the supervisor was killed along with the job. */
   readonly wallSeconds?: number;
 }
-
-/** /proc/uptime counts in hundredths of a second. */
-const CLOCKS_AGREE_SECONDS = 0.025;
 
 /** Reads what `print_result` printed: nothing while the job runs. */
 export function parseExit(printed: string): Exit | undefined {

@@ -3,7 +3,7 @@ export interface ListingEntry {
   readonly permissions: number;
   readonly owner: string;
   readonly hasHardLinks: boolean;
-  /** Differs after any change to the file. Missing when a change could go unseen. */
+  /** It differs after any change to the file, and is missing when a change could go unseen. */
   readonly stamp?: string;
 }
 
@@ -14,7 +14,7 @@ export interface ListingEntry {
 export type Listing = ReadonlyMap<string, ListingEntry>;
 
 /** What could hide a change that comes after the listing. */
-export interface BlindSpots {
+interface BlindSpots {
   readonly listedAtSeconds: number;
   readonly mappedInodes: ReadonlySet<string>;
 }

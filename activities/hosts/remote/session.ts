@@ -4,14 +4,15 @@ import type { Readable, Writable } from 'node:stream';
 import { unmaskedEnd } from '../../../shared/deployment/secrets';
 import { readShellFiles } from '../host';
 
+const PROTOCOL = readLibrary('protocol');
+const KEPT_CHARACTERS = 2000;
+
 export interface Reply {
   readonly status: number;
   /** What the calls printed, cut wherever they called `next_part`. */
   readonly parts: readonly Buffer[];
   readonly stderr: string;
 }
-
-const PROTOCOL = readLibrary('protocol');
 
 /** Requests and replies over one shell, one at a time. A shell that stays open spares each call a login. */
 export class ShellSession {
@@ -88,8 +89,6 @@ export interface Channel {
 
 /** Throws HostLost or HostRefused when trying again is of no use. */
 export type Connect = () => Promise<Channel>;
-
-const KEPT_CHARACTERS = 2000;
 
 /** Drains the stream, and gives the end of what it has said so far. */
 export function tailOf(stream: Readable): () => string {

@@ -15,7 +15,7 @@ const RECONNECTION = { retries: Number.POSITIVE_INFINITY, minTimeout: 100, maxTi
 /** For calls whose time grows with the size of the files. */
 export const BULK_TIMEOUT_MS = 6 * 3_600_000;
 
-export interface ShellSettings {
+interface ShellSettings {
   /** Names the host in messages. */
   readonly label: string;
   readonly connect: Connect;
@@ -83,7 +83,7 @@ export class Shell {
     const session = this.session?.isOpen ? this.session : await this.startSession();
     const reply = await session.request(calls, timeoutMs);
     this.isLost = false;
-    // Another worker may be the one to destroy the host, and this one would never hear of it.
+    // An idle shell is closed, since another worker may destroy the host without this one hearing of it.
     this.idleTimer = setTimeout(() => session.close(), IDLE_MS).unref();
     return reply;
   }

@@ -7,6 +7,10 @@ import { BULK_TIMEOUT_MS, type Shell } from './shell';
 
 /** Keeps a command line well under the system's limit, even with long paths. */
 const PATHS_PER_COMMAND = 256;
+/** A restore removes whatever is new, so it may never be given one of these whole. */
+const SYSTEM_FOLDER =
+  /^(\/(etc|home|media|mnt|root|run|tmp|dev\/shm|usr(\/(s?bin|lib\w*|share))?|var(\/(lib|log|run|tmp))?|s?bin|lib\w*))?$/;
+const INSIDE_SYSTEM = /^\/(proc|sys|boot|dev(?!\/shm\/))(\/|$)|\/\.ssh(\/|$)/;
 
 /**
  * The host keeps one copy of the covered paths, and a listing of them as they were when it was made.
@@ -125,11 +129,6 @@ function inBatches<Item>(items: readonly Item[]): Item[][] {
     items.slice(index * PATHS_PER_COMMAND, (index + 1) * PATHS_PER_COMMAND),
   );
 }
-
-/** A restore removes whatever is new, so it may never be given one of these whole. */
-const SYSTEM_FOLDER =
-  /^(\/(etc|home|media|mnt|root|run|tmp|dev\/shm|usr(\/(s?bin|lib\w*|share))?|var(\/(lib|log|run|tmp))?|s?bin|lib\w*))?$/;
-const INSIDE_SYSTEM = /^\/(proc|sys|boot|dev(?!\/shm\/))(\/|$)|\/\.ssh(\/|$)/;
 
 /** What snapshots cover, the working directory included. */
 interface CoveredPaths {

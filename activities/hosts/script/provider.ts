@@ -47,7 +47,7 @@ export function createScriptProvider(context: HostContext, lostAfterMs = LOST_AF
     },
     async destroy(request) {
       const outputs = await outputsOf(request).read();
-      // `destroy` may only hand the machine back. If it is out of reach already, there is nothing to clear.
+      // The script may only hand the machine back, so the host's folder is cleared first, if it can be reached.
       if (outputs?.address) await hosts.clear(routeTo(request, outputs), { lostAfterMs: 0 }).catch(() => undefined);
       if (outputs) await runnerOf(request).destroy(outputs);
       await outputsOf(request).remove();

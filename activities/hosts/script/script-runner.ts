@@ -20,6 +20,7 @@ const TRANSIENT_STATUS = 75;
 const CREATE_RETRIES = { retries: 2, minTimeout: 1000, factor: 1 };
 const TIMEOUT_MS = 3_600_000;
 const QUOTED_CHARACTERS = 2000;
+const GRACE_MS = 2000;
 
 export type ScriptVariables = Readonly<Record<string, string>>;
 
@@ -114,8 +115,6 @@ export class ScriptRunner {
     }
   }
 }
-
-const GRACE_MS = 2000;
 
 /** Runs the user's `exec` script on the worker. Whatever it leads to is taken for a shell on the host. */
 export function openShell(

@@ -10,7 +10,7 @@ import { type KnownKeys, knownKeysOf } from './known-hosts';
 const USUAL_KEYS = ['~/.ssh/id_ed25519', '~/.ssh/id_ecdsa', '~/.ssh/id_rsa'];
 const USUAL_KNOWN_HOSTS = '~/.ssh/known_hosts';
 
-export type LoginSettings = Omit<ResolvedHost<'ssh'>, 'kind' | 'machines' | 'folder'>;
+type LoginSettings = Omit<ResolvedHost<'ssh'>, 'kind' | 'machines' | 'folder'>;
 
 /** All that is needed to log in to one machine. */
 export interface Login {

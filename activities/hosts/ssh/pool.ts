@@ -4,6 +4,8 @@ import type { Store } from '../../store/store';
 import { HostRefused, type HostRequest, type Waiting } from '../host';
 import { pollLeases } from '../poll';
 
+const PROBE_INTERVAL_MS = 60_000;
+
 /** A pool's machines as the study gives them, by the name of their lease. */
 type Pool = ReadonlyMap<string, string>;
 
@@ -43,8 +45,6 @@ function describe(pool: Pool): string {
   return `[${[...pool.values()].join(', ')}]`;
 }
 
-const PROBE_INTERVAL_MS = 60_000;
-
 interface MachineSearch extends Waiting {
   readonly request: HostRequest<'ssh'>;
   readonly demand: Demand;
@@ -83,7 +83,7 @@ async function takeFree(
   { request, demand, leases, probe }: MachineSearch,
   unreachable: ReadonlyMap<string, string>,
 ): Promise<{ machine: string; isReachable: boolean } | undefined> {
-  // An earlier try may have been cut short with a lease in hand.
+  // An earlier try may have been cut short while it held a lease.
   await leases.release(request.name);
   for (const [lease, machine] of demand.pool) {
     if (unreachable.has(machine) || !(await leases.acquire(lease, request.name))) continue;

@@ -28,7 +28,7 @@ export interface MemoryUse {
   readonly sharedBytes: number;
 }
 
-export interface DiskUse {
+interface DiskUse {
   readonly readBytes: number;
   readonly writtenBytes: number;
 }

@@ -24,7 +24,7 @@ interface CaptureOptions {
 /** One walk over the snapshotted paths, which copies the files that the previous snapshot does not already hold. */
 export class Capture {
   private readonly previous: ReadonlyMap<string, Contents>;
-  /** By inode, for the file's other hard links. */
+  /** The files met so far by inode, so that a file's other hard links share its copy. */
   private readonly seen = new Map<string, FileEntry>();
   private readonly pacer = new Pacer();
 
@@ -83,7 +83,7 @@ export class Capture {
 
 type ModeChange = readonly [path: RawPath, inode: string, mode: number];
 
-/** Opens up what its owner may not read. Each change is written down first, so that a crash cannot make it permanent. */
+/** Makes unreadable files readable for a snapshot. Each change is recorded first, so that it is undone after a crash. */
 export class TemporaryModes {
   private readonly uid = process.geteuid?.();
 

@@ -24,13 +24,13 @@ export interface FileEntry extends Attributes {
   readonly stamp?: string;
 }
 
-export interface LinkEntry extends Attributes {
+interface LinkEntry extends Attributes {
   readonly kind: 'link';
   readonly target: RawPath;
 }
 
-/** An endpoint is a socket or a device: kept while it is there, but only its owner can make it again. */
-export interface SpecialEntry extends Attributes {
+/** An endpoint is a socket or a device. A restore keeps one that is there, but cannot make one again. */
+interface SpecialEntry extends Attributes {
   readonly kind: 'fifo' | 'endpoint';
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { unlessMissing } from '../../../files/disk';
 
-export interface Mount {
+interface Mount {
   readonly point: string;
   /** The folder of the filesystem that appears at the mount point. */
   readonly root: string;

@@ -106,7 +106,7 @@ function setAttributes(path: RawPath, entry: ManifestEntry): void {
   tolerating(['EPERM'], () => lutimesSync(bytes, stats.atime, secondsOf(entry.mtimeMs)));
 }
 
-/** As text, since Node takes a negative number, a time before 1970, to mean now. */
+/** The time is given as text, since Node takes a negative number, a time before 1970, to mean now. */
 function secondsOf(timeMs: number): string {
   return String(timeMs / 1000);
 }

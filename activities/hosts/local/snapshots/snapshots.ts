@@ -46,7 +46,7 @@ export class Snapshots {
       kept = manifest;
       for (const file of earlier) if (file !== this.manifestFile(id)) rmSync(file, { force: true });
     } finally {
-      // Also after a failure, or a snapshot that filled the disk would leave it full.
+      // This runs after a failure too, or a snapshot that filled the disk would leave it full.
       await this.removeCopiesNotIn(kept);
     }
   }

@@ -1,6 +1,8 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 
+const SLICE_MS = 10;
+
 /** A path with one character for each byte, since a file's name need not be UTF-8. */
 export type RawPath = string & { readonly isRaw: true };
 
@@ -24,8 +26,6 @@ export function childNames(folder: RawPath): string[] {
 export function statsOf(path: RawPath): Stats | undefined {
   return lstatSync(bytesOf(path), { throwIfNoEntry: false });
 }
-
-const SLICE_MS = 10;
 
 /** Blocking file calls are several times cheaper than their promises. This lets heartbeats through between them. */
 export class Pacer {

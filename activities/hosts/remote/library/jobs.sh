@@ -2,7 +2,7 @@
 # Each run of a job has a folder, jobs/JOB/run.RUN, so that an orphan of the last run cannot write into the next.
 # shellcheck disable=SC2154 # $root is set in folder.sh, and $kills in memory-kills.sh.
 
-# A shell's & makes the command deaf to SIGINT for good, so it is the second choice.
+# A shell's & makes the command ignore SIGINT for good, so it is used only where setsid has no -f.
 detach() {
   if setsid -f true 2>/dev/null; then
     printf %s "$1" | setsid -f sh -s "$run" "$2"

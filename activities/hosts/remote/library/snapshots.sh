@@ -19,7 +19,7 @@ save_covered_paths() { [ -s snapshot/paths ] || printf %s "$1" >snapshot/paths; 
 
 print_covered_paths() { cat snapshot/paths; }
 
-# A request from a dropped connection or a dead worker may still be copying.
+# Waits for a request from a dropped connection or a dead worker that is still copying. snapshot/turn is the lock.
 lock_snapshot() {
   while [ -s snapshot/turn ] && read -r pid <snapshot/turn && [ "/proc/$pid/fd/7" -ef snapshot/turn ]; do nap; done
   exec 7>snapshot/turn
