@@ -1,19 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Host } from '../../activities/hosts/host';
 import { median } from '../../shared/numerics/statistics';
 import { timeScript, withScratchHost } from './scratch-host';
 
 const COMMAND = 'sleep 1';
-const STALL_MS = 300;
 
 /** Medians, in seconds. */
 export interface WallTimes {
   readonly hyperfine: number;
   readonly sonde: number;
-  /** While the worker's event loop is blocked for 300 ms at a time. */
-  readonly sondeWhenBusy: number;
 }
 
 /** `wall_s` of a one-second command beside hyperfine's time for it, in alternate runs. Needs hyperfine on PATH. */
@@ -22,21 +18,14 @@ export function measureWallTime(runs = 7): Promise<WallTimes> {
     const rounds: WallTimes[] = [];
     for (let run = 0; run < runs; run++) {
       const hyperfine = timeWithHyperfine(join(folder, 'hyperfine.json'));
-      rounds.push({ hyperfine, sonde: await timeScript(host, COMMAND), sondeWhenBusy: await timeWhileBusy(host) });
+      rounds.push({ hyperfine, sonde: await timeScript(host, COMMAND) });
     }
     const medianOf = (key: keyof WallTimes): number => median(rounds.map((round) => round[key]));
-    return { hyperfine: medianOf('hyperfine'), sonde: medianOf('sonde'), sondeWhenBusy: medianOf('sondeWhenBusy') };
+    return { hyperfine: medianOf('hyperfine'), sonde: medianOf('sonde') };
   });
 }
 
 function timeWithHyperfine(resultFile: string): number {
   execFileSync('hyperfine', ['--runs', '1', '--export-json', resultFile, COMMAND], { stdio: 'ignore' });
   return JSON.parse(readFileSync(resultFile, 'utf8')).results[0].median;
-}
-
-function timeWhileBusy(host: Host): Promise<number> {
-  const stalling = setInterval(() => {
-    for (const endMs = performance.now() + STALL_MS; performance.now() < endMs; );
-  }, 1);
-  return timeScript(host, COMMAND).finally(() => clearInterval(stalling));
 }

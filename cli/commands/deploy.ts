@@ -12,13 +12,13 @@ import {
   KEPT_QUERY,
   type KeptDeployment,
 } from '../../shared/contracts/deployment';
-import { describeKept, describeLeak, describeOutcome } from '../../shared/deployment/describe';
+import { describeKept, describeOutcome } from '../../shared/deployment/describe';
 import { readChoice } from '../../shared/deployment/read-choice';
 import { slug } from '../../shared/text/wording';
 import { readSettings } from '../../workers/home/settings';
 import type { Session } from '../../workers/session';
 import { withSession } from '../temporal/session';
-import { refreshUntil, resultOf, withOwnWorkflow } from '../temporal/workflows';
+import { printLeaks, refreshUntil, resultOf, withOwnWorkflow } from '../temporal/workflows';
 import { EXIT_STATUS } from '../terminal/exit';
 import { LiveLogs } from '../terminal/live-logs';
 import { examples, JSON_HELP } from '../terminal/options';
@@ -54,7 +54,7 @@ async function deploy(file: string, assignments: string[], { keep, json }: Deplo
   );
   if (json) printJson(result);
   else print(describeOutcome(result));
-  printWarnings(result.leaks.map((leak) => ({ kind: 'leak', message: describeLeak(leak) })));
+  printLeaks(result.leaks);
   if (result.status !== 'ok' || result.leaks.length > 0) process.exitCode = EXIT_STATUS.failed;
 }
 

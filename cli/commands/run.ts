@@ -6,10 +6,8 @@ import { leftovers } from '../../activities/study/stored';
 import { WorkflowEnded } from '../../client/outcome';
 import { Sonde } from '../../client/sonde';
 import type { StudyHandle } from '../../client/study-handle';
-import type { Leak } from '../../shared/contracts/deployment';
 import type { PhasesResult } from '../../shared/contracts/phases';
 import { type StudyResult, TASK_QUEUE } from '../../shared/contracts/study';
-import { describeLeak } from '../../shared/deployment/describe';
 import { messageOf } from '../../shared/errors';
 import { summarise } from '../../shared/report/text/summary';
 import { studyWarnings } from '../../shared/study/warnings';
@@ -19,7 +17,7 @@ import type { Session } from '../../workers/session';
 import { prepareOutFolder, writeOutFolder } from '../files/out-folder';
 import { taskQueueFor, withSession, withWorker } from '../temporal/session';
 import { claimStudyId } from '../temporal/study-id';
-import { findWorkflow, resultOf } from '../temporal/workflows';
+import { findWorkflow, printLeaks, resultOf } from '../temporal/workflows';
 import { examples, JSON_HELP } from '../terminal/options';
 import { print, printError, printJson, printWarnings, tell } from '../terminal/print';
 import { StudyDisplay } from '../terminal/study-display';
@@ -119,10 +117,6 @@ function report(result: StudyResult, { json }: RunOptions): void {
   else print([summarise(result), ...(result.phases ? [describePhases(result.phases)] : [])].join('\n\n'));
   printWarnings(result.warnings);
   printLeaks(result.leaks);
-}
-
-function printLeaks(leaks: readonly Leak[]): void {
-  printWarnings(leaks.map((leak) => ({ kind: 'leak', message: describeLeak(leak) })));
 }
 
 function describePhases({ phases, effects }: PhasesResult): string {

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type WorkflowHandle, WorkflowNotFoundError } from '@temporalio/client';
 import { despiteOutages, isRunning, rethrowPlainly } from '../../client/outcome';
+import type { Leak } from '../../shared/contracts/deployment';
+import { describeLeak } from '../../shared/deployment/describe';
 import type { Session } from '../../workers/session';
 import { onInterrupt } from '../terminal/exit';
-import { tell } from '../terminal/print';
+import { printWarnings, tell } from '../terminal/print';
 import { taskQueueFor, withWorker } from './session';
 
 interface WorkflowStart {
@@ -68,4 +70,8 @@ export async function refreshUntil(
       .then(refresh)
       .catch(() => undefined);
   }
+}
+
+export function printLeaks(leaks: readonly Leak[]): void {
+  printWarnings(leaks.map((leak) => ({ kind: 'leak', message: describeLeak(leak) })));
 }

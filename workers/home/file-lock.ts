@@ -49,7 +49,7 @@ export async function whileLocked<Result>(
   action: () => Promise<Result>,
 ): Promise<Result> {
   const deadline = Date.now() + LONGEST_WAIT_MS;
-  const take = () => {
+  const take = (): false | ReturnType<typeof pWaitFor.resolveWith<Lock>> => {
     const lock = tryLock(file);
     if (lock) return pWaitFor.resolveWith(lock);
     signal?.throwIfAborted();
