@@ -47,6 +47,8 @@ export async function startPodman() {
   };
   const namespaces = ['--net', '--mount', '--pid', '--mount-proc', '--fork', '--kill-child'];
   const child = spawn('unshare', [...namespaces, 'sh', '-ec', SERVE, 'sh', folder], {
+    // Podman leaves a file named "oom" in its working directory.
+    cwd: folder,
     env,
     stdio: ['ignore', 'ignore', 'pipe'],
   });
