@@ -14,9 +14,14 @@ const ranges = (count, max) => Object.fromEntries(namesOf(count).map((name) => [
 const total = (count) => namesOf(count).join(' + ');
 const choose = (from, count) => (count === 0 ? 1 : (from / count) * choose(from - 1, count - 1));
 
-function spaceOf(space, constraints, include = []) {
+function parsedSpaceOf(space, constraints, include = []) {
   const study = parseStudy({ space, constraints, include, budget: 10, run: 'true' });
   return new Space(study.space, study.include);
+}
+
+/** Parsing the constraints would search the space once more, and draw 2,000 configurations from it. */
+function spaceOf(space, constraints) {
+  return new Space({ ...parsedSpaceOf(space, []).definition, constraints });
 }
 
 describe('against brute force, on small spaces with random constraints', () => {
@@ -118,7 +123,7 @@ test.each([
     5000,
   ],
 ])('%s is counted exactly', (_, dimensions, constraints, count) => {
-  expect(spaceOf(dimensions, constraints).size()).toEqual({ count, isExact: true });
+  expect(parsedSpaceOf(dimensions, constraints).size()).toEqual({ count, isExact: true });
 });
 
 test.each([
@@ -152,7 +157,7 @@ test('a size too large for a number is a bound that JSON can hold', () => {
 });
 
 test('a huge space is called empty when that is proved, with the constraints to blame', () => {
-  expect(() => spaceOf(ranges(4, 1e9), ['x0 > 1', 'x1 < 50', `${total(4)} <= 4`])).toThrow(
+  expect(() => parsedSpaceOf(ranges(4, 1e9), ['x0 > 1', 'x1 < 50', `${total(4)} <= 4`])).toThrow(
     'no configuration meets "x0 > 1" and "x0 + x1 + x2 + x3 <= 4" together',
   );
 });
@@ -160,8 +165,10 @@ test('a huge space is called empty when that is proved, with the constraints to 
 test('a search that finds nothing says that it could not tell, and then starts from include', () => {
   const dimensions = { ...ranges(2, 1e7), free: [1, 2, 3] };
   const constraints = ['(x0 * x0 + x1 * 104729) % 10000019 == 642516', '(x0 * x1) % 9999991 == 618809'];
-  expect(() => spaceOf(dimensions, constraints)).toThrow(/^constraints: could not tell whether .* under "include"/);
-  const space = spaceOf(dimensions, constraints, [{ x0: 1_234_567, x1: 7_654_321, free: 1 }]);
+  expect(() => parsedSpaceOf(dimensions, constraints)).toThrow(
+    /^constraints: could not tell whether .* under "include"/,
+  );
+  const space = parsedSpaceOf(dimensions, constraints, [{ x0: 1_234_567, x1: 7_654_321, free: 1 }]);
   expect(space.draw(new Random(1), 5)).toHaveLength(3);
   expect(space.size().bounds.least).toBe(3);
 });
