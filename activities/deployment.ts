@@ -12,7 +12,6 @@ import {
   type TeardownProgress,
 } from '../shared/deployment/launch';
 import type { FailureType } from '../shared/errors';
-import type { Step } from '../shared/study/study';
 import { type ActivityDependencies, asActivity, callingWorkflow } from './activity';
 import { DelayReports } from './delays';
 import { createHost, faultOf, openDeployment, planLaunch, requireSameFiles } from './deployment/launch';
@@ -43,12 +42,7 @@ export function createDeploymentActivities(deps: ActivityDependencies): Deployme
   const delays = new DelayReports(deps.client);
 
   /** One attempt at creating a host or at running a step. */
-  function attempt(
-    launch: Launch,
-    task: string,
-    work: TaskWork,
-    stepOf?: (context: LaunchContext) => Step,
-  ): Promise<void> {
+  function attempt(launch: Launch, task: string, work: TaskWork): Promise<void> {
     const report = (reason?: string): Promise<void> => delays.report(launch, task, reason && `${task} ${reason}`);
     return asActivity((cancelled) =>
       running.replace({ deploymentId: launch.deploymentId, task }, async (replaced) => {
@@ -62,9 +56,10 @@ export function createDeploymentActivities(deps: ActivityDependencies): Deployme
           await report();
         } catch (error) {
           signal.throwIfAborted();
-          const failure = await failureOf(context, task, error, stepOf?.(context));
-          if (!failure.nonRetryable)
-            await report(`is being retried: ${failure.message.replace(task, 'it').replace(/^it: /, '')}`);
+          const failure = await failureOf(context, task, error);
+          // The message starts with the task's name, and so does the report.
+          const reason = failure.message.slice(task.length).replace(/^ /, 'it ').replace(/^: /, '');
+          if (!failure.nonRetryable) await report(`is being retried: ${reason}`);
           throw failure;
         }
       }),
@@ -87,14 +82,8 @@ export function createDeploymentActivities(deps: ActivityDependencies): Deployme
       ),
 
     runStep: (launch, replica, stepId) =>
-      attempt(
-        launch,
-        stepName(replica, stepId),
-        (context, signal) =>
-          runStep(context, context.task(context.replica(replica), stepId), signal).finally(() =>
-            requireSameFiles(context),
-          ),
-        (context) => context.task(context.replica(replica), stepId).step,
+      attempt(launch, stepName(replica, stepId), (context, signal) =>
+        runStep(context, context.task(context.replica(replica), stepId), signal).finally(() => requireSameFiles(context)),
       ),
 
     describeKept: (launch, ending) =>
@@ -115,11 +104,10 @@ export function createDeploymentActivities(deps: ActivityDependencies): Deployme
 async function failureOf(
   context: LaunchContext,
   task: string,
-  error: unknown,
-  step?: Step,
-): Promise<ApplicationFailure> {
+  error: unknown): Promise<ApplicationFailure> {
   const { fault, counts } = await faultOf(context, task, error);
   const { kind, failure, message } = fault;
+  const step = context.stepNamed(task);
   const decision = decide(kind, counts, step?.retry);
   log.info('A task of a deployment failed', { task, fault: kind, decision });
   const type: FailureType = decision.action === 'redeploy' ? 'HostLost' : 'StepFailed';

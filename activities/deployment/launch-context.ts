@@ -89,6 +89,11 @@ export class LaunchContext {
     return { name: stepName(replica.name, stepId), replica, node, step: node.step };
   }
 
+  /** Undefined for the creation of a host, which is a task too. */
+  stepNamed(task: string): Step | undefined {
+    return this.layout.replicas.flatMap((replica) => this.tasksOf(replica)).find(({ name }) => name === task)?.step;
+  }
+
   /** In the order in which the replica runs them. */
   tasksOf(replica: Replica): Task[] {
     return replica.component.steps.map(({ id }) => this.task(replica, id));
