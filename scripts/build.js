@@ -94,6 +94,11 @@ function compile() {
   for (const file of filesIn(SOURCE_FOLDERS)) {
     if (file.endsWith('.sh')) write(path.join('dist', file), fs.readFileSync(file, 'utf8'));
   }
+  // A command's imports load when they are first used, so that its help and its refusals come at once.
+  const lazily = { module: { type: 'commonjs', lazy: { patterns: ['.'] } }, jsc: { target: 'es2023' } };
+  for (const file of filesIn(['cli/commands'])) {
+    write(path.join('dist', file.replace(/ts$/, 'js')), require('@swc/core').transformFileSync(file, lazily).code);
+  }
   fs.chmodSync('dist/cli/main.js', 0o755);
 }
 

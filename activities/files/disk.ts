@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { readdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
 export function errorCode(error: unknown): string | undefined {
@@ -32,12 +32,10 @@ export function readRecord<Content>(file: string): Content | undefined {
   return text === undefined ? undefined : JSON.parse(text);
 }
 
-/** A reader sees the whole record or none of it, wherever the writer is killed. */
+/** A reader sees the whole record or none of it. write-file-atomic would put a record in place that a full disk cut short. */
 export function writeRecord(file: string, content: unknown): void {
-  // Loaded only here, since the offline commands use this module and write no records.
-  const writeFileAtomic = require('write-file-atomic') as typeof import('write-file-atomic');
-  // Every deployment writes records, and they need to outlive only the process, so none waits for the disk.
-  writeFileAtomic.sync(file, JSON.stringify(content), { mode: 0o600, fsync: false });
+  writeFileSync(`${file}.part`, JSON.stringify(content), { mode: 0o600 });
+  renameSync(`${file}.part`, file);
 }
 
 /** Whether the path is the folder or lies inside it. Both must be absolute and normalised. */

@@ -37,14 +37,14 @@ export interface HostContext {
 /** How a creation that waits for others is cancelled, and how it says what it waits for. */
 export interface Waiting {
   readonly signal: AbortSignal;
-  readonly onWait?: (what: string) => void;
+  readonly onWait?: (what?: string) => void;
 }
 
 /** One kind of host. It keeps nothing in memory that it could not find again from the request. */
 export interface HostProvider<Kind extends HostKind = HostKind> {
   /**
    * Idempotent: it finds by name what an earlier try made. After an abort it returns only once it has stopped.
-   * While it waits for others, it tells `onWait` what for, such as "a free machine of its pool".
+   * While it waits for others, it tells `onWait` what for, such as "a free machine of its pool", and then tells it nothing.
    */
   create(request: HostRequest<Kind>, source: Source, signal: AbortSignal, onWait?: Waiting['onWait']): Promise<Host>;
   /** The host that `create` made, perhaps in another process. Throws HostLost when it is gone. */

@@ -30,6 +30,7 @@ export async function withPoolLocks(
       await pollLeases(() => tryLock(pool), Number.POSITIVE_INFINITY, signal);
     }
     await place();
+    onWait?.();
     await documents.put(holder, PLACED + request.name, true);
   }
   const placed = await documents.list(holder, PLACED);

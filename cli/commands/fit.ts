@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { conclude } from '../../shared/loop/conclude';
-import { deliver, openTable, type TableOptions, withTableOptions } from '../files/table-study';
+import { deliver, openTable, type TableCommandOptions, withTableOptions } from '../files/table-study';
 import { examples } from '../terminal/options';
 
 export function define(command: Command): void {
@@ -12,7 +12,7 @@ export function define(command: Command): void {
     .action(fit);
 }
 
-async function fit(path: string, options: TableOptions): Promise<void> {
+async function fit(path: string, options: TableCommandOptions): Promise<void> {
   const { table, problem } = await openTable(path, options);
   const { model, findings } = conclude(problem, table.samples);
   await deliver({ problem, samples: table.samples, model, result: findings }, table, options);

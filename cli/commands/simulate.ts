@@ -4,10 +4,10 @@ import { conclude } from '../../shared/loop/conclude';
 import { measureFrom, simulate as runLoop, unseenErrors } from '../../shared/loop/simulate';
 import { DEFAULT_SAMPLER, DEFAULT_SEED, SAMPLER_NAMES, type SamplerSettings } from '../../shared/study/study';
 import { formatPercent } from '../../shared/text/quantities';
-import { deliver, openTable, type TableOptions, withTableOptions } from '../files/table-study';
+import { deliver, openTable, type TableCommandOptions, withTableOptions } from '../files/table-study';
 import { examples, wholeNumber } from '../terminal/options';
 
-interface Options extends TableOptions {
+interface Options extends TableCommandOptions {
   readonly budget: number;
   readonly seed: number;
   readonly sampler: SamplerSettings['name'];

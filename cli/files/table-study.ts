@@ -12,7 +12,7 @@ import { collect, JSON_HELP } from '../terminal/options';
 import { print, printJson, printWarnings, tell } from '../terminal/print';
 import { prepareOutFolder, writeOutFolder } from './out-folder';
 
-export interface TableOptions {
+export interface TableCommandOptions {
   readonly metric?: readonly string[];
   readonly better?: Metric['better'];
   readonly out: string;
@@ -37,7 +37,7 @@ export function withTableOptions(command: Command): Command {
 /** Reads the table, and makes sure that the results can be written before any work is done. */
 export async function openTable(
   path: string,
-  { metric, better, out }: TableOptions,
+  { metric, better, out }: TableCommandOptions,
 ): Promise<{ table: Table; problem: Problem }> {
   const table = await readTable(path, { metrics: metric });
   await prepareOutFolder(out);
@@ -53,7 +53,7 @@ export async function openTable(
 export async function deliver(
   results: Results,
   table: Table,
-  { out, json }: TableOptions,
+  { out, json }: TableCommandOptions,
   postscript: readonly string[] = [],
 ): Promise<void> {
   const result = { ...results.result, warnings: [...table.warnings, ...results.result.warnings] };

@@ -15,7 +15,7 @@ const DAMAGE =
 test.each([
   ['before the first copy', killAtCall('copyFileSync', 1), false],
   ['before the last copy', killAtCall('copyFileSync', 3), false],
-  ['before the commit', killAtCall('renameSync', 1, 'step.json'), false],
+  ['before the commit', killAtCall('renameSync', 1, 'step.json.part'), false],
   ['after the commit', killAtCall('rmSync', 1, 'earlier.json'), true],
 ])('a worker killed in a snapshot, %s, leaves a whole snapshot or none', async (_, kill, isCommitted) => {
   const { host, request, work, folder } = await create();

@@ -10,7 +10,7 @@ import { type NovaServer, ownServers } from './servers';
 const REORDERS = 2;
 
 /** How far the making of a server has come. */
-export interface ServerRecord {
+export interface OrderedServer {
   readonly orderedAtMs: number;
   readonly serverId?: string;
   readonly access?: { readonly address: string; readonly sshAddress: string; readonly hostKey: string };
@@ -19,7 +19,7 @@ export interface ServerRecord {
 export interface ServerOrder {
   readonly api: Api;
   readonly tags: Tags;
-  readonly record: HostRecord<ServerRecord>;
+  readonly record: HostRecord<OrderedServer>;
   /** How long a server whose order got no reply may take to show in the list. */
   readonly listingDelayMs: number;
 }

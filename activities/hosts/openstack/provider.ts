@@ -7,7 +7,7 @@ import { type Login, loginTo } from '../ssh/login';
 import { Api } from './api';
 import { serverChoices } from './choices';
 import { cloudOf } from './cloud';
-import { orderServer, type ServerOrder, type ServerRecord, serversOrdered } from './order';
+import { orderServer, type ServerOrder, type OrderedServer, serversOrdered } from './order';
 import { addressesOf, awaitActive, awaitFirstLogin, deleteServer, liveServer } from './servers';
 
 type Request = HostRequest<'openstack'>;
@@ -43,7 +43,7 @@ export function createOpenstackProvider(context: HostContext, lostAfterMs = LOST
   }
 
   async function routeTo(request: Request): Promise<Route> {
-    const { serverId, access } = await hostRecord<ServerRecord>(store, request.name).require();
+    const { serverId, access } = await hostRecord<OrderedServer>(store, request.name).require();
     if (!serverId || !access) throw new HostLost(`The server ${request.name} never came up.`);
     const connect: Route['connect'] = async () => {
       const knownKeys = { trusted: [access.hostKey], revoked: [] };

@@ -21,7 +21,7 @@ export function startWorker(home: string, request: HostRequest, code: string, ma
 export function killAtCall(name: string, nth: number, pathEnd = ''): string {
   return `const original = fs.${name};
     let calls = 0;
-    fs.${name} = (...values) => (values.some((value) => String(value).endsWith('${pathEnd}')) && ++calls === ${nth} ? process.kill(process.pid, 'SIGKILL') : original(...values));`;
+    fs.${name} = (...values) => (String(values[0]).endsWith('${pathEnd}') && ++calls === ${nth} ? process.kill(process.pid, 'SIGKILL') : original(...values));`;
 }
 
 export async function signalThatEnded(worker: ChildProcess): Promise<string | null> {

@@ -44,7 +44,7 @@ export function tracked(provider) {
     /** Returns once the creation has ended or waits. `waits` goes on collecting what it waits for. */
     async begin(request, signal = NEVER) {
       const waits = new Set();
-      const created = this.create(request, signal, NO_FILES, (what) => waits.add(what));
+      const created = this.create(request, signal, NO_FILES, (what) => what && waits.add(what));
       let hasEnded = false;
       void Promise.allSettled([created]).then(() => {
         hasEnded = true;
