@@ -83,7 +83,9 @@ export function createDeploymentActivities(deps: ActivityDependencies): Deployme
 
     runStep: (launch, replica, stepId) =>
       attempt(launch, stepName(replica, stepId), (context, signal) =>
-        runStep(context, context.task(context.replica(replica), stepId), signal).finally(() => requireSameFiles(context)),
+        runStep(context, context.task(context.replica(replica), stepId), signal).finally(() =>
+          requireSameFiles(context),
+        ),
       ),
 
     describeKept: (launch, ending) =>
@@ -101,10 +103,7 @@ export function createDeploymentActivities(deps: ActivityDependencies): Deployme
 }
 
 /** Asks the failure policy, and says its decision in Temporal's terms: a retry is a retryable failure. */
-async function failureOf(
-  context: LaunchContext,
-  task: string,
-  error: unknown): Promise<ApplicationFailure> {
+async function failureOf(context: LaunchContext, task: string, error: unknown): Promise<ApplicationFailure> {
   const { fault, counts } = await faultOf(context, task, error);
   const { kind, failure, message } = fault;
   const step = context.stepNamed(task);

@@ -41,6 +41,7 @@ export function decodeText(bytes: Buffer, fileName: string): string {
   });
   // jschardet names no encoding for text that starts like a binary format, as a column called "BMI" does.
   const text = iconv.decode(bytes, ENCODINGS[encoding ?? 'utf-8']);
-  if (text.slice(0, SNIFFED_BYTES).includes('\0')) throw new InputError(`${fileName} is not a text file. If it is UTF-16, save it as UTF-8.`);
+  if (text.slice(0, SNIFFED_BYTES).includes('\0'))
+    throw new InputError(`${fileName} is not a text file. If it is UTF-16, save it as UTF-8.`);
   return text.replace(/^\ufeff+/, '');
 }

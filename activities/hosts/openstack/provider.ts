@@ -7,7 +7,7 @@ import { type Login, loginTo } from '../ssh/login';
 import { Api } from './api';
 import { serverChoices } from './choices';
 import { cloudOf } from './cloud';
-import { orderServer, type ServerOrder, type OrderedServer, serversOrdered } from './order';
+import { type OrderedServer, orderServer, type ServerOrder, serversOrdered } from './order';
 import { addressesOf, awaitActive, awaitFirstLogin, deleteServer, liveServer } from './servers';
 
 type Request = HostRequest<'openstack'>;
