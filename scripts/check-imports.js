@@ -4,7 +4,7 @@ const path = require('node:path');
 /** What each top folder may import besides itself. From the files under `types`, it may import only types. */
 const FOLDERS = {
   shared: { folders: [] },
-  workflows: { folders: ['shared'], types: ['activities/index.ts', 'activities/signatures.ts'] },
+  workflows: { folders: ['shared'], types: ['activities/index.ts'] },
   activities: { folders: ['shared'] },
   workers: { folders: ['activities', 'shared'] },
   client: { folders: ['shared'], types: ['workflows/signatures.ts'] },

@@ -60,5 +60,6 @@ export function errorOfJob(
 
 /** For the writes that follow a script: waiting a minute for a locked store is cheaper than running the script again. */
 export function despiteLocks(write: () => Promise<void>, signal: AbortSignal): Promise<void> {
-  return pRetry(write, { retries: 14, minTimeout: 500, factor: 1.3, maxTimeout: 7000, signal });
+  // Not p-retry's own `signal`, which would skip the first try, and so lose a step that succeeded as its worker stopped.
+  return pRetry(write, { retries: 20, minTimeout: 500, maxTimeout: 3000, shouldRetry: () => !signal.aborted });
 }
