@@ -47,7 +47,7 @@ export function portsOf(context: LaunchContext, replica: Replica, records: StepR
 
 /** A line from each replica of the source, in replica order. */
 function readInput(context: LaunchContext, source: OutputReference, records: StepRecords): string {
-  const node = context.layout.stages.get(nodeName(source));
+  const node = context.layout.graph.get(nodeName(source));
   const lines = (node ? context.tasksIn(node) : []).map(({ name }) => {
     const outputs = outputsOf(context, records.get(name) as StepRecord);
     const value = outputs.get(source.output);

@@ -85,7 +85,7 @@ export class LaunchContext {
   }
 
   task(replica: Replica, stepId: string): Task {
-    const node = this.layout.stages.get(nodeName({ component: replica.component.name, step: stepId })) as StepNode;
+    const node = this.layout.graph.get(nodeName({ component: replica.component.name, step: stepId })) as StepNode;
     return { name: stepName(replica.name, stepId), replica, node, step: node.step };
   }
 
@@ -106,11 +106,11 @@ export class LaunchContext {
 
   /** All that must finish before the task can start. */
   tasksBefore({ replica, node }: Task): Task[] {
-    const { stages } = this.layout;
-    const ancestors = ancestorsOf(stages, node);
+    const { graph } = this.layout;
+    const ancestors = ancestorsOf(graph, node);
     // It waits for the other replicas of its own component only where a `needs` or an input says so.
-    const needed = [node, ...ancestors].flatMap(({ needs }) => needs.flatMap((name) => stages.get(name) ?? []));
-    const ofEveryReplica = new Set([...new Set(needed)].flatMap((need) => [need, ...ancestorsOf(stages, need)]));
+    const needed = [node, ...ancestors].flatMap(({ needs }) => needs.flatMap((name) => graph.get(name) ?? []));
+    const ofEveryReplica = new Set([...new Set(needed)].flatMap((need) => [need, ...ancestorsOf(graph, need)]));
     return [...ancestors].flatMap((ancestor) =>
       ofEveryReplica.has(ancestor) ? this.tasksIn(ancestor) : this.task(replica, ancestor.step.id),
     );

@@ -46,7 +46,7 @@ export async function planLaunch(deps: Dependencies, order: DeploymentOrder, lau
   return {
     launch,
     replicas: layout.replicas.map((replica) => replica.name),
-    stages: inRunningOrder(layout.stages).map((node) => ({
+    stages: inRunningOrder(layout.graph).map((node) => ({
       name: node.name,
       stepId: node.step.id,
       replicas: replicasOf(layout, node.component.name).map((replica) => replica.name),

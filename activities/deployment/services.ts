@@ -64,7 +64,7 @@ export function sharedService(context: LaunchContext, task: Task): Task | undefi
   const services = ownServices(context, task);
   if (services.length === 0) return undefined;
   const used = new Set(
-    [...context.layout.stages.values()]
+    [...context.layout.graph.values()]
       .flatMap((node) => context.tasksIn(node).find(({ replica }) => replica !== task.replica) ?? [])
       .map((other) => context.tasksBefore(other).map(({ name }) => name))
       .flatMap((before) => (before.includes(task.name) ? [] : before)),

@@ -17,7 +17,7 @@ export interface Replica {
 export interface Layout {
   readonly components: readonly Component[];
   readonly replicas: readonly Replica[];
-  readonly stages: ReadonlyMap<string, StepNode>;
+  readonly graph: ReadonlyMap<string, StepNode>;
 }
 
 export function layOut(components: readonly Component[], configuration: Configuration): Layout {
@@ -37,7 +37,7 @@ export function layOut(components: readonly Component[], configuration: Configur
     );
   }
   const present = [...new Set(replicas.map(({ component }) => component))];
-  return { components: present, replicas, stages: stepGraphOf(present) };
+  return { components: present, replicas, graph: stepGraphOf(present) };
 }
 
 export function replicasOf({ replicas }: Layout, component: string): Replica[] {

@@ -84,6 +84,6 @@ test('a snapshot path outside the working directory is refused only where neighb
 test('replicas come from the configuration, and a component without any has no steps', () => {
   const { components } = parse(cluster);
   expect(layOut(components, { n: 2 }).replicas.map(({ name }) => name)).toEqual(['master', 'worker[1]', 'worker[2]']);
-  expect([...layOut(components, { n: 0 }).stages.keys()]).toEqual(['master.start', 'master.bench']);
+  expect([...layOut(components, { n: 0 }).graph.keys()]).toEqual(['master.start', 'master.bench']);
   for (const n of [1.5, -1, 1e9]) expect(() => layOut(components, { n })).toThrow('must be a whole number');
 });
