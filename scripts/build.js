@@ -10,6 +10,7 @@ process.chdir(path.join(__dirname, '..'));
 const SOURCE_FOLDERS = ['shared', 'workflows', 'activities', 'workers', 'client', 'cli', 'bench'];
 const KERNEL_FOLDER = 'shared/numerics/assembly';
 const PAGE_ENTRY = 'shared/report/page/main.ts';
+const MODEL_SCHEMA = 'shared/models/model-schema';
 
 /** @param {string[]} places */
 function filesIn(places) {
@@ -62,15 +63,15 @@ async function compileKernel(source, output) {
   if (error) throw error;
 }
 
-/** The licence of each package that the files belong to, as one comment. @param {string[]} files */
-function licencesOf(files) {
+/** The licence of each package that the files belong to, as one comment. @param {string[]} files @param {string} what */
+function licencesOf(files, what = 'page') {
   const folders = new Set(files.flatMap((file) => file.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
   const notices = [...folders].sort().map((folder) => {
     const licence = fs.readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-    if (!licence) throw new Error(`${folder} is bundled into the report, but has no licence file.`);
+    if (!licence) throw new Error(`${folder} is bundled, but has no licence file.`);
     return `${folder.split('node_modules/').pop()}\n\n${fs.readFileSync(path.join(folder, licence), 'utf8').trim()}`;
   });
-  return `/*! This page includes the following packages.\n\n${notices.join('\n\n\n').replaceAll('\r', '')}\n*/\n`;
+  return `/*! This ${what} includes the following packages.\n\n${notices.join('\n\n\n').replaceAll('\r', '')}\n*/\n`;
 }
 
 /** The report's script, with the hash by which its Content-Security-Policy allows it. @param {string} output */
@@ -86,6 +87,13 @@ function bundlePage(output) {
   );
 }
 
+/** Replaces the compiled schema by one that holds the parts of zod it uses. All of zod would slow `sonde predict` by 40%. */
+function bundleModelSchema() {
+  const options = { entryPoints: [`${MODEL_SCHEMA}.ts`], bundle: true, platform: 'node', write: false, metafile: true };
+  const { outputFiles, metafile } = require('esbuild').buildSync(options);
+  write(`dist/${MODEL_SCHEMA}.js`, outputFiles[0].text + licencesOf(Object.keys(metafile.inputs), 'file'));
+}
+
 function compile() {
   for (const file of filesIn(SOURCE_FOLDERS.map((folder) => `dist/${folder}`))) {
     if (!fs.existsSync(path.relative('dist', file).replace(/\.(js|d\.ts)$/, '.ts'))) fs.rmSync(file);
@@ -99,6 +107,7 @@ function compile() {
   for (const file of filesIn(['cli/commands'])) {
     write(path.join('dist', file.replace(/ts$/, 'js')), require('@swc/core').transformFileSync(file, lazily).code);
   }
+  bundleModelSchema();
   fs.chmodSync('dist/cli/main.js', 0o755);
 }
 

@@ -8,7 +8,6 @@ import type { Process } from './gaussian-process/posterior';
 import { MAX_TRAINING_ROWS, train } from './gaussian-process/train';
 import { gaussianProcess } from './regressors/gaussian-process';
 import { uncertaintiesOf } from './regressors/regressor';
-import { aNumber, objectWith, type Shape } from './regressors/shape';
 
 /** A Gaussian process fitted to 1 for `ok` and -1 for the rest (least-squares classification). */
 export interface FeasibilityModel {
@@ -19,8 +18,6 @@ export interface FeasibilityModel {
 
 /** The chance that a deployment of each configuration ends `ok`. */
 export type Feasibility = (configurations: readonly Configuration[]) => number[];
-
-export const feasibilityShape: Shape = objectWith({ centre: aNumber, process: gaussianProcess.shape });
 
 const LABEL_STEPS = 25;
 /** Without some noise, a boundary's step would be fitted by lengths so short that nothing is known between samples. */

@@ -1,3 +1,4 @@
+import { LEARNED } from '../../shared/models/model-schema';
 import { REGRESSORS } from '../../shared/models/regressors/kinds';
 import { uncertaintiesOf } from '../../shared/models/regressors/regressor';
 import { Random } from '../../shared/numerics/random';
@@ -29,7 +30,7 @@ function unseenError(regressor, surface) {
 const slope = ([a, , kind]) => 3 * a - 2 + (kind === 1 ? 1 : 0);
 const valley = ([a]) => 7 * Math.abs(a - 0.5) - 1.75;
 
-describe.each(Object.entries(REGRESSORS))('the regressor %s', (_name, regressor) => {
+describe.each(Object.entries(REGRESSORS))('the regressor %s', (name, regressor) => {
   test('learns a slope and a category', () => {
     expect(unseenError(regressor, slope)).toBeLessThan(0.05);
   });
@@ -38,12 +39,13 @@ describe.each(Object.entries(REGRESSORS))('the regressor %s', (_name, regressor)
     const data = datasetOf(20, valley);
     const learned = regressor.fit(data, new Random(1));
     const copy = JSON.parse(JSON.stringify(regressor.fit(data, new Random(1))));
-    expect(regressor.shape(copy)).toBeUndefined();
+    expect(LEARNED[name].safeParse(copy).error).toBeUndefined();
     expect(regressor.load(copy, columns).means(data.rows)).toEqual(regressor.load(learned, columns).means(data.rows));
   });
 
   test('refuses what does not have its shape', () => {
-    for (const damaged of [undefined, null, 3, {}, [], [null]]) expect(regressor.shape(damaged)).toBeDefined();
+    for (const damaged of [undefined, null, 3, {}, [], [null]])
+      expect(LEARNED[name].safeParse(damaged).error).toBeDefined();
   });
 
   test.each([

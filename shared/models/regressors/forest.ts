@@ -2,8 +2,7 @@ import { mean } from '../../numerics/statistics';
 import { itemsAt } from '../../numerics/vectors';
 import type { Dataset } from '../data/observations';
 import type { Regressor } from './regressor';
-import { aNumber, listOf } from './shape';
-import { divide, leafFor, type Split, type Tree, treeOf } from './tree';
+import { divide, leafFor, type Split, type Tree } from './tree';
 
 const TREES = 24;
 const MAX_BINS = 64;
@@ -21,7 +20,6 @@ export const forest: Regressor<Tree<number>[]> = {
     return Array.from({ length: TREES }, () => grower.grow(bootstrap(), MAX_DEPTH));
   },
   load: (trees) => ({ means: (rows) => rows.map((row) => mean(trees.map((tree) => leafFor(tree, row)))) }),
-  shape: listOf(treeOf(aNumber), 1),
 };
 
 /** A column's values in ascending groups, so that trying every split takes one pass and no sort. */

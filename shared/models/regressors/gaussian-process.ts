@@ -3,7 +3,6 @@ import { atMost } from '../data/observations';
 import { Posterior, type Process } from '../gaussian-process/posterior';
 import { MAX_TRAINING_ROWS, train } from '../gaussian-process/train';
 import type { Regressor } from './regressor';
-import { aNumber, dependent, listOf, objectWith } from './shape';
 
 /**
  * The most L-BFGS steps for a fit that is kept. A fit that is only scored takes fewer, since there is one for each
@@ -26,13 +25,4 @@ export const gaussianProcess: Regressor<Process> = {
       },
     };
   },
-  shape: dependent(({ rows }) => {
-    const oneForEachRow = listOf(aNumber, Array.isArray(rows) ? rows.length : 0);
-    return objectWith({
-      hyperparameters: listOf(aNumber),
-      rows: listOf(listOf(aNumber), 1),
-      noises: oneForEachRow,
-      weights: oneForEachRow,
-    });
-  }),
 };

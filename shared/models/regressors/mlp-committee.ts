@@ -3,7 +3,6 @@ import { mean } from '../../numerics/statistics';
 import { type EncodedColumn, featuresOf, type Row } from '../../space/encoding';
 import { atMost } from '../data/observations';
 import type { Regressor } from './regressor';
-import { aNumber, listOf } from './shape';
 
 const NETWORKS = 4;
 const HIDDEN_UNITS = 10;
@@ -31,7 +30,6 @@ export const mlpCommittee: Regressor<number[][]> = {
     const vote = (inputs: Float64Array): number => mean(networks.map((weights) => forward(weights, inputs, hidden)));
     return { means: (rows) => rows.map((row) => vote(inputsOf(columns, row))) };
   },
-  shape: listOf(listOf(aNumber, 1), 1),
 };
 
 /** The features from -1 to 1, and a constant for the bias. */

@@ -4,8 +4,7 @@ import { dot, indexesBelow, itemsAt } from '../../numerics/vectors';
 import { featuresOf } from '../../space/encoding';
 import type { Dataset } from '../data/observations';
 import type { Regressor } from './regressor';
-import { aNumber, listOf, objectWith } from './shape';
-import { divide, growPartition, leafFor, type Partition, type Tree, treeOf } from './tree';
+import { divide, growPartition, leafFor, type Partition, type Tree } from './tree';
 
 export const linear: Regressor<Line> = {
   fit: ({ columns, rows, targets }) =>
@@ -14,7 +13,6 @@ export const linear: Regressor<Line> = {
       targets,
     ).line,
   load: (line, columns) => ({ means: (rows) => rows.map((row) => lineAt(line, featuresOf(columns, row))) }),
-  shape: objectWith({ intercept: aNumber, slopes: listOf(aNumber) }),
 };
 
 /** A line through few samples can be steep, so it is held near the values that they had. */
@@ -40,7 +38,6 @@ export const modelTree: Regressor<Tree<BoundedLine>> = {
         return clamp(lineAt(line, featuresOf(columns, row)), low, high);
       }),
   }),
-  shape: treeOf(objectWith({ line: linear.shape, low: aNumber, high: aNumber })),
 };
 
 /** Keeps a split only if it lowers the leave-one-out error. */

@@ -1,7 +1,6 @@
 import type { Random } from '../../numerics/random';
 import type { EncodedColumn, Row } from '../../space/encoding';
 import type { Dataset } from '../data/observations';
-import type { Shape } from './shape';
 
 export interface Uncertainty {
   /** Of the true value. */
@@ -22,8 +21,6 @@ export interface Regressor<Learned = unknown> {
   /** A `trial` is only scored and never kept, so it may stop short of the last refinements. */
   fit(data: Dataset, random: Random, purpose?: 'trial'): Learned;
   load(learned: Learned, columns: readonly EncodedColumn[]): FittedRegressor;
-  /** Of `Learned`. */
-  readonly shape: Shape;
 }
 
 /** A regressor with no uncertainty of its own gets a variance of 1 in all, which cross-validation then scales. */

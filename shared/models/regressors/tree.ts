@@ -3,7 +3,6 @@ import { mean } from '../../numerics/statistics';
 import { indexesBelow } from '../../numerics/vectors';
 import type { Row } from '../../space/encoding';
 import { type EncodedColumn, featuresOf } from '../../space/encoding';
-import { aNumber, dependent, objectWith, type Shape } from './shape';
 
 /** A test on one column: a threshold for a number, or one value of a category. */
 export type Split =
@@ -27,14 +26,6 @@ export function divide(split: Split, rows: readonly Row[], members: readonly num
   const sides: [number[], number[]] = [[], []];
   for (const member of members) sides[passes(split, rows[member]) ? 0 : 1].push(member);
   return sides;
-}
-
-export function treeOf(leaf: Shape): Shape {
-  const split = dependent((value) =>
-    objectWith({ column: aNumber, ['atMost' in value ? 'atMost' : 'equals']: aNumber }),
-  );
-  const tree: Shape = dependent((value) => objectWith('split' in value ? { split, yes: tree, no: tree } : { leaf }));
-  return tree;
 }
 
 /** A tree whose leaves are regions, and hold nothing. */
