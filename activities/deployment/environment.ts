@@ -1,6 +1,6 @@
 import { readAssignments } from '../../shared/deployment/assignments';
 import type { Replica } from '../../shared/study/layout';
-import { nodeName } from '../../shared/study/step-graph';
+import { nodeName } from '../../shared/study/layout';
 import type { OutputReference } from '../../shared/study/study';
 import { suggest } from '../../shared/text/suggest';
 import { ScriptError } from './faults';

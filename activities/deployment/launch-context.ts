@@ -4,8 +4,15 @@ import type { Secrets } from '../../shared/deployment/secrets';
 import { resolveFields } from '../../shared/study/hosts/fields';
 import type { ResolvedHost } from '../../shared/study/hosts/kinds';
 import { HOST_CAPABILITIES, type HostCapabilities } from '../../shared/study/hosts/kinds';
-import { type Layout, layOut, type Replica, replicasOf } from '../../shared/study/layout';
-import { ancestorsOf, nodeName, type StepNode } from '../../shared/study/step-graph';
+import {
+  ancestorsOf,
+  type Layout,
+  layOut,
+  nodeName,
+  type Replica,
+  replicasOf,
+  type StepNode,
+} from '../../shared/study/layout';
 import type { Component, Step, Study } from '../../shared/study/study';
 import type { Dependencies } from '../context/dependencies';
 import { readSecrets, secretNamesOf } from '../context/secrets';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { InputError } from '../../shared/errors';
 import { parseDuration } from '../../shared/study/duration';
-import { duration, httpUrl } from '../../shared/study/file/scalars';
-import { phaseOptionsSchema } from '../../shared/study/file/schema';
+import { duration } from '../../shared/study/file/scalars';
+import { httpUrl, phaseOptionsSchema } from '../../shared/study/file/schema';
 import { checkWith } from '../../shared/study/file/schema-mistakes';
 import { variableName } from '../../shared/study/hosts/fields';
 import { describeMistake } from '../../shared/study/mistake';

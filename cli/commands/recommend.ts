@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { admitGiven, parseAssignments, readValues } from '../../shared/advice/configuration';
+import { parseAssignments, readValues } from '../../shared/advice/configuration';
 import { requireMeasurements } from '../../shared/advice/predict';
 import { recommend as recommendFor } from '../../shared/advice/recommend';
 import { InputError } from '../../shared/errors';
@@ -7,6 +7,7 @@ import { goalWarnings } from '../../shared/findings/study-warnings';
 import type { Model } from '../../shared/models/model';
 import { predictorOf } from '../../shared/models/predictor';
 import { describeOption, recommendationLines } from '../../shared/report/text/recommendation';
+import { admitGiven } from '../../shared/space/space';
 import { checkGoal } from '../../shared/study/check-goal';
 import type { Goal } from '../../shared/study/study';
 import { readModel } from '../files/read-result';

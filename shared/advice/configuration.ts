@@ -1,18 +1,7 @@
 import { InputError } from '../errors';
-import { pointKey } from '../space/box';
 import { checkDimensionNames } from '../space/check-configuration';
-import {
-  type Configuration,
-  type Dimension,
-  INACTIVE,
-  levelCount,
-  levelOf,
-  type Value,
-  valueAt,
-  valueIn,
-} from '../space/dimension';
+import { type Configuration, type Dimension, levelCount, type Value, valueAt, valueIn } from '../space/dimension';
 import { parseExpression } from '../space/expression';
-import type { SpaceDefinition } from '../space/space';
 import { isDecimal } from '../text/quantities';
 import { suggest } from '../text/suggest';
 
@@ -81,21 +70,4 @@ function readNumber(dimension: Dimension, written: Value): Reading {
   const value = Number(written);
   if (value >= low && value <= high) return { value };
   return { problem: `${dimension.name}=${value} is outside what the model knows: ${range}.` };
-}
-
-/** The space in which a `given` number that lies between its dimension's values is that dimension's only one. */
-export function admitGiven(space: SpaceDefinition, given: Configuration): SpaceDefinition {
-  const dimensions = space.dimensions.map((dimension) => {
-    const value = valueIn(given, dimension.name);
-    if (typeof value !== 'number' || levelOf(dimension, value) !== undefined) return dimension;
-    return { name: dimension.name, when: dimension.when, kind: 'numbers', values: [value] } as const;
-  });
-  const points = space.points?.map((point) =>
-    point.map((level, axis) => (dimensions[axis] === space.dimensions[axis] || level === INACTIVE ? level : 0)),
-  );
-  return {
-    ...space,
-    dimensions,
-    points: points && [...new Map(points.map((point) => [pointKey(point), point])).values()],
-  };
 }

@@ -1,5 +1,4 @@
-import type { Belief, Model, Predictor } from '../models/model';
-import { spreadOf } from '../models/model';
+import { type Belief, type Model, type Predictor, spreadOf } from '../models/model';
 import { Random } from '../numerics/random';
 import type { Configuration } from '../space/dimension';
 import type { Evidence, Option } from '../study/findings';

@@ -1,10 +1,8 @@
 import { fromScale, toScale } from '../models/data/target';
-import type { Belief } from '../models/model';
-import { spreadOf } from '../models/model';
+import { type Belief, spreadOf } from '../models/model';
 import { extent, mean, median, sum, unbiasedVariance, variance, Z_90 } from '../numerics/statistics';
 import type { Scale } from '../space/encoding';
-import type { Sample } from '../study/sample';
-import { repeatsOf } from '../study/sample';
+import { repeatsOf, type Sample } from '../study/sample';
 import { type SampleGroup, valuesOf } from './sample-groups';
 
 /** Measurements contradict the model when their median is this many deviations from the model's mean. */

@@ -1,6 +1,6 @@
 import type { DeploymentResult, KeptDeployment, Leak } from '../contracts/deployment';
 import { describeConfiguration } from '../space/dimension';
-import { inRunningOrder, parentsOf, type StepNode, stepGraphOf } from '../study/step-graph';
+import { inRunningOrder, parentsOf, type StepNode, stepGraphOf } from '../study/layout';
 import type { Study } from '../study/study';
 import { formatNumber } from '../text/quantities';
 

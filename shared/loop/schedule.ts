@@ -4,8 +4,7 @@ import { isAtMost } from '../space/size';
 import { Space } from '../space/space';
 import { paidSamples, spendOf, totalSpend } from '../study/budget';
 import type { Choice, Sample } from '../study/sample';
-import type { Problem } from '../study/study';
-import { SAMPLER_CAPABILITIES } from '../study/study';
+import { type Problem, SAMPLER_CAPABILITIES } from '../study/study';
 
 /** How a budget is shared out, in deployments from the study's start. It is drawn up again when the budget grows. */
 export interface Schedule {

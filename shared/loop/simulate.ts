@@ -6,10 +6,8 @@ import { predictorOf } from '../models/predictor';
 import { type Configuration, configurationKey } from '../space/dimension';
 import type { RoundErrors, StopReason } from '../study/findings';
 import type { Measurement, Sample } from '../study/sample';
-import type { Problem } from '../study/study';
-import { DEFAULT_SAMPLER, DEFAULT_SEED } from '../study/study';
-import type { RoundState } from './plan-round';
-import { planRound } from './plan-round';
+import { DEFAULT_SAMPLER, DEFAULT_SEED, type Problem } from '../study/study';
+import { planRound, type RoundState } from './plan-round';
 
 export interface Simulation {
   readonly samples: readonly Sample[];

@@ -1,7 +1,5 @@
 import { sum } from './statistics';
 
-const TWO_TO_THE_32 = 2 ** 32;
-
 /** A seeded generator (sfc32). Each label gives an independent stream: `new Random(seed, 'round', 3)`. */
 export class Random {
   private a = 0x9e3779b9;
@@ -30,7 +28,7 @@ export class Random {
 
   /** Uniform in [0, 1). */
   uniform(): number {
-    return (this.bits() + (this.bits() >>> 11) / 2 ** 21) / TWO_TO_THE_32;
+    return (this.bits() + (this.bits() >>> 11) / 2 ** 21) / 2 ** 32;
   }
 
   /** A whole number in [0, limit). */

@@ -31,3 +31,14 @@ export function evenlyChosen<Item>(items: readonly Item[], count: number): Item[
   if (items.length <= count) return [...items];
   return Array.from({ length: count }, (_, at) => items[Math.round((at * (items.length - 1)) / (count - 1))]);
 }
+
+/** How many indexes below `count` pass a test that fails for good once it fails. By bisection: there may be millions. */
+export function countWhile(count: number, holds: (index: number) => boolean): number {
+  let [low, high] = [0, count];
+  while (low < high) {
+    const middle = low + Math.floor((high - low) / 2);
+    if (holds(middle)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -7,8 +7,7 @@ import type { Point } from '../space/box';
 import { INACTIVE, isNumeric, levelCount } from '../space/dimension';
 import { PosteriorCovariance } from './posterior-covariance';
 import { growingBatch, type Sampler } from './sampler';
-import type { SamplingRound } from './sampling-round';
-import { FEASIBILITY_POWER, isTooEarly, spreadOut } from './sampling-round';
+import { FEASIBILITY_POWER, isTooEarly, type SamplingRound, spreadOut } from './sampling-round';
 import { errorsOf, surrogatesFor } from './surrogate';
 
 /** How many points `uncertainty` chooses among. Its time grows with the square of this. */

@@ -1,14 +1,11 @@
 import type { Observations } from '../models/data/observations';
-import type { Partition } from '../models/regressors/tree';
-import { divide, type Split } from '../models/regressors/tree';
+import { divide, type Partition, type Split } from '../models/regressors/tree';
 import { fitLine } from '../numerics/least-squares';
 import { extent, mean, sum } from '../numerics/statistics';
-import { indexesBelow, indexOfLargest, itemsAt } from '../numerics/vectors';
-import type { Box, Interval } from '../space/box';
-import { wholeBox } from '../space/box';
+import { countWhile, indexesBelow, indexOfLargest, itemsAt } from '../numerics/vectors';
+import { type Box, type Interval, wholeBox } from '../space/box';
 import { INACTIVE, levelCount } from '../space/dimension';
-import type { Encoding, Row } from '../space/encoding';
-import { featuresOf } from '../space/encoding';
+import { type Encoding, featuresOf, type Row } from '../space/encoding';
 import type { SamplerSettings } from '../study/study';
 import { weightsByValue } from './surrogate';
 
@@ -40,8 +37,8 @@ function splitInterval(interval: Interval, split: Split, encoding: Encoding): In
     high: Math.min(interval.high, high),
   });
   if ('atMost' in split) {
-    const last = lastLevelWhere(count, (level) => encoding.encodeLevel(split.column, level) <= split.atMost);
-    return [within(INACTIVE, last), within(last + 1, count)];
+    const passing = countWhile(count, (level) => encoding.encodeLevel(split.column, level) <= split.atMost);
+    return [within(INACTIVE, passing - 1), within(passing, count)];
   }
   if (kind === 'presence') {
     const sides = [within(INACTIVE, INACTIVE), within(0, count)];
@@ -50,17 +47,6 @@ function splitInterval(interval: Interval, split: Split, encoding: Encoding): In
   const isInactive = split.equals === encoding.encodeLevel(split.column, INACTIVE) && split.equals >= count;
   const level = isInactive ? INACTIVE : split.equals;
   return [within(level, level), { ...interval, excluded: [...(interval.excluded ?? []), level] }];
-}
-
-/** By bisection, since a dimension may have millions of levels. */
-function lastLevelWhere(count: number, holds: (level: number) => boolean): number {
-  let [last, beyond] = [INACTIVE, count];
-  while (beyond - last > 1) {
-    const middle = Math.floor((last + beyond) / 2);
-    if (holds(middle)) last = middle;
-    else beyond = middle;
-  }
-  return last;
 }
 
 /**

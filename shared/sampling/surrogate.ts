@@ -1,6 +1,5 @@
 import { crossValidate, foldsOf, typicalErrorOf } from '../models/cross-validation';
-import type { Observations } from '../models/data/observations';
-import { atMost, type Dataset } from '../models/data/observations';
+import { atMost, type Dataset, type Observations } from '../models/data/observations';
 import { rescale, restore, type Target } from '../models/data/target';
 import { Posterior } from '../models/gaussian-process/posterior';
 import { MAX_TRAINING_ROWS, type TrainedProcess, train } from '../models/gaussian-process/train';

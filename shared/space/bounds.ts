@@ -1,4 +1,5 @@
-import type { Value } from './dimension';
+import type { Box, Interval } from './box';
+import { type Dimension, INACTIVE, isNumeric, type Value, valueAt } from './dimension';
 import { ARITHMETIC, EQUALITIES, FUNCTIONS, ORDERINGS, RELATIVE_TOLERANCE } from './operators';
 import type { Syntax } from './syntax';
 
@@ -21,35 +22,35 @@ export interface Bounds {
 
 export type Bounder<Input> = (input: Input) => Bounds;
 
-export const ANYTHING: Bounds = { low: -INFINITY, high: INFINITY, mayLack: false, only: undefined };
-export const NOTHING: Bounds = { low: INFINITY, high: -INFINITY, mayLack: true, only: undefined };
+const ANYTHING: Bounds = { low: -INFINITY, high: INFINITY, mayLack: false, only: undefined };
+const NOTHING: Bounds = { low: INFINITY, high: -INFINITY, mayLack: true, only: undefined };
 
-export function between(low: number, high: number): Bounds {
+function between(low: number, high: number): Bounds {
   return low <= high ? { low, high, mayLack: false, only: undefined } : ANYTHING;
 }
 
-export function exactly(only: Value): Bounds {
+function exactly(only: Value): Bounds {
   if (typeof only === 'string' || isNotANumber(only)) return { ...ANYTHING, only };
   return { low: +only, high: +only, mayLack: false, only };
 }
 
-export const orLacking = ({ low, high, only }: Bounds): Bounds => ({ low, high, mayLack: true, only });
+const orLacking = ({ low, high, only }: Bounds): Bounds => ({ low, high, mayLack: true, only });
 export const mayBeTrue = ({ high }: Bounds): boolean => high > 0;
 export const mayBeFalse = ({ low }: Bounds): boolean => low <= 0;
 
 const [TRUE, FALSE, EITHER] = [exactly(true), exactly(false), between(0, 1)];
 
-export function compileBounds<Input>(syntax: Syntax, bounderOf: (name: string) => Bounder<Input>): Bounder<Input> {
-  if (syntax.kind === 'name') return bounderOf(syntax.name);
+export function compileBounds<Input>(syntax: Syntax, bounderOfName: (name: string) => Bounder<Input>): Bounder<Input> {
+  if (syntax.kind === 'name') return bounderOfName(syntax.name);
   if (syntax.kind === 'literal') {
     const bounds = exactly(syntax.value);
     return () => bounds;
   }
-  const operands = syntax.operands.map((operand) => compileBounds(operand, bounderOf));
+  const operands = syntax.operands.map((operand) => compileBounds(operand, bounderOfName));
   const [first, second, third] = operands;
   switch (syntax.kind) {
     case 'negate':
-      return strict('*', first, compileBounds({ kind: 'literal', value: -1 }, bounderOf));
+      return strict('*', first, compileBounds({ kind: 'literal', value: -1 }, bounderOfName));
     case 'not':
       return (input) => not(first(input));
     case 'and':
@@ -172,3 +173,22 @@ const WIDENED: Readonly<Record<string, Widened>> = {
   '==': same,
   '!=': (left, right) => not(same(left, right)),
 };
+
+/** The bounds of one dimension in a box. It remembers its last answer, since a search changes one axis at a time. */
+export function bounderOf(dimension: Dimension, axis: number): Bounder<Box> {
+  let last: Interval | undefined;
+  let bounds = ANYTHING;
+  return (box) => {
+    if (box[axis] !== last) bounds = boundsOf(dimension, box[axis]);
+    last = box[axis];
+    return bounds;
+  };
+}
+
+function boundsOf(dimension: Dimension, { low, high }: Interval): Bounds {
+  if (high === INACTIVE) return NOTHING;
+  if (low === INACTIVE) return orLacking(boundsOf(dimension, { low: 0, high }));
+  if (low === high) return exactly(valueAt(dimension, low));
+  if (!isNumeric(dimension)) return ANYTHING;
+  return between(valueAt(dimension, low) as number, valueAt(dimension, high) as number);
+}

@@ -31,36 +31,27 @@ export function checkExpression(source: string, vocabulary: Vocabulary, wanted: 
     throw new InputError(`in "${source}", ${reason}`);
   };
 
-  function expect(syntax: Syntax, type: ValueType): ValueType {
+  function expect(syntax: Syntax, type: ValueType): void {
     const found = typesOf(syntax);
-    if (found.every((each) => each === type)) return type;
+    if (found.every((each) => each === type)) return;
     const subject = syntax.kind === 'name' ? `"${syntax.name}"` : syntax === expression.syntax ? 'the whole' : 'a part';
     const hint = syntax.kind === 'ordering' && syntax !== expression.syntax ? ' Join comparisons with &&.' : '';
-    return refuse(
+    refuse(
       `${subject} is ${found.map((each) => DESCRIPTIONS[each]).join(' or ')}, where ${DESCRIPTIONS[type]} is needed.${hint}`,
     );
   }
 
-  function expectAll(operands: readonly Syntax[], type: ValueType): void {
-    for (const operand of operands) expect(operand, type);
+  function checkIsAmongValues(subject: Syntax, other: Syntax): void {
+    if (subject.kind !== 'name' || other.kind !== 'literal') return;
+    const values = vocabulary.get(subject.name);
+    if (!Array.isArray(values) || values.includes(other.value)) return;
+    refuse(`"${subject.name}" is never ${JSON.stringify(other.value)}. Its values are ${JSON.stringify(values)}.`);
   }
 
   function checkComparable([left, right]: readonly [Syntax, Syntax]): void {
     const [leftTypes, rightTypes] = [typesOf(left), typesOf(right)];
-    for (const [name, literal] of [
-      [left, right],
-      [right, left],
-    ]) {
-      const values = name.kind === 'name' ? vocabulary.get(name.name) : undefined;
-      if (
-        name.kind === 'name' &&
-        Array.isArray(values) &&
-        literal.kind === 'literal' &&
-        !values.includes(literal.value)
-      ) {
-        refuse(`"${name.name}" is never ${JSON.stringify(literal.value)}. Its values are ${JSON.stringify(values)}.`);
-      }
-    }
+    checkIsAmongValues(left, right);
+    checkIsAmongValues(right, left);
     if (!leftTypes.some((type) => rightTypes.includes(type))) {
       refuse(
         `${DESCRIPTIONS[leftTypes[0]]} is compared with ${DESCRIPTIONS[rightTypes[0]]}, and they are never equal.`,
@@ -92,10 +83,10 @@ export function checkExpression(source: string, vocabulary: Vocabulary, wanted: 
       case 'not':
       case 'and':
       case 'or':
-        expectAll(syntax.operands, 'condition');
+        for (const operand of syntax.operands) expect(operand, 'condition');
         return ['condition'];
       default:
-        expectAll(syntax.operands, 'number');
+        for (const operand of syntax.operands) expect(operand, 'number');
         return [syntax.kind === 'ordering' ? 'condition' : 'number'];
     }
   }

@@ -1,10 +1,20 @@
 import { Random } from '../numerics/random';
 import { sum } from '../numerics/statistics';
 import { type Box, intervalHas, type Point, pointKey } from './box';
-import { cellOf, narrowAll, pave, type SearchCell, widthOf } from './cell';
-import { anywhereIn, type Descent, descend, EVEN, LOGARITHMIC, type Measure } from './descend';
-import type { SpaceRule } from './rules';
-import { Work } from './rules';
+import {
+  anywhereIn,
+  cellOf,
+  type Descent,
+  descend,
+  EVEN,
+  LOGARITHMIC,
+  type Measure,
+  narrowAll,
+  pave,
+  type SearchCell,
+  widthOf,
+} from './cell';
+import { type SpaceRule, Work } from './rules';
 import { type CountEstimate, indexHolding, MOST_ERROR, meanOf, runningTotals, sharesOf } from './size';
 
 /** The most descents that one estimate of the group's size is made from. */

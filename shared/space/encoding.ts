@@ -30,8 +30,11 @@ interface Encoder {
 /** A dimension with more values than this gets knots at `SPREAD_GAPS` intervals, since each gap is a hyperparameter. */
 const MAX_KNOTS = 24;
 const SPREAD_GAPS = 6;
+const EVEN_FRACTIONS = Array.from({ length: SPREAD_GAPS + 1 }, (_, index) => index / SPREAD_GAPS);
 /** Least squares takes time with the cube of the features, so a category's later values share one baseline. */
 const MAX_INDICATORS = 40;
+
+const isPresent = (value: Value | undefined): number => (value === undefined ? 0 : 1);
 
 /** Turns configurations into rows. A dimension that never varies has no column. */
 export class Encoding {
@@ -44,14 +47,13 @@ export class Encoding {
     seen: readonly Configuration[],
     scale: Scale,
   ) {
-    this.encoders = dimensions.flatMap((dimension, axis) => {
+    this.encoders = dimensions.flatMap((dimension, axis): Encoder[] => {
       const values = new Set(seen.map((configuration) => valueIn(configuration, dimension.name)));
       if (dimension.when !== undefined) values.add(undefined);
       if (dimension.kind === 'categories') return categoryEncoders(axis, [...dimension.values, ...values]);
-      return [
-        ...numberEncoders(axis, dimension, [...values], scale),
-        ...(values.has(undefined) ? [presence(axis)] : []),
-      ];
+      const encoders = numberEncoders(axis, dimension, [...values], scale);
+      if (!values.has(undefined)) return encoders;
+      return [...encoders, { column: { kind: 'presence', axis, count: 2 }, encode: isPresent }];
     });
     this.columns = this.encoders.map(({ column }) => column);
   }
@@ -84,15 +86,11 @@ function categoryEncoders(axis: number, values: readonly (Value | undefined)[]):
   return [{ column: { kind: 'category', axis, count: indexes.size }, encode: (value) => indexes.get(value) ?? 0 }];
 }
 
-function presence(axis: number): Encoder {
-  return { column: { kind: 'presence', axis, count: 2 }, encode: (value) => (value === undefined ? 0 : 1) };
-}
-
 /** An inactive number lies at 0, with the lowest value; its presence column tells the two apart. */
 function numberEncoders(axis: number, dimension: Dimension, seen: (Value | undefined)[], scale: Scale): Encoder[] {
   const count = levelCount(dimension);
   const hasMany = count > MAX_KNOTS;
-  const levels = hasMany ? evenFractions().map((fraction) => Math.round(fraction * (count - 1))) : Array(count).keys();
+  const levels = hasMany ? EVEN_FRACTIONS.map((fraction) => Math.round(fraction * (count - 1))) : Array(count).keys();
   const listed = Array.from(levels, (level) => valueAt(dimension, level) as number);
   const [low, high] = extent([...listed, ...seen.filter((value) => typeof value === 'number')]);
   if (low === high) return [];
@@ -103,11 +101,7 @@ function numberEncoders(axis: number, dimension: Dimension, seen: (Value | undef
   const encode = (value: Value | undefined): number =>
     typeof value === 'number' ? (transform(Math.max(value, low)) - origin) / span : 0;
   const byRatios =
-    hasMany && low > 0
-      ? evenFractions()
-          .slice(1, -1)
-          .map((fraction) => low * (high / low) ** fraction)
-      : [];
+    hasMany && low > 0 ? EVEN_FRACTIONS.slice(1, -1).map((fraction) => low * (high / low) ** fraction) : [];
   const byPlace = new Map(
     [low, high, ...listed, ...byRatios].toSorted((left, right) => left - right).map((value) => [encode(value), value]),
   );
@@ -122,8 +116,4 @@ function logarithmFor(low: number, listed: readonly number[]): (value: number) =
   const growsByRatios =
     low === 0 && listed.length > 2 && listed[(listed.length - 1) >> 1] < listed[listed.length - 1] / 4;
   return growsByRatios ? (value) => Math.log(value + listed[1] / 2) : (value) => value;
-}
-
-function evenFractions(): number[] {
-  return Array.from({ length: SPREAD_GAPS + 1 }, (_, index) => index / SPREAD_GAPS);
 }

@@ -5,6 +5,8 @@ import { parseSyntax, type Syntax } from './syntax';
 /** Undefined for a name without a value, such as an inactive dimension. */
 export type Scope = (name: string) => Value | undefined;
 
+const OPERATORS = new Map<string, Operation>([...ARITHMETIC, ...ORDERINGS, ...EQUALITIES]);
+
 type Evaluator = (scope: Scope) => Value | undefined;
 
 /** The one small language of constraints, conditions, costs, goals and hosts' numeric fields. */
@@ -55,13 +57,8 @@ export function compile(syntax: Syntax): Evaluator {
       return (scope) => (first(scope) ? second(scope) : third(scope));
     case 'call':
       return strict(operands, FUNCTIONS.get(syntax.name)?.apply as Operation);
-    default: {
-      const { operator } = syntax;
-      return strict(
-        operands,
-        (ARITHMETIC.get(operator) ?? ORDERINGS.get(operator) ?? EQUALITIES.get(operator)) as Operation,
-      );
-    }
+    default:
+      return strict(operands, OPERATORS.get(syntax.operator) as Operation);
   }
 }
 

@@ -1,17 +1,6 @@
-import {
-  ANYTHING,
-  type Bounder,
-  type Bounds,
-  between,
-  compileBounds,
-  exactly,
-  mayBeFalse,
-  mayBeTrue,
-  NOTHING,
-  orLacking,
-} from './bounds';
-import type { Box, Interval } from './box';
-import { type Dimension, INACTIVE, isNumeric, valueAt } from './dimension';
+import { type Bounder, bounderOf, compileBounds, mayBeFalse, mayBeTrue } from './bounds';
+import type { Box } from './box';
+import { type Dimension, INACTIVE, isNumeric } from './dimension';
 import { nodesOf, parseExpression } from './expression';
 
 /** A limit on a search that is the same on every machine. A unit is about one node of an expression, evaluated once. */
@@ -93,23 +82,4 @@ function compile(
     .flatMap((node) => (node.kind === 'name' ? [axisOf(node.name)] : []));
   const categories = axes.filter((axis) => !isNumeric(dimensions[axis]));
   return { axes, divisors: [...new Set(divisors)], categories, work: size, boundsIn };
-}
-
-/** It remembers its last answer, since a search changes one axis at a time. */
-function bounderOf(dimension: Dimension, axis: number): Bounder<Box> {
-  let last: Interval | undefined;
-  let bounds = ANYTHING;
-  return (box) => {
-    if (box[axis] !== last) bounds = boundsOf(dimension, box[axis]);
-    last = box[axis];
-    return bounds;
-  };
-}
-
-function boundsOf(dimension: Dimension, { low, high }: Interval): Bounds {
-  if (high === INACTIVE) return NOTHING;
-  if (low === INACTIVE) return orLacking(boundsOf(dimension, { low: 0, high }));
-  if (low === high) return exactly(valueAt(dimension, low));
-  if (!isNumeric(dimension)) return ANYTHING;
-  return between(valueAt(dimension, low) as number, valueAt(dimension, high) as number);
 }

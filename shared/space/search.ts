@@ -4,8 +4,7 @@ import { type Box, type Point, pointKey } from './box';
 import { cellOf, pave, widthOf } from './cell';
 import { DimensionGroup } from './dimension-group';
 import { exclusionRules, type SpaceRule, Work } from './rules';
-import type { Size } from './size';
-import { MOST_ERROR } from './size';
+import { MOST_ERROR, type Size } from './size';
 
 /** The work of each stage of a search, shared among its groups. It takes about a tenth of a second. */
 export const EFFORT = 2_500_000;
@@ -90,7 +89,8 @@ function groupAxes(rules: readonly SpaceRule[], box: Box): { axes: number[]; rul
     if (joined.size > 1) labels = labels.map((label) => (joined.has(label) ? Math.min(...joined) : label));
   }
   const divisors = new Set(rules.flatMap((rule) => rule.divisors));
-  const dividends = new Set(rules.flatMap(({ axes, divisors: own }) => (own.length > 0 ? without(axes, own) : [])));
+  const dividing = rules.filter((rule) => rule.divisors.length > 0);
+  const dividends = new Set(dividing.flatMap((rule) => rule.axes.filter((axis) => !rule.divisors.includes(axis))));
   const rankOf = (axis: number): number => Number(dividends.has(axis)) - Number(divisors.has(axis));
   const order = indexesBelow(box.length).sort(
     (left, right) => rankOf(left) - rankOf(right) || widthOf(box[left]) - widthOf(box[right]),
@@ -100,9 +100,6 @@ function groupAxes(rules: readonly SpaceRule[], box: Box): { axes: number[]; rul
     rules: rules.filter(({ axes }) => labels[axes[0]] === label),
   }));
 }
-
-const without = (axes: readonly number[], others: readonly number[]): number[] =>
-  axes.filter((axis) => !others.includes(axis));
 
 function sizeOf(groups: readonly DimensionGroup[]): Size {
   const [count, least, most] = (['count', 'least', 'most'] as const).map((key) => {

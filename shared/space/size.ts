@@ -1,4 +1,5 @@
 import { extent, sum } from '../numerics/statistics';
+import { countWhile } from '../numerics/vectors';
 import { counted, formatNumber } from '../text/quantities';
 
 export interface Size {
@@ -57,11 +58,5 @@ export function runningTotals(values: readonly number[]): number[] {
 
 /** The first index whose running total is above `value`. */
 export function indexHolding(ends: readonly number[], value: number): number {
-  let [low, high] = [0, ends.length - 1];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (ends[middle] > value) high = middle;
-    else low = middle + 1;
-  }
-  return low;
+  return countWhile(ends.length - 1, (index) => ends[index] <= value);
 }

@@ -79,6 +79,10 @@ export class Space {
     return point && this.isValid(point) ? point : undefined;
   }
 
+  validPointsOf(configurations: readonly Configuration[]): Point[] {
+    return configurations.map((each) => this.validPointOf(each)).filter((point) => point !== undefined);
+  }
+
   /** Every valid point, or undefined when the space is too large to step through. */
   list(): readonly Point[] | undefined {
     if (this.definition.points) return this.definition.points;
@@ -157,16 +161,29 @@ export class Space {
   private search(box: Box): SparseSearch {
     const { dimensions, constraints } = this.definition;
     this.rules ??= [...conditionRules(dimensions), ...constraints.map((source) => constraintRule(dimensions, source))];
-    const search = this.searches.get(box) ?? new SparseSearch(this.rules, box, this.knownPoints());
+    const search = this.searches.get(box) ?? new SparseSearch(this.rules, box, this.validPointsOf(this.known));
     this.searches.set(box, search);
     return search;
-  }
-
-  private knownPoints(): Point[] {
-    return this.known.map((configuration) => this.validPointOf(configuration)).filter((point) => point !== undefined);
   }
 }
 
 function gridSize(box: Box): number {
   return box.reduce((product, interval) => product * activeLevelCount(interval), 1);
+}
+
+/** The space in which a `given` number that lies between its dimension's values is that dimension's only one. */
+export function admitGiven(space: SpaceDefinition, given: Configuration): SpaceDefinition {
+  const dimensions = space.dimensions.map((dimension) => {
+    const value = valueIn(given, dimension.name);
+    if (typeof value !== 'number' || levelOf(dimension, value) !== undefined) return dimension;
+    return { name: dimension.name, when: dimension.when, kind: 'numbers', values: [value] } as const;
+  });
+  const points = space.points?.map((point) =>
+    point.map((level, axis) => (dimensions[axis] === space.dimensions[axis] || level === INACTIVE ? level : 0)),
+  );
+  return {
+    ...space,
+    dimensions,
+    points: points && [...new Map(points.map((point) => [pointKey(point), point])).values()],
+  };
 }

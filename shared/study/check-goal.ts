@@ -5,9 +5,9 @@ import type { Goal, Problem } from './study';
 
 /**
  * Everything that is wrong with a goal: unknown names, types that do not fit, and `given` values outside the space.
- * Paths start inside the goal, as a study file writes it: `['require', 1]`.
+ * Each path is `at`, then the place inside the goal as a study file writes it: `['require', 1]`.
  */
-export function checkGoal(goal: Goal, problem: Pick<Problem, 'space' | 'metrics' | 'cost'>): Mistake[] {
+export function checkGoal(goal: Goal, problem: Pick<Problem, 'space' | 'metrics' | 'cost'>, at: Path = []): Mistake[] {
   const { dimensions } = problem.space;
   const numbers = [...problem.metrics.map(({ name }) => name), ...(problem.cost === undefined ? [] : ['cost'])];
   const vocabulary = vocabularyOf(dimensions, numbers);
@@ -17,12 +17,12 @@ export function checkGoal(goal: Goal, problem: Pick<Problem, 'space' | 'metrics'
       return { path, message: lacksCost ? `"${source}" uses cost, but no hourly cost is defined.` : message };
     });
   return [
-    ...check([goal.direction], goal.objective, 'number'),
-    ...goal.require.flatMap((source, index) => check(['require', index], source, 'condition')),
+    ...check([...at, goal.direction], goal.objective, 'number'),
+    ...goal.require.flatMap((source, index) => check([...at, 'require', index], source, 'condition')),
     ...Object.entries(goal.given).flatMap(([name, value]) => {
       const dimension = dimensions.find((each) => each.name === name);
       const message = dimension ? checkValue(dimension, value) : describeUnknownDimension(name, dimensions);
-      return message === undefined ? [] : [{ path: ['given', name], message }];
+      return message === undefined ? [] : [{ path: [...at, 'given', name], message }];
     }),
   ];
 }

@@ -115,20 +115,18 @@ export interface ParetoFront {
   readonly points: readonly (Best & Estimate & { readonly cost: number; readonly evidence: Evidence })[];
 }
 
-export type FindingWarningKind =
-  | 'no-model'
-  | 'failures'
-  | 'timeouts'
-  | 'drift'
-  | 'noise'
-  | 'wild-samples'
-  | 'small-budget'
-  | 'constant-metric'
-  | 'goal-unmet'
-  | 'unverified';
-
 export interface FindingWarning extends Warning {
-  readonly kind: FindingWarningKind;
+  readonly kind:
+    | 'no-model'
+    | 'failures'
+    | 'timeouts'
+    | 'drift'
+    | 'noise'
+    | 'wild-samples'
+    | 'small-budget'
+    | 'constant-metric'
+    | 'goal-unmet'
+    | 'unverified';
 }
 
 /** What a study found. It is small, since it is the workflow's result. */

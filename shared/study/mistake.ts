@@ -8,11 +8,6 @@ export interface Mistake {
   readonly message: string;
 }
 
-/** A list of one mistake when `isWrong`, and otherwise an empty one. */
-export function mistakeIf(isWrong: boolean, path: Path, message: string): Mistake[] {
-  return isWrong ? [{ path, message }] : [];
-}
-
 /** The InputError that `check` throws, if any, as mistakes at `path`. */
 export function mistakesOf(path: Path, check: () => unknown): Mistake[] {
   try {

@@ -1,10 +1,10 @@
-import { admitGiven } from '../../shared/advice/configuration';
 import { recommend } from '../../shared/advice/recommend';
 import { conclude } from '../../shared/loop/conclude';
 import { simulate } from '../../shared/loop/simulate';
 import { fitModel } from '../../shared/models/fit-model';
 import { predictorOf } from '../../shared/models/predictor';
 import { summarise } from '../../shared/report/text/summary';
+import { admitGiven } from '../../shared/space/space';
 import { checkGoal } from '../../shared/study/check-goal';
 import { goalOf, measuring, problemOf, samplesOf, spaceOf } from '../support/problems';
 

@@ -1,4 +1,3 @@
-import { admitGiven } from '../../shared/advice/configuration';
 import { recommend } from '../../shared/advice/recommend';
 import { goalWarnings } from '../../shared/findings/study-warnings';
 import { parseTable } from '../../shared/formats/table';
@@ -8,6 +7,7 @@ import { fitModel } from '../../shared/models/fit-model';
 import { predictorOf } from '../../shared/models/predictor';
 import { Random } from '../../shared/numerics/random';
 import { configurationKey } from '../../shared/space/dimension';
+import { admitGiven } from '../../shared/space/space';
 import { SAMPLER_NAMES } from '../../shared/study/study';
 import { samplerOf } from '../sampling/study';
 import { goalOf, measuring, problemOf, samplesOf } from '../support/problems';

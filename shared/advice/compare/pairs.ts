@@ -1,7 +1,6 @@
 import { isInputError } from '../../errors';
 import { toScale } from '../../models/data/target';
-import type { Belief } from '../../models/model';
-import { spreadOf } from '../../models/model';
+import { type Belief, spreadOf } from '../../models/model';
 import { mean, median } from '../../numerics/statistics';
 import type { Configuration } from '../../space/dimension';
 import type { Scale } from '../../space/encoding';

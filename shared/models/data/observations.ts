@@ -3,8 +3,7 @@ import { median, unbiasedVariance } from '../../numerics/statistics';
 import { indexesBelow, itemsAt } from '../../numerics/vectors';
 import { type EncodedColumn, Encoding, type Row, type Scale } from '../../space/encoding';
 import type { SpaceDefinition } from '../../space/space';
-import type { Sample } from '../../study/sample';
-import { repeatsOf } from '../../study/sample';
+import { repeatsOf, type Sample } from '../../study/sample';
 import { standardise, type Target, targetFor } from './target';
 
 /** At least one row. Targets are standardised: of order 1, about 0. */

@@ -1,92 +1,84 @@
+import { LIMITS } from '../../limits';
 import { suggest } from '../../text/suggest';
 import { HOST_CAPABILITIES } from '../hosts/kinds';
-import type { Mistake } from '../mistake';
-import { mistakeIf, type Path } from '../mistake';
-import { nodeName, parentsOf, type StepNode, stepGraphOf } from '../step-graph';
+import { nodeName, parentsOf, type StepNode, stepGraphOf } from '../layout';
+import type { Mistake, Path } from '../mistake';
 import type { Component, OutputReference, Step, StepReference, Study } from '../study';
 
-export function checkComponents(study: Study): Mistake[] {
-  const repeatedIds = study.components.flatMap(checkIds);
-  return [
-    ...checkMeasured(study.components),
-    ...study.components.flatMap((component) => [...checkHost(component, study), ...checkVariables(component, study)]),
-    ...(repeatedIds.length > 0 ? repeatedIds : checkSteps(study)),
-  ];
+type StepGraph = ReadonlyMap<string, StepNode>;
+
+export function* checkComponents(study: Study): Iterable<Mistake> {
+  const { components, hosts } = study;
+  const count = components.flatMap(({ steps }) => steps).length;
+  if (count > LIMITS.steps) {
+    // They are too many to check against each other.
+    yield { path: [], message: `The study has ${count} steps, and may have ${LIMITS.steps}. Merge some` };
+    return;
+  }
+  yield* checkMeasured(components);
+  for (const component of components) {
+    if (!Object.hasOwn(hosts, component.host)) {
+      const message = `there is no host "${component.host}". ${suggest(component.host, Object.keys(hosts))}`;
+      yield { path: ['components', component.name, 'host'], message };
+    }
+    yield* checkVariables(component, study);
+  }
+  const repeatedIds = components.flatMap(checkIds);
+  yield* repeatedIds;
+  if (repeatedIds.length > 0) return;
+  const graph = stepGraphOf(components);
+  for (const node of graph.values()) yield* checkReferences(graph, node);
+  yield* checkCycles(graph);
+  yield* checkSharedSnapshots(study);
 }
 
-function checkMeasured(components: readonly Component[]): Mistake[] {
-  const measured = components.flatMap(({ name, replicas, steps }) =>
+function* checkMeasured(components: readonly Component[]): Iterable<Mistake> {
+  const [first, ...others] = components.flatMap(({ name, replicas, steps }) =>
     steps.flatMap(({ measure }, index) => (measure ? [{ name, replicas, index }] : [])),
   );
-  if (measured.length === 0)
-    return [{ path: ['components'], message: 'no step is measured. Add "measure: true" to one' }];
-  const [first, ...others] = measured;
-  const mistakes = others.map(
-    ({ name, index }): Mistake => ({
-      path: ['components', name, 'steps', index, 'measure'],
-      message: 'only one step can be measured, and an earlier one is. Remove one "measure"',
-    }),
-  );
-  if (first.replicas === '1') return mistakes;
-  const message =
-    'must be 1 where the measured step is. Move that step to a component of its own, which needs these replicas';
-  return [...mistakes, { path: ['components', first.name, 'replicas'], message }];
+  for (const { name, index } of others) {
+    const message = 'only one step can be measured, and an earlier one is. Remove one "measure"';
+    yield { path: ['components', name, 'steps', index, 'measure'], message };
+  }
+  if (!first) yield { path: ['components'], message: 'no step is measured. Add "measure: true" to one' };
+  else if (first.replicas !== '1') {
+    const message =
+      'must be 1 where the measured step is. Move that step to a component of its own, which needs these replicas';
+    yield { path: ['components', first.name, 'replicas'], message };
+  }
 }
 
 function checkIds({ name, steps }: Component): Mistake[] {
   return steps.flatMap(({ id }, index) => {
     const isRepeated = steps.findIndex((step) => step.id === id) < index;
     const path = ['components', name, 'steps', index, 'id'];
-    return mistakeIf(isRepeated, path, `"${id}" is the id of an earlier step. Rename one`);
+    return isRepeated ? { path, message: `"${id}" is the id of an earlier step. Rename one` } : [];
   });
 }
 
-function checkHost({ name, host }: Component, { hosts }: Study): Mistake[] {
-  if (Object.hasOwn(hosts, host)) return [];
-  const message = `there is no host "${host}". ${suggest(host, Object.keys(hosts))}`;
-  return [{ path: ['components', name, 'host'], message }];
-}
-
-function checkVariables({ name, steps }: Component, { space, secrets }: Study): Mistake[] {
+function* checkVariables({ name, steps }: Component, { space, secrets }: Study): Iterable<Mistake> {
   const given = [...space.dimensions.map((dimension) => dimension.name), ...secrets];
-  return steps.flatMap(({ ports, inputs, env, ready }, index) => {
+  for (const [index, { ports, inputs, env, ready }] of steps.entries()) {
     const path = ['components', name, 'steps', index];
-    const mistakes = Object.entries({ ports, inputs: Object.keys(inputs), env: Object.keys(env) }).flatMap(
-      ([key, variables]) =>
-        variables.flatMap((variable) => {
-          const message = `"${variable}" would hide the dimension or secret of that name. Rename one`;
-          return mistakeIf(given.includes(variable), [...path, key], message);
-        }),
-    );
+    for (const [key, variables] of Object.entries({ ports, inputs: Object.keys(inputs), env: Object.keys(env) })) {
+      for (const variable of variables.filter((each) => given.includes(each))) {
+        const message = `"${variable}" would hide the dimension or secret of that name. Rename one`;
+        yield { path: [...path, key], message };
+      }
+    }
     const port = ready?.kind === 'run' ? undefined : ready?.port;
     const known = steps.slice(0, index + 1).flatMap((step) => step.ports);
-    if (typeof port !== 'string' || known.includes(port)) return mistakes;
+    if (typeof port !== 'string' || known.includes(port)) continue;
     const message = `"${port}" is not in the ports of this step or an earlier one. ${suggest(port, known)}`;
-    return [...mistakes, { path: [...path, 'ready', 'port'], message }];
-  });
+    yield { path: [...path, 'ready', 'port'], message };
+  }
 }
 
-type StepGraph = ReadonlyMap<string, StepNode>;
-
-/** Unknown steps and outputs, cycles, and snapshots that would undo a neighbour's work. */
-function checkSteps(study: Study): Mistake[] {
-  const graph = stepGraphOf(study.components);
+function referencesOf({ component, step }: StepNode): { path: Path; reference: StepReference | OutputReference }[] {
+  const path = ['components', component.name, 'steps', component.steps.indexOf(step)];
   return [
-    ...[...graph.values()].flatMap((node) => checkReferences(graph, node)),
-    ...checkCycles(graph),
-    ...checkSharedSnapshots(study),
-  ];
-}
-
-function pathOf({ component, step }: StepNode): Path {
-  return ['components', component.name, 'steps', component.steps.indexOf(step)];
-}
-
-function referencesOf(node: StepNode): { path: Path; reference: StepReference | OutputReference }[] {
-  const { needs, inputs } = node.step;
-  return [
-    ...needs.map((reference, index) => ({ path: [...pathOf(node), 'needs', index], reference })),
-    ...Object.entries(inputs).map(([name, reference]) => ({ path: [...pathOf(node), 'inputs', name], reference })),
+    ...step.needs.map((reference, index) => ({ path: [...path, 'needs', index], reference })),
+    ...Object.entries(step.inputs).map(([name, reference]) => ({ path: [...path, 'inputs', name], reference })),
   ];
 }
 
@@ -126,6 +118,7 @@ function cycleMistake(cycle: readonly StepNode[]): Mistake {
   return { path, message: `the steps form a cycle: ${chain}. Remove one of these needs or inputs, or reorder steps.` };
 }
 
+/** Snapshots that would undo a neighbour's work. */
 function checkSharedSnapshots({ components, hosts, parallel }: Study): Mistake[] {
   const outside = components
     .filter((component) => HOST_CAPABILITIES[hosts[component.host]?.kind]?.sharesWorkerFiles)

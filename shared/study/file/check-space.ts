@@ -28,34 +28,32 @@ interface Quantity {
 }
 
 /** Checks the space, and every expression and configuration that names its dimensions. */
-export function checkSpace(study: Study): Mistake[] {
+export function* checkSpace(study: Study): Iterable<Mistake> {
   const { dimensions, constraints } = study.space;
   if (dimensions.length === 0 || dimensions.length > LIMITS.dimensions) {
-    return [
-      { path: ['space'], message: `needs from 1 to ${LIMITS.dimensions} dimensions, and has ${dimensions.length}` },
-    ];
+    yield { path: ['space'], message: `needs from 1 to ${LIMITS.dimensions} dimensions, and has ${dimensions.length}` };
+    return;
   }
   const vocabulary = vocabularyOf(dimensions);
-  const typed = (path: Path, source: string, type: ValueType): Mistake[] =>
-    mistakesOf(path, () => checkExpression(source, vocabulary, type));
+  const typed = (path: Path, source: string | undefined, type: ValueType): Mistake[] =>
+    source === undefined ? [] : mistakesOf(path, () => checkExpression(source, vocabulary, type));
   const badExpressions = [
-    ...dimensions.flatMap(({ name, when }) =>
-      when === undefined ? [] : typed(['space', name, 'when'], when, 'condition'),
-    ),
+    ...dimensions.flatMap(({ name, when }) => typed(['space', name, 'when'], when, 'condition')),
     ...constraints.flatMap((constraint, index) => typed(['constraints', index], constraint, 'condition')),
   ];
   const { mistakes: badSpace, trials } =
     badExpressions.length > 0 ? { mistakes: badExpressions, trials: [] } : trySpace(study);
-  const badQuantities = quantitiesOf(study).flatMap((quantity) => {
+  yield* badSpace;
+  const badQuantities = [...quantitiesOf(study)].flatMap((quantity) => {
     const mistakes = typed(quantity.path, quantity.source, 'number');
     return mistakes.length > 0 ? mistakes : mistakesOf(quantity.path, () => tryQuantity(quantity, trials));
   });
-  return [
-    ...badSpace,
-    ...(badQuantities.length > 0 ? badQuantities : mistakesOf(['components'], () => tryLayouts(study, trials))),
-    ...checkHostText(study),
-    ...(badExpressions.length > 0 ? [] : checkIncluded(study)),
-  ];
+  yield* badQuantities.length > 0 ? badQuantities : mistakesOf(['components'], () => tryLayouts(study, trials));
+  for (const { path, field } of fieldsOf(study.hosts, ['hosts'])) {
+    if (!('from' in field) || vocabulary.has(field.from)) continue;
+    yield { path, message: describeUnknownDimension(field.from, dimensions) };
+  }
+  if (badExpressions.length === 0) yield* checkIncluded(study);
 }
 
 /** Some configurations of the space, or why there are none. */
@@ -100,20 +98,16 @@ function explainEmptySpace({ dimensions, constraints }: SpaceDefinition): Mistak
   return [{ path: ['constraints'], message: `no configuration meets ${named} together. Loosen one` }];
 }
 
-function quantitiesOf({ cost, components, hosts }: Study): Quantity[] {
-  const quantities: Quantity[] = components.map(({ name, replicas }) => ({
-    path: ['components', name, 'replicas'],
-    source: replicas,
-    rule: `a whole number from 0 to ${LIMITS.replicas}`,
-    allows: (count) => Number.isInteger(count) && count >= 0 && count <= LIMITS.replicas,
-  }));
-  if (cost !== undefined)
-    quantities.push({ path: ['cost'], source: cost, rule: 'zero or more', allows: (hourly) => hourly >= 0 });
-  for (const { path, field } of fieldsOf(hosts, ['hosts'])) {
-    if ('expression' in field)
-      quantities.push({ path, source: field.expression, rule: 'above zero', allows: (amount) => amount > 0 });
+function* quantitiesOf({ cost, components, hosts }: Study): Iterable<Quantity> {
+  for (const { name, replicas } of components) {
+    const rule = `a whole number from 0 to ${LIMITS.replicas}`;
+    const allows = (count: number): boolean => Number.isInteger(count) && count >= 0 && count <= LIMITS.replicas;
+    yield { path: ['components', name, 'replicas'], source: replicas, rule, allows };
   }
-  return quantities;
+  if (cost !== undefined) yield { path: ['cost'], source: cost, rule: 'zero or more', allows: (hourly) => hourly >= 0 };
+  for (const { path, field } of fieldsOf(hosts, ['hosts'])) {
+    if ('expression' in field) yield { path, source: field.expression, rule: 'above zero', allows: (size) => size > 0 };
+  }
 }
 
 function tryQuantity({ source, rule, allows }: Quantity, trials: readonly Configuration[]): void {
@@ -130,15 +124,6 @@ function tryLayouts({ components }: Study, trials: readonly Configuration[]): vo
   const counts = components.map(({ replicas }) => parseExpression(replicas));
   const byShape = new Map(trials.map((trial) => [String(counts.map((count) => evaluateNumber(count, trial))), trial]));
   for (const configuration of byShape.values()) layOut(components, configuration);
-}
-
-function checkHostText({ hosts, space }: Study): Mistake[] {
-  const names = space.dimensions.map(({ name }) => name);
-  return fieldsOf(hosts, ['hosts']).flatMap(({ path, field }) =>
-    'from' in field && !names.includes(field.from)
-      ? [{ path, message: describeUnknownDimension(field.from, space.dimensions) }]
-      : [],
-  );
 }
 
 function checkIncluded({ include, space }: Study): Mistake[] {

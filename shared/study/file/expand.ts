@@ -1,13 +1,5 @@
-import type { Command, Component, OutputReference, Readiness, Step, StepReference } from '../study';
-import {
-  type Budget,
-  DEFAULT_SAMPLER,
-  DEFAULT_SEED,
-  defaultDirection,
-  type Goal,
-  type Metric,
-  type Study,
-} from '../study';
+import type { Budget, Component, Goal, Metric, OutputReference, Readiness, Step, StepReference, Study } from '../study';
+import { DEFAULT_SAMPLER, DEFAULT_SEED, defaultDirection } from '../study';
 import type { StudyFile } from './schema';
 import type { WrittenComponent, WrittenStep } from './steps';
 
@@ -135,7 +127,7 @@ function expandStep(step: WrittenStep & { measure: boolean }, component: string,
   });
   return {
     id: step.id,
-    command: (step.run ?? step.service) as Command,
+    command: (step.run ?? step.service) as Step['command'],
     isService: step.service !== undefined,
     ready: step.ready && expandReadiness(step.ready),
     measure: step.measure,

@@ -3,12 +3,11 @@ import { checkGoal } from '../check-goal';
 import { describeMistake, type Mistake, type Path } from '../mistake';
 import type { Study } from '../study';
 import { checkComponents } from './check-components';
-import { checkBudget, checkFiles, checkMetric, checkNames } from './check-settings';
-import { checkConfigurationSize, checkSize, checkStepCount } from './check-size';
+import { checkBudget, checkConfigurationSize, checkFiles, checkMetrics, checkNames, checkSize } from './check-settings';
 import { checkSpace } from './check-space';
 import { expand } from './expand';
-import { type StudyFile, studyFileSchema } from './schema';
-import { checkWith } from './schema-mistakes';
+import { studyFileSchema } from './schema';
+import { type Checked, checkWith } from './schema-mistakes';
 import { readYaml } from './yaml';
 
 const APPLICATION_KEYS = ['run', 'steps', 'components'];
@@ -17,25 +16,18 @@ const APPLICATION_KEYS = ['run', 'steps', 'components'];
 export type OuterCheck = (study: Study) => Mistake[];
 
 /** The checks beyond the schema. Each is skipped when a key that it needs was refused, since it would only repeat that. */
-const CHECKS: readonly { readonly needs: readonly string[]; readonly check: (study: Study) => Mistake[] }[] = [
+const CHECKS: readonly { readonly needs: readonly string[]; readonly check: (study: Study) => Iterable<Mistake> }[] = [
   { needs: ['space'], check: checkSpace },
   { needs: ['space'], check: checkConfigurationSize },
   { needs: ['budget', 'cost'], check: checkBudget },
-  { needs: [], check: (study) => [...checkNames(study), ...study.metrics.flatMap(checkMetric), ...checkFiles(study)] },
-  { needs: [...APPLICATION_KEYS, 'hosts'], check: (study) => checkStepCount(study) ?? checkComponents(study) },
-  {
-    needs: ['space', 'metrics', 'cost'],
-    check: (study) =>
-      (study.goal ? checkGoal(study.goal, study) : []).map(({ path, message }) => ({
-        path: ['goal', ...path],
-        message,
-      })),
-  },
+  { needs: [], check: (study) => [...checkNames(study), ...checkMetrics(study), ...checkFiles(study)] },
+  { needs: [...APPLICATION_KEYS, 'hosts'], check: checkComponents },
+  { needs: ['space', 'metrics', 'cost'], check: (study) => (study.goal ? checkGoal(study.goal, study, ['goal']) : []) },
 ];
 
 /** Parses what a study file would hold. Throws an InputError with every mistake. */
 export function parseStudy(written: unknown, outerCheck?: OuterCheck): Study {
-  const { study, mistakes } = checkStudy(written, 'study', outerCheck);
+  const { value: study, mistakes } = checkStudy(written, 'study', outerCheck);
   if (study) return study;
   throw new InputError(mistakes.map(describeMistake));
 }
@@ -43,7 +35,7 @@ export function parseStudy(written: unknown, outerCheck?: OuterCheck): Study {
 /** Parses YAML or JSON. Throws an InputError with every mistake, each with its line. */
 export function parseStudyText(text: string, fileName: string, outerCheck?: OuterCheck): Study {
   const { value, lineOf } = readYaml(text, fileName);
-  const { study, mistakes } = checkStudy(value, nameFromPath(fileName), outerCheck);
+  const { value: study, mistakes } = checkStudy(value, nameFromPath(fileName), outerCheck);
   if (study) return study;
   const located = mistakes
     .map((mistake) => ({ line: lineOf(mistake.path), mistake }))
@@ -58,31 +50,34 @@ function nameFromPath(fileName: string): string {
   return stem === 'study' && /\w/.test(folder ?? '') ? folder : stem;
 }
 
-function checkStudy(
-  written: unknown,
-  defaultName: string,
-  outerCheck?: OuterCheck,
-): { study?: Study; mistakes: Mistake[] } {
+function checkStudy(written: unknown, defaultName: string, outerCheck?: OuterCheck): Checked<Study> {
   if (typeof written !== 'object' || written === null || Array.isArray(written)) {
-    return {
-      mistakes: [{ path: [], message: 'A study is a mapping with space, budget and run. "sonde init" writes one' }],
-    };
+    const message = 'A study is a mapping with space, budget and run. "sonde init" writes one';
+    return { mistakes: [{ path: [], message }] };
   }
   const excess = checkSize(written);
   if (excess) return { mistakes: [excess] };
   // A key with nothing after it, as when all of a list is commented out, is the same as no key.
   const keys = Object.fromEntries(Object.entries(written).filter(([, value]) => value !== null && value !== undefined));
   const refused = [...checkWith(studyFileSchema, keys).mistakes, ...checkApplicationKeys(keys)];
-  const { file, lostKeys, lostDimensions } = dropInvalidKeys(keys, refused);
+
+  // The dimensions and top-level keys that were refused are left out, so that the rest can be checked in the same pass.
+  const isOfDimension = ({ path }: Mistake): boolean => path[0] === 'space' && path.length > 1;
+  const lostDimensions = refused.filter(isOfDimension).map(({ path }) => String(path[1]));
+  const lostKeys = new Set<unknown>(refused.filter((mistake) => !isOfDimension(mistake)).map(({ path }) => path[0]));
+  const kept = without(keys, lostKeys);
+  for (const required of ['space', 'budget']) if (kept[required] === undefined) lostKeys.add(required);
+  const file = studyFileSchema.parse({ budget: 1, ...kept, space: without(kept.space, new Set(lostDimensions)) });
+
   const study = expand(file, defaultName);
   const followsFromLostDimension = ({ path, message }: Mistake): boolean =>
     lostDimensions.some((name) => String(path) === 'space' || message.split(/\W+/).includes(name));
   const found = [
-    ...CHECKS.filter(({ needs }) => !needs.some((key) => lostKeys.has(key))).flatMap(({ check }) => check(study)),
+    ...CHECKS.filter(({ needs }) => !needs.some((key) => lostKeys.has(key))).flatMap(({ check }) => [...check(study)]),
     ...(outerCheck?.(study) ?? []),
   ].filter((mistake) => !followsFromLostDimension(mistake));
   const mistakes = [...refused, ...found.map(({ path, message }) => ({ path: asWritten(path, keys), message }))];
-  return mistakes.length > 0 ? { mistakes } : { study, mistakes };
+  return mistakes.length > 0 ? { mistakes } : { value: study, mistakes: [] };
 }
 
 function checkApplicationKeys(keys: Readonly<Record<string, unknown>>): Mistake[] {
@@ -99,23 +94,6 @@ function asWritten(path: Path, keys: Readonly<Record<string, unknown>>): Path {
   return 'steps' in keys ? ['steps', ...path.slice(3)] : ['run'];
 }
 
-interface ValidPart {
-  readonly file: StudyFile;
-  /** Top-level keys that were left out whole. */
-  readonly lostKeys: ReadonlySet<unknown>;
-  /** Dimensions that were left out. */
-  readonly lostDimensions: readonly string[];
-}
-
-/** The study less the parts that the schema refused, so that the rest can be checked in the same pass. */
-function dropInvalidKeys(written: Readonly<Record<string, unknown>>, mistakes: readonly Mistake[]): ValidPart {
-  const isOfDimension = ({ path }: Mistake): boolean => path[0] === 'space' && path.length > 1;
-  const lostDimensions = mistakes.filter(isOfDimension).map(({ path }) => String(path[1]));
-  const lostKeys = new Set<unknown>(mistakes.filter((mistake) => !isOfDimension(mistake)).map(({ path }) => path[0]));
-  const without = (record: unknown, lost: ReadonlySet<unknown>): Record<string, unknown> =>
-    Object.fromEntries(Object.entries(record ?? {}).filter(([key]) => !lost.has(key)));
-  const kept = without(written, lostKeys);
-  for (const required of ['space', 'budget']) if (kept[required] === undefined) lostKeys.add(required);
-  const file = studyFileSchema.parse({ budget: 1, ...kept, space: without(kept.space, new Set(lostDimensions)) });
-  return { file, lostKeys, lostDimensions };
+function without(record: unknown, lost: ReadonlySet<unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(record ?? {}).filter(([key]) => !lost.has(key)));
 }

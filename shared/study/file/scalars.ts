@@ -50,5 +50,3 @@ export const ownVariable = variableName.refine(
 );
 
 export const environment = z.record(ownVariable, value.transform(String));
-
-export const httpUrl = z.url({ protocol: /^https?$/, error: 'must be a URL that starts with http:// or https://' });

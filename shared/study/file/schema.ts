@@ -4,35 +4,20 @@ import { variableName } from '../hosts/fields';
 import { hostSchema } from '../hosts/kinds';
 import { SAMPLER_NAMES } from '../study';
 import { phaseSettingsSchema } from './phase-settings';
-import {
-  command,
-  duration,
-  environment,
-  expression,
-  httpUrl,
-  listOf,
-  ownVariable,
-  text,
-  value,
-  wholeNumber,
-} from './scalars';
+import { command, duration, environment, expression, listOf, ownVariable, text, value, wholeNumber } from './scalars';
 import { dimension, dimensionName } from './space';
 import { component, partName, retry, snapshot, steps } from './steps';
 
+export const httpUrl = z.url({ protocol: /^https?$/, error: 'must be a URL that starts with http:// or https://' });
+
 const deployments = wholeNumber(1, LIMITS.budget);
 
-const fraction = z.union(
-  [
-    z.number().gt(0).lt(1),
-    z
-      .string()
-      .regex(/^(?!0*\.?0*%)\d{1,2}(\.\d+)?%$/, 'must be like 0.05 or 5%')
-      .transform((percent) => Number.parseFloat(percent) / 100),
-  ],
-  {
-    error: 'must be like 0.05 or 5%',
-  },
-);
+const FRACTION_RULE = 'must be like 0.05 or 5%';
+const percentage = z
+  .string()
+  .regex(/^(?!0*\.?0*%)\d{1,2}(\.\d+)?%$/, FRACTION_RULE)
+  .transform((percent) => Number.parseFloat(percent) / 100);
+const fraction = z.union([z.number().gt(0).lt(1), percentage], { error: FRACTION_RULE });
 
 const budget = z.union(
   [

@@ -1,16 +1,4 @@
-import {
-  type Document,
-  isMap,
-  isNode,
-  isPair,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseDocument,
-  visit,
-  type YAMLError,
-  YAMLParseError,
-} from 'yaml';
+import * as YAML from 'yaml';
 import { InputError, messageOf } from '../../errors';
 import { LIMITS } from '../../limits';
 import type { Path } from '../mistake';
@@ -26,10 +14,10 @@ const VERBATIM_KEYS: readonly unknown[] = ['env', 'run', 'service', 'teardown'];
 
 /** Reads YAML 1.2, of which JSON is a part. */
 export function readYaml(text: string, fileName: string): Located {
-  const lineCounter = new LineCounter();
+  const lineCounter = new YAML.LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const source = text.replace(/\r\n?/g, '\n');
-  const document = parseDocument(source, {
+  const document = YAML.parseDocument(source, {
     lineCounter,
     merge: true,
     prettyErrors: false,
@@ -70,10 +58,10 @@ export function readYaml(text: string, fileName: string): Located {
 }
 
 /** Checked before anything is built from the document, since that takes time by the square of either count. */
-function excessIn(document: Document): YamlMistake | undefined {
+function excessIn(document: YAML.Document): YamlMistake | undefined {
   let aliases = 0;
   let excess: YamlMistake | undefined;
-  visit(document, {
+  YAML.visit(document, {
     Alias(_, { range }) {
       const message = `a study may have ${LIMITS.yamlAliases} aliases (*), and this is one more.`;
       if (++aliases > LIMITS.yamlAliases) excess ??= { offset: range?.[0] ?? 0, message };
@@ -86,15 +74,16 @@ function excessIn(document: Document): YamlMistake | undefined {
   return excess;
 }
 
-function duplicateKeys(document: Document): YAMLError[] {
-  const errors: YAMLError[] = [];
+function duplicateKeys(document: YAML.Document): YAML.YAMLError[] {
+  const errors: YAML.YAMLError[] = [];
   if (document.errors.some(({ code }) => code === 'RESOURCE_EXHAUSTION')) return errors;
-  visit(document, {
+  YAML.visit(document, {
     Map(_, { items }) {
       const seen = new Set<unknown>();
       for (const { key } of items) {
-        if (!isScalar(key) || !key.range) continue;
-        if (seen.has(key.value)) errors.push(new YAMLParseError([key.range[0], key.range[1]], 'DUPLICATE_KEY', ''));
+        if (!YAML.isScalar(key) || !key.range) continue;
+        if (seen.has(key.value))
+          errors.push(new YAML.YAMLParseError([key.range[0], key.range[1]], 'DUPLICATE_KEY', ''));
         seen.add(key.value);
       }
     },
@@ -102,7 +91,7 @@ function duplicateKeys(document: Document): YAMLError[] {
   return errors;
 }
 
-function wordError({ code, message }: YAMLError, line: string): string {
+function wordError({ code, message }: YAML.YAMLError, line: string): string {
   if (code === 'TAB_AS_INDENT') return 'YAML does not allow tabs for indenting. Use spaces.';
   if (code === 'DUPLICATE_KEY') return 'this key is given twice. Keep one.';
   if (code === 'MULTIPLE_DOCS') return 'a second document starts here. Keep one study in a file.';
@@ -113,10 +102,10 @@ function wordError({ code, message }: YAMLError, line: string): string {
   return `${message}. ${hint}`;
 }
 
-function keepTextVerbatim(document: Document): void {
-  visit(document, {
+function keepTextVerbatim(document: YAML.Document): void {
+  YAML.visit(document, {
     Scalar(role, scalar, ancestors) {
-      const keys = ancestors.filter(isPair).map(({ key }) => (isScalar(key) ? key.value : undefined));
+      const keys = ancestors.filter(YAML.isPair).map(({ key }) => (YAML.isScalar(key) ? key.value : undefined));
       const isSetting = ['space', 'include', 'goal', 'metrics', 'hosts'].includes(keys[0] as string);
       const isVerbatim = !isSetting && (VERBATIM_KEYS.includes(keys.at(-1)) || keys.at(-2) === 'env');
       if (role !== 'key' && isVerbatim && ['number', 'boolean'].includes(typeof scalar.value))
@@ -127,12 +116,12 @@ function keepTextVerbatim(document: Document): void {
 
 function offsetOf(node: unknown, [key, ...rest]: Path, reached = 0): number {
   if (key === undefined) return reached;
-  if (isMap(node)) {
-    const pair = node.items.find((item) => isScalar(item.key) && item.key.value === String(key));
-    if (pair && isScalar(pair.key)) return offsetOf(pair.value, rest, pair.key.range?.[0]);
+  if (YAML.isMap(node)) {
+    const pair = node.items.find((item) => YAML.isScalar(item.key) && item.key.value === String(key));
+    if (pair && YAML.isScalar(pair.key)) return offsetOf(pair.value, rest, pair.key.range?.[0]);
   }
-  const item = isSeq(node) ? node.items[Number(key)] : undefined;
-  return isNode(item) ? offsetOf(item, rest, item.range?.[0]) : reached;
+  const item = YAML.isSeq(node) ? node.items[Number(key)] : undefined;
+  return YAML.isNode(item) ? offsetOf(item, rest, item.range?.[0]) : reached;
 }
 
 /** A mistake in the text itself, and the offset where it is. */
@@ -163,15 +152,15 @@ function pastingMistake(source: string): YamlMistake | undefined {
 }
 
 /** YAML reads `[0,5, 1,25]` as four numbers, and a `//` comment in JSON as part of a key, without complaint. */
-function silentMistake(document: Document, source: string): YamlMistake | undefined {
+function silentMistake(document: YAML.Document, source: string): YamlMistake | undefined {
   let mistake: YamlMistake | undefined;
-  visit(document, {
+  YAML.visit(document, {
     Pair(_, { key }) {
-      if (isScalar(key) && key.range && String(key.value).startsWith('//'))
+      if (YAML.isScalar(key) && key.range && String(key.value).startsWith('//'))
         mistake ??= { offset: key.range[0], message: COMMENT };
     },
     Seq(_, { items, range }) {
-      const text = range && items.every(isScalar) ? source.slice(range[0], range[1]) : '';
+      const text = range && items.every(YAML.isScalar) ? source.slice(range[0], range[1]) : '';
       if (!range || !/^\[\s*-?\d+,\d+(, +-?\d+,\d+)+\s*\]$|^\[.*\b\d+,0\d\d\b/.test(text)) return;
       mistake ??= {
         offset: range[0],

@@ -3,34 +3,27 @@ import { InputError } from '../../errors';
 import { type Configuration, valueIn } from '../../space/dimension';
 import { evaluateNumber, parseExpression } from '../../space/expression';
 
-export interface Computed {
-  readonly expression: string;
-}
-
-export interface FromDimension {
-  readonly from: string;
-}
-
-export interface SecretName {
-  readonly secret: string;
-}
-
 /** A number, or an expression over the dimensions. It must come out above zero. */
 export const numberField = z
   .union([z.number().positive(), z.string().min(1)], { error: 'must be a number or an expression over the dimensions' })
-  .transform((field): Computed => ({ expression: String(field) }));
+  .transform((field) => ({ expression: String(field) }));
+
+const fromDimension = z.strictObject({ from: z.string() });
 
 /** Text, or `{from: DIMENSION}`. */
-export const textField = z.union([z.string().min(1), z.strictObject({ from: z.string() })], {
-  error: 'must be text, or {from: DIMENSION}',
-});
+export const textField = z.union([z.string().min(1), fromDimension], { error: 'must be text, or {from: DIMENSION}' });
 
 export const variableName = z
   .string()
   .regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable: letters, digits and _');
 
 /** The name of a variable in the worker's environment. Its value is never part of the study. */
-export const secretField = variableName.transform((secret): SecretName => ({ secret }));
+export const secretField = variableName.transform((secret) => ({ secret }));
+
+type Computed = z.output<typeof numberField>;
+type FromDimension = z.output<typeof fromDimension>;
+export type SecretName = z.output<typeof secretField>;
+type Field = Computed | FromDimension | SecretName;
 
 /** A host's fields, worked out for one configuration. Secrets stay names. */
 export type Resolved<Spec> = Spec extends Computed
@@ -40,8 +33,6 @@ export type Resolved<Spec> = Spec extends Computed
     : Spec extends object
       ? { readonly [Key in keyof Spec]: Resolved<Spec[Key]> }
       : Spec;
-
-type Field = Computed | FromDimension | SecretName;
 
 function asField(value: object): Field | undefined {
   const keys = Object.keys(value);
