@@ -2,7 +2,7 @@ import { conclude } from '../../shared/loop/conclude';
 import { Random } from '../../shared/numerics/random';
 import { indexesBelow } from '../../shared/numerics/vectors';
 import { learnPhases } from '../../shared/phases/learn';
-import type { PhasesPart, StudyPart } from '../../shared/report/input';
+import type { PhasesPart, StudyPart } from '../../shared/report/page-data';
 import { Space } from '../../shared/space/space';
 import { parseStudy } from '../../shared/study/file/parse';
 import type { StoredSample, TimelineEntry } from '../../shared/study/sample';

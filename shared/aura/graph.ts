@@ -68,12 +68,6 @@ export function lastScripts(nodes: readonly ScriptNode[]): ScriptNode[] {
 }
 
 function partNames(names: readonly string[]): string[] {
-  const plain = names.map(
-    (name) =>
-      name
-        .replace(/[^\w-]+/g, '-')
-        .replace(/^-+/, '')
-        .slice(0, LONGEST_NAME) || 'module',
-  );
-  return numberRepeats(plain);
+  const plain = names.map((name) => name.replace(/[^\w-]+/g, '-').replace(/^-+/, ''));
+  return numberRepeats(plain.map((name) => name.slice(0, LONGEST_NAME) || 'module'));
 }

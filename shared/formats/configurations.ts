@@ -4,8 +4,8 @@ import { suggest } from '../text/suggest';
 import { listed, quote } from '../text/wording';
 import { parseNumber } from './cells/numbers';
 import { cellText, indexOfName } from './cells/text';
-import { readSheet } from './csv/sheet';
-import { columnsOf, numbersIn, type PlaceOf, type TextColumn } from './tables/layout';
+import { columnsOf, readSheet, type TextColumn } from './csv/sheet';
+import { numbersIn, type PlaceOf } from './tables/layout';
 
 export interface ConfigurationRow {
   readonly line: number;

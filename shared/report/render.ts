@@ -2,8 +2,7 @@ import { samplesCsv } from '../formats/tables/samples-csv';
 import { summarisePhases } from '../phases/summary';
 import type { Problem } from '../study/study';
 import { pageScript, pageScriptSha256 } from './generated/page-script';
-import type { PhasesPart, ReportInput, StudyPart } from './input';
-import { pageDataOf } from './page-data';
+import { type PhasesPart, pageDataOf, type ReportInput, type StudyPart } from './page-data';
 import { STYLES } from './styles';
 import { summarise } from './text/summary';
 

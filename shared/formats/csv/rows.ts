@@ -22,7 +22,7 @@ export function withLineFeeds(text: string): string {
 }
 
 /** Visits every row that has anything in it, in order, until `visit` returns false. Rows are never kept. */
-export function eachRow(text: string, delimiter: string, visit: (row: SheetRow) => boolean): void {
+export function eachRow(text: string, delimiter: string, visit: (row: SheetRow) => unknown): void {
   if (delimiter === SPACES) {
     eachLine(text, (content, line) => content.trim() === '' || visit({ line, cells: content.trim().split(/\s+/) }));
     return;
@@ -36,7 +36,7 @@ export function eachRow(text: string, delimiter: string, visit: (row: SheetRow) 
     step: ({ data: cells, errors }, parser) => {
       const line = nextLine++;
       for (const cell of cells) if (cell.includes('\n')) nextLine += cell.split('\n').length - 1;
-      if (cells.some(isFilled) && !visit({ line, cells, isMalformed: errors.length > 0 })) parser.abort();
+      if (cells.some(isFilled) && visit({ line, cells, isMalformed: errors.length > 0 }) === false) parser.abort();
     },
   });
 }

@@ -6,7 +6,7 @@ import { commonest, countEach, positionsByKey } from '../cells/grouping';
 import { isMissing, parseNumber, parsePlainNumber } from '../cells/numbers';
 import { cellText, isMarked } from '../cells/text';
 import { parseQuantity } from '../cells/units';
-import type { TextColumn } from './layout';
+import type { TextColumn } from '../csv/sheet';
 import { numbersIn, type PlaceOf } from './layout';
 
 /** One for each row; undefined where the cell is blank. */

@@ -1,15 +1,7 @@
 import { parseJsonAs } from '../../text/json';
 import { positionsByKey } from '../cells/grouping';
-import type { Sheet } from '../csv/sheet';
-import {
-  columnsOf,
-  type MetricColumn,
-  type RowOutcome,
-  requestedMetrics,
-  type TableLayout,
-  type TableRequest,
-  type TextColumn,
-} from './layout';
+import { columnsOf, type Sheet, type TextColumn } from '../csv/sheet';
+import { type MetricColumn, type RowOutcome, requestedMetrics, type TableLayout, type TableRequest } from './layout';
 
 const STATISTICS = ['mean', 'stddev', 'median', 'user', 'system', 'min', 'max'] as const;
 const PARAMETER = 'parameter_';
@@ -31,10 +23,8 @@ export function hyperfineCsvLayout(sheet: Sheet, request: TableRequest): TableLa
     .filter(({ name }) => name.toLowerCase().startsWith(PARAMETER))
     .map((column) => ({ ...column, name: column.name.slice(PARAMETER.length) }));
   const lines = sheet.rows.map(({ line }) => line);
-  return layoutOf(
-    { lines, commands: command.cells, parameters, statistics: rest.slice(0, STATISTICS.length) },
-    request,
-  );
+  const statistics = rest.slice(0, STATISTICS.length);
+  return layoutOf({ lines, commands: command.cells, parameters, statistics }, request);
 }
 
 /** What `hyperfine --export-json` writes. Its results are numbered in place of lines. */
@@ -49,12 +39,8 @@ export function hyperfineJsonLayout(text: string, request: TableRequest): TableL
     parameters: z.record(z.string(), z.string()).default({}),
   });
   const schema = z.object({ results: z.array(result) });
-  const { results } = parseJsonAs(
-    text,
-    schema,
-    request.fileName,
-    "hyperfine's JSON export, and other tables must be CSV",
-  );
+  const what = "hyperfine's JSON export, and other tables must be CSV";
+  const { results } = parseJsonAs(text, schema, request.fileName, what);
   const column = (name: string, cellOf: (entry: (typeof results)[number]) => unknown): TextColumn => ({
     name,
     cells: results.map((entry) => String(cellOf(entry) ?? '')),

@@ -3,20 +3,11 @@ import type { SampleStatus } from '../../study/sample';
 import type { Warning } from '../../study/warnings';
 import { suggest } from '../../text/suggest';
 import { quote } from '../../text/wording';
-import { findDecimalMarks } from '../cells/decimal-marks';
 import { commonest } from '../cells/grouping';
-import type { DecimalMark } from '../cells/numbers';
 import { isMissing } from '../cells/numbers';
 import { cellText, indexOfName } from '../cells/text';
 import { parseQuantity, type Quantity, rescale, type Unit } from '../cells/units';
-import type { Sheet } from '../csv/sheet';
-
-export interface TextColumn {
-  readonly name: string;
-  /** One for each row, as in the file. */
-  readonly cells: readonly string[];
-  readonly mark: DecimalMark;
-}
+import type { TextColumn } from '../csv/sheet';
 
 export interface MetricColumn extends TextColumn {
   /** Each row's single runs, where the source keeps them. */
@@ -49,12 +40,6 @@ export interface TableRequest {
   readonly metrics: readonly string[];
 }
 
-export function columnsOf({ header, rows, delimiter }: Sheet): { columns: TextColumn[]; warnings: Warning[] } {
-  const cells = header.map((_, index) => rows.map((row) => row.cells[index]));
-  const { marks, warnings } = findDecimalMarks(cells, delimiter);
-  return { columns: header.map((name, index) => ({ name, cells: cells[index], mark: marks[index] })), warnings };
-}
-
 /** The columns that the request names as its metrics. */
 export function requestedMetrics<T extends TextColumn>(columns: readonly T[], request: TableRequest): T[] {
   const names = columns.map(({ name }) => name);
@@ -81,15 +66,10 @@ export function numbersIn(column: TextColumn, placeOf: PlaceOf): { values: (numb
   const wrong = texts.flatMap((text, row) => (values[row] === undefined && !isMissing(text) ? [row] : []));
   if (wrong.length === 0) return { values, unit };
   const expected = unit ? `a number of ${unit.symbol}` : 'a plain number';
-  throw new InputError(
-    wrong
-      .slice(0, MOST_PROBLEMS)
-      .map(
-        (row) =>
-          `${placeOf(row)}: ${quote(texts[row])} in column ${quote(column.name)} is not ${expected}, ` +
-          'as the rest are. Correct it, or leave the cell blank.',
-      ),
-  );
+  const describe = (row: number): string =>
+    `${placeOf(row)}: ${quote(texts[row])} in column ${quote(column.name)} is not ${expected}, ` +
+    'as the rest are. Correct it, or leave the cell blank.';
+  throw new InputError(wrong.slice(0, MOST_PROBLEMS).map(describe));
 }
 
 /** Undefined when it cannot be converted. */

@@ -1,22 +1,14 @@
 import { InputError } from '../../errors';
 import { valueIn } from '../../space/dimension';
-import type { Failure, Sample } from '../../study/sample';
-import { SAMPLE_STATUSES, type SampleStatus } from '../../study/sample';
+import { type Failure, SAMPLE_STATUSES, type Sample, type SampleStatus } from '../../study/sample';
 import type { Problem } from '../../study/study';
 import { suggest } from '../../text/suggest';
 import { quote } from '../../text/wording';
 import { parseNumber, parsePlainNumber } from '../cells/numbers';
 import { cellText } from '../cells/text';
-import type { Sheet } from '../csv/sheet';
+import { columnsOf, type Sheet } from '../csv/sheet';
 import { type CsvCell, writeCsv } from '../csv/write';
-import {
-  columnsOf,
-  type RowOutcome,
-  requestedMetrics,
-  type TableLayout,
-  type TableRequest,
-  type TextColumn,
-} from './layout';
+import { type RowOutcome, requestedMetrics, type TableLayout, type TableRequest } from './layout';
 
 /** What follows the metrics in samples.csv. A table with these columns is known to be Sonde's own. */
 const OUTCOME_COLUMNS = ['status', 'round', 'purpose', 'deployed_s', 'timeout_s', 'failure'] as const;
@@ -77,8 +69,8 @@ export function samplesLayout(sheet: Sheet, request: TableRequest): TableLayout 
   const outcomes = sheet.rows.map(
     ({ line }, row): RowOutcome => ({
       status: statusOf(status.cells[row]) ?? refuseStatus(status.cells[row], `${request.fileName}:${line}`),
-      deployedSeconds: numberAt(deployed, row),
-      timeoutSeconds: numberAt(timeout, row),
+      deployedSeconds: parseNumber(deployed.cells[row].trim(), deployed.mark),
+      timeoutSeconds: parseNumber(timeout.cells[row].trim(), timeout.mark),
       failure: cellText(failure.cells[row]) || undefined,
     }),
   );
@@ -99,10 +91,6 @@ export function statusOf(cell: string): SampleStatus | undefined {
 
 function refuseStatus(cell: string, place: string): never {
   throw new InputError(`${place}: ${quote(cell)} is not a status. ${suggest(cell, SAMPLE_STATUSES)}`);
-}
-
-function numberAt({ cells, mark }: TextColumn, row: number): number | undefined {
-  return parseNumber(cells[row].trim(), mark);
 }
 
 function parseRepeats(cell: string): number[] {

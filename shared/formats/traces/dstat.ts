@@ -2,10 +2,9 @@ import { InputError } from '../../errors';
 import type { DecimalMark } from '../cells/numbers';
 import { numberRepeats } from '../cells/text';
 import { detectDelimiter, eachRow, isFilled } from '../csv/rows';
-import type { TraceFile, TraceFormat } from './format';
-import { damagedLines, decimalMarkOf, toolNumber } from './format';
+import { damagedLines, decimalMarkOf, type TraceFile, type TraceFormat, toolNumber } from './format';
 import { checkReadings } from './series';
-import { timedRows } from './timeline';
+import { timedRows, traceOf } from './timeline';
 import { readTimes } from './times';
 
 const BANNER = /^"?(pcp-)?(dstat|dool) .*CSV output/im;
@@ -46,17 +45,16 @@ function read(text: string, fileName: string): TraceFile {
   eachRow(text, delimiter, ({ cells, line }) => {
     if (BANNER.test(cells[0])) runs.push({ head: [], names: [], readings: [], stamps: [] });
     const run = runs.at(-1);
-    if (!run) return true;
+    if (!run) return;
     if (run.stamps.length === 0 && !/^\s*-?\d/.test(cells[0])) run.head.push(cells);
     else if (!addRow(run, cells, mark, fileName)) damaged.push(line);
     readingCount += cells.length;
     checkReadings(readingCount, fileName);
-    return true;
   });
   const traces = runs.map((run) => {
     const t = run.names.some((name) => CLOCK.test(name)) ? timesOf(run) : Float64Array.from(run.stamps.keys());
-    const all = run.names.map((name, at) => ({ name, values: Float64Array.from(run.readings[at]) }));
-    return timedRows({ name: '', t, columns: all.filter(({ name }) => !CLOCK.test(name)) });
+    const { columns } = traceOf(t, run.names, run.readings);
+    return timedRows({ name: '', t, columns: columns.filter(({ name }) => !CLOCK.test(name)) });
   });
   return { traces, warnings: damagedLines(damaged) };
 }

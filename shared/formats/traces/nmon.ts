@@ -1,6 +1,5 @@
 import { eachLine } from '../csv/rows';
-import type { TraceFile, TraceFormat } from './format';
-import { damagedLines, toolNumber } from './format';
+import { damagedLines, type TraceFile, type TraceFormat, toolNumber } from './format';
 import { SeriesSet } from './series';
 import { readTimes } from './times';
 
@@ -41,10 +40,8 @@ function addRecording(text: string, series: SeriesSet, damaged: number[]): void 
     const [section, tag, ...cells] = content.trim().split(',');
     if (tag === undefined || /^(AAA|BBB|ZZZZ|TOP|UARG)/.test(section)) return;
     if (!SNAPSHOT.test(tag)) {
-      names.set(
-        section,
-        cells.map((heading) => heading && `${section}.${heading.trim()}`),
-      );
+      const headings = cells.map((heading) => heading && `${section}.${heading.trim()}`);
+      names.set(section, headings);
       return;
     }
     const time = secondsOf.get(tag) ?? Number.NaN;

@@ -12,10 +12,8 @@ import { nmon } from './nmon';
 import { prometheus } from './prometheus';
 import { hasReadings, isCounter, ratesOf, resourceOf, withoutPlaceholders } from './readings';
 import { resourceTotals } from './resource-sums';
-import { sadfDatabase } from './sadf-database';
-import { sadfJson } from './sadf-json';
-import { sar } from './sar';
 import { type ColumnSelection, matching, namesOf, selectColumns, without } from './select';
+import { sadfDatabase, sadfJson, sar } from './sysstat';
 import { inTimeOrder } from './timeline';
 import { vmstat } from './vmstat';
 

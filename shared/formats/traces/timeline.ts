@@ -18,10 +18,17 @@ export function inTimeOrder(trace: Trace, warnings: Warning[]): Trace[] {
   return runs.map((run) => spreadTies(sorted(run, warnings), warnings));
 }
 
+/** An unnamed trace, from the readings of each column. */
+export function traceOf(t: Float64Array, names: readonly string[], readings: readonly number[][]): Trace {
+  return { name: '', t, columns: names.map((name, at) => ({ name, values: Float64Array.from(readings[at]) })) };
+}
+
 export function takeRows(trace: Trace, rows: readonly number[]): Trace {
-  const take = (values: Float64Array): Float64Array => Float64Array.from(rows, (row) => values[row]);
-  const columns = trace.columns.map((column) => ({ ...column, values: take(column.values) }));
-  return { name: trace.name, t: take(trace.t), columns };
+  return rearranged(trace, (values) => Float64Array.from(rows, (row) => values[row]));
+}
+
+function rearranged({ name, t, columns }: Trace, take: (values: Float64Array) => Float64Array): Trace {
+  return { name, t: take(t), columns: columns.map((column) => ({ ...column, values: take(column.values) })) };
 }
 
 /** Without the rows whose time could not be read. */
@@ -41,10 +48,7 @@ function splitAtRestarts(trace: Trace): Trace[] {
     return overlaps(before, after) && overlaps(after, before);
   });
   if (starts.length === 1) return [trace];
-  return starts.map((start, index) => {
-    const cut = (values: Float64Array): Float64Array => values.slice(start, starts[index + 1]);
-    return { ...trace, t: cut(t), columns: trace.columns.map((column) => ({ ...column, values: cut(column.values) })) };
-  });
+  return starts.map((start, index) => rearranged(trace, (values) => values.slice(start, starts[index + 1])));
 }
 
 /** A run must be long to count, since shuffled rows also ascend now and then, but never for long. */
@@ -57,10 +61,8 @@ function sorted(trace: Trace, warnings: Warning[]): Trace {
   const { t } = trace;
   if (t.every((time, row) => row === 0 || time >= t[row - 1])) return trace;
   warnings.push({ kind: 'unordered-rows', message: 'The rows were not in order of time, and have been sorted.' });
-  return takeRows(
-    trace,
-    [...t.keys()].sort((left, right) => t[left] - t[right]),
-  );
+  const order = [...t.keys()].sort((left, right) => t[left] - t[right]);
+  return takeRows(trace, order);
 }
 
 /** A spreadsheet may save times without their seconds. Rows that share a time are then spread evenly up to the next. */

@@ -1,8 +1,7 @@
 import { eachLine } from '../csv/rows';
-import type { TraceFile, TraceFormat } from './format';
-import { damagedLines, toolNumber } from './format';
+import { damagedLines, type TraceFile, type TraceFormat, toolNumber } from './format';
 import { checkReadings } from './series';
-import { timedRows } from './timeline';
+import { timedRows, traceOf } from './timeline';
 import { readTimes } from './times';
 
 const HEADER = /^[ \t]*r[ \t]+b[ \t]+swpd[ \t]+free\b.*/m;
@@ -42,6 +41,5 @@ function read(text: string, fileName: string): TraceFile {
     checkReadings(stamps.push(cells.slice(names.length).join(' ')) * names.length, fileName);
   });
   const t = stamps[0] ? readTimes(stamps).seconds : Float64Array.from(stamps.keys());
-  const trace = { name: '', t, columns: names.map((name, at) => ({ name, values: Float64Array.from(readings[at]) })) };
-  return { traces: [timedRows(trace)], warnings: damagedLines(damaged) };
+  return { traces: [timedRows(traceOf(t, names, readings))], warnings: damagedLines(damaged) };
 }

@@ -1,5 +1,4 @@
-import type { Random } from '../../numerics/random';
-import { drawByWeight } from '../../numerics/random';
+import { drawByWeight, type Random } from '../../numerics/random';
 import { sum } from '../../numerics/statistics';
 import { rowCountOf, rowOf, type Series } from './series';
 

@@ -1,6 +1,5 @@
 import type { Random } from '../../numerics/random';
-import type { NumberTable } from '../base/series';
-import { rowCountOf, type Series } from '../base/series';
+import { type NumberTable, rowCountOf, type Series } from '../base/series';
 
 /**
  * A conditional restricted Boltzmann machine (Taylor, Hinton and Roweis, 2007), with Gaussian visible units of unit

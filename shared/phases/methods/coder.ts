@@ -2,8 +2,7 @@ import { Random } from '../../numerics/random';
 import type { LearningJob } from '../base/checkpoints';
 import { type Projection, project } from '../base/projection';
 import { blankLike, rollingMean, type Series, sideBySide } from '../base/series';
-import type { Crbm } from '../crbm/crbm';
-import { randomCrbm, type Windowing, windowsOf } from '../crbm/crbm';
+import { type Crbm, randomCrbm, type Windowing, windowsOf } from '../crbm/crbm';
 import { CrbmMachine } from '../crbm/machine';
 import { type CrbmTraining, trainingLoop } from '../crbm/train';
 

@@ -70,7 +70,7 @@ const STOPS: Record<StopReason, string> = {
   finished: 'finished on request',
 };
 
-export function header({ title, study, phases }: PageData): HTMLElement {
+function header({ title, study, phases }: PageData): HTMLElement {
   const facts = study
     ? [describeCounts(study.findings), study.stoppedBy && STOPS[study.stoppedBy], study.id]
     : [phases?.result.id];
@@ -78,7 +78,7 @@ export function header({ title, study, phases }: PageData): HTMLElement {
   return element('header', {}, element('h1', {}, title), element('p', {}, facts.filter(Boolean).join(' · ')));
 }
 
-export function navigation(sections: readonly Section[], view: ModelView | undefined): HTMLElement {
+function navigation(sections: readonly Section[], view: ModelView | undefined): HTMLElement {
   const links = sections.map(({ id, title }) => element('li', {}, element('a', { href: `#${id}` }, title)));
   const metricChoice = view && view.metrics.length > 1 && choice('Metric', view.metrics, view.metric, String);
   return element(

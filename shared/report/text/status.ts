@@ -7,25 +7,13 @@ export function describeStatus(status: StudyStatus, quote: (text: string) => str
   const { stage, round, budget, spent, counts, errors, best, delays = [] } = status;
   if (!budget) return [['Stage', stage]];
   const tally = Object.entries(counts).flatMap(([name, count]) => (count > 0 ? `${count} ${name}` : []));
+  const typical = Object.entries(errors ?? {}).map(([metric, error]) => `${quote(metric)} ${formatPercent(error)}`);
   const facts: [string, string | undefined][] = [
     ['Stage', `${stage}, round ${round}`],
     ['Deployments', `${spent.deployments} of ${budget.deployments}${tally.length > 0 ? ` (${tally.join(', ')})` : ''}`],
-    [
-      'Time',
-      `${formatSeconds(spent.timeMs / 1000)}${budget.timeMs ? ` of ${formatSeconds(budget.timeMs / 1000)}` : ''}`,
-    ],
-    [
-      'Cost',
-      spent.cost || budget.cost
-        ? `${formatNumber(spent.cost)}${budget.cost ? ` of ${formatNumber(budget.cost)}` : ''}`
-        : undefined,
-    ],
-    [
-      'Typical error',
-      Object.entries(errors ?? {})
-        .map(([metric, error]) => `${quote(metric)} ${formatPercent(error)}`)
-        .join(', '),
-    ],
+    ['Time', outOf(spent.timeMs, budget.timeMs, (ms) => formatSeconds(ms / 1000))],
+    ['Cost', spent.cost || budget.cost ? outOf(spent.cost, budget.cost, formatNumber) : undefined],
+    ['Typical error', typical.join(', ')],
     [
       'Best so far',
       best &&
@@ -34,4 +22,8 @@ export function describeStatus(status: StudyStatus, quote: (text: string) => str
     ...delays.map(({ number, reason }): [string, string] => [`Deployment ${number}`, quote(reason)]),
   ];
   return facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
+}
+
+function outOf(used: number, limit: number | undefined, format: (amount: number) => string): string {
+  return limit ? `${format(used)} of ${format(limit)}` : format(used);
 }

@@ -2,7 +2,7 @@ import { sum } from '../../numerics/statistics';
 import { evenlyChosen } from '../../numerics/vectors';
 import { describeConfiguration } from '../../space/dimension';
 import { describeSize } from '../../space/size';
-import type { Findings, MetricFindings, ParetoFront } from '../../study/findings';
+import type { Best, Findings, MetricFindings, ParetoFront } from '../../study/findings';
 import { SAMPLE_STATUSES } from '../../study/sample';
 import { counted, formatNumber, formatPercent } from '../../text/quantities';
 import { describeEstimate, recommendationLines } from './recommendation';
@@ -39,16 +39,11 @@ function metricLines(name: string, { better, accuracy, best, importance, rules }
     .filter(({ share }) => share > 0)
     .map(({ dimension, share }) => `${dimension} ${formatPercent(share)}`);
   const idle = importance.filter(({ share }) => share === 0).map(({ dimension }) => dimension);
+  const placed = (value: string, at: Best): string => `${value} at ${describeConfiguration(at.configuration)}`;
   const rows = [
-    ['Best measured', `${formatNumber(measured.value)} at ${describeConfiguration(measured.configuration)}`],
-    [
-      'Best predicted',
-      predicted && `${describeEstimate(predicted)} at ${describeConfiguration(predicted.configuration)}`,
-    ],
-    [
-      'Best verified',
-      verified && `${formatNumber(verified.value)} at ${describeConfiguration(verified.configuration)}`,
-    ],
+    ['Best measured', placed(formatNumber(measured.value), measured)],
+    ['Best predicted', predicted && placed(describeEstimate(predicted), predicted)],
+    ['Best verified', verified && placed(formatNumber(verified.value), verified)],
     ['Importance', shares.join(', ') || 'no dimension stands out from the noise'],
     ['No effect seen', shares.length > 0 ? idle.join(', ') : undefined],
     ...rules.map(({ text }, index) => [index === 0 ? 'Rules' : '', text]),

@@ -1,8 +1,7 @@
-import type { ScaleOptions } from '@observablehq/plot';
+import type { PlotOptions, ScaleOptions } from '@observablehq/plot';
 import { extent } from '../../../numerics/statistics';
 import { indexesBelow } from '../../../numerics/vectors';
 import type { Value } from '../../../space/dimension';
-
 import { shorten } from '../ui/wording';
 
 /** A generous width for one letter of a chart's text. */
@@ -95,6 +94,11 @@ export function indexAxis(name: string | undefined, labels: readonly string[], s
 export function rowsAxis(names: readonly string[], mostPx: number): { y: ScaleOptions; marginLeft: number } {
   const { labels, marginPx } = sideLabels(names, mostPx);
   return { y: { ...indexAxis(undefined, labels), reverse: true }, marginLeft: marginPx };
+}
+
+/** A chart of one bar for each name, with room on the right for their values. */
+export function barRows(names: readonly string[], rowPx: number, labelsPx: number, valuesPx: number): PlotOptions {
+  return { height: rowPx * names.length, margin: 0, ...rowsAxis(names, labelsPx), marginRight: valuesPx };
 }
 
 /** A dimension's stops along the bottom of a chart. Where they do not fit, numbers are thinned and names tilted. */

@@ -1,10 +1,12 @@
 import * as Plot from '@observablehq/plot';
-import { type PlotOptions, plot } from '@observablehq/plot';
 import { MUTED } from '../ui/colours';
 
 const LEAST_WIDTH_PX = 220;
 
-type Drawing = (width: number) => PlotOptions;
+/** Room for a numbered and named axis on the left, and one along the bottom. */
+export const AXIS_MARGINS = { marginLeft: 52, marginBottom: 40, marginTop: 26 };
+
+type Drawing = (width: number) => Plot.PlotOptions;
 
 /** A plot that is drawn at the width it is given, and again when that changes, so that its text keeps its size. */
 export class Chart extends HTMLElement {
@@ -33,7 +35,7 @@ export class Chart extends HTMLElement {
     const width = Math.max(this.clientWidth, LEAST_WIDTH_PX);
     if (width === this.drawnWidth) return;
     this.drawnWidth = width;
-    this.replaceChildren(plot({ width, ...this.drawing(width) }));
+    this.replaceChildren(Plot.plot({ width, ...this.drawing(width) }));
   };
 }
 

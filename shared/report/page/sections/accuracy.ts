@@ -1,7 +1,12 @@
-import { errorByRoundChart } from '../charts/error-by-round';
-import { heldOutChart } from '../charts/held-out';
+import * as Plot from '@observablehq/plot';
+import type { HeldOut } from '../../../models/model';
+import { counted, formatPercent } from '../../../text/quantities';
+import { numberAxis, tick } from '../charts/axes';
+import { AXIS_MARGINS, Chart, tooltip } from '../charts/chart';
+import { ACCENT, CARD, MUTED } from '../ui/colours';
 import { live } from '../ui/controls';
 import { block, card, note, type Section } from '../ui/dom';
+import { figure, tipOf } from '../ui/wording';
 import type { ModelView } from '../view/model-view';
 
 export function accuracySection(view: ModelView): Section {
@@ -32,4 +37,72 @@ function roundsCard({ study, metric, findings }: ModelView): HTMLElement | false
       ),
     )
   );
+}
+
+const MANY_POINTS = 200;
+const WIDEST_PX = 640;
+
+function heldOutChart(metric: string, { points }: HeldOut): Chart {
+  const values = points.flatMap(({ measured, predicted }) => [measured, predicted]);
+  const x = numberAxis(`measured ${metric}`, values);
+  const place = { x: 'measured', y: 'predicted' };
+  const dots = points.length > MANY_POINTS ? { r: 2, fillOpacity: 0.4 } : { r: 4, fillOpacity: 0.75 };
+  const describe = ({ measured, predicted }: HeldOut['points'][number]): string =>
+    tipOf(`measured ${figure(measured)}`, `predicted ${figure(predicted)}`);
+  return new Chart(`Predicted against measured ${metric}, for held-out samples`, (width) => ({
+    width: Math.min(width, WIDEST_PX),
+    height: 300,
+    ...AXIS_MARGINS,
+    x,
+    y: numberAxis('predicted', values),
+    marks: [
+      Plot.line(
+        x.domain.map((end) => [end, end]),
+        { stroke: MUTED, strokeDasharray: '4 4', strokeWidth: 1 },
+      ),
+      Plot.dot(points, { ...place, ...dots, fill: ACCENT }),
+      tooltip(points, { ...place, title: describe }),
+    ],
+  }));
+}
+
+interface RoundError {
+  readonly deployments: number;
+  readonly error: number;
+}
+
+/** `finalError` is that of the model fitted to all the samples. */
+function errorByRoundChart(metric: string, rounds: readonly RoundError[], finalError: number | undefined): Chart {
+  const finals = finalError === undefined ? [] : [finalError];
+  const counts = rounds.map(({ deployments }) => deployments);
+  const place = { x: 'deployments', y: 'error' };
+  const describe = ({ deployments, error }: RoundError): string =>
+    `${formatPercent(error)} after ${counted(deployments, 'sample')}`;
+  return new Chart(`The typical error of ${metric} after each round`, () => ({
+    height: 300,
+    ...AXIS_MARGINS,
+    x: {
+      ...numberAxis('samples', [0, ...counts]),
+      grid: false,
+      tickFormat: (at) => (Number.isInteger(at) ? tick(at) : ''),
+    },
+    y: {
+      ...numberAxis('typical error', [0, ...finals, ...rounds.map(({ error }) => error)]),
+      tickFormat: formatPercent,
+    },
+    marks: [
+      Plot.ruleY(finals, { stroke: MUTED, strokeDasharray: '4 4' }),
+      Plot.text(finals, {
+        y: Number,
+        text: (error) => `final model: ${formatPercent(error)}`,
+        frameAnchor: 'right',
+        dy: -9,
+        fill: MUTED,
+        stroke: CARD,
+      }),
+      Plot.line(rounds, { ...place, stroke: ACCENT, strokeWidth: 2 }),
+      Plot.dot(rounds, { ...place, r: 4, fill: ACCENT, stroke: CARD }),
+      tooltip(rounds, { ...place, title: describe }, 'x'),
+    ],
+  }));
 }

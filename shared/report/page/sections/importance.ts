@@ -1,6 +1,9 @@
-import type { Rule } from '../../../study/findings';
+import * as Plot from '@observablehq/plot';
+import type { Importance, Rule } from '../../../study/findings';
 import { formatPercent } from '../../../text/quantities';
-import { importanceChart } from '../charts/importance';
+import { barRows } from '../charts/axes';
+import { Chart } from '../charts/chart';
+import { ACCENT } from '../ui/colours';
 import { live } from '../ui/controls';
 import { block, card, element, list, note, type Section } from '../ui/dom';
 import { keyed } from '../ui/parts';
@@ -35,4 +38,20 @@ function rulesCard(rules: readonly Rule[]): HTMLElement | false {
     ),
   );
   return rules.length > 0 && card('Regions', list(items));
+}
+
+const ROW_PX = 30;
+
+function importanceChart(metric: string, importance: readonly Importance[]): Chart {
+  const rows = importance.map((each, row) => ({ ...each, row, text: formatPercent(each.share) }));
+  const described = rows.map(({ dimension, text }) => `${dimension} ${text}`).join(', ');
+  const names = rows.map(({ dimension }) => dimension);
+  return new Chart(`Importance to ${metric}: ${described}`, (width) => ({
+    ...barRows(names, ROW_PX, 0.4 * width, 44),
+    x: { axis: null, domain: [0, rows[0].share] },
+    marks: [
+      Plot.ruleY(rows, { y: 'row', x1: 0, x2: 'share', stroke: ACCENT, strokeWidth: 18, title: 'dimension' }),
+      Plot.text(rows, { y: 'row', x: 'share', text: 'text', textAnchor: 'start', dx: 6 }),
+    ],
+  }));
 }

@@ -1,11 +1,17 @@
+import * as Plot from '@observablehq/plot';
 import type { Predictor } from '../../../models/model';
 import { predictorOf } from '../../../models/predictor';
-import type { Dimension } from '../../../space/dimension';
+import { sum } from '../../../numerics/statistics';
+import type { Dimension, Value } from '../../../space/dimension';
+import { formatSeconds } from '../../../text/quantities';
 import type { PhasesData } from '../../page-data';
-import { phaseTimesChart } from '../charts/phase-times';
-import { choice, live, Signal } from '../ui/controls';
+import { numberAxis, stopsAxis } from '../charts/axes';
+import { Chart, tooltip } from '../charts/chart';
+import { BLACK, CARD, phaseColour, phaseKey } from '../ui/colours';
+import { choice, live, nameOf, Signal } from '../ui/controls';
 import { block, type Content, card, list, note } from '../ui/dom';
 import { heldSettings, phaseLegend } from '../ui/parts';
+import { tipOf } from '../ui/wording';
 import type { ModelView } from '../view/model-view';
 import type { Slice } from '../view/slice';
 import { stopsOf } from '../view/stops';
@@ -24,11 +30,7 @@ export function phaseTimesCard(
   return card(
     'Phase time against configuration',
     effects.length > 0 && list(effects.map(({ text }) => text)),
-    block(
-      'row',
-      choice('Against', dimensions, chosen, ({ name }) => name),
-      phaseLegend(phases),
-    ),
+    block('row', choice('Against', dimensions, chosen, nameOf), phaseLegend(phases)),
     live([chosen, slice], () => timesAlong(chosen.value, slice.value, predictor, names)),
   );
 }
@@ -42,12 +44,58 @@ function timesAlong(dimension: Dimension, slice: Slice, predictor: Predictor, ph
     return note('It makes no valid configuration with the others as they are set under "What if".');
   const configurations = places.map(({ configuration }) => configuration);
   const byPhase = phases.map((phase) => predictor.smoothed(phase, configurations));
-  const stops = places.map(({ values }, stop) => ({
-    at: values[dimension.name],
-    seconds: byPhase.map((seconds) => seconds[stop]),
-  }));
+  const stops = places.map(({ values }) => values[dimension.name]);
+  const times = stops.map((_, stop) => byPhase.map((seconds) => seconds[stop]));
   return [
-    phaseTimesChart({ dimension, phases, stops }),
+    phaseTimesChart(dimension, stops, phases, times),
     note('Predicted time of one replica. ', heldSettings(base.configuration, [dimension])),
   ];
+}
+
+const MARGIN_PX = 52;
+/** A bar's part carries its key when it is at least this share of the tallest bar. */
+const LEAST_KEYED_SHARE = 0.07;
+
+/** `times` has, for each stop, the seconds in each phase. */
+function phaseTimesChart(
+  dimension: Dimension,
+  stops: readonly Value[],
+  phases: readonly string[],
+  times: number[][],
+): Chart {
+  const parts = times.flatMap((seconds, x) =>
+    seconds.map((own, phase) => {
+      const y1 = sum(seconds.slice(0, phase));
+      const tip = tipOf(
+        `${dimension.name}=${stops[x]}`,
+        `${phases[phase]}: ${formatSeconds(own)} of ${formatSeconds(sum(seconds))}`,
+      );
+      return { x, y: y1 + own / 2, x1: x - 0.36, x2: x + 0.36, y1, y2: y1 + own, phase, tip };
+    }),
+  );
+  const tallest = Math.max(0, ...parts.map(({ y2 }) => y2));
+  const keyed = parts.filter(({ y1, y2 }) => y2 - y1 >= LEAST_KEYED_SHARE * tallest);
+  return new Chart(`Time in each phase against ${dimension.name}`, (width) => {
+    const bottom = stopsAxis(dimension.name, stops, width - MARGIN_PX);
+    return {
+      ...bottom,
+      height: 260 + bottom.marginBottom,
+      marginLeft: MARGIN_PX,
+      marginTop: 26,
+      y: numberAxis('seconds', [0, tallest]),
+      color: { type: 'identity' },
+      marks: [
+        Plot.rect(parts, {
+          x1: 'x1',
+          x2: 'x2',
+          y1: 'y1',
+          y2: 'y2',
+          fill: ({ phase }) => phaseColour(phase),
+          stroke: CARD,
+        }),
+        Plot.text(keyed, { x: 'x', y: 'y', text: ({ phase }) => phaseKey(phase), fill: BLACK }),
+        tooltip(parts, { x: 'x', y: 'y', maxRadius: 200, title: 'tip' }),
+      ],
+    };
+  });
 }

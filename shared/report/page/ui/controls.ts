@@ -61,6 +61,10 @@ export function choice<Item>(
   return element('label', { class: 'choice' }, element('span', {}, label), select);
 }
 
+export function nameOf({ name }: { readonly name: string }): string {
+  return name;
+}
+
 export function button(content: Content, onClick: () => void): HTMLButtonElement {
   const created = element('button', { type: 'button' }, content);
   created.addEventListener('click', onClick);

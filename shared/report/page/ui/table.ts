@@ -1,5 +1,4 @@
-import type { Value } from '../../../space/dimension';
-import { type Configuration, describeConfiguration } from '../../../space/dimension';
+import { type Configuration, describeConfiguration, type Value } from '../../../space/dimension';
 import { counted, formatNumber } from '../../../text/quantities';
 import { button, Signal } from './controls';
 import { block, type Content, element, fill } from './dom';
@@ -50,12 +49,14 @@ export function table<Row>(label: string, columns: readonly TableColumn<Row>[], 
   );
 }
 
-function clipped(text: string): HTMLElement {
-  return element('span', { class: 'clipped', title: text }, text);
+function classOf({ isNumeric }: { readonly isNumeric?: boolean }): string | undefined {
+  return isNumeric ? 'number' : undefined;
 }
 
-function cellOf<Row>({ key, cell, isNumeric }: TableColumn<Row>, row: Row): HTMLElement {
-  return element('td', { class: isNumeric ? 'number' : undefined }, cell ? cell(row) : clipped(String(key(row) ?? '')));
+function cellOf<Row>(column: TableColumn<Row>, row: Row): HTMLElement {
+  if (column.cell) return element('td', { class: classOf(column) }, column.cell(row));
+  const text = String(column.key(row) ?? '');
+  return element('td', { class: classOf(column) }, element('span', { class: 'clipped', title: text }, text));
 }
 
 function headingOf<Row>(column: TableColumn<Row>, view: Signal<View<Row>>): HTMLElement {
@@ -63,11 +64,7 @@ function headingOf<Row>(column: TableColumn<Row>, view: Signal<View<Row>>): HTML
     const isReversing = view.value.sortBy === column && view.value.direction === 'ascending';
     view.set({ sortBy: column, direction: isReversing ? 'descending' : 'ascending', first: 0 });
   });
-  const heading = element(
-    'th',
-    { scope: 'col', title: column.title, class: column.isNumeric ? 'number' : undefined },
-    sorter,
-  );
+  const heading = element('th', { scope: 'col', title: column.title, class: classOf(column) }, sorter);
   view.watch(() => {
     heading.ariaSort = view.value.sortBy === column ? view.value.direction : null;
   });
