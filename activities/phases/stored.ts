@@ -3,7 +3,7 @@ import type { StudyKey } from '../../shared/contracts/deployment';
 import type { PhasesResult } from '../../shared/contracts/phases';
 import { selectColumns } from '../../shared/formats/traces/select';
 import type { Model } from '../../shared/models/model';
-import type { PhaseModel } from '../../shared/phases/model';
+import type { PhaseModel } from '../../shared/phases/base/model';
 import type { PhaseProgress } from '../../shared/study/phases';
 import type { PhaseOptions } from '../../shared/study/study';
 import type { Trace } from '../../shared/study/trace';

@@ -1,8 +1,8 @@
 import { deviation, geometricMean, sum } from '../../shared/numerics/statistics';
 import { Checkpointer } from '../../shared/phases/base/checkpoints';
-import type { TrainedColumn } from '../../shared/phases/forecast/forecaster';
+import type { TrainedColumn } from '../../shared/phases/base/model';
+import { columnForecaster } from '../../shared/phases/forecast';
 import { trainColumns } from '../../shared/phases/forecast/forecaster';
-import { columnForecaster } from '../../shared/phases/forecast/readings';
 import { present, readingsOf } from '../../shared/phases/readings/readings';
 import type { Trace } from '../../shared/study/trace';
 import { formatPercent } from '../../shared/text/quantities';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { writeCsv } from '../../shared/formats/csv/write';
+import type { PhaseModel } from '../../shared/phases/base/model';
 import { type Forecast, forecast as forecastTrace } from '../../shared/phases/forecast';
-import type { PhaseModel } from '../../shared/phases/model';
 import { printTraceWarnings, readInputs, withTraceArguments } from '../files/phase-inputs';
 import { examples, wholeNumber } from '../terminal/options';
 import { printData, printJson } from '../terminal/print';

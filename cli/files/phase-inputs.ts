@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { readTraces } from '../../activities/files/read';
 import { indexOfName } from '../../shared/formats/cells/text';
-import type { PhaseModel } from '../../shared/phases/model';
+import type { PhaseModel } from '../../shared/phases/base/model';
 import { parsePhaseModel } from '../../shared/phases/model-file';
 import type { Trace } from '../../shared/study/trace';
 import type { Warning } from '../../shared/study/warnings';

@@ -2,8 +2,8 @@ import { InputError } from '../errors';
 import { type CsvCell, writeCsv } from '../formats/csv/write';
 import type { Trace } from '../study/trace';
 import type { Warning } from '../study/warnings';
+import type { PhaseModel } from './base/model';
 import { labelSeries } from './methods/labeller';
-import type { PhaseModel } from './model';
 import { encode } from './readings/encoding';
 import { type Readings, readingsOf, valuesOf } from './readings/readings';
 import { labellingWarnings } from './warnings';
@@ -32,11 +32,9 @@ export function labelReadings(model: PhaseModel, readings: Readings): Labelling 
   return { labels: states.map((state) => model.phaseOfState[state]), warnings: labellingWarnings(readings, model) };
 }
 
-type Clock = Pick<Trace, 'name' | 't'>;
-
 /** labels.csv: a row for each row of each trace, in order. */
 export function labelsCsv(
-  traces: readonly Clock[],
+  traces: readonly Pick<Trace, 'name' | 't'>[],
   labels: readonly Int32Array[],
   model: Pick<PhaseModel, 'phases'>,
 ): string {

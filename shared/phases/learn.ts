@@ -1,19 +1,19 @@
 import { InputError } from '../errors';
-import { quantile } from '../numerics/statistics';
+import { mean, quantile, variance } from '../numerics/statistics';
 import { checkedSettings } from '../study/file/phase-settings';
-import type { LearningSettings, PhaseFindings } from '../study/phases';
+import type { LearningSettings, Phase, PhaseFindings } from '../study/phases';
 import { DEFAULT_SEED } from '../study/study';
 import type { Trace } from '../study/trace';
 import { counted } from '../text/quantities';
 import { Checkpointer, digestOf, type LearningHooks } from './base/checkpoints';
+import { PHASE_MODEL_FORMAT, PHASE_MODEL_VERSION, type PhaseModel } from './base/model';
 import { describePhases } from './describe/describe';
-import { fingerprintsOf } from './describe/fingerprints';
-import { findingsOf } from './findings';
+import { fingerprintsOf, pairingsOf } from './describe/fingerprints';
 import { trainColumns } from './forecast/forecaster';
 import { withStates } from './hmm/hmm';
 import { DEFAULT_METHOD, findStates } from './methods/find-states';
-import { PHASE_MODEL_FORMAT, PHASE_MODEL_VERSION, type PhaseModel } from './model';
 import { type Readings, readingsOf } from './readings/readings';
+import { learningWarnings } from './warnings';
 
 export interface LearnedPhases {
   readonly model: PhaseModel;
@@ -24,6 +24,8 @@ export interface LearnedPhases {
 
 const FEWEST_ROWS = 10;
 const VISIT_QUANTILES = 20;
+const MOST_COLUMNS = 12;
+const MOST_FINGERPRINTS = 20;
 
 /** Finds the phases that the traces have in common. The same input always gives the same model. */
 export function learnPhases(
@@ -38,12 +40,8 @@ export function learnPhases(
   const checkpoints = new Checkpointer(hooks, digestOfInput(readings, settings));
   const { encoding, labeller, states } = findStates(readings, { ...settings, seed, checkpoints });
   const joinsNamesakes = Boolean(settings.isOneWorkload) && settings.phases === undefined;
-  const { phases, profiles, demands, phaseOfState } = describePhases(
-    readings,
-    states,
-    labeller.hmm.logStart.length,
-    joinsNamesakes,
-  );
+  const stateCount = labeller.hmm.logStart.length;
+  const { phases, profiles, demands, phaseOfState } = describePhases(readings, states, stateCount, joinsNamesakes);
   const labels = states.map((state) => phaseOfState[state]);
   const usedStates = [...new Set(states)].sort((left, right) => left - right);
   const model: PhaseModel = {
@@ -59,11 +57,19 @@ export function learnPhases(
     labeller: { ...labeller, hmm: withStates(labeller.hmm, usedStates) },
     phaseOfState: usedStates.map((state) => phaseOfState[state]),
   };
-  return {
-    model,
-    labels: readings.traces.map(({ from, to }) => labels.slice(from, to)),
-    findings: findingsOf(readings, model, demands, settings.phases),
+  const shown = tellingColumns(model);
+  const findings: PhaseFindings = {
+    method,
+    traceCount: readings.traces.length,
+    rowCount: readings.rowSeconds.length,
+    missingReadings: readings.missingReadings,
+    gaps: readings.gaps,
+    phases: phases.map((phase) => ({ ...phase, usage: phase.usage.filter(({ column }) => shown.includes(column)) })),
+    fingerprints: model.fingerprints.slice(0, MOST_FINGERPRINTS),
+    pairings: pairingsOf(model.fingerprints, demands),
+    warnings: learningWarnings(readings, model, settings.phases),
   };
+  return { model, labels: readings.traces.map(({ from, to }) => labels.slice(from, to)), findings };
 }
 
 function requireEnough({ rowSeconds, columns }: Readings): void {
@@ -87,4 +93,19 @@ function digestOfInput({ columns, runs, traces }: Readings, settings: LearningSe
 
 function quantilesOf(values: readonly number[]): number[] {
   return Array.from({ length: VISIT_QUANTILES }, (_, at) => quantile(values, (at + 0.5) / VISIT_QUANTILES));
+}
+
+/** The columns worth showing. Those that measure a resource come first, and then those that differ most by phase. */
+function tellingColumns({ columns, phases }: PhaseModel): string[] {
+  return columns
+    .map(({ name, resource }) => ({ name, worth: (resource ? 1 : 0) + explainedShare(name, phases) }))
+    .sort((left, right) => right.worth - left.worth)
+    .slice(0, MOST_COLUMNS)
+    .map(({ name }) => name);
+}
+
+function explainedShare(name: string, phases: readonly Phase[]): number {
+  const usages = phases.flatMap(({ usage }) => usage.filter(({ column }) => column === name));
+  const between = variance(usages.map((usage) => usage.mean));
+  return between > 0 ? between / (between + mean(usages.map(({ deviation }) => deviation ** 2))) : 0;
 }

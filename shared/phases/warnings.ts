@@ -1,7 +1,6 @@
 import type { Warning } from '../study/warnings';
 import { counted, formatNumber, formatPercent, formatSeconds } from '../text/quantities';
-import type { TrainedColumn } from './forecast/forecaster';
-import type { PhaseModel } from './model';
+import type { PhaseModel, TrainedColumn } from './base/model';
 import { present, type Readings, thresholdsOf, valuesOf } from './readings/readings';
 
 const FEW_ROWS = 30;

@@ -3,7 +3,7 @@ import type { PhasesResult } from '../contracts/phases';
 import type { StudyResult } from '../contracts/study';
 import type { Model } from '../models/model';
 import { extent } from '../numerics/statistics';
-import type { PhaseModel } from '../phases/model';
+import type { PhaseModel } from '../phases/base/model';
 import type { Findings, RoundErrors, StopReason } from '../study/findings';
 import type { Sample, StoredSample, TimelineEntry } from '../study/sample';
 import type { Trace } from '../study/trace';

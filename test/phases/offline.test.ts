@@ -1,6 +1,5 @@
 import { Random } from '../../shared/numerics/random';
-import { forecast } from '../../shared/phases/forecast';
-import { columnForecaster } from '../../shared/phases/forecast/readings';
+import { columnForecaster, forecast } from '../../shared/phases/forecast';
 import { labelTrace } from '../../shared/phases/label';
 import { learnPhases } from '../../shared/phases/learn';
 import { parsePhaseModel } from '../../shared/phases/model-file';

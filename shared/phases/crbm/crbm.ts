@@ -1,18 +1,6 @@
 import type { Random } from '../../numerics/random';
-import { type NumberTable, rowCountOf, type Series } from '../base/series';
-
-/**
- * A conditional restricted Boltzmann machine (Taylor, Hinton and Roweis, 2007), with Gaussian visible units of unit
- * variance and binary hidden units. The context, such as the preceding rows, shifts the biases of both.
- */
-export interface Crbm {
-  /** visible × hidden */
-  readonly weights: NumberTable;
-  /** (1 + context) × hidden: the biases, then the weights from the context. */
-  readonly toHidden: NumberTable;
-  /** (1 + context) × visible: the biases, then the autoregressive weights, which a machine may do without. */
-  readonly toVisible: NumberTable;
-}
+import type { Crbm, WindowCrbm } from '../base/model';
+import { rowCountOf, type Series } from '../base/series';
 
 export interface CrbmShape {
   readonly context: number;
@@ -48,17 +36,8 @@ export function mapParts<From, To>(
   return { weights: convert(parts.weights), toHidden: convert(parts.toHidden), toVisible: convert(parts.toVisible) };
 }
 
-export interface Windowing {
-  /** The rows of context. */
-  readonly history: number;
-  /** How far a window's last row lies beyond the row that it stands for. Half the history centres it. */
-  readonly lead: number;
-  /** Readings are divided by this: the deviation that the visible units are taken to have. */
-  readonly noise: number;
-}
-
 /** One example for every row. A run is mirrored at its ends, so that its first and last rows have windows too. */
-export function windowsOf(series: Series, { history, lead, noise }: Windowing): Examples {
+export function windowsOf(series: Series, { history, lead, noise }: Omit<WindowCrbm, 'crbm'>): Examples {
   const { width, runs } = series;
   const values = new Float32Array((rowCountOf(series) + runs.length * history) * width);
   const offsets: number[] = [];

@@ -1,7 +1,8 @@
 import { type Float32Matrix, Float32Workspace } from '../../numerics/float32-workspace';
 import type { Random } from '../../numerics/random';
+import type { Crbm } from '../base/model';
 import { blankLike, piecesOf, type Series } from '../base/series';
-import { type Crbm, type Examples, mapParts } from './crbm';
+import { type Examples, mapParts } from './crbm';
 
 type Parts = Readonly<Record<keyof Crbm, Float32Matrix>>;
 

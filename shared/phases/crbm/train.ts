@@ -1,6 +1,7 @@
 import { Random } from '../../numerics/random';
 import type { ResumableLoop } from '../base/checkpoints';
-import { type Crbm, type Examples, mapParts } from './crbm';
+import type { Crbm } from '../base/model';
+import { type Examples, mapParts } from './crbm';
 import { CrbmMachine, type GradientSettings } from './machine';
 
 export interface CrbmTraining extends GradientSettings {

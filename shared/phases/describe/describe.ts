@@ -3,9 +3,8 @@ import { indexesBelow } from '../../numerics/vectors';
 import type { Phase } from '../../study/phases';
 import type { NumberTable } from '../base/series';
 import type { Readings } from '../readings/readings';
-import { subjectsOf } from './levels';
-import { kindsOf, namePhases } from './names';
-import { profilesOf, type StateProfile } from './profile';
+import { profilesOf, type StateProfile, subjectsOf } from './levels';
+import { draftsOf, namePhases } from './names';
 
 export interface DescribedPhases {
   readonly phases: readonly Phase[];
@@ -64,7 +63,7 @@ const TOGETHER_SHARE = 0.5;
  */
 function joinNamesakes(readings: Readings, states: Int32Array, stateCount: number): number[] {
   const profiles = profilesOf(readings, states, stateCount);
-  const kinds = kindsOf(subjectsOf(readings.columns, profiles), profiles.length);
+  const kinds = draftsOf(subjectsOf(readings.columns, profiles), profiles.length).map(({ name }) => name);
   const visited = readings.traces.map(({ from, to }) => new Set(states.subarray(from, to)));
   const leaders = indexesBelow(stateCount);
   const groups: { kind: string; leader: number; traces: Set<number> }[] = [];

@@ -11,14 +11,10 @@ const NEIGHBOURS = 3;
 const SEARCH_REACH = 2000;
 
 /** One for each trace that has rows. */
-export function fingerprintsOf(
-  { traces, rowSeconds }: Readings,
-  labels: Int32Array,
-  phaseCount: number,
-): Fingerprint[] {
-  const all = traces.flatMap(({ name, from, to }): Shares[] => {
+export function fingerprintsOf(readings: Readings, labels: Int32Array, phaseCount: number): Fingerprint[] {
+  const all = readings.traces.flatMap(({ name, from, to }): Shares[] => {
     const seconds = new Array<number>(phaseCount).fill(0);
-    for (let row = from; row < to; row++) seconds[labels[row]] += rowSeconds[row];
+    for (let row = from; row < to; row++) seconds[labels[row]] += readings.rowSeconds[row];
     const total = sum(seconds);
     return total > 0 ? [{ trace: name, shares: seconds.map((part) => part / total) }] : [];
   });
@@ -28,10 +24,8 @@ export function fingerprintsOf(
   const places = new Map(sorted.map((entry, place) => [entry, place]));
   return all.map((entry) => {
     const place = places.get(entry) ?? 0;
-    return {
-      ...entry,
-      neighbours: nearest(entry, sorted.slice(Math.max(0, place - SEARCH_REACH), place + SEARCH_REACH)),
-    };
+    const candidates = sorted.slice(Math.max(0, place - SEARCH_REACH), place + SEARCH_REACH);
+    return { ...entry, neighbours: nearest(entry, candidates) };
   });
 }
 

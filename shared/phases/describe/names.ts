@@ -38,21 +38,13 @@ export function namePhases(subjects: readonly Subject[], count: number): PhaseNa
   });
   return drafts.map(({ index, resource }, at) => {
     const earlier = qualified.slice(0, at).filter((name) => name === qualified[at]).length;
-    return {
-      index,
-      name: earlier === 0 ? qualified[at] : `${qualified[at]}-${earlier + 1}`,
-      ...(resource && { resource }),
-    };
+    const name = earlier === 0 ? qualified[at] : `${qualified[at]}-${earlier + 1}`;
+    return { index, name, ...(resource && { resource }) };
   });
 }
 
-/** Each phase's name before it is made unique. */
-export function kindsOf(subjects: readonly Subject[], count: number): string[] {
-  return draftsOf(subjects, count).map(({ name }) => name);
-}
-
 /** Columns that measure no known resource lead only when no resource says anything. */
-function draftsOf(subjects: readonly Subject[], count: number): Draft[] {
+export function draftsOf(subjects: readonly Subject[], count: number): Draft[] {
   const resources = subjects.filter(({ resource }) => resource);
   const hasResources = resources.some(({ levels }) => sum(levels) > 0);
   const leads = hasResources ? resources : subjects;

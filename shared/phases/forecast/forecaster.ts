@@ -2,33 +2,14 @@ import { Matrix, solve } from 'ml-matrix';
 import { Float32Workspace } from '../../numerics/float32-workspace';
 import { Random } from '../../numerics/random';
 import { deviation, extent, quantile } from '../../numerics/statistics';
-import type { Resource } from '../../study/trace';
 import { Checkpointer } from '../base/checkpoints';
+import type { Crbm, Forecaster, TrainedColumn } from '../base/model';
 import type { NumberTable, Span } from '../base/series';
-import { type Crbm, type Examples, randomCrbm } from '../crbm/crbm';
+import { type Examples, randomCrbm } from '../crbm/crbm';
 import { CrbmMachine } from '../crbm/machine';
 import { type CrbmTraining, holdOut, trainingLoop } from '../crbm/train';
 import { present, type Readings } from '../readings/readings';
 import { CONTEXT_SIZE, changeTo, frameOf, HORIZON } from './frame';
-
-/** What the model keeps of one column of readings. */
-export interface TrainedColumn {
-  readonly name: string;
-  readonly resource?: Resource;
-  /** The smallest and the largest reading in training. */
-  readonly low: number;
-  readonly high: number;
-  readonly forecaster?: Forecaster;
-}
-
-/** A small CRBM for one column. Its visible units are the next steps, and its context is the past. */
-export interface Forecaster {
-  /** The column's deviation in training. */
-  readonly spread: number;
-  readonly crbm: Crbm;
-  /** For each step, in a frame's units: how far below and above to expect the reading. Empty if too few were seen. */
-  readonly errorRanges: readonly (readonly [number, number])[];
-}
 
 interface TrainingCase {
   /** The context, then the changes to the coming rows. Beyond the end of its trace, the last row goes on. */
@@ -66,9 +47,13 @@ function trainForecaster(
   const readings = present(values);
   const [spread, [low, high]] = [deviation(readings), extent(readings)];
   if (!(high > low && spread > 0)) return undefined;
-  const histories = traces.map(({ from, to }) => present(values.subarray(from, to)));
   const random = new Random(seed, 'forecast');
-  const cases = casesOf(histories, spread, () => random.uniform() * readings.length < mostCases);
+  const cases: TrainingCase[] = [];
+  for (const history of traces.map(({ from, to }) => present(values.subarray(from, to)))) {
+    for (let now = 1; now < history.length; now++) {
+      if (random.uniform() * readings.length < mostCases) cases.push(caseAt(history, now, spread));
+    }
+  }
   if (cases.length === 0) return undefined;
   const examples = {
     values: new Float32Array(cases.length * EXAMPLE_SIZE),
@@ -76,20 +61,9 @@ function trainForecaster(
   };
   for (const [at, { example }] of cases.entries()) examples.values.set(example, examples.offsets[at]);
   const { training, heldOut } = holdOut(examples);
-  const initial = {
-    ...randomCrbm(SHAPE, INITIAL_DEVIATION, random),
-    toVisible: autoregression(training, CONTEXT_SIZE, HORIZON),
-  };
+  const initial = { ...randomCrbm(SHAPE, INITIAL_DEVIATION, random), toVisible: autoregression(training) };
   const crbm = new Checkpointer().run(trainingLoop(initial, examples, TRAINING, seed)).best;
   return { spread, crbm, errorRanges: errorRangesOf(crbm, heldOut, cases) };
-}
-
-function casesOf(histories: readonly Float64Array[], spread: number, isWanted: () => boolean): TrainingCase[] {
-  const cases: TrainingCase[] = [];
-  for (const history of histories) {
-    for (let now = 1; now < history.length; now++) if (isWanted()) cases.push(caseAt(history, now, spread));
-  }
-  return cases;
 }
 
 function caseAt(history: Float64Array, now: number, spread: number): TrainingCase {
@@ -120,21 +94,21 @@ const RIDGE_PER_EXAMPLE = 0.15;
 const LEAST_RIDGE = 20;
 
 /** A CRBM's weights from the context to the visible units, by ridge regression. The biases are zero. */
-function autoregression({ values, offsets }: Examples, context: number, visible: number): NumberTable {
+function autoregression({ values, offsets }: Examples): NumberTable {
   const space = new Float32Workspace();
-  const rows = space.matrix(offsets.length, context + visible);
-  const products = space.matrix(context, rows.columns);
+  const rows = space.matrix(offsets.length, EXAMPLE_SIZE);
+  const products = space.matrix(CONTEXT_SIZE, rows.columns);
   const view = space.view(rows);
   for (const [row, offset] of offsets.entries())
     view.set(values.subarray(offset, offset + rows.columns), row * rows.stride);
   space.multiplyTransposed(products, rows, rows);
   const sums = space.read(products);
-  const ridge = Matrix.eye(context).mul(LEAST_RIDGE + RIDGE_PER_EXAMPLE * offsets.length);
+  const ridge = Matrix.eye(CONTEXT_SIZE).mul(LEAST_RIDGE + RIDGE_PER_EXAMPLE * offsets.length);
   const weights = solve(
-    ridge.add(sums.map((row) => row.slice(0, context))),
-    new Matrix(sums.map((row) => row.slice(context))),
+    ridge.add(sums.map((row) => row.slice(0, CONTEXT_SIZE))),
+    new Matrix(sums.map((row) => row.slice(CONTEXT_SIZE))),
   );
-  return [new Array<number>(visible).fill(0), ...weights.to2DArray().map((row) => row.map(Math.fround))];
+  return [new Array<number>(HORIZON).fill(0), ...weights.to2DArray().map((row) => row.map(Math.fround))];
 }
 
 /** The columns share this many training cases, so that training takes as long for dozens as for a few. */

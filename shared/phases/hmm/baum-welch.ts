@@ -1,6 +1,7 @@
 import { sum } from '../../numerics/statistics';
+import type { Hmm } from '../base/model';
 import type { Span } from '../base/series';
-import type { Emissions, Hmm } from './hmm';
+import type { Emissions } from './hmm';
 import type { HmmObservations, Trellis } from './observations';
 
 export interface FittedHmm {

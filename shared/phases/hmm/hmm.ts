@@ -1,33 +1,16 @@
-import type { NumberTable } from '../base/series';
+import type { Hmm } from '../base/model';
 
 /** A Markov chain, as logarithms of probabilities. */
-export interface Chain {
-  readonly logStart: readonly number[];
-  /** from × to */
-  readonly logTransition: NumberTable;
-}
-
-/**
- * A hidden Markov model whose emissions are an exponential family: a row's log-likelihood in a state is the dot product
- * of the state's coefficients with the row's statistics. That makes both steps of training matrix products.
- */
-export interface Hmm extends Chain {
-  readonly statistics: StatisticsKind;
-  /** states × statistics */
-  readonly coefficients: NumberTable;
-}
-
-/** `linear` is 1 and the row's values; `quadratic` is the lower triangle of that vector's outer product, by rows. */
-export type StatisticsKind = 'linear' | 'quadratic';
+export type Chain = Pick<Hmm, 'logStart' | 'logTransition'>;
 
 /** A family of distributions for the rows of a state, such as the Gaussians. */
 export interface Emissions {
-  readonly statistics: StatisticsKind;
+  readonly statistics: Hmm['statistics'];
   /** A state's coefficients, from the sum of its rows' statistics. The first sum is the number of rows. */
   fit(sums: ArrayLike<number>): number[];
 }
 
-export function statisticCount(kind: StatisticsKind, width: number): number {
+export function statisticCount(kind: Hmm['statistics'], width: number): number {
   return kind === 'linear' ? width + 1 : ((width + 1) * (width + 2)) / 2;
 }
 

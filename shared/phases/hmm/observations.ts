@@ -1,6 +1,7 @@
 import { type Float32Matrix, Float32Workspace, rowsOf, withColumns } from '../../numerics/float32-workspace';
+import type { Hmm } from '../base/model';
 import { type NumberTable, piecesOf, runsOfLengths, type Series, type Span } from '../base/series';
-import { type StatisticsKind, statisticCount } from './hmm';
+import { statisticCount } from './hmm';
 
 /** A number for each step and state. */
 export interface Trellis {
@@ -22,7 +23,7 @@ export class HmmObservations {
   private readonly trellis: Float32Matrix;
   private readonly perState: Float32Matrix;
 
-  constructor(series: Series, kind: StatisticsKind, mostStates: number, blockRows = 1) {
+  constructor(series: Series, kind: Hmm['statistics'], mostStates: number, blockRows = 1) {
     this.blocks = series.runs.flatMap((run) => piecesOf(run, blockRows));
     this.runs = runsOfLengths(series.runs.map(({ from, to }) => Math.ceil((to - from) / blockRows)));
     this.statistics = this.space.matrix(this.blocks.length, statisticCount(kind, series.width));
@@ -37,10 +38,8 @@ export class HmmObservations {
   /** The result is overwritten by the next call of this method or of `likelihoods`. */
   logLikelihoods(coefficients: NumberTable): Trellis {
     const { space } = this;
-    const [trellis, perState] = [
-      withColumns(this.trellis, coefficients.length),
-      withColumns(this.perState, coefficients.length),
-    ];
+    const trellis = withColumns(this.trellis, coefficients.length);
+    const perState = withColumns(this.perState, coefficients.length);
     const transposed = space.view(perState).fill(0);
     for (const [state, row] of coefficients.entries()) {
       for (let at = 0; at < row.length; at++) transposed[at * perState.stride + state] = row[at];
@@ -78,7 +77,7 @@ export class HmmObservations {
   }
 }
 
-function addStatistics(out: Float32Array, start: number, series: Series, row: number, kind: StatisticsKind): void {
+function addStatistics(out: Float32Array, start: number, series: Series, row: number, kind: Hmm['statistics']): void {
   const { values, width } = series;
   const first = row * width;
   let at = start;

@@ -2,14 +2,14 @@ import { Random } from '../../numerics/random';
 import { sum } from '../../numerics/statistics';
 import type { LearningJob } from '../base/checkpoints';
 import { kMeans } from '../base/kmeans';
+import type { Coder, Hmm, Labeller } from '../base/model';
 import type { Series } from '../base/series';
 import { baumWelch, type FittedHmm } from '../hmm/baum-welch';
 import { bernoulliEmissions } from '../hmm/emissions';
-import { type Hmm, stickyChain } from '../hmm/hmm';
+import { stickyChain } from '../hmm/hmm';
 import { HmmObservations } from '../hmm/observations';
 import { findTemperedHmm } from '../tempered/search';
-import { type Coder, type CrbmSettings, featuresOf, trainWindowCrbm } from './coder';
-import type { Labeller } from './labeller';
+import { type CrbmSettings, featuresOf, trainWindowCrbm } from './coder';
 
 /** Buchaca Prats, Berral and Carrera's settings. They leave open the batch size and the initial weights. */
 export const PUBLISHED_CRBM: CrbmSettings = {

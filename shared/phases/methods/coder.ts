@@ -1,22 +1,11 @@
 import { Random } from '../../numerics/random';
 import type { LearningJob } from '../base/checkpoints';
-import { type Projection, project } from '../base/projection';
+import type { Coder, WindowCrbm } from '../base/model';
+import { project } from '../base/projection';
 import { blankLike, rollingMean, type Series, sideBySide } from '../base/series';
-import { type Crbm, randomCrbm, type Windowing, windowsOf } from '../crbm/crbm';
+import { randomCrbm, windowsOf } from '../crbm/crbm';
 import { CrbmMachine } from '../crbm/machine';
 import { type CrbmTraining, trainingLoop } from '../crbm/train';
-
-export interface WindowCrbm extends Windowing {
-  readonly crbm: Crbm;
-}
-
-/** What is made of a CRBM's code, which is the probability of each hidden unit at each row. */
-export type Coder = WindowCrbm &
-  (
-    | { readonly kind: 'probabilities' | 'bits' }
-    /** The readings, and beside them a few combinations of the code of their movement, averaged within `reach`. */
-    | { readonly kind: 'rhythm'; readonly reach: number; readonly projection: Projection }
-  );
 
 const BATCH_SIZE = 128;
 /** A change well above this many deviations counts by its logarithm. */
@@ -71,13 +60,9 @@ export interface CrbmSettings extends CrbmTraining {
 export function trainWindowCrbm(series: Series, defaults: CrbmSettings, job: LearningJob): WindowCrbm {
   const { history = defaults.history, hidden = defaults.hidden, epochs = defaults.epochs, seed, checkpoints } = job;
   const windowing = { history, lead: defaults.isCentred ? Math.floor(history / 2) : 0, noise: defaults.noise };
-  const shape = {
-    context: history * series.width,
-    visible: series.width,
-    hidden,
-    isAutoregressive: defaults.isAutoregressive,
-  };
-  const initial = randomCrbm(shape, defaults.initialDeviation, new Random(seed, 'weights'));
+  const { initialDeviation, isAutoregressive } = defaults;
+  const shape = { context: history * series.width, visible: series.width, hidden, isAutoregressive };
+  const initial = randomCrbm(shape, initialDeviation, new Random(seed, 'weights'));
   const { best } = checkpoints.run(trainingLoop(initial, windowsOf(series, windowing), { ...defaults, epochs }, seed));
   return { ...windowing, crbm: best };
 }

@@ -1,15 +1,8 @@
+import type { Labeller } from '../base/model';
 import { excerpt, piecesOf, removeFlicker, rowCountOf, type Series, type Span } from '../base/series';
-import type { Hmm } from '../hmm/hmm';
 import { HmmObservations } from '../hmm/observations';
 import { viterbi } from '../hmm/viterbi';
-import { type Coder, featuresOf } from './coder';
-
-/** What every method trains. Clusters are expressed as an HMM whose switches cost nothing. */
-export interface Labeller {
-  /** Without one, the HMM sees the readings alone. */
-  readonly coder?: Coder;
-  readonly hmm: Hmm;
-}
+import { featuresOf } from './coder';
 
 /** Rows are labelled in batches, so that memory does not grow with the length of the traces. */
 const BATCH_ROWS = 50_000;

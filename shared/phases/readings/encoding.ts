@@ -1,18 +1,11 @@
 import { clamp, deviation, mean } from '../../numerics/statistics';
 import type { Column } from '../../study/trace';
-import { type Projection, persistentDirections, project } from '../base/projection';
+import type { ColumnScale, ReadingEncoding } from '../base/model';
+import { persistentDirections, project } from '../base/projection';
 import type { Series } from '../base/series';
-import { type Donors, donorsOf, fillHoles } from './fill';
+import { donorsOf, fillHoles } from './fill';
 import { present, type Readings, thresholdsOf, valuesOf } from './readings';
 import { trainingSample } from './sample';
-
-/** How readings become the series that every method works on: z-scores, with no holes, in a few columns. */
-export interface ReadingEncoding {
-  readonly scales: readonly ColumnScale[];
-  readonly donors: Donors;
-  /** It is present only when there are too many columns to estimate a full covariance for each state. */
-  readonly projection?: Projection;
-}
 
 const MOST_COLUMNS = 10;
 
@@ -46,18 +39,6 @@ function zScores(readings: Readings, scales: readonly ColumnScale[]): Series {
     for (let row = 0; row < rows; row++) values[row * width + column] = raw ? zScore(raw[row], scale) : Number.NaN;
   }
   return { width, values, runs: readings.runs };
-}
-
-/** How a column's readings become z-scores. */
-export interface ColumnScale {
-  readonly column: string;
-  /** Readings are first held within these, so that one wild value cannot flatten the rest. */
-  readonly low: number;
-  readonly high: number;
-  /** For a skewed column: well above this, readings count by their logarithm. */
-  readonly knee?: number;
-  readonly centre: number;
-  readonly spread: number;
 }
 
 /** At each end of a column, this many readings and this share of them are clipped as outliers. */

@@ -1,16 +1,10 @@
+import type { Donors } from '../base/model';
 import { columnOf, type NumberTable, rowCountOf, rowOf, type Series, type Span } from '../base/series';
 
 const DONORS = 100;
 const LONGEST_HOLD_ROWS = 3;
 /** It is added to a column's mean step, so that a nearly constant column does not outweigh the rest. */
 const LEAST_STEP = 0.05;
-
-/** The rows from which missing readings are copied, as in hot-deck imputation. */
-export interface Donors {
-  readonly rows: NumberTable;
-  /** How much each column counts toward the likeness of two rows. A noisy one counts for little. */
-  readonly weights: readonly number[];
-}
 
 export function donorsOf(series: Series): Donors {
   const weights = Array.from({ length: series.width }, (_, column) => {

@@ -37,10 +37,8 @@ export function trainingSample(series: Series): Series {
         novelty[at] = Math.min(novelty[at], distance(centre, stretches[at].centre));
     }
   }
-  return excerpt(
-    series,
-    pieces.filter((_, piece) => chosen.has(piece)),
-  );
+  const kept = pieces.filter((_, piece) => chosen.has(piece));
+  return excerpt(series, kept);
 }
 
 function centreOf({ values, width }: Series, { from, to }: Span): Float32Array {

@@ -1,8 +1,8 @@
 import { Random } from '../../numerics/random';
 import { sum } from '../../numerics/statistics';
 import type { LearningJob } from '../base/checkpoints';
+import type { Hmm } from '../base/model';
 import { rowCountOf, type Series, visitsOf } from '../base/series';
-import type { Hmm } from '../hmm/hmm';
 import { type Segmentation, Segmenter } from './segmenter';
 import { initialTempering, measureTempering, type Tempering } from './tempering';
 import { beatsWandering } from './wandering';
@@ -67,10 +67,8 @@ function bestOfEachSize(segmenter: Segmenter, attempt: number, { checkpoints, se
     progress: { before: TEMPERING_ROUNDS + attempt * STARTS, total: TEMPERING_ROUNDS + (attempt + 1) * STARTS },
     start: () => [],
     step: (found, index) => {
-      const all = [
-        ...found,
-        index === 0 ? segmenter.startFromSlices() : segmenter.start(new Random(seed, 'start', index)),
-      ];
+      const first = index === 0 ? segmenter.startFromSlices() : segmenter.start(new Random(seed, 'start', index));
+      const all = [...found, first];
       while (all[all.length - 1].sums.length > 1) all.push(segmenter.merge(all[all.length - 1]));
       all.sort((left, right) => left.sums.length - right.sums.length || right.score - left.score);
       return all.filter((segmentation, at) => segmentation.sums.length !== all[at - 1]?.sums.length);

@@ -1,6 +1,8 @@
 import type { Random } from '../../numerics/random';
 import { clamp } from '../../numerics/statistics';
+import { dot } from '../../numerics/vectors';
 import { kMeans } from '../base/kmeans';
+import type { Hmm } from '../base/model';
 import {
   excerpt,
   removeFlicker,
@@ -12,7 +14,7 @@ import {
   visitsOf,
 } from '../base/series';
 import { baumWelch } from '../hmm/baum-welch';
-import { type Emissions, type Hmm, stickyChain } from '../hmm/hmm';
+import { type Emissions, stickyChain } from '../hmm/hmm';
 import { HmmObservations } from '../hmm/observations';
 import { viterbi } from '../hmm/viterbi';
 import { type Tempering, temperedEmissions } from './tempering';
@@ -136,7 +138,7 @@ export class Segmenter {
   }
 
   private scoreOf(sums: readonly number[]): number {
-    return this.emissions.fit(sums).reduce((total, coefficient, at) => total + coefficient * sums[at], 0);
+    return dot(this.emissions.fit(sums), sums);
   }
 }
 

@@ -25,11 +25,8 @@ const SCARCITY_VARIANCE = 3;
 const DERIVED_WEIGHT = 0.5;
 
 export function initialTempering(width: number, readingCount: number): Tempering {
-  return {
-    temperature: INITIAL_TEMPERATURE,
-    columnTimes: new Array<number>(width).fill(INITIAL_TEMPERATURE),
-    readingCount,
-  };
+  const columnTimes = new Array<number>(width).fill(INITIAL_TEMPERATURE);
+  return { temperature: INITIAL_TEMPERATURE, columnTimes, readingCount };
 }
 
 /** Measures the autocorrelation of each column about the mean of each visit. */
