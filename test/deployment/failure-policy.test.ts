@@ -30,56 +30,51 @@ test.each([
   expect(decide(fault, counts, RETRY)).toEqual(decision);
 });
 
-/**
- * Plays events against the policy, keeping the counts as the journal and the workflow do, and returns whether the
- * deployment ended within `most` events. A step may succeed, which clears its failures, but never the last one left.
- */
-function ends(stepsAreShared, retry, events, most) {
-  const steps = stepsAreShared.map((isShared) => ({ isShared, failedAttempts: 0 }));
-  let lostLaunches = 0;
-  let pending = [...steps];
-  for (const [choice, event] of events.take(most)) {
-    const step = pending[choice % pending.length];
-    // The first thing that a retry does is to restore.
-    const fault = step.isRetrying && step.isShared ? 'cannot-restore' : event;
-    if (fault === 'success') {
-      if (pending.length === 1) continue;
-      Object.assign(step, { error: 0, transient: 0 });
-      pending = pending.filter((other) => other !== step);
-      continue;
-    }
-    if (fault === 'host-error') step.hostErrors = (step.hostErrors ?? 0) + 1;
-    if (fault === 'error' || fault === 'transient') {
-      step[fault] = (step[fault] ?? 0) + 1;
-      step.failedAttempts++;
-    }
-    let decision = decide(fault, step, retry);
-    if (decision.isCounted) decision = decide('host-lost', { lostLaunches: ++lostLaunches });
-    if (decision.action === 'end') return true;
-    step.isRetrying = true;
-    if (decision.action !== 'redeploy') continue;
-    pending = [...steps];
-    for (const each of steps) Object.assign(each, { hostErrors: 0, isRetrying: false });
+const EVENTS = ['success', 'error', 'transient', 'host-error', 'host-lost', 'service-died', 'files-changed'];
+const NEW_STEP = { error: 0, transient: 0, failedAttempts: 0, hostErrors: 0, isRetrying: false, isDone: false };
+
+/** The state after an event at one step, with the counts kept as the journal and the workflow keep them. Undefined at the end. */
+function after({ steps, lostLaunches }, index, event, retry) {
+  const step = { ...steps[index] };
+  // The first thing that a retry does is to restore.
+  const fault = step.isRetrying && step.sharesService ? 'cannot-restore' : event;
+  if (fault === 'success')
+    return { steps: steps.with(index, { ...step, error: 0, transient: 0, isDone: true }), lostLaunches };
+  if (fault === 'host-error') step.hostErrors++;
+  if (fault === 'error' || fault === 'transient') {
+    step[fault]++;
+    step.failedAttempts++;
   }
-  return false;
+  let decision = decide(fault, step, retry);
+  if (decision.isCounted) decision = decide('host-lost', { lostLaunches: ++lostLaunches });
+  if (decision.action === 'end') return undefined;
+  if (decision.action === 'retry') return { steps: steps.with(index, { ...step, isRetrying: true }), lostLaunches };
+  const afresh = (each) => ({ ...each, hostErrors: 0, isRetrying: false, isDone: false });
+  return { steps: steps.with(index, step).map(afresh), lostLaunches };
+}
+
+/** Tries every sequence, since one drawn at random would end by chance long before it found a way round. */
+function alwaysEnds(state, retry, eventsLeft, knownToEnd = new Set()) {
+  const key = JSON.stringify([state.lostLaunches, state.steps.map(Object.values)]);
+  if (knownToEnd.has(key)) return true;
+  if (eventsLeft === 0) return false;
+  const next = state.steps.flatMap((step, index) =>
+    step.isDone ? [] : EVENTS.map((event) => after(state, index, event, retry)),
+  );
+  const ends = next.every((each) => !each || alwaysEnds(each, retry, eventsLeft - 1, knownToEnd));
+  if (ends) knownToEnd.add(key);
+  return ends;
 }
 
 test('every sequence of faults ends, lost workers and outages of the store aside', () => {
-  const limit = fc.integer({ min: 1, max: 4 });
+  const limit = fc.integer({ min: 1, max: 2 });
   const retries = fc.record({ attempts: limit, transientAttempts: limit, backoffMs: fc.constant(1) });
-  // A run draws from only some of the faults, or else one that ends at once would always come soon.
-  const events = fc
-    .subarray(['error', 'transient', 'host-error', 'host-lost', 'service-died', 'files-changed'], { minLength: 1 })
-    .chain((faults) => fc.infiniteStream(fc.tuple(fc.nat(5), fc.constantFrom('success', ...faults))));
-  const property = fc.property(
-    fc.array(fc.boolean(), { minLength: 1, maxLength: 3 }),
-    retries,
-    events,
-    (steps, retry, stream) => {
-      const failures = retry.attempts + retry.transientAttempts;
-      const launches = 1 + MOST_LOST_LAUNCHES + steps.length * failures;
-      return ends(steps, retry, stream, launches * steps.length * (failures + MOST_HOST_ERRORS + 1));
-    },
-  );
-  fc.assert(property, { seed: 1, numRuns: 3000 });
+  const property = fc.property(fc.tuple(fc.boolean(), fc.boolean()), retries, (sharing, retry) => {
+    const steps = sharing.map((sharesService) => ({ ...NEW_STEP, sharesService }));
+    const failures = retry.attempts + retry.transientAttempts;
+    const launches = 1 + MOST_LOST_LAUNCHES + steps.length * failures;
+    return alwaysEnds({ steps, lostLaunches: 0 }, retry, launches * steps.length * (failures + MOST_HOST_ERRORS + 1));
+  });
+  const bothSharing = [[true, true], { attempts: 2, transientAttempts: 2, backoffMs: 1 }];
+  fc.assert(property, { seed: 1, numRuns: 4, examples: [bothSharing] });
 });
