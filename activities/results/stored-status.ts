@@ -1,4 +1,4 @@
-import { bestSoFar } from '../../shared/advice/best-so-far';
+import { bestSoFar } from '../../shared/advice/criteria';
 import type { StudyResult, StudyStatus } from '../../shared/contracts/study';
 import { extent } from '../../shared/numerics/statistics';
 import { totalSpend } from '../../shared/study/budget';

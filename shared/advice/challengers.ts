@@ -17,13 +17,8 @@ export function chooseChallengers(evaluator: GoalEvaluator, count: number): Conf
 /** Up to `count` configurations on which to spend some of the `left` deployments that verify. None when all is settled. */
 export function chooseVerifications(evaluator: GoalEvaluator, count: number, left: number): Configuration[] {
   const leader = leaderOf(evaluator);
-  const challengers = (most: number): Configuration[] =>
-    challengersTo(
-      leader,
-      evaluator,
-      most,
-      (assessment) => !(leader && assessment.group === leader.group) && couldStillWin(assessment),
-    );
+  const isRival = (each: Assessment): boolean => !(leader && each.group === leader.group) && couldStillWin(each);
+  const challengers = (most: number): Configuration[] => challengersTo(leader, evaluator, most, isRival);
   if (!leader) return challengers(count);
   const deployments = leader.group?.ok.length ?? 0;
   const isConfirmed = leader.evidence === 'verified' && deployments > 1;

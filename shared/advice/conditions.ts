@@ -3,10 +3,12 @@ import { type Configuration, type Dimension, isNumeric, type Value, valueIn } fr
 
 const MOST_THRESHOLDS = 24;
 
+type Operator = '<=' | '>' | '==' | '!=' | 'is';
+
 /** A test of one dimension, in the words of the expression language where it has them. */
 export interface Condition {
   readonly dimension: string;
-  readonly operator: '<=' | '>' | '==' | '!=' | 'is';
+  readonly operator: Operator;
   readonly text: string;
   holds(configuration: Configuration): boolean;
 }
@@ -16,23 +18,15 @@ export function cutsOf(dimension: Dimension, configurations: readonly Configurat
   const { name } = dimension;
   const values = [...new Set(configurations.map((configuration) => valueIn(configuration, name)))];
   if (values.length < 2) return [];
-  const condition = (
-    operator: Condition['operator'],
-    operand: string,
-    test: (value?: Value) => boolean,
-  ): Condition => ({
+  const condition = (operator: Operator, operand: string, test: (value?: Value) => boolean): Condition => ({
     dimension: name,
     operator,
     text: `${name} ${operator} ${operand}`,
     holds: (configuration) => test(valueIn(configuration, name)),
   });
   if (values.includes(undefined)) {
-    return [
-      [
-        condition('is', 'set', (value) => value !== undefined),
-        condition('is', 'not set', (value) => value === undefined),
-      ],
-    ];
+    const isSet = condition('is', 'set', (value) => value !== undefined);
+    return [[isSet, condition('is', 'not set', (value) => value === undefined)]];
   }
   if (isNumeric(dimension)) {
     const ascending = (values as number[]).sort((left, right) => left - right);

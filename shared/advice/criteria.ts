@@ -2,14 +2,17 @@ import { sum } from '../numerics/statistics';
 import { type Configuration, valueIn } from '../space/dimension';
 import { compile, type Expression, evaluateNumber, parseExpression, type Scope } from '../space/expression';
 import type { Syntax } from '../space/syntax';
-import type { Goal } from '../study/study';
+import type { BestSoFar } from '../study/findings';
+import type { Sample } from '../study/sample';
+import type { Goal, Problem } from '../study/study';
+import { groupSamples, mediansOf } from './sample-groups';
 
 type Shortfall = (scope: Scope) => number;
 
 /** A goal's expressions, ready to be evaluated for a configuration and its metrics, measured or supposed. */
 export class Criteria {
-  private readonly objectiveExpression: Expression;
-  private readonly requirements: readonly Expression[];
+  readonly objectiveExpression: Expression;
+  readonly requirements: readonly Expression[];
   private readonly shortfalls: readonly Shortfall[];
   private readonly hourlyCost?: Expression;
 
@@ -21,14 +24,6 @@ export class Criteria {
     this.requirements = goal.require.map(parseExpression);
     this.shortfalls = this.requirements.map(({ syntax }) => shortfallOf(syntax));
     this.hourlyCost = cost === undefined ? undefined : parseExpression(cost);
-  }
-
-  /** Whether the objective, and whether any requirement, names it. */
-  uses(name: string): { readonly inObjective: boolean; readonly inRequirements: boolean } {
-    return {
-      inObjective: this.objectiveExpression.names.includes(name),
-      inRequirements: this.requirements.some(({ names }) => names.includes(name)),
-    };
   }
 
   isGiven(configuration: Configuration): boolean {
@@ -89,4 +84,29 @@ function shortfallOf(syntax: Syntax): Shortfall {
     const gap = Math.abs(left - right) / (Math.min(Math.abs(left), Math.abs(right)) || 1);
     return Number.isFinite(gap) ? Math.max(gap / (1 + gap), Number.EPSILON) : 1;
   };
+}
+
+/** By measurements alone, so it takes no model. Undefined until something has met the goal. */
+export function bestSoFar(
+  problem: Pick<Problem, 'goal' | 'metrics' | 'cost'>,
+  samples: readonly Sample[],
+): BestSoFar | undefined {
+  const [{ name, better }] = problem.metrics;
+  const direction = better === 'lower' ? 'minimize' : 'maximize';
+  const goal = problem.goal ?? { direction, objective: name, require: [], given: {}, verify: 0 };
+  const criteria = new Criteria(goal, problem.cost);
+  const [best] = [...groupSamples(samples).values()]
+    .filter(({ ok, hasFailed, configuration }) => ok.length > 0 && !hasFailed && criteria.isGiven(configuration))
+    .map((group) => ({ group, scope: criteria.scopeOf(group.configuration, mediansOf(group)) }))
+    .map(({ group, scope }) => ({ group, scope, loss: criteria.loss(scope) }))
+    .filter(({ scope, loss }) => Number.isFinite(loss) && criteria.isMet(scope))
+    .sort((left, right) => left.loss - right.loss || right.group.ok.length - left.group.ok.length);
+  return (
+    best && {
+      configuration: best.group.configuration,
+      objective: goal.objective,
+      value: criteria.objective(best.scope),
+      evidence: best.group.isVerified ? 'verified' : 'measured',
+    }
+  );
 }

@@ -41,8 +41,9 @@ export class GoalEvaluator extends ModelledSpace {
     super(model, predictor);
     this.criteria = new Criteria(goal, model.cost);
     this.metrics = model.metrics.map(({ name }) => name);
-    this.inObjective = this.metrics.filter((name) => this.criteria.uses(name).inObjective);
-    this.inRequirements = this.metrics.filter((name) => this.criteria.uses(name).inRequirements);
+    this.inObjective = this.metrics.filter((name) => this.criteria.objectiveExpression.names.includes(name));
+    const required = this.criteria.requirements.flatMap(({ names }) => names);
+    this.inRequirements = this.metrics.filter((name) => required.includes(name));
     this.normalDraws = Object.fromEntries(
       this.metrics.map((name) => [name, new Random(0, name).shuffle(normalScores())]),
     );
@@ -56,12 +57,7 @@ export class GoalEvaluator extends ModelledSpace {
   assess(configurations: readonly Configuration[]): Assessment[] {
     const beliefs = this.believe([...new Set([...this.inObjective, ...this.inRequirements])], configurations);
     const feasibility = this.predictor.feasibility(configurations);
-    return configurations.map((configuration, index) => {
-      const group = this.groupAt(configuration);
-      const hasRun = group !== undefined && group.ok.length > 0;
-      const runs = group?.hasFailed ? 0 : hasRun ? 1 : feasibility[index];
-      return this.assessOne(configuration, beliefs[index], group, runs);
-    });
+    return configurations.map((each, index) => this.assessOne(each, beliefs[index], feasibility[index]));
   }
 
   /** The assessment as users see it, with every metric. */
@@ -93,18 +89,13 @@ export class GoalEvaluator extends ModelledSpace {
     return configurations.map((_, index) => Object.fromEntries(metrics.map((name, at) => [name, columns[at][index]])));
   }
 
-  private assessOne(
-    configuration: Configuration,
-    beliefs: Beliefs,
-    group: SampleGroup | undefined,
-    feasibility: number,
-  ): Assessment {
+  private assessOne(configuration: Configuration, beliefs: Beliefs, predictedFeasibility: number): Assessment {
     const { criteria } = this;
-    const expected = criteria.scopeOf(
-      configuration,
-      mapValues(beliefs, ({ value }) => value),
-    );
+    const group = this.groupAt(configuration);
     const hasRun = group !== undefined && group.ok.length > 0;
+    const feasibility = group?.hasFailed ? 0 : hasRun ? 1 : predictedFeasibility;
+    const expectedMetrics = mapValues(beliefs, ({ value }) => value);
+    const expected = criteria.scopeOf(configuration, expectedMetrics);
     const seen = hasRun ? criteria.scopeOf(configuration, mediansOf(group)) : expected;
     const unmet = criteria.unmet(seen);
     const evidence = hasRun ? (group.isVerified && unmet.length === 0 ? 'verified' : 'measured') : 'predicted';

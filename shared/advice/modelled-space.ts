@@ -4,14 +4,13 @@ import { type Configuration, configurationKey } from '../space/dimension';
 import { Space } from '../space/space';
 import type { Metric } from '../study/study';
 import { groupSamples, type SampleGroup } from './sample-groups';
-import { type SearchOptions, searchSpace } from './search';
 
 /** A configuration that is less likely than this to end `ok` is left out of what is said about the space. */
 const LEAST_FEASIBILITY = 0.8;
 
-interface Ranking<Result> extends Pick<SearchOptions<Result>, 'compare' | 'parentsAmong'> {
-  /** `loss` is the smoothed metric, signed so that lower is better, and infinite where it is not expected to run. */
-  resultOf(configuration: Configuration, loss: number): Result;
+export interface Loss {
+  readonly configuration: Configuration;
+  readonly loss: number;
 }
 
 /** A model with its space and its samples by configuration, which is what advice and findings are drawn from. */
@@ -41,21 +40,12 @@ export class ModelledSpace {
     });
   }
 
-  search<Result>(metric: Metric, given: Configuration, { resultOf, ...ranking }: Ranking<Result>): Result[] {
-    const sign = metric.better === 'lower' ? 1 : -1;
-    return searchSpace({
-      ...ranking,
-      space: this.space,
-      given,
-      starts: [...this.sampleGroups.values()].map(({ configuration }) => configuration),
-      evaluate: (configurations) => {
-        const runs = this.runs(configurations);
-        return this.predictor
-          .smoothed(metric.name, configurations)
-          .map((value, index) =>
-            resultOf(configurations[index], runs[index] ? sign * value : Number.POSITIVE_INFINITY),
-          );
-      },
-    });
+  /** The smoothed metric, signed so that lower is better, and infinite where a configuration is not expected to run. */
+  lossesIn({ name, better }: Metric, configurations: readonly Configuration[]): Loss[] {
+    const runs = this.runs(configurations);
+    return this.predictor.smoothed(name, configurations).map((value, index) => ({
+      configuration: configurations[index],
+      loss: runs[index] ? (better === 'lower' ? value : -value) : Number.POSITIVE_INFINITY,
+    }));
   }
 }

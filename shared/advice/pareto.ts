@@ -1,30 +1,28 @@
 import type { Model } from '../models/model';
 import { evenlyChosen } from '../numerics/vectors';
-import type { Configuration } from '../space/dimension';
 import { evaluateNumber, parseExpression } from '../space/expression';
 import type { ParetoFront } from '../study/findings';
 import type { Metric } from '../study/study';
-import type { ModelledSpace } from './modelled-space';
+import type { Loss, ModelledSpace } from './modelled-space';
+import { searchSpace } from './search';
 
 /** The front is thinned to this many points, since it is part of the workflow's result. */
 const MOST_POINTS = 30;
 /** A costlier configuration must be better by this fraction to be on the front. */
 const LEAST_IMPROVEMENT = 0.01;
 
-interface PricedConfiguration {
-  readonly configuration: Configuration;
-  readonly cost: number;
-  readonly loss: number;
-}
+type PricedConfiguration = Loss & { readonly cost: number };
 
 /** The hourly cost against the metric that the goal names first, or else the study's first, under the goal's `given`. */
 export function paretoFront(modelled: ModelledSpace): ParetoFront | undefined {
   const { model, predictor } = modelled;
   if (model.cost === undefined) return undefined;
-  const hourlyCost = parseExpression(model.cost);
+  const hourly = parseExpression(model.cost);
   const metric = tradedMetric(model);
-  const priced = modelled.search<PricedConfiguration>(metric, model.goal?.given ?? {}, {
-    resultOf: (configuration, loss) => ({ configuration, loss, cost: evaluateNumber(hourlyCost, configuration) }),
+  const withCost = (each: Loss): PricedConfiguration => ({ ...each, cost: evaluateNumber(hourly, each.configuration) });
+  const priced = searchSpace(modelled, {
+    given: model.goal?.given ?? {},
+    evaluate: (configurations) => modelled.lossesIn(metric, configurations).map(withCost),
     compare: (left, right) => left.loss - right.loss || left.cost - right.cost,
     parentsAmong: frontOf,
   });

@@ -42,10 +42,8 @@ export function searchAssessments(
   evaluator: GoalEvaluator,
   compare: (left: Assessment, right: Assessment) => number,
 ): Assessment[] {
-  return searchSpace({
-    space: evaluator.space,
+  return searchSpace(evaluator, {
     given: evaluator.criteria.goal.given,
-    starts: [...evaluator.sampleGroups.values()].map(({ configuration }) => configuration),
     evaluate: (configurations) => evaluator.assess(configurations),
     compare,
   });

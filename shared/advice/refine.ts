@@ -1,6 +1,6 @@
-import { fromScale, toScale } from '../models/data/target';
-import { type Belief, spreadOf } from '../models/model';
-import { extent, mean, median, sum, unbiasedVariance, variance, Z_90 } from '../numerics/statistics';
+import { toScale } from '../models/data/target';
+import { type Belief, beliefOf, spreadOf } from '../models/model';
+import { extent, mean, median, sum, unbiasedVariance, variance } from '../numerics/statistics';
 import type { Scale } from '../space/encoding';
 import { repeatsOf, type Sample } from '../study/sample';
 import { type SampleGroup, valuesOf } from './sample-groups';
@@ -40,22 +40,16 @@ export function refine(belief: Belief, measurements: readonly number[], knownNoi
   const gap = Math.abs(median(scaled) - belief.mean);
   const isDiscordant = gap > DISCORDANT_DEVIATIONS * spreadOf(belief);
   // One deployment that contradicts the model may be wild, so it widens the belief and does not move it.
-  if (scaled.length === 1 && isDiscordant) return normal(belief.scale, belief.mean, gap / 2, noise);
+  if (scaled.length === 1 && isDiscordant) return beliefOf(belief.scale, belief.mean, gap / 2, noise);
   const [least, most] = extent(measurements);
   if (isDiscordant || most - least > LEAST_WILD_GAP * Math.abs(median(measurements))) {
     // Several overrule the model. Of two that differ the second counts, since the first was chosen for looking good.
     const centre = scaled.length === 2 ? scaled[1] : median(scaled);
-    return normal(belief.scale, centre, isDiscordant ? noise / Math.sqrt(scaled.length) : belief.deviation, noise);
+    return beliefOf(belief.scale, centre, isDiscordant ? noise / Math.sqrt(scaled.length) : belief.deviation, noise);
   }
   if (noise === belief.noise) return belief;
   const modelVariance = spreadOf(belief) ** 2 - noise ** 2;
   const trust = modelVariance / (modelVariance + noise ** 2 / scaled.length);
   const centre = belief.mean + trust * (mean(scaled) - belief.mean);
-  return normal(belief.scale, centre, Math.sqrt(modelVariance * (1 - trust)), noise);
-}
-
-function normal(scale: Scale, centre: number, deviation: number, noise: number): Belief {
-  const reach = Z_90 * Math.hypot(deviation, noise);
-  const [low, value, high] = [centre - reach, centre, centre + reach].map((scaled) => fromScale(scale, scaled));
-  return { scale, mean: centre, deviation, noise, value, low, high };
+  return beliefOf(belief.scale, centre, Math.sqrt(modelVariance * (1 - trust)), noise);
 }

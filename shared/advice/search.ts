@@ -1,8 +1,10 @@
 import { Random } from '../numerics/random';
-import { type Box, boxHas, type Point, pointKey } from '../space/box';
-import { type Configuration, levelOf, valueIn } from '../space/dimension';
+import { clamp } from '../numerics/statistics';
+import { activeLevelCount, type Box, boxHas, drawActiveLevel, type Point, pointKey } from '../space/box';
+import { type Configuration, INACTIVE, isNumeric, levelOf, valueIn } from '../space/dimension';
+import { type Expression, parseExpression } from '../space/expression';
 import type { Space } from '../space/space';
-import { Moves } from './moves';
+import type { ModelledSpace } from './modelled-space';
 
 /** Up to this many configurations are all evaluated. The constants below bound the time that a larger space takes. */
 const MOST_TRIED_IN_FULL = 6000;
@@ -14,11 +16,8 @@ const MAX_GENERATIONS = 80;
 const PATIENCE = 5;
 
 export interface SearchOptions<Result> {
-  readonly space: Space;
   /** Only configurations with these values are tried. */
   readonly given: Configuration;
-  /** Tried in any case, if they are in the space: what was measured. */
-  readonly starts: readonly Configuration[];
   evaluate(configurations: readonly Configuration[]): Result[];
   /** Negative when the left is better. */
   compare(left: Result, right: Result): number;
@@ -26,9 +25,12 @@ export interface SearchOptions<Result> {
   parentsAmong?(ranked: readonly Result[]): Result[];
 }
 
-/** All that was tried, the best first. A small space is tried in full, and a large one by a seeded evolution. */
-export function searchSpace<Result>(search: SearchOptions<Result>): Result[] {
-  const { space, compare, parentsAmong = (ranked) => ranked.slice(0, PARENTS) } = search;
+/**
+ * All that was tried, the best first. A small space is tried in full, and a large one by a seeded evolution that
+ * starts from what was deployed.
+ */
+export function searchSpace<Result>({ space, sampleGroups }: ModelledSpace, search: SearchOptions<Result>): Result[] {
+  const { compare, parentsAmong = (ranked) => ranked.slice(0, PARENTS) } = search;
   const box = boxOfGiven(space, search.given);
   const tried = new Set<string>();
   const points = new Map<Result, Point>();
@@ -47,9 +49,8 @@ export function searchSpace<Result>(search: SearchOptions<Result>): Result[] {
   }
   const random = new Random(0, 'search');
   const moves = new Moves(space, box, random);
-  const starts = search.starts
-    .map((configuration) => space.validPointOf(configuration))
-    .filter((point): point is Point => point !== undefined && boxHas(box, point));
+  const deployed = [...sampleGroups.values()].map(({ configuration }) => configuration);
+  const starts = space.validPointsOf(deployed).filter((point) => boxHas(box, point));
   tryOut([...starts, ...space.draw(random, RANDOM_STARTS, box)]);
   for (let generation = 0, stale = 0; generation < MAX_GENERATIONS && stale < PATIENCE; generation++) {
     const elite = new Set(parentsAmong(ranked));
@@ -68,4 +69,65 @@ function boxOfGiven(space: Space, given: Configuration): Box {
     const level = value === undefined ? undefined : levelOf(dimension, value);
     return level === undefined ? space.whole[axis] : { low: level, high: level };
   });
+}
+
+const CHANCE_OF_ANOTHER_CHANGE = 0.5;
+
+/** Steps from one point of a space to another, within a box. */
+export class Moves {
+  private readonly conditions: readonly { readonly axis: number; readonly when: Expression }[];
+  private readonly freeAxes: readonly number[];
+
+  constructor(
+    private readonly space: Space,
+    private readonly box: Box,
+    private readonly random: Random,
+  ) {
+    this.conditions = space.dimensions.flatMap(({ when }, axis) =>
+      when ? [{ axis, when: parseExpression(when) }] : [],
+    );
+    this.freeAxes = box.flatMap((interval, axis) => (activeLevelCount(interval) > 1 ? [axis] : []));
+  }
+
+  /** The point with another level on one axis, and with the conditional dimensions to match. It may break a constraint. */
+  place(point: Point, axis: number, level: number): Point {
+    return this.withConditionsMet(point.with(axis, level));
+  }
+
+  /** A valid point, mostly near this one. Several dimensions may move, which is how to slide along a requirement. */
+  mutate(point: Point): Point | undefined {
+    if (this.freeAxes.length === 0) return undefined;
+    const levels = [...point];
+    do {
+      const axis = this.freeAxes[this.random.below(this.freeAxes.length)];
+      levels[axis] = this.stepFrom(levels[axis], axis);
+    } while (this.random.uniform() < CHANCE_OF_ANOTHER_CHANGE);
+    const moved = this.withConditionsMet(levels);
+    if (!boxHas(this.box, moved)) return undefined;
+    return this.space.isValid(moved) ? moved : this.space.mend(moved, this.box, this.random);
+  }
+
+  /** Strides of every order of magnitude are equally likely. */
+  private stepFrom(level: number, axis: number): number {
+    const interval = this.box[axis];
+    if (level === INACTIVE || !isNumeric(this.space.dimensions[axis])) return drawActiveLevel(interval, this.random);
+    const stride = Math.floor(activeLevelCount(interval) ** this.random.uniform());
+    return clamp(level + (this.random.uniform() < 0.5 ? -stride : stride), Math.max(0, interval.low), interval.high);
+  }
+
+  private withConditionsMet(point: Point): Point {
+    const levels = [...point];
+    // One condition may depend on another, so go over them until nothing changes.
+    for (let isSettled = this.conditions.length === 0; !isSettled; ) {
+      isSettled = true;
+      for (const { axis, when } of this.conditions) {
+        const configuration = this.space.configurationAt(levels);
+        const isActive = when.evaluate((name) => valueIn(configuration, name)) === true;
+        if (isActive === (levels[axis] !== INACTIVE)) continue;
+        levels[axis] = isActive ? drawActiveLevel(this.box[axis], this.random) : INACTIVE;
+        isSettled = false;
+      }
+    }
+    return levels;
+  }
 }

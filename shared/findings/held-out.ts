@@ -1,9 +1,12 @@
 import { hasValue } from '../models/data/observations';
-import { scaleFor, toScale } from '../models/data/target';
+import { fromScale, scaleFor, toScale } from '../models/data/target';
+import { fitModel } from '../models/fit-model';
 import type { Model } from '../models/model';
-import { correlation, fisherZ, quantile, ranksOf } from '../numerics/statistics';
+import { correlation, fisherZ, mean, median, quantile, ranksOf } from '../numerics/statistics';
+import { itemsAt } from '../numerics/vectors';
 import type { Scale } from '../space/encoding';
 import type { Sample } from '../study/sample';
+import type { Problem } from '../study/study';
 
 /** Fisher's z that held-out predictions must reach. It is strict, since held-out predictions are not independent. */
 const LEAST_SIGNAL_Z = 3;
@@ -37,4 +40,68 @@ export function hasSignal({ measured, predicted }: Residuals): boolean {
 /** A standard deviation that a few wild values do not move: by the 80th percentile of the sizes, 1.28 for a normal. */
 export function robustSize(values: readonly number[]): number {
   return quantile(values.map(Math.abs), 0.8) / 1.28;
+}
+
+const LEAST_SAMPLES = 8;
+/** A trend must be this many standard errors, and change the metric by the fraction `LEAST_CHANGE`, to be a drift. */
+const LEAST_TREND_Z = 3;
+const LEAST_CHANGE = 0.02;
+/** The share of a drift that is assumed to remain once a straight line has been taken out. */
+const LEFTOVER_SHARE = 0.1;
+
+export interface Drift {
+  /** From the first deployment to the last, as a fraction of the metric. */
+  readonly change: number;
+  /** What may be left of it in `steadyModel`, as a deviation on the residuals' scale: no drift is exactly straight. */
+  readonly leftover: number;
+  /** Of this metric alone, fitted with the drift taken out. */
+  readonly steadyModel: Model;
+}
+
+/**
+ * A trend with the order of deployment that the configurations do not explain. A sampler moves on as it learns, so
+ * a trend alone proves nothing: it counts only if the model predicts clearly better without it.
+ */
+export function findDrift(problem: Problem, model: Model, metric: string): Drift | undefined {
+  const before = residualsOf(model, metric);
+  const rows = before?.samples.flatMap(({ round }, row) => (round > 0 ? [row] : [])) ?? [];
+  if (!before || rows.length < LEAST_SAMPLES) return undefined;
+  const places = new Map(model.samples.filter(({ round }) => round > 0).map((sample, place) => [sample, place]));
+  const order = rows.map((row) => places.get(before.samples[row]) as number);
+
+  // The model may have taken part of a drift for an effect, so the measurements' own trend is a candidate too.
+  const [trend] = [before.residuals, before.measured]
+    .map((values) => trendOf(order, itemsAt(values, rows)))
+    .sort((left, right) => left.scatter - right.scatter);
+  const total = trend.slope * (order[order.length - 1] - order[0]);
+  const change = before.scale === 'log' ? Math.expm1(total) : total / mean(before.measured.map(Math.abs));
+  if (Math.abs(trend.z) < LEAST_TREND_Z || Math.abs(change) < LEAST_CHANGE) return undefined;
+
+  const steady = model.samples.map((sample) =>
+    shifted(sample, metric, before, -trend.slope * (places.get(sample) ?? 0)),
+  );
+  const steadyModel = fitModel({ ...problem, metrics: problem.metrics.filter(({ name }) => name === metric) }, steady);
+  const after = residualsOf(steadyModel, metric) as Residuals;
+  const needed = Math.exp(-(LEAST_TREND_Z ** 2) / (2 * rows.length));
+  if (robustSize(after.residuals) >= needed * robustSize(before.residuals)) return undefined;
+  return { change, leftover: LEFTOVER_SHARE * Math.abs(total), steadyModel };
+}
+
+/** Pairs half the study apart give a slope that wild samples do not move (Theil's incomplete method). */
+function trendOf(order: readonly number[], values: readonly number[]): { slope: number; z: number; scatter: number } {
+  const half = Math.ceil(order.length / 2);
+  const slope = median(order.slice(half).map((at, row) => (values[row + half] - values[row]) / (at - order[row])));
+  const rest = values.map((value, row) => value - slope * order[row]);
+  const centre = median(rest);
+  const z = fisherZ(correlation(order, ranksOf(values)), order.length);
+  return { slope, z, scatter: robustSize(rest.map((value) => value - centre)) };
+}
+
+function shifted(sample: Sample, metric: string, { scale }: Residuals, shift: number): Sample {
+  if (!hasValue(sample, metric)) return sample;
+  return {
+    ...sample,
+    metrics: { [metric]: fromScale(scale, toScale(scale, sample.metrics[metric]) + shift) },
+    repeats: {},
+  };
 }

@@ -1,16 +1,15 @@
 import { ModelledSpace } from '../advice/modelled-space';
 import { mediansOf, valuesOf } from '../advice/sample-groups';
+import { searchSpace } from '../advice/search';
 import type { HeldOut } from '../models/model';
 import { quantile } from '../numerics/statistics';
-import type { Best, FindingWarning, Importance, MetricFindings, Rule } from '../study/findings';
+import type { Best, FindingWarning, MetricFindings } from '../study/findings';
 import type { Metric, Problem } from '../study/study';
 import { formatNumber, formatPercent } from '../text/quantities';
-import { findDrift } from './drift';
-import { hasSignal, residualsOf } from './held-out';
-import { importanceOf } from './importance';
+import { findDrift, hasSignal, residualsOf } from './held-out';
 import { metricWarnings } from './metric-warnings';
 import { rulesOf } from './rules';
-import { MetricSurface } from './surface';
+import { importanceOf, MetricSurface } from './surface';
 
 /** All that a model says of one metric, which some deployment must have measured. */
 export function examineMetric(
@@ -27,17 +26,13 @@ export function examineMetric(
     heldOutError: heldOut && { typical: heldOut.typicalError, nmse: heldOut.nmse },
     accuracy: describeAccuracy(heldOut),
     best: bestOf(modelled, metric),
-    ...explain(steady, metric.name, drift?.leftover ?? 0),
+    ...explain(steady, metric.name, drift?.leftover),
   };
   const hasEffects = findings.importance.some(({ share }) => share > 0);
   return { findings, warnings: metricWarnings({ modelled: steady, metric: metric.name, drift, hasEffects }) };
 }
 
-function explain(
-  modelled: ModelledSpace,
-  metric: string,
-  leftover: number,
-): { importance: Importance[]; rules: Rule[] } {
+function explain(modelled: ModelledSpace, metric: string, leftover = 0): Pick<MetricFindings, 'importance' | 'rules'> {
   const residuals = residualsOf(modelled.model, metric);
   if (!residuals || !hasSignal(residuals)) {
     return { importance: modelled.space.dimensions.map(({ name }) => ({ dimension: name, share: 0 })), rules: [] };
@@ -74,14 +69,11 @@ function bestOf(modelled: ModelledSpace, metric: Metric): MetricFindings['best']
 }
 
 function bestPredicted(modelled: ModelledSpace, metric: Metric): MetricFindings['best']['predicted'] {
-  const [best] = modelled.search(
-    metric,
-    {},
-    {
-      resultOf: (configuration, loss) => ({ configuration, loss }),
-      compare: (left, right) => left.loss - right.loss || 0,
-    },
-  );
+  const [best] = searchSpace(modelled, {
+    given: {},
+    evaluate: (configurations) => modelled.lossesIn(metric, configurations),
+    compare: (left, right) => left.loss - right.loss || 0,
+  });
   if (!Number.isFinite(best?.loss)) return undefined;
   const [{ value, low, high }] = modelled.predictor.believe(metric.name, [best.configuration]);
   return { configuration: best.configuration, value, low, high };

@@ -10,8 +10,7 @@ import { isAtMost } from '../space/size';
 import type { FindingWarning } from '../study/findings';
 import type { Sample } from '../study/sample';
 import { counted, formatNumber, formatPercent } from '../text/quantities';
-import type { Drift } from './drift';
-import { residualsOf, robustSize } from './held-out';
+import { type Drift, residualsOf, robustSize } from './held-out';
 
 /** These three are fractions of the metric: noise and error that earn a warning, and scatter that never does. */
 const HIGH_NOISE = 0.1;
@@ -53,10 +52,8 @@ export function metricWarnings(subject: MetricSubject): FindingWarning[] {
 function drift({ metric, drift }: Measured): FindingWarning | undefined {
   if (!drift) return undefined;
   const change = `${drift.change > 0 ? 'rose' : 'fell'} by about ${formatPercent(Math.abs(drift.change))}`;
-  return {
-    kind: 'drift',
-    message: `${metric} ${change} from the first deployment to the last, whatever the configuration. Look for a machine that heats up, fills up or is shared. Importance and rules leave the drift out; predictions and advice do not.`,
-  };
+  const message = `${metric} ${change} from the first deployment to the last, whatever the configuration. Look for a machine that heats up, fills up or is shared. Importance and rules leave the drift out; predictions and advice do not.`;
+  return { kind: 'drift', message };
 }
 
 function noise(measured: Measured): FindingWarning | undefined {
@@ -64,19 +61,15 @@ function noise(measured: Measured): FindingWarning | undefined {
   const remedy = 'Raise "repeats", add a "warmup", or measure for longer on a quieter machine.';
   const scatter = scatterOfRepeats(measured);
   if (scatter > HIGH_NOISE) {
-    return {
-      kind: 'noise',
-      message: `${metric} varies by about ${formatPercent(scatter)} in one configuration. ${remedy}`,
-    };
+    const message = `${metric} varies by about ${formatPercent(scatter)} in one configuration. ${remedy}`;
+    return { kind: 'noise', message };
   }
   const residuals = residualsOf(modelled.model, metric);
   if (hasEffects || !residuals || isThinlySampled(measured)) return undefined;
   const unexplained = robustSize(residuals.residuals) / (residuals.scale === 'log' ? 1 : size);
   if (unexplained < NEGLIGIBLE) return undefined;
-  return {
-    kind: 'noise',
-    message: `${metric} varies by about ${formatPercent(unexplained)}, and no dimension explains it, so its best configuration may be luck. ${remedy}`,
-  };
+  const message = `${metric} varies by about ${formatPercent(unexplained)}, and no dimension explains it, so its best configuration may be luck. ${remedy}`;
+  return { kind: 'noise', message };
 }
 
 /** Within deployments or between them, whichever is more, as a fraction. */
@@ -93,10 +86,8 @@ function scatterOfRepeats({ modelled, metric, samples, size }: Measured): number
 }
 
 function wildSamples({ modelled, metric, samples, size }: Measured): FindingWarning | undefined {
-  const beliefs = modelled.predictor.believe(
-    metric,
-    samples.map(({ configuration }) => configuration),
-  );
+  const configurations = samples.map(({ configuration }) => configuration);
+  const beliefs = modelled.predictor.believe(metric, configurations);
   const wild = samples
     .map(({ configuration, metrics }, row) => {
       const belief = beliefs[row];
@@ -113,10 +104,8 @@ function wildSamples({ modelled, metric, samples, size }: Measured): FindingWarn
       (each) =>
         `${describeConfiguration(each.configuration)} gave ${formatNumber(each.value)}, not about ${formatNumber(each.expected)}`,
     );
-  return {
-    kind: 'wild-samples',
-    message: `${metric} has ${counted(wild.length, 'sample')} far from what the others suggest: ${named.join('; ')}. Advice goes by the others. Check the logs, or deploy again.`,
-  };
+  const message = `${metric} has ${counted(wild.length, 'sample')} far from what the others suggest: ${named.join('; ')}. Advice goes by the others. Check the logs, or deploy again.`;
+  return { kind: 'wild-samples', message };
 }
 
 function smallBudget(measured: Measured): FindingWarning | undefined {
@@ -131,10 +120,8 @@ function smallBudget(measured: Measured): FindingWarning | undefined {
     hasEffects && heldOut
       ? `its typical error is ${formatPercent(heldOut.typicalError)}`
       : 'no effect can be told from noise';
-  return {
-    kind: 'small-budget',
-    message: `With ${counted(samples.length, 'sample')} of ${metric}, ${seen}. Raise the budget ("reuse" keeps these samples), or vary fewer dimensions.`,
-  };
+  const message = `With ${counted(samples.length, 'sample')} of ${metric}, ${seen}. Raise the budget ("reuse" keeps these samples), or vary fewer dimensions.`;
+  return { kind: 'small-budget', message };
 }
 
 function isThinlySampled({ modelled, samples }: Measured): boolean {

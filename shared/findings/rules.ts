@@ -83,6 +83,7 @@ function ruleOf(surface: MetricSurface, region: Region, axes: readonly number[],
 /** What happens on average as one dimension alone goes through the values that it has in the region. */
 function trendOf(surface: MetricSurface, members: readonly Point[], axis: number): Trend | undefined {
   const dimension = surface.modelled.space.dimensions[axis];
+  const { name } = dimension;
   const active = members.filter((point) => point[axis] !== INACTIVE);
   const present = [...new Set(active.map((point) => point[axis]))].sort((left, right) => left - right);
   if (present.length < 2) return undefined;
@@ -97,22 +98,13 @@ function trendOf(surface: MetricSurface, members: readonly Point[], axis: number
   const amount = (change: number): string =>
     `${change > 0 ? '+' : ''}${surface.scale === 'log' ? formatPercent(Math.expm1(change)) : formatNumber(change)}`;
   if (isNumeric(dimension) && Math.abs(rise) >= 0.8 * size) {
-    return {
-      dimension: dimension.name,
-      size,
-      text: `${rise > 0 ? 'rises' : 'falls'} with ${dimension.name} (${amount(rise)})`,
-    };
+    return { dimension: name, size, text: `${rise > 0 ? 'rises' : 'falls'} with ${name} (${amount(rise)})` };
   }
   const ends = median([profile[0], profile[profile.length - 1]]);
   const isPeak = isNumeric(dimension) && highest - ends > ends - lowest;
-  const at = describeConfiguration({
-    [dimension.name]: valueAt(dimension, levels[profile.indexOf(isPeak ? highest : lowest)]),
-  });
-  return {
-    dimension: dimension.name,
-    size,
-    text: `is ${isPeak ? 'highest' : 'lowest'} at ${at} (${amount(isPeak ? size : -size)})`,
-  };
+  const at = describeConfiguration({ [name]: valueAt(dimension, levels[profile.indexOf(isPeak ? highest : lowest)]) });
+  const text = isPeak ? `is highest at ${at} (${amount(size)})` : `is lowest at ${at} (${amount(-size)})`;
+  return { dimension: name, size, text };
 }
 
 /**

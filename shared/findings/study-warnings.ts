@@ -14,39 +14,29 @@ export function deploymentWarnings(samples: readonly Sample[]): FindingWarning[]
   const among = ({ length }: readonly Sample[]): string => `${length} of ${counted(samples.length, 'deployment')}`;
   const warnings: FindingWarning[] = [];
   if (!samples.some(({ status }) => status === 'ok')) {
-    warnings.push({
-      kind: 'no-model',
-      message: 'No deployment ended ok, so there is nothing to model. Try one configuration with "sonde deploy".',
-    });
+    const message = 'No deployment ended ok, so there is nothing to model. Try one configuration with "sonde deploy".';
+    warnings.push({ kind: 'no-model', message });
   }
   if (failed.length > 0) {
     const [{ configuration, failure }] = failed;
     const cause = failure
       ? `: ${failure.message.split('\n')[0].slice(0, MOST_QUOTED_CHARACTERS).replace(/[.:]$/, '')}`
       : '';
-    warnings.push({
-      kind: 'failures',
-      message: `${among(failed)} failed, and gave the model no value. The first was ${describeConfiguration(configuration)}${cause}. A step that exits 78 marks a configuration as infeasible.`,
-    });
+    const message = `${among(failed)} failed, and gave the model no value. The first was ${describeConfiguration(configuration)}${cause}. A step that exits 78 marks a configuration as infeasible.`;
+    warnings.push({ kind: 'failures', message });
   }
   if (timedOut.length > 0) {
-    warnings.push({
-      kind: 'timeouts',
-      message: `${among(timedOut)} passed the timeout, so the model knows too little of the slowest configurations. Raise "timeout" to measure them.`,
-    });
+    const message = `${among(timedOut)} passed the timeout, so the model knows too little of the slowest configurations. Raise "timeout" to measure them.`;
+    warnings.push({ kind: 'timeouts', message });
   }
   return warnings;
 }
 
 export function goalWarnings({ goal, answer }: Recommendation): FindingWarning[] {
   if (!answer) {
-    return [
-      {
-        kind: 'goal-unmet',
-        message:
-          'No configuration can be trusted to meet the goal. Loosen a requirement, widen the space, or raise the budget.',
-      },
-    ];
+    const message =
+      'No configuration can be trusted to meet the goal. Loosen a requirement, widen the space, or raise the budget.';
+    return [{ kind: 'goal-unmet', message }];
   }
   if (answer.chance < SAFE_CHANCE) {
     const message = `The recommendation is close to a limit: a deployment has only a ${formatPercent(answer.chance)} chance of meeting the goal. Raise "repeats" or "goal.verify".`;

@@ -1,11 +1,10 @@
-import { bestSoFar } from '../advice/best-so-far';
 import { chooseChallengers, chooseVerifications } from '../advice/challengers';
+import { bestSoFar } from '../advice/criteria';
 import { GoalEvaluator } from '../advice/goal-evaluator';
 import { fitModel } from '../models/fit-model';
 import { typicalErrorsOf } from '../models/model';
 import { predictorOf } from '../models/predictor';
 import { explore } from '../sampling/explore';
-import type { SamplerState } from '../sampling/sampler';
 import { paidSamples } from '../study/budget';
 import type { BestSoFar, StopReason } from '../study/findings';
 import type { Choice, Sample } from '../study/sample';
@@ -14,7 +13,7 @@ import { affordable, drawSchedule, roomInTime, type Schedule } from './schedule'
 
 /** JSON that one round hands to the next. */
 export interface RoundState {
-  readonly sampler?: SamplerState;
+  readonly sampler?: unknown;
   readonly schedule: Schedule;
   /** The budget's other caps when the schedule was drawn. Exploring resumes once one has grown. */
   readonly timeMs?: number;

@@ -9,7 +9,7 @@ import { encodingFor, type Observations, observe } from './data/observations';
 import { restore } from './data/target';
 import { fitFeasibility } from './feasibility';
 import { type MetricModel, MODEL_VERSION, type Model } from './model';
-import { type RegressorName, regressorNamed } from './regressors/kinds';
+import { REGRESSORS, type RegressorName } from './regressors/kinds';
 
 /** Which models are tried, and how one is chosen. */
 interface ModelSelection {
@@ -79,13 +79,13 @@ function withoutDeploymentDetails(sample: Sample): Sample {
 function fitMetric({ values, target, data }: Observations, selection: ModelSelection, random: Random): MetricModel {
   const fit = (regressor: RegressorName): Pick<MetricModel, 'regressor' | 'learned' | 'target'> => ({
     regressor,
-    learned: regressorNamed(regressor).fit(data, random),
+    learned: REGRESSORS[regressor].fit(data, random),
     target,
   });
   const folds = foldsOf(data, random);
   if (!folds) return { ...fit(selection.regressors[0]), widening: UNCHECKED_WIDENING };
 
-  const heldOut = selection.regressors.map((name) => crossValidate(regressorNamed(name), data, folds, random));
+  const heldOut = selection.regressors.map((name) => crossValidate(REGRESSORS[name], data, folds, random));
   const errors = heldOut.map(({ means }) => mean(data.targets.map((value, row) => (value - means[row]) ** 2)));
   const best = indexOfLargest(
     errors.map((error, index) => -error * (index === 0 ? 1 : selection.margin(values.length))),

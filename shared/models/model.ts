@@ -1,9 +1,10 @@
+import { Z_90 } from '../numerics/statistics';
 import type { Configuration } from '../space/dimension';
 import type { Scale } from '../space/encoding';
 import type { Estimate } from '../study/findings';
 import type { Sample } from '../study/sample';
 import type { Problem } from '../study/study';
-import type { Target } from './data/target';
+import { fromScale, type Target } from './data/target';
 import type { FeasibilityModel } from './feasibility';
 import type { RegressorName } from './regressors/kinds';
 
@@ -63,6 +64,12 @@ export interface Predictor {
   smoothed(metric: string, configurations: readonly Configuration[]): number[];
   /** The chance that a deployment ends `ok`. */
   feasibility(configurations: readonly Configuration[]): number[];
+}
+
+export function beliefOf(scale: Scale, mean: number, deviation: number, noise: number): Belief {
+  const margin = Z_90 * Math.hypot(deviation, noise);
+  const [low, value, high] = [mean - margin, mean, mean + margin].map((scaled) => fromScale(scale, scaled));
+  return { value, low, high, scale, mean, deviation, noise };
 }
 
 /** The deviation of what a deployment would measure, on the belief's scale. */

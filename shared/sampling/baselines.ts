@@ -1,14 +1,20 @@
 import { hasValue } from '../models/data/observations';
 import { standardise, targetFor } from '../models/data/target';
-import type { Random } from '../numerics/random';
-import { sum } from '../numerics/statistics';
+import { growPartition, type Partition, WHOLE_SPACE } from '../models/regressors/tree';
+import { clamp, mean, sum } from '../numerics/statistics';
 import { indexesBelow, indexOfLargest } from '../numerics/vectors';
-import type { Point } from '../space/box';
+import type { Box, Point } from '../space/box';
 import { INACTIVE, isNumeric, levelCount } from '../space/dimension';
-import { PosteriorCovariance } from './posterior-covariance';
-import { growingBatch, type Sampler } from './sampler';
-import { FEASIBILITY_POWER, isTooEarly, type SamplingRound, spreadOut } from './sampling-round';
-import { errorsOf, surrogatesFor } from './surrogate';
+import { allocate, type RegionSummary, regionErrors, regionsOf } from './regions';
+import {
+  FEASIBILITY_POWER,
+  growingBatch,
+  isTooEarly,
+  type Sampler,
+  type SamplingRound,
+  spreadOut,
+} from './sampling-round';
+import { errorsOf, PosteriorCovariance, surrogatesFor } from './surrogate';
 
 /** How many points `uncertainty` chooses among. Its time grows with the square of this. */
 const UNCERTAINTY_POOL = 600;
@@ -75,7 +81,8 @@ function corners({ space, random }: SamplingRound): Point[] {
   let points: Point[] = [[]];
   for (const dimension of space.dimensions) {
     const count = levelCount(dimension);
-    const ends = isNumeric(dimension) ? [0, count - 1] : someLevels(count, random);
+    let ends = isNumeric(dimension) ? [0, count - 1] : indexesBelow(count);
+    if (ends.length > MAX_CATEGORIES) ends = random.sample(ends, MAX_CATEGORIES);
     const levels = [...new Set(dimension.when === undefined ? ends : [INACTIVE, ...ends])];
     points = random.sample(
       points.flatMap((point) => levels.map((level) => [...point, level])),
@@ -83,10 +90,6 @@ function corners({ space, random }: SamplingRound): Point[] {
     );
   }
   return points;
-}
-
-function someLevels(count: number, random: Random): number[] {
-  return count > MAX_CATEGORIES ? random.sample(indexesBelow(count), MAX_CATEGORIES) : indexesBelow(count);
 }
 
 function pairsByDifference({ problem, space, samples, observations, random }: SamplingRound): [Point, Point][] {
@@ -116,4 +119,45 @@ function midpoint({ space, random }: SamplingRound, left: Point, right: Point): 
     const hasMiddle = isNumeric(dimension) && !ends.includes(INACTIVE);
     return hasMiddle ? Math.floor((sum(ends) + random.below(2)) / 2) : ends[random.below(2)];
   });
+}
+
+/** The paper's b: the deployments in each iteration. It is raised where the budget would take over `MAX_ROUNDS`. */
+const BATCH = 10;
+const MAX_ROUNDS = 50;
+/** How many of a region's points its mean cost and chance are taken from. */
+const PROBES = 50;
+
+/** Lines 4 and 5 of Algorithm 1, as published by Giannakopoulos et al. Its state is the tree. */
+export const dtaPaper: Sampler = {
+  batchSize: ({ budget }) => Math.ceil(clamp(BATCH, budget.deployments / MAX_ROUNDS, budget.deployments / 2)),
+
+  propose(round, count, state) {
+    if (round.observations.length === 0) return { points: round.draw(count) };
+    // Algorithm 2: each leaf is split once in each round.
+    const targets = round.observations.map(({ data }) => data.targets);
+    const previous = (state as Partition | undefined) ?? WHOLE_SPACE;
+    const tree = growPartition({ ...round.observations[0].data, targets }, { maxDepth: 1 }, previous);
+    return { points: sample(round, tree, count), state: tree };
+  },
+};
+
+/** Algorithm 3. */
+function sample(round: SamplingRound, tree: Partition, batch: number): Point[] {
+  const regions = regionsOf(tree, round.encoding, round.observations[0].data.rows);
+  const errors = regionErrors(round.observations, regions);
+  const summaries = regions.map(({ box }, index) => summarise(round, box, errors[index], batch));
+  const shares = allocate(summaries, round.problem.sampler.weights, batch);
+  return regions.flatMap(({ box }, index) => (shares[index] > 0 ? round.draw(shares[index], box) : []));
+}
+
+function summarise(round: SamplingRound, box: Box, error: number, batch: number): RegionSummary {
+  const free = round.drawUniformly(Math.max(batch, PROBES), box);
+  if (free.length === 0) return { error: 0, size: 0, cost: 0, chance: 0, room: 0 };
+  return {
+    error,
+    size: round.space.roughSize(box),
+    cost: mean(round.costsAt(free)),
+    chance: mean(round.chancesAt(free)),
+    room: free.length,
+  };
 }

@@ -3,11 +3,16 @@ import { mean, sum } from '../numerics/statistics';
 import { indexesBelow, indexOfLargest, itemsAt } from '../numerics/vectors';
 import type { Point } from '../space/box';
 import type { Row } from '../space/encoding';
-import { PosteriorCovariance } from './posterior-covariance';
 import { allocate, type RegionSummary, regionErrors, regionsOf } from './regions';
-import { growingBatch, type Sampler } from './sampler';
-import { FEASIBILITY_POWER, isTooEarly, type SamplingRound, spreadOut } from './sampling-round';
-import { errorsOf, type Surrogate, surrogatesFor } from './surrogate';
+import {
+  FEASIBILITY_POWER,
+  growingBatch,
+  isTooEarly,
+  type Sampler,
+  type SamplingRound,
+  spreadOut,
+} from './sampling-round';
+import { errorsOf, PosteriorCovariance, type Surrogate, surrogatesFor } from './surrogate';
 
 // The constants from here to the blank line are tuned by `npm run bench:accuracy`.
 /** Each round adds this fraction of the samples so far. */
@@ -59,17 +64,14 @@ export const dta: Sampler = {
     const surrogates = surrogatesFor(round);
     const candidates = drawCandidates(round, surrogates, count);
     const batch = Math.min(count, candidates.length);
-    const points = batch === 0 ? [] : pick(round, surrogates, candidates, quotasOf(round, candidates, batch), batch);
+    const points = batch === 0 ? [] : pick(round, surrogates, candidates, batch);
     return { points, errors: errorsOf(round, surrogates) };
   },
 };
 
 /** For each candidate, its region's share of the batch. */
-function quotasOf(
-  { observations, encoding, problem }: SamplingRound,
-  candidates: readonly Candidate[],
-  batch: number,
-): Quota[] {
+function quotasOf(round: SamplingRound, candidates: readonly Candidate[], batch: number): Quota[] {
+  const { observations, encoding, problem } = round;
   const { data } = observations[0];
   const tree = growPartition({ ...data, targets: observations.map((metric) => metric.data.targets) });
   const errors = regionErrors(observations, regionsOf(tree, encoding, data.rows));
@@ -93,13 +95,8 @@ function summarise(candidates: readonly Candidate[], error: number): RegionSumma
 }
 
 /** Picks one by one the candidate that most lowers the weighted variance over the space, for what it costs. */
-function pick(
-  round: SamplingRound,
-  surrogates: readonly Surrogate[],
-  candidates: readonly Candidate[],
-  quotas: Quota[],
-  batch: number,
-): Point[] {
+function pick(round: SamplingRound, surrogates: Surrogate[], candidates: readonly Candidate[], batch: number): Point[] {
+  const quotas = quotasOf(round, candidates, batch);
   const rows = candidates.map(({ row }) => row);
   const covariances = surrogates.map(({ posterior }, metric) => {
     const weights = candidates.map(({ varianceWeights, represents }) => varianceWeights[metric] * represents);

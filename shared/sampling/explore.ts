@@ -3,11 +3,9 @@ import { typicalErrorsOf } from '../models/model';
 import type { Point } from '../space/box';
 import type { Choice, Purpose, Sample } from '../study/sample';
 import type { Problem, SamplerName } from '../study/study';
-import { panic, uncertainty, uniform } from './baselines';
+import { dtaPaper, panic, uncertainty, uniform } from './baselines';
 import { dta } from './dta';
-import { dtaPaper } from './dta-paper';
-import type { Exploration, Sampler, SamplerState } from './sampler';
-import { SamplingRound } from './sampling-round';
+import { type Exploration, type Sampler, SamplingRound } from './sampling-round';
 
 const SAMPLERS: Readonly<Record<SamplerName, Sampler>> = {
   dta,
@@ -25,12 +23,7 @@ const MIN_SAMPLES_TO_STOP = 12;
  * Chooses the next round: the `include` configurations first, then the sampler's.
  * It never chooses a configuration twice, nor more than `remaining`.
  */
-export function explore(
-  problem: Problem,
-  samples: readonly Sample[],
-  state: SamplerState | undefined,
-  remaining: number,
-): Exploration {
+export function explore(problem: Problem, samples: readonly Sample[], state: unknown, remaining: number): Exploration {
   const round = new SamplingRound(problem, samples);
   const limit = Math.min(remaining, MAX_BATCH);
   const choicesAt = (points: readonly Point[], purpose: Purpose): Choice[] =>
@@ -38,7 +31,9 @@ export function explore(
 
   const included = choicesAt(takeIncluded(round).slice(0, limit), 'include');
   const checkedErrors = errorsToCheck(round);
-  if (included.length === 0 && checkedErrors && meetsTarget(problem, checkedErrors)) {
+  const { metrics, budget } = problem;
+  const meetsTarget = checkedErrors && metrics.every(({ name }) => checkedErrors[name] <= (budget.targetError ?? 0));
+  if (included.length === 0 && meetsTarget) {
     return { choices: [], exhausted: 'target-error', state, errors: checkedErrors };
   }
 
@@ -80,8 +75,4 @@ function errorsToCheck({ problem, samples, observations }: SamplingRound): Recor
   if (problem.budget.targetError === undefined) return undefined;
   if ((observations[0]?.values.length ?? 0) < MIN_SAMPLES_TO_STOP) return undefined;
   return typicalErrorsOf(fitModel(problem, samples));
-}
-
-function meetsTarget({ metrics, budget }: Problem, errors: Readonly<Record<string, number>>): boolean {
-  return metrics.every(({ name }) => errors[name] <= (budget.targetError ?? 0));
 }

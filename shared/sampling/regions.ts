@@ -1,11 +1,10 @@
-import type { Observations } from '../models/data/observations';
+import { lineThrough, type Observations, subsetOf } from '../models/data/observations';
 import { divide, type Partition, type Split } from '../models/regressors/tree';
-import { fitLine } from '../numerics/least-squares';
 import { extent, mean, sum } from '../numerics/statistics';
-import { countWhile, indexesBelow, indexOfLargest, itemsAt } from '../numerics/vectors';
+import { countWhile, indexesBelow, indexOfLargest } from '../numerics/vectors';
 import { type Box, type Interval, wholeBox } from '../space/box';
 import { INACTIVE, levelCount } from '../space/dimension';
-import { type Encoding, featuresOf, type Row } from '../space/encoding';
+import type { Encoding, Row } from '../space/encoding';
 import type { SamplerSettings } from '../study/study';
 import { weightsByValue } from './surrogate';
 
@@ -54,13 +53,11 @@ function splitInterval(interval: Interval, split: Split, encoding: Encoding): In
  * each, averaged over the standardised metrics.
  */
 export function regionErrors(observations: readonly Observations[], regions: readonly Region[]): number[] {
-  const { columns, rows } = observations[0].data;
   const weights = observations.map(({ target, data }) => weightsByValue(target, data.targets));
   return regions.map(({ members }) => {
     if (members.length === 0) return 0;
-    const features = members.map((member) => featuresOf(columns, rows[member]));
     const errors = observations.flatMap(({ data }, metric) =>
-      fitLine(features, itemsAt(data.targets, members)).heldOutResiduals.map(
+      lineThrough(subsetOf(data, members)).heldOutResiduals.map(
         (residual, index) => weights[metric][members[index]] * residual ** 2,
       ),
     );
@@ -102,16 +99,9 @@ export function allocate(
     const score = weights.error * errors[index] + weights.size * sizes[index] - weights.cost * costs[index];
     return Math.max(score, MIN_SCORE) * Math.max(chance, MIN_SCORE) ** 2;
   });
-  return apportion(
-    scores,
-    regions.map(({ room }) => room),
-    batch,
-  );
-}
-
-function apportion(scores: readonly number[], rooms: readonly number[], total: number): number[] {
+  const rooms = regions.map(({ room }) => room);
   const shares = scores.map(() => 0);
-  for (let left = Math.min(total, sum(rooms)); left > 0; ) {
+  for (let left = Math.min(batch, sum(rooms)); left > 0; ) {
     const open = scores.map((score, index) => (shares[index] < rooms[index] ? score : 0));
     const openTotal = sum(open);
     const remainders = open.map((score) => (score > 0 ? (left * score) / openTotal : Number.NEGATIVE_INFINITY));

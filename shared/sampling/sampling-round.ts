@@ -7,7 +7,7 @@ import { type Box, type Point, pointKey } from '../space/box';
 import type { Encoding, Row } from '../space/encoding';
 import { evaluateNumber, parseExpression } from '../space/expression';
 import { Space } from '../space/space';
-import type { Sample } from '../study/sample';
+import type { Choice, Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 
 /** How many points are looked at for each one drawn, once some deployments have failed. */
@@ -25,7 +25,7 @@ export class SamplingRound {
   readonly random: Random;
   /** For each metric, over the same samples. Empty until a deployment ends `ok`. */
   readonly observations: readonly Observations[];
-  private readonly taken = new Map<string, Point>();
+  readonly taken = new Map<string, Point>();
   private feasibility?: Feasibility;
 
   constructor(
@@ -53,10 +53,6 @@ export class SamplingRound {
 
   isFree(point: Point): boolean {
     return !this.taken.has(pointKey(point));
-  }
-
-  takenPoints(): Point[] {
-    return [...this.taken.values()];
   }
 
   rowAt(point: Point): Row {
@@ -119,7 +115,7 @@ export function spreadOut(round: SamplingRound, count: number): Point[] {
   const keepAwayFrom = (taken: Row): void => {
     for (const [index, row] of rows.entries()) gaps[index] = Math.min(gaps[index], distance(row, taken));
   };
-  for (const point of round.takenPoints()) keepAwayFrom(round.rowAt(point));
+  for (const point of round.taken.values()) keepAwayFrom(round.rowAt(point));
 
   return Array.from({ length: Math.min(count, pool.length) }, () => {
     const farthest = indexOfLargest(gaps.map((gap, index) => (gap < 0 ? gap : gap * chances[index])));
@@ -134,4 +130,39 @@ function distance(left: Row, right: Row): number {
   let total = 0;
   for (let column = 0; column < left.length; column++) total += Math.min(1, Math.abs(left[column] - right[column]));
   return total;
+}
+
+export interface Proposal {
+  /** Different valid points that have not been taken. Fewer than were asked for are topped up at random. */
+  readonly points: readonly Point[];
+  /** JSON that a sampler hands to its next round, such as a tree. */
+  readonly state?: unknown;
+  /** Each metric's typical error, from a sampler that learns it along the way. */
+  readonly errors?: Readonly<Record<string, number>>;
+}
+
+/** One way of choosing what to deploy next. The same samples and state give the same proposal. */
+export interface Sampler {
+  /** How many deployments it would like in the next round, when the study does not say. */
+  batchSize(problem: Problem, sampleCount: number): number;
+  propose(round: SamplingRound, count: number, state: unknown): Proposal;
+}
+
+/** The first round's size, and the least size of any other. */
+const FIRST_BATCH = 6;
+const MIN_BATCH = 3;
+
+/** Rounds grow with the study, so that their number, and the time spent choosing, grows only with its logarithm. */
+export function growingBatch(sampleCount: number, growth: number): number {
+  return Math.max(FIRST_BATCH - sampleCount, MIN_BATCH, Math.round(growth * sampleCount));
+}
+
+export interface Exploration {
+  /** Empty only when `exhausted` says why. */
+  readonly choices: readonly Choice[];
+  /** Why there is nothing more to explore. `space` is proved, and `search` is not. */
+  readonly exhausted?: 'space' | 'search' | 'target-error';
+  readonly state: unknown;
+  /** Each metric's typical error, as a fraction, from the samples before this round. Absent while there are too few. */
+  readonly errors?: Readonly<Record<string, number>>;
 }

@@ -4,12 +4,12 @@ import { rescale, restore, type Target } from '../models/data/target';
 import { Posterior } from '../models/gaussian-process/posterior';
 import { MAX_TRAINING_ROWS, type TrainedProcess, train } from '../models/gaussian-process/train';
 import { gaussianProcess } from '../models/regressors/gaussian-process';
+import type { Float64Workspace, Matrix } from '../numerics/float64-workspace';
 import { Random } from '../numerics/random';
 import { extent, mean } from '../numerics/statistics';
 import type { Row } from '../space/encoding';
 import type { SamplerSettings } from '../study/study';
-import type { Proposal } from './sampler';
-import type { SamplingRound } from './sampling-round';
+import type { Proposal, SamplingRound } from './sampling-round';
 
 // The constants from here to the blank line are tuned by `npm run bench:accuracy`.
 /** The most L-BFGS steps. Each round starts from the priors, or a dimension that was once ignored would stay so. */
@@ -93,12 +93,56 @@ export function surrogatesFor({ observations, random }: SamplingRound): Surrogat
 }
 
 /** Each metric's typical held-out error. Undefined while there are too few samples. */
-export function errorsOf(
-  { problem, observations }: SamplingRound,
-  surrogates: readonly Surrogate[],
-): Proposal['errors'] {
+export function errorsOf(round: SamplingRound, surrogates: readonly Surrogate[]): Proposal['errors'] {
+  const { problem, observations } = round;
   if (observations[0].values.length < MIN_SAMPLES_FOR_ERRORS) return undefined;
   return Object.fromEntries(
     problem.metrics.map(({ name }, index) => [name, surrogates[index].typicalError(new Random(problem.seed, 'fit'))]),
   );
+}
+
+/**
+ * A Gaussian process's posterior covariance over a set of candidates, kept up to date as some are picked.
+ * That needs no measurement, since a posterior's variance depends only on where the samples are.
+ */
+export class PosteriorCovariance {
+  private readonly workspace: Float64Workspace;
+  private readonly covariance: Matrix;
+  private readonly noises: readonly number[];
+  private readonly weights: Matrix;
+  private readonly update: Matrix;
+  /** For each candidate, the weighted sum of its squared covariances with the others. */
+  private sharedSquares: Float64Array;
+
+  /** `weights` say how much the variance at each row matters. */
+  constructor(posterior: Posterior, rows: readonly Row[], weights: readonly number[] = rows.map(() => 1)) {
+    this.workspace = posterior.workspace;
+    this.covariance = posterior.covariance(rows);
+    this.noises = posterior.noises(rows);
+    this.weights = this.workspace.vector(weights);
+    this.update = this.workspace.matrix(1, rows.length);
+    this.sharedSquares = this.workspace.downdate(this.covariance, this.update, this.weights);
+  }
+
+  /** The variance of a measurement at each candidate. */
+  variances(): number[] {
+    const cells = this.workspace.cells(this.covariance);
+    return this.noises.map((noise, row) => Math.max(cells[row * this.covariance.width + row], 0) + noise);
+  }
+
+  /** For each candidate, how much measuring it would lower the weighted variance of all the others. */
+  varianceReductions(): number[] {
+    return this.variances().map((variance, row) => this.sharedSquares[row] / variance);
+  }
+
+  /** Conditions the covariance on a measurement at one candidate. */
+  pick(picked: number): void {
+    const { width } = this.covariance;
+    const [cells, update] = [this.workspace.cells(this.covariance), this.workspace.cells(this.update)];
+    const deviation = Math.sqrt(this.variances()[picked]);
+    for (let row = 0; row < this.noises.length; row++) {
+      update[row] = cells[Math.max(row, picked) * width + Math.min(row, picked)] / deviation;
+    }
+    this.sharedSquares = this.workspace.downdate(this.covariance, this.update, this.weights);
+  }
 }

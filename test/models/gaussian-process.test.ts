@@ -1,9 +1,8 @@
 import { inverse, Matrix } from 'ml-matrix';
-import { HyperparameterLayout } from '../../shared/models/gaussian-process/hyperparameters';
+import { HyperparameterLayout, Warp } from '../../shared/models/gaussian-process/hyperparameters';
 import { Kernel } from '../../shared/models/gaussian-process/kernel';
 import { leaveOneOut, negativeLogLikelihood } from '../../shared/models/gaussian-process/likelihood';
 import { Posterior } from '../../shared/models/gaussian-process/posterior';
-import { Warp } from '../../shared/models/gaussian-process/warp';
 import { Float64Workspace } from '../../shared/numerics/float64-workspace';
 import { Random } from '../../shared/numerics/random';
 
@@ -48,7 +47,7 @@ const closeTo = (numbers) => numbers.map((number) => expect.closeTo(number, 8));
 
 test('means and variances are those of the textbook formulas, worked with ml-matrix', () => {
   const unseen = drawRows(7);
-  const { weights } = leaveOneOut(workspace, kernel, data);
+  const { weights } = leaveOneOut(kernel, data);
   const posterior = new Posterior({ hyperparameters: [...values], rows, noises: data.noises, weights }, columns);
   const gain = between(unseen, rows).mmul(precision);
   expect(posterior.means(unseen)).toEqual(closeTo(gain.mmul(Matrix.columnVector(data.targets)).to1DArray()));
@@ -63,14 +62,14 @@ test('means and variances are those of the textbook formulas, worked with ml-mat
 
 test('a leave-one-out residual is that of a process without the sample', () => {
   const rest = { columns, rows: rows.slice(1), targets: data.targets.slice(1), noises: data.noises.slice(1) };
-  const { weights } = leaveOneOut(workspace, kernel, rest);
+  const { weights } = leaveOneOut(kernel, rest);
   const [predicted] = new Posterior({ hyperparameters: [...values], ...rest, weights }, columns).means([rows[0]]);
-  expect(leaveOneOut(workspace, kernel, data).residuals[0]).toBeCloseTo(data.targets[0] - predicted, 8);
+  expect(leaveOneOut(kernel, data).residuals[0]).toBeCloseTo(data.targets[0] - predicted, 8);
 });
 
 test('the gradient by every hyperparameter agrees with finite differences', () => {
   const objective = (at, gradient = new Float64Array(at.length)) =>
-    layout.penalty(at, gradient) + negativeLogLikelihood(workspace, new Kernel(layout, at, workspace), data, gradient);
+    layout.penalty(at, gradient) + negativeLogLikelihood(new Kernel(layout, at, workspace), data, gradient);
   const gradient = new Float64Array(values.length);
   objective(values, gradient);
   const differences = [...values].map(

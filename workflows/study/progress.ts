@@ -1,5 +1,5 @@
 import type { StudySetup } from '../../activities';
-import { bestSoFar } from '../../shared/advice/best-so-far';
+import { bestSoFar } from '../../shared/advice/criteria';
 import type { Leak, StudyKey } from '../../shared/contracts/deployment';
 import type { DelayReport, SampleSummary, StudyStage, StudyStatus } from '../../shared/contracts/study';
 import { firstWithin } from '../../shared/limits';

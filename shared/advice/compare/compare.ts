@@ -6,7 +6,7 @@ import type { Configuration } from '../../space/dimension';
 import type { Metric } from '../../study/study';
 import { ModelledSpace } from '../modelled-space';
 import { requireMeasurements } from '../predict';
-import { pairUp } from './pairs';
+import { pairUp, type Studies } from './pairs';
 import { findShifts } from './shifts';
 
 export interface Difference {
@@ -32,8 +32,6 @@ export interface Comparison {
   /** The other way round. */
   readonly mended: readonly Configuration[];
 }
-
-type Studies = readonly [ModelledSpace, ModelledSpace];
 
 /** Where two studies of the same dimensions differ beyond their noise, and by more than the fraction `tolerance`. */
 export function compareModels(before: Model, after: Model, tolerance: number): Comparison {

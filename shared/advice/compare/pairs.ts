@@ -16,6 +16,8 @@ const NORMAL_MAD = 0.6745;
 /** As a fraction of the metric. Even identical measurements are not taken to be more exact than this. */
 const LEAST_NOISE = 0.002;
 
+export type Studies = readonly [ModelledSpace, ModelledSpace];
+
 /** One configuration in both studies, measured in at least one of them. */
 export interface Pair {
   readonly configuration: Configuration;
@@ -35,10 +37,7 @@ interface Side {
 }
 
 /** Every configuration that one study measured, and that the other measured or can predict. */
-export function pairUp(
-  studies: readonly [ModelledSpace, ModelledSpace],
-  metric: string,
-): { scale: Scale; pairs: Pair[] } {
+export function pairUp(studies: Studies, metric: string): { scale: Scale; pairs: Pair[] } {
   const scale = studies.every(({ model }) => model.fits[metric].target.scale === 'log') ? 'log' : 'linear';
   const measured = studies.flatMap(({ sampleGroups }) => [...sampleGroups].filter(([, { ok }]) => ok.length > 0));
   const known = [...new Map(measured).values()]

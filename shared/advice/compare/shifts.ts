@@ -34,12 +34,8 @@ export function findShifts(pairs: readonly Pair[], dimensions: readonly Dimensio
   while (left.length > 0 && shifts.length < MOST_SHIFTS) {
     const group = clearestGroup(left, dimensions, leastGap);
     if (!group) break;
-    const where = describeConditions(group.conditions).join(' and ');
-    shifts.push({
-      where: where || (shifts.length === 0 ? 'everywhere' : 'elsewhere'),
-      pairs: group.pairs,
-      gap: group.gap,
-    });
+    const where = describeConditions(group.conditions).join(' and ') || (left === pairs ? 'everywhere' : 'elsewhere');
+    shifts.push({ where, pairs: group.pairs, gap: group.gap });
     const explained = new Set(group.pairs);
     left = left.filter((pair) => !explained.has(pair));
   }

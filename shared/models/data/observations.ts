@@ -1,7 +1,8 @@
+import { fitLine } from '../../numerics/least-squares';
 import type { Random } from '../../numerics/random';
 import { median, unbiasedVariance } from '../../numerics/statistics';
 import { indexesBelow, itemsAt } from '../../numerics/vectors';
-import { type EncodedColumn, Encoding, type Row, type Scale } from '../../space/encoding';
+import { type EncodedColumn, Encoding, featuresOf, type Row, type Scale } from '../../space/encoding';
 import type { SpaceDefinition } from '../../space/space';
 import { repeatsOf, type Sample } from '../../study/sample';
 import { standardise, type Target, targetFor } from './target';
@@ -29,6 +30,11 @@ export function subsetOf(data: Dataset, members: readonly number[]): Dataset {
 /** All the data, or a random part when there are more than `count` rows. */
 export function atMost(count: number, data: Dataset, random: Random): Dataset {
   return data.rows.length <= count ? data : subsetOf(data, random.sample(indexesBelow(data.rows.length), count));
+}
+
+export function lineThrough({ columns, rows, targets }: Dataset): ReturnType<typeof fitLine> {
+  const features = rows.map((row) => featuresOf(columns, row));
+  return fitLine(features, targets);
 }
 
 /** What the samples say about one metric. */

@@ -1,7 +1,6 @@
 import type { Float64Workspace, Matrix } from '../../numerics/float64-workspace';
 import type { Row } from '../../space/encoding';
-import type { ColumnSlots, HyperparameterLayout } from './hyperparameters';
-import { Warp } from './warp';
+import { type ColumnSlots, type HyperparameterLayout, Warp } from './hyperparameters';
 
 /** The rows of a matrix of points, as shared/numerics/assembly/float64/covariance.ts reads them. */
 const AMPLITUDE_ROWS = 2;
@@ -41,7 +40,7 @@ export class Kernel {
   constructor(
     private readonly layout: HyperparameterLayout,
     private readonly values: ArrayLike<number>,
-    private readonly workspace: Float64Workspace,
+    readonly workspace: Float64Workspace,
   ) {
     this.smoothVariance = Math.exp(values[layout.smoothVariance]);
     this.roughVariance = Math.exp(values[layout.roughVariance]);

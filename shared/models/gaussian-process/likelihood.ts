@@ -1,14 +1,10 @@
-import type { Float64Workspace, Matrix } from '../../numerics/float64-workspace';
+import type { Matrix } from '../../numerics/float64-workspace';
 import type { Dataset } from '../data/observations';
 import type { Kernel } from './kernel';
 
 /** The Cholesky factor of the samples' covariance, noise included. */
-export function factorise(
-  workspace: Float64Workspace,
-  kernel: Kernel,
-  data: Omit<Dataset, 'columns' | 'targets'>,
-  points: Matrix,
-): Matrix {
+export function factorise(kernel: Kernel, data: Omit<Dataset, 'columns' | 'targets'>, points: Matrix): Matrix {
+  const { workspace } = kernel;
   const noises = kernel.noises(data.rows);
   // Rounding can make a matrix with huge amplitudes indefinite, and more noise always mends that.
   for (let jitter = 0; Number.isFinite(jitter); jitter = 100 * jitter + 1e-6) {
@@ -31,9 +27,10 @@ interface Solution {
   readonly weights: Float64Array;
 }
 
-function solve(workspace: Float64Workspace, kernel: Kernel, data: Dataset): Solution {
+function solve(kernel: Kernel, data: Dataset): Solution {
+  const { workspace } = kernel;
   const points = kernel.place(data.rows);
-  const factor = factorise(workspace, kernel, data, points);
+  const factor = factorise(kernel, data, points);
   const inverseFactor = workspace.invertFactor(factor);
   const whitened = workspace.vector(data.targets);
   workspace.solveRows(whitened, factor);
@@ -42,14 +39,10 @@ function solve(workspace: Float64Workspace, kernel: Kernel, data: Dataset): Solu
 }
 
 /** Minus the log marginal likelihood, less a constant. Adds its gradient (Rasmussen and Williams, 5.8 and 5.9). */
-export function negativeLogLikelihood(
-  workspace: Float64Workspace,
-  kernel: Kernel,
-  data: Dataset,
-  gradient: Float64Array,
-): number {
+export function negativeLogLikelihood(kernel: Kernel, data: Dataset, gradient: Float64Array): number {
+  const { workspace } = kernel;
   return workspace.scoped(() => {
-    const { points, factor, inverseFactor, weights } = solve(workspace, kernel, data);
+    const { points, factor, inverseFactor, weights } = solve(kernel, data);
     const { width } = factor;
     const cells = workspace.cells(factor);
     let total = 0;
@@ -73,10 +66,10 @@ export interface LeaveOneOut {
 }
 
 /** In closed form (Rasmussen and Williams, 5.12). */
-export function leaveOneOut(workspace: Float64Workspace, kernel: Kernel, data: Dataset): LeaveOneOut {
-  return workspace.scoped(() => {
-    const { inverseFactor, weights } = solve(workspace, kernel, data);
-    const precisions = workspace.squareRows(inverseFactor);
+export function leaveOneOut(kernel: Kernel, data: Dataset): LeaveOneOut {
+  return kernel.workspace.scoped(() => {
+    const { inverseFactor, weights } = solve(kernel, data);
+    const precisions = kernel.workspace.squareRows(inverseFactor);
     return {
       weights: Array.from(weights),
       residuals: Array.from(weights, (weight, row) => weight / precisions[row]),

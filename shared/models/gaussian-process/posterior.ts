@@ -90,7 +90,7 @@ export class Posterior {
   }
 
   private factorised(): Matrix {
-    this.factor ??= factorise(this.workspace, this.kernel, this.process, this.points);
+    this.factor ??= factorise(this.kernel, this.process, this.points);
     return this.factor;
   }
 

@@ -1,5 +1,5 @@
 import { Float64Workspace } from '../../numerics/float64-workspace';
-import { minimise } from '../../numerics/lbfgs';
+import { minimise, type Objective } from '../../numerics/lbfgs';
 import { extent, median } from '../../numerics/statistics';
 import { indexesBelow } from '../../numerics/vectors';
 import { type Dataset, subsetOf } from '../data/observations';
@@ -41,9 +41,19 @@ const WILD_MEDIANS = 5;
 export function train(data: Dataset, { maxSteps, trustsAll }: TrainingOptions): TrainedProcess {
   const workspace = new Float64Workspace();
   const layout = new HyperparameterLayout(data.columns);
-  let hyperparameters = optimise(workspace, layout, data, maxSteps);
+  const optimise = (noises: readonly number[]): number[] => {
+    const blocks = blocksOf({ ...data, noises });
+    const objective: Objective = (values, gradient) => {
+      const kernel = new Kernel(layout, values, workspace);
+      let total = layout.penalty(values, gradient);
+      for (const block of blocks) total += negativeLogLikelihood(kernel, block, gradient);
+      return total;
+    };
+    return Array.from(minimise(objective, layout.mostLikely(), { maxSteps, tolerance: TOLERANCE }));
+  };
+  let hyperparameters = optimise(data.noises);
   const checkWith = (noises: readonly number[]): LeaveOneOut =>
-    leaveOneOut(workspace, new Kernel(layout, hyperparameters, workspace), { ...data, noises });
+    leaveOneOut(new Kernel(layout, hyperparameters, workspace), { ...data, noises });
 
   let { noises } = data;
   let check = checkWith(noises);
@@ -54,7 +64,7 @@ export function train(data: Dataset, { maxSteps, trustsAll }: TrainingOptions): 
     check = checkWith(noises);
   }
   if (noises !== data.noises) {
-    hyperparameters = optimise(workspace, layout, { ...data, noises }, maxSteps);
+    hyperparameters = optimise(noises);
     check = checkWith(noises);
   }
   const variances = check.variances.map((variance, row) => variance - (noises[row] - data.noises[row]));
@@ -65,23 +75,11 @@ export function train(data: Dataset, { maxSteps, trustsAll }: TrainingOptions): 
   };
 }
 
-function optimise(
-  workspace: Float64Workspace,
-  layout: HyperparameterLayout,
-  data: Dataset,
-  maxSteps: number,
-): number[] {
+function blocksOf(data: Dataset): Dataset[] {
   const rows = indexesBelow(data.rows.length);
   const blockCount = Math.ceil(rows.length / MAX_BLOCK_ROWS);
   const membersOf = (block: number): number[] => rows.filter((row) => row % blockCount === block);
-  const blocks = indexesBelow(Math.min(blockCount, MAX_BLOCKS)).map((block) => subsetOf(data, membersOf(block)));
-  const objective = (values: Float64Array, gradient: Float64Array): number => {
-    const kernel = new Kernel(layout, values, workspace);
-    let total = layout.penalty(values, gradient);
-    for (const block of blocks) total += negativeLogLikelihood(workspace, kernel, block, gradient);
-    return total;
-  };
-  return Array.from(minimise(objective, layout.mostLikely(), { maxSteps, tolerance: TOLERANCE }));
+  return indexesBelow(Math.min(blockCount, MAX_BLOCKS)).map((block) => subsetOf(data, membersOf(block)));
 }
 
 /**

@@ -2,7 +2,7 @@ import { mean } from '../../numerics/statistics';
 import { itemsAt } from '../../numerics/vectors';
 import type { Dataset } from '../data/observations';
 import type { Regressor } from './regressor';
-import { divide, leafFor, type Split, type Tree } from './tree';
+import { divide, leafFor, type ScoredSplit, type Tree } from './tree';
 
 const TREES = 24;
 const MAX_BINS = 64;
@@ -38,19 +38,14 @@ class TreeGrower {
     private readonly data: Dataset,
     private readonly minSide: number,
   ) {
-    this.bins = data.columns.map(({ kind }, column) =>
-      binsOf(
-        data.rows.map((row) => row[column]),
-        kind === 'number' ? MAX_BINS : Number.POSITIVE_INFINITY,
-      ),
-    );
+    this.bins = data.columns.map((_, column) => binsOf(data, column));
   }
 
   grow(members: readonly number[], depthLeft: number): Tree<number> {
     const centre = mean(itemsAt(this.data.targets, members));
-    let best: { split: Split; gain: number } | undefined;
+    let best: ScoredSplit | undefined;
     for (let column = 0; depthLeft > 0 && members.length > 1 && column < this.bins.length; column++) {
-      best = this.betterSplit(column, members, centre, best?.gain ?? 1e-12) ?? best;
+      best = this.betterSplit(column, members, centre, best?.score ?? 1e-12) ?? best;
     }
     if (!best) return { leaf: centre };
     const [yes, no] = divide(best.split, this.data.rows, members);
@@ -61,11 +56,16 @@ class TreeGrower {
     column: number,
     members: readonly number[],
     centre: number,
-    gainToBeat: number,
-  ): { split: Split; gain: number } | undefined {
-    const { lows, highs, counts, sums } = this.fillBins(column, members, centre);
+    toBeat: number,
+  ): ScoredSplit | undefined {
+    const { ofRow, lows, highs, counts, sums } = this.bins[column];
+    for (let bin = 0; bin < counts.length; bin++) counts[bin] = sums[bin] = 0;
+    for (const member of members) {
+      counts[ofRow[member]]++;
+      sums[ofRow[member]] += this.data.targets[member] - centre;
+    }
     const isOrdered = this.data.columns[column].kind === 'number';
-    let [bestBin, bestGain, count, total] = [-1, gainToBeat, 0, 0];
+    let [bestBin, bestGain, count, total] = [-1, toBeat, 0, 0];
     for (let bin = 0; bin < counts.length; bin++) {
       if (counts[bin] === 0) continue;
       count = counts[bin] + (isOrdered ? count : 0);
@@ -75,26 +75,17 @@ class TreeGrower {
       if (gain > bestGain) [bestBin, bestGain] = [bin, gain];
     }
     if (bestBin < 0) return undefined;
-    if (!isOrdered) return { split: { column, equals: lows[bestBin] }, gain: bestGain };
+    if (!isOrdered) return { split: { column, equals: lows[bestBin] }, score: bestGain };
     let next = bestBin + 1;
     while (counts[next] === 0) next++;
-    return { split: { column, atMost: (highs[bestBin] + lows[next]) / 2 }, gain: bestGain };
-  }
-
-  private fillBins(column: number, members: readonly number[], centre: number): Bins {
-    const { ofRow, counts, sums } = this.bins[column];
-    for (let bin = 0; bin < counts.length; bin++) counts[bin] = sums[bin] = 0;
-    for (const member of members) {
-      counts[ofRow[member]]++;
-      sums[ofRow[member]] += this.data.targets[member] - centre;
-    }
-    return this.bins[column];
+    return { split: { column, atMost: (highs[bestBin] + lows[next]) / 2 }, score: bestGain };
   }
 }
 
-function binsOf(values: readonly number[], maxBins: number): Bins {
+function binsOf({ columns, rows }: Dataset, column: number): Bins {
+  const values = rows.map((row) => row[column]);
   const distinct = [...new Set(values)].sort((left, right) => left - right);
-  const width = Math.max(1, Math.ceil(distinct.length / maxBins));
+  const width = columns[column].kind === 'number' ? Math.max(1, Math.ceil(distinct.length / MAX_BINS)) : 1;
   const binOf = new Map(distinct.map((value, rank) => [value, Math.floor(rank / width)]));
   const lows = distinct.filter((_, rank) => rank % width === 0);
   return {

@@ -1,17 +1,13 @@
-import { fitLine, type Line, lineAt } from '../../numerics/least-squares';
+import { type Line, lineAt } from '../../numerics/least-squares';
 import { clamp, extent } from '../../numerics/statistics';
-import { dot, indexesBelow, itemsAt } from '../../numerics/vectors';
+import { dot, indexesBelow } from '../../numerics/vectors';
 import { featuresOf } from '../../space/encoding';
-import type { Dataset } from '../data/observations';
+import { type Dataset, lineThrough, subsetOf } from '../data/observations';
 import type { Regressor } from './regressor';
 import { divide, growPartition, leafFor, type Partition, type Tree } from './tree';
 
 export const linear: Regressor<Line> = {
-  fit: ({ columns, rows, targets }) =>
-    fitLine(
-      rows.map((row) => featuresOf(columns, row)),
-      targets,
-    ).line,
+  fit: (data) => lineThrough(data).line,
   load: (line, columns) => ({ means: (rows) => rows.map((row) => lineAt(line, featuresOf(columns, row))) }),
 };
 
@@ -42,10 +38,9 @@ export const modelTree: Regressor<Tree<BoundedLine>> = {
 
 /** Keeps a split only if it lowers the leave-one-out error. */
 function fitRegions(data: Dataset, node: Partition, members: number[]): { tree: Tree<BoundedLine>; error: number } {
-  const targets = itemsAt(data.targets, members);
-  const features = members.map((member) => featuresOf(data.columns, data.rows[member]));
-  const { line, heldOutResiduals } = fitLine(features, targets);
-  const [low, high] = extent(targets);
+  const region = subsetOf(data, members);
+  const { line, heldOutResiduals } = lineThrough(region);
+  const [low, high] = extent(region.targets);
   const reach = REACH * (high - low);
   const unsplit = {
     tree: { leaf: { line, low: low - reach, high: high + reach } },

@@ -11,7 +11,7 @@ export type Split =
 export type Tree<Leaf> =
   { readonly leaf: Leaf } | { readonly split: Split; readonly yes: Tree<Leaf>; readonly no: Tree<Leaf> };
 
-export function passes(split: Split, row: Row): boolean {
+function passes(split: Split, row: Row): boolean {
   return 'atMost' in split ? row[split.column] <= split.atMost : row[split.column] === split.equals;
 }
 
@@ -72,7 +72,7 @@ export function growPartition(data: PartitionData, limits: PartitionLimits = {},
   return grow(tree, indexesBelow(data.rows.length), limits.maxDepth ?? MAX_DEPTH);
 }
 
-interface ScoredSplit {
+export interface ScoredSplit {
   readonly split: Split;
   readonly score: number;
 }

@@ -1,7 +1,6 @@
 import type { Budget, Component, Goal, Metric, OutputReference, Readiness, Step, StepReference, Study } from '../study';
 import { DEFAULT_SAMPLER, DEFAULT_SEED, defaultDirection } from '../study';
-import type { StudyFile } from './schema';
-import type { WrittenComponent, WrittenStep } from './steps';
+import type { StudyFile, WrittenComponent, WrittenStep } from './schema';
 
 const MOST_VERIFIED_BY_DEFAULT = 6;
 /** One deployment in this many is kept to verify a goal that does not say. */
