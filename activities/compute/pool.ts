@@ -19,6 +19,16 @@ export interface ThreadFunction<Signature extends AnyFunction> {
   readonly signature?: Signature;
 }
 
+/** With `onMessage`, the function is given one more argument, which sends to it. */
+type Call<Signature extends AnyFunction> = [
+  target: ThreadFunction<Signature>,
+  values: Parameters<Signature>,
+  signal: AbortSignal,
+  onMessage?: (message: never) => void,
+];
+
+type ResultOf<Signature extends AnyFunction> = Promise<Awaited<ReturnType<Signature>>>;
+
 export function threadFunction<Signature extends AnyFunction>(file: string, name: string): ThreadFunction<Signature> {
   return { file, name };
 }
@@ -43,22 +53,20 @@ export class ComputePool {
   }
 
   /** For heavy work, which takes its turn and never runs beside a local measurement. */
-  readonly run: ComputePool['runNow'] = (target, values, signal, onMessage) => {
-    const inTurn = (): ReturnType<typeof this.runNow<NonNullable<typeof target.signature>>> =>
+  run<Signature extends AnyFunction>(...call: Call<Signature>): ResultOf<Signature> {
+    const [, , signal] = call;
+    // p-limit cannot take a call out of its queue, and a cancel must not wait for that call's turn.
+    const inTurn = (): ResultOf<Signature> =>
       new Promise((resolve, reject) => {
         signal.addEventListener('abort', () => reject(signal.reason));
-        this.heavy(() => this.runNow(target, values, signal, onMessage)).then(resolve, reject);
+        this.heavy(() => this.runNow(...call)).then(resolve, reject);
       });
     return this.lock.during('computing', inTurn, signal);
-  };
+  }
 
-  /** For work that is brief unless what a user wrote makes it long. With `onMessage`, the function's last argument sends to it. */
-  async runNow<Signature extends AnyFunction>(
-    { file, name }: ThreadFunction<Signature>,
-    values: Parameters<Signature>,
-    signal: AbortSignal,
-    onMessage?: (message: never) => void,
-  ): Promise<Awaited<ReturnType<Signature>>> {
+  /** For work that is brief unless what a user wrote makes it long. */
+  async runNow<Signature extends AnyFunction>(...call: Call<Signature>): ResultOf<Signature> {
+    const [{ file, name }, values, signal, onMessage] = call;
     const { port1: inbox, port2: port } = new MessageChannel();
     if (onMessage) inbox.on('message', onMessage as (message: unknown) => void);
     const request = { file, name, values, port, sendsMessages: onMessage !== undefined };
