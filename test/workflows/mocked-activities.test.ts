@@ -1,4 +1,4 @@
-// The workflows alone, on a real server. Their activities are mocks, so each case takes a fraction of a second.
+// The workflows alone, on a real server. Their activities are mocks, so that any order of faults can be played.
 import path from 'node:path';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { TestWorkflowEnvironment } from '@temporalio/testing';

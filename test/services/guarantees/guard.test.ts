@@ -3,10 +3,10 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { isListening } from '../../activities/hosts/local/network';
-import { anyFreePort } from '../../workers/server/ports';
-import { eventually } from '../support/eventually';
-import { devProject, launch, project, temporalProgram } from '../support/sonde';
+import { isListening } from '../../../activities/hosts/local/network';
+import { anyFreePort } from '../../../workers/server/ports';
+import { eventually } from '../../support/eventually';
+import { devProject, launch, project, temporalProgram } from '../../support/sonde';
 
 const FOREIGN = { origin: 'http://foreign.test', 'content-type': 'text/plain' };
 

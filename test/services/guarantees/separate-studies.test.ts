@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { writeOutFolder } from '../../cli/files/out-folder';
-import { Sonde } from '../../client';
-import { failureOf } from '../support/deployments';
-import { eventually } from '../support/eventually';
-import { temporaryFolder } from '../support/folders';
-import { gatedStudy } from '../support/gate';
-import { devProject, project } from '../support/sonde';
-import { quickStudy, REPORT_SCORE } from '../support/studies';
+import { writeOutFolder } from '../../../cli/files/out-folder';
+import { Sonde } from '../../../client';
+import { failureOf } from '../../support/deployments';
+import { eventually } from '../../support/eventually';
+import { temporaryFolder } from '../../support/folders';
+import { gatedStudy } from '../../support/gate';
+import { devProject, project } from '../../support/sonde';
+import { quickStudy, REPORT_SCORE } from '../../support/studies';
 
 test.concurrent('studies whose ids look like those of children run side by side, whichever starts first', async () => {
   const place = await devProject();

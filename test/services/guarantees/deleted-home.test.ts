@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { Sonde } from '../../client';
-import { gatedStudy } from '../support/gate';
-import { isAlive } from '../support/processes';
-import { devProject, project } from '../support/sonde';
+import { Sonde } from '../../../client';
+import { gatedStudy } from '../../support/gate';
+import { isAlive } from '../../support/processes';
+import { devProject, project } from '../../support/sonde';
 
 /** A study with a service, whose measurement waits for ever. */
 function servedStudy() {

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { anyFreePort } from '../../workers/server/ports';
-import { eventually } from '../support/eventually';
-import { temporaryFolder } from '../support/folders';
-import { isAlive } from '../support/processes';
-import { project, temporalProgram } from '../support/sonde';
+import { anyFreePort } from '../../../workers/server/ports';
+import { eventually } from '../../support/eventually';
+import { temporaryFolder } from '../../support/folders';
+import { isAlive } from '../../support/processes';
+import { project, temporalProgram } from '../../support/sonde';
 
 async function startAndStop(place, env = {}) {
   const dev = place.start(['dev', '--port', String(await anyFreePort())], env);

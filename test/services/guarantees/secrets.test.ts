@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { project } from '../support/sonde';
+import { project } from '../../support/sonde';
 
 const SECRETS = {
   TOKEN: 'tkQz81Lm0pXv55Rt9Wc2Yh',

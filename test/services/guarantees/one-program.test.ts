@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { Sonde } from '../../client';
-import { parseStudyText } from '../../shared/study/file/parse';
-import { gatedStudy } from '../support/gate';
-import { devProject, project } from '../support/sonde';
-import { quickStudy } from '../support/studies';
+import { Sonde } from '../../../client';
+import { parseStudyText } from '../../../shared/study/file/parse';
+import { gatedStudy } from '../../support/gate';
+import { devProject, project } from '../../support/sonde';
+import { quickStudy } from '../../support/studies';
 
 const script = (score) => `echo score=${score} >> "$SONDE_METRICS"`;
 const BENCH = '. "$SONDE_SOURCE/bench.sh"';

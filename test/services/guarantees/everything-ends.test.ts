@@ -1,13 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import Database from 'libsql';
-import { Sonde } from '../../client';
-import { parseStudy, parseStudyText } from '../../shared/study/file/parse';
-import { deployer, failureOf, measured, QUICK_RETRY, service } from '../support/deployments';
-import { eventually } from '../support/eventually';
-import { gatedStudy } from '../support/gate';
-import { devProject, project } from '../support/sonde';
-import { quickStudy } from '../support/studies';
+import { Sonde } from '../../../client';
+import { parseStudy, parseStudyText } from '../../../shared/study/file/parse';
+import { deployer, failureOf, measured, QUICK_RETRY, service } from '../../support/deployments';
+import { eventually } from '../../support/eventually';
+import { gatedStudy } from '../../support/gate';
+import { devProject, project } from '../../support/sonde';
+import { quickStudy } from '../../support/studies';
 
 let place;
 let sonde;
