@@ -28,7 +28,7 @@ export interface RunningWorker {
 const LAST_WAIT_MS = 3000;
 
 /** What a thread loads while the worker is still connecting, so that a study's first round need not wait for it. */
-const NEEDED_FIRST = ['../activities/study/read-study', '../shared/loop/plan-round'];
+const NEEDED_FIRST = ['../activities/study/read-study', 'jschardet', 'iconv-lite', '../shared/loop/plan-round'];
 
 const TUNING = {
   // Steps mostly wait for other processes, and a worker with no free slot would look like a lost host.

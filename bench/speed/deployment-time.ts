@@ -19,6 +19,8 @@ export function measureDeploymentTime(): Promise<{ deploymentMs: number; bareMs:
     Rig.use(path.join(folder, 'home'), async (rig, sonde) => {
       await (await sonde.start({ study: { space: { n: [1] }, budget: 1, steps } }, { id: 'five' })).result();
       const store = await openStore(rig);
+      // Only a running study takes samples, and only from its own children, so the timer takes this one's place.
+      await store.runs.setState('five', 'running');
       await store.close();
       const children = Array.from({ length: WARMUP_PAIRS + PAIRS }, (_, pair): Child[] => {
         const input: ChildDeploymentInput = {
@@ -36,7 +38,7 @@ export function measureDeploymentTime(): Promise<{ deploymentMs: number; bareMs:
       });
       const times = await withBareWorker(rig.address, () =>
         sonde.client.workflow.execute<typeof timeChildren>('timeChildren', {
-          workflowId: 'timer',
+          workflowId: 'five',
           taskQueue: BARE_QUEUE,
           args: [children.flat()],
         }),
