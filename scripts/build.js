@@ -89,8 +89,8 @@ function bundlePage(output) {
 
 /** Replaces the compiled schema by one that holds the parts of zod it uses. All of zod would slow `sonde predict` by 40%. */
 function bundleModelSchema() {
-  const options = { entryPoints: [`${MODEL_SCHEMA}.ts`], bundle: true, platform: 'node', write: false, metafile: true };
-  const { outputFiles, metafile } = require('esbuild').buildSync(options);
+  const options = { bundle: true, minify: true, platform: 'node', write: false, metafile: true };
+  const { outputFiles, metafile } = require('esbuild').buildSync({ ...options, entryPoints: [`${MODEL_SCHEMA}.ts`] });
   write(`dist/${MODEL_SCHEMA}.js`, outputFiles[0].text + licencesOf(Object.keys(metafile.inputs), 'file'));
 }
 
