@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { Sonde } from '../../client';
-import { readSettings } from '../../workers/home/settings';
-import { findTemporal } from '../../workers/server/binary';
-import { anyFreePort } from '../../workers/server/ports';
-import { eventually } from '../support/eventually';
-import { temporaryFolder } from '../support/folders';
-import { gatedStudy } from '../support/gate';
-import { devProject, launch, project, temporalProgram } from '../support/sonde';
-import { quickStudy } from '../support/studies';
+import { Sonde } from '../../../client';
+import { readSettings } from '../../../workers/home/settings';
+import { findTemporal } from '../../../workers/server/binary';
+import { anyFreePort } from '../../../workers/server/ports';
+import { eventually } from '../../support/eventually';
+import { temporaryFolder } from '../../support/folders';
+import { gatedStudy } from '../../support/gate';
+import { devProject, launch, project, temporalProgram } from '../../support/sonde';
+import { quickStudy } from '../../support/studies';
 
 const STUDY = JSON.stringify(quickStudy({ budget: 1 }));
 

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'libsql';
-import { deployer } from '../support/deployments';
-import { eventually } from '../support/eventually';
-import { isAlive } from '../support/processes';
-import { devProject, project } from '../support/sonde';
+import { deployer } from '../../support/deployments';
+import { eventually } from '../../support/eventually';
+import { isAlive } from '../../support/processes';
+import { devProject, project } from '../../support/sonde';
 
 /** The first attempt spoils a file and hangs. A later one reports that file, and whether the first still runs. */
 const MEASURED = `

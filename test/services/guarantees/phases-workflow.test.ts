@@ -1,6 +1,6 @@
-import { Random } from '../../shared/numerics/random';
-import { eventually } from '../support/eventually';
-import { devProject } from '../support/sonde';
+import { Random } from '../../../shared/numerics/random';
+import { eventually } from '../../support/eventually';
+import { devProject } from '../../support/sonde';
 
 /** Three regimes in turn, `visit` rows each. */
 function traceCsv(rows, visit) {
