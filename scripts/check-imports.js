@@ -16,7 +16,8 @@ const LAYERS = {
   shared: [
     ['report'],
     ['loop'],
-    ['findings', 'phases', 'aura'],
+    ['baseline'],
+    ['findings', 'verdicts', 'phases', 'aura'],
     ['advice', 'sampling', 'formats'],
     ['models', 'deployment'],
     ['contracts'],

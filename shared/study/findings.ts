@@ -1,14 +1,16 @@
 import type { Configuration } from '../space/dimension';
 import type { Size } from '../space/size';
+import type { BaselineFindings } from './baseline';
+import type { ComparisonFindings } from './comparison';
 import type { SampleStatus } from './sample';
 import type { Goal } from './study';
 import type { Warning } from './warnings';
 
 /**
  * The first three are the parts of the budget. `space`: every configuration was deployed. `search`: no other
- * configuration was found, though there may be some. `finished`: on request.
+ * configuration was found, though there may be some. `finished`: on request. `decided`: a comparison has its verdict.
  */
-export type StopReason = 'deployments' | 'cost' | 'time' | 'space' | 'search' | 'target-error' | 'finished';
+export type StopReason = 'deployments' | 'cost' | 'time' | 'space' | 'search' | 'target-error' | 'finished' | 'decided';
 
 /** A metric's predicted value. */
 export interface Estimate {
@@ -148,6 +150,10 @@ export interface Findings {
   readonly metrics: Readonly<Record<string, MetricFindings>>;
   /** Present when the study has a goal. */
   readonly recommendation?: Recommendation;
+  /** Present when the study has a `baseline`. */
+  readonly baseline?: BaselineFindings;
+  /** Present when the study has `compare`. */
+  readonly comparison?: ComparisonFindings;
   /** Present when the study has a cost. */
   readonly pareto?: ParetoFront;
   readonly warnings: readonly Warning[];

@@ -4,8 +4,11 @@ export const SAMPLE_STATUSES = ['ok', 'infeasible', 'timeout', 'failed'] as cons
 
 export type SampleStatus = (typeof SAMPLE_STATUSES)[number];
 
-/** Why a configuration was deployed. A `reuse` sample comes from an earlier study and costs no budget. */
-export type Purpose = 'include' | 'explore' | 'verify' | 'reuse';
+/**
+ * Why a configuration was deployed. A `control` measures the baseline, and a `pair` is one half of a comparison's pair.
+ * A `reuse` sample comes from an earlier study and costs no budget.
+ */
+export type Purpose = 'include' | 'explore' | 'verify' | 'control' | 'pair' | 'reuse';
 
 export interface Choice {
   readonly configuration: Configuration;

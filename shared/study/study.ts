@@ -19,6 +19,17 @@ export interface Problem {
   /** An expression over the dimensions: the cost of an hour. */
   readonly cost?: string;
   readonly goal?: Goal;
+  /** The configuration that runs today. It is measured again through the study, as a control. */
+  readonly baseline?: Configuration;
+  readonly compare?: CompareSettings;
+}
+
+/** Two variants, measured in interleaved pairs. */
+export interface CompareSettings {
+  /** It has exactly two values, and the first is "before". */
+  readonly dimension: string;
+  /** A change smaller than this fraction counts as none. */
+  readonly tolerance: number;
 }
 
 /** A study file after parsing: checked, with shorthands expanded and defaults filled in. Plain JSON. */
@@ -138,6 +149,10 @@ export interface Step {
   /** Variables that each get a free port, seen by this and the replica's later steps. */
   readonly ports: readonly string[];
   readonly env: Readonly<Record<string, string>>;
+  /** The only dimensions that it sees, so that kept hosts need not run it again. Absent: it sees all, and always runs. */
+  readonly uses?: readonly string[];
+  /** Patterns of the files to keep, inside the replica's folder. */
+  readonly artifacts?: readonly string[];
   readonly teardown?: Command;
   readonly retry: { readonly attempts: number; readonly transientAttempts: number; readonly backoffMs: number };
 }
