@@ -68,7 +68,7 @@ const STOPS: Record<StopReason, string> = {
   search: 'stopped when the search found no other configuration',
   'target-error': 'stopped at its target error',
   finished: 'finished on request',
-  decided: 'The comparison was decided.',
+  decided: 'stopped once the comparison was decided',
 };
 
 function header({ title, study, phases }: PageData): HTMLElement {
