@@ -27,7 +27,8 @@ const WAYS = {
   number: 'echo "y=$PIN" >> "$SONDE_METRICS"',
   regex: 'echo "z: $TOKEN"',
   output: 'printf "key=%s\\npart=%s\\n" "$PEM" "${TOKEN:2:15}" >> "$SONDE_OUTPUT"',
-  telemetry: 'until [ "$(cat readings | wc -l)" -gt 5 ]; do sleep 0.05; done',
+  // Phases need ten rows, and on a fast machine no other way lasts long enough to add any.
+  telemetry: 'until [ "$(cat readings | wc -l)" -gt 12 ]; do sleep 0.05; done',
 };
 
 const study = (notify) => ({
