@@ -3,11 +3,11 @@ import path from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
-import { type OuterCheck, parseStudy, parseStudyText } from '../../shared/study/file/parse';
+import { type OuterCheck, parseProblemText, parseStudy, parseStudyText } from '../../shared/study/file/parse';
 import { HOST_CAPABILITIES } from '../../shared/study/hosts/kinds';
 import { secretsNamedBy } from '../../shared/study/mentions';
 import type { Mistake } from '../../shared/study/mistake';
-import type { Study } from '../../shared/study/study';
+import type { Problem, Study } from '../../shared/study/study';
 import { withinTime } from '../compute/time-limit';
 import { allowedPath } from '../context/allowed-path';
 import { readText } from '../files/read-text';
@@ -67,8 +67,14 @@ export async function readStudyFile(file: string, surroundings?: Surroundings): 
   return { study, folder, ...(await collectFiles(study, folder)) };
 }
 
+/** A study file that Sonde will not deploy, and that therefore needs no steps. */
+export async function readProblemFile(file: string): Promise<Problem> {
+  const text = await readText(file, LIMITS.studyFileBytes);
+  return inTime(file, () => parseProblemText(text, file));
+}
+
 /** The limits on a study's size leave ways to make its checks take very long. */
-function inTime(name: string, parse: () => Study): Study {
+function inTime<Parsed>(name: string, parse: () => Parsed): Parsed {
   const parsed = withinTime(1000 * LIMITS.studyCheckSeconds, parse);
   if (parsed) return parsed.value;
   throw new InputError(`${name} takes over ${LIMITS.studyCheckSeconds} s to check. Shorten its longest lists.`);

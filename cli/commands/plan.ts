@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { readStudyFile } from '../../activities/study/read-study';
 import { describeSteps } from '../../shared/deployment/describe';
 import { describeValues } from '../../shared/space/check-configuration';
+import { describeConfiguration, valueAt } from '../../shared/space/dimension';
 import { describeSize, isAtMost, type Size } from '../../shared/space/size';
 import { Space } from '../../shared/space/space';
 import type { Study } from '../../shared/study/study';
@@ -50,6 +51,7 @@ async function plan(file: string, { json }: JsonOption): Promise<void> {
       `Study ${study.name}`,
       `Space: ${describeSize(size)}`,
       indented(table([...dimensions, ...study.space.constraints.map((constraint) => ['such that', constraint])])),
+      ...describeVerdicts(study),
       `Budget: ${describeBudget(study, size)}`,
       `Metrics: ${study.metrics.map(({ name, better }) => `${name} (${better} is better)`).join(', ')}`,
       ...(paths.length > 0 ? [`Files: ${paths.length > 8 ? counted(paths.length, 'file') : paths.join(', ')}`] : []),
@@ -59,9 +61,23 @@ async function plan(file: string, { json }: JsonOption): Promise<void> {
   );
 }
 
-function describeBudget({ budget, goal, repeats, warmup, parallel }: Study, size: Size): string {
+function describeVerdicts({ baseline, compare, space }: Study): string[] {
+  const compared = space.dimensions.find(({ name }) => name === compare?.dimension);
+  const variant = (level: number): string =>
+    compared ? describeConfiguration({ [compared.name]: valueAt(compared, level) }) : '';
   return [
-    `${counted(budget.deployments, 'deployment')}${describeShare(budget.deployments, size)}`,
+    ...(baseline ? [`Baseline: ${describeConfiguration(baseline)}`] : []),
+    ...(compare
+      ? [
+          `Compare: ${variant(0)} (before) with ${variant(1)} (after); a change under ${formatPercent(compare.tolerance)} counts as none`,
+        ]
+      : []),
+  ];
+}
+
+function describeBudget({ budget, goal, compare, repeats, warmup, parallel }: Study, size: Size): string {
+  return [
+    `${counted(budget.deployments, 'deployment')}${compare ? ' at most' : describeShare(budget.deployments, size)}`,
     goal?.verify && `${goal.verify} of them kept to verify`,
     budget.timeMs && `at most ${formatSeconds(budget.timeMs / 1000)}`,
     budget.cost && `a cost of at most ${formatNumber(budget.cost)}`,

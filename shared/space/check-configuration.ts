@@ -1,4 +1,4 @@
-import { InputError } from '../errors';
+import { InputError, isInputError } from '../errors';
 import { suggest } from '../text/suggest';
 import { type Configuration, type Dimension, levelCount, levelOf, type Value, valueAt, valueIn } from './dimension';
 import { parseExpression, type Scope } from './expression';
@@ -42,6 +42,33 @@ export function checkConfiguration({ dimensions, constraints }: SpaceDefinition,
   if (problems.length > 0) throw new InputError(problems);
   const broken = constraints.filter((constraint) => parseExpression(constraint).evaluate(scope) === false);
   if (broken.length > 0) throw new InputError(broken.map((constraint) => `it breaks the constraint "${constraint}".`));
+}
+
+/** `partial`, with the values of `defaults` for the dimensions that it leaves out and that exist beside it. */
+export function completeFrom(
+  defaults: Configuration,
+  partial: Configuration,
+  dimensions: readonly Dimension[],
+): Configuration {
+  const values = new Map(Object.entries(partial));
+  const isWanted = ({ name, when }: Dimension): boolean =>
+    !values.has(name) && Object.hasOwn(defaults, name) && (when === undefined || holds(when, (key) => values.get(key)));
+  // Each value may bring another dimension into being.
+  for (let next = dimensions.find(isWanted); next; next = dimensions.find(isWanted)) {
+    values.set(next.name, defaults[next.name]);
+  }
+  const names = dimensions.map(({ name }) => name);
+  return Object.fromEntries([...values].sort(([left], [right]) => names.indexOf(left) - names.indexOf(right)));
+}
+
+/** A condition that cannot be read does not hold. The checks of the space report it. */
+function holds(condition: string, scope: Scope): boolean {
+  try {
+    return parseExpression(condition).evaluate(scope) === true;
+  } catch (error) {
+    if (isInputError(error)) return false;
+    throw error;
+  }
 }
 
 function problemWith(dimension: Dimension, scope: Scope): string | undefined {

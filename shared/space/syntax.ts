@@ -21,6 +21,11 @@ export type Syntax =
 
 const GRAMMAR = 'Use names, numbers, quoted text, + - * / % **, < <= > >= == !=, && || !, ?: and brackets.';
 
+/** The one name with a dot in it: how a goal refers to a metric of the baseline. */
+export function baselineName(metric: string): string {
+  return `baseline.${metric}`;
+}
+
 /** Throws an InputError that quotes the expression. */
 export function parseSyntax(source: string): Syntax {
   if (source.length > MAX_EXPRESSION_LENGTH) {
@@ -44,6 +49,9 @@ function translate(node: jsep.CoreExpression): Syntax {
       return { kind: 'literal', value: node.value };
     case 'Identifier':
       return { kind: 'name', name: node.name };
+    case 'MemberExpression':
+      if (node.computed || node.object.name !== 'baseline') break;
+      return { kind: 'name', name: baselineName(String(node.property.name)) };
     case 'UnaryExpression':
       if (node.operator !== '-' && node.operator !== '!') break;
       return { kind: node.operator === '-' ? 'negate' : 'not', operands: [child(node.argument)] };

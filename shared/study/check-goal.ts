@@ -1,5 +1,6 @@
 import { checkValue, describeUnknownDimension } from '../space/check-configuration';
 import { checkExpression, type ValueType, vocabularyOf } from '../space/check-expression';
+import { baselineName } from '../space/syntax';
 import { type Mistake, mistakesOf, type Path } from './mistake';
 import type { Goal, Problem } from './study';
 
@@ -7,13 +8,21 @@ import type { Goal, Problem } from './study';
  * Everything that is wrong with a goal: unknown names, types that do not fit, and `given` values outside the space.
  * Each path is `at`, then the place inside the goal as a study file writes it: `['require', 1]`.
  */
-export function checkGoal(goal: Goal, problem: Pick<Problem, 'space' | 'metrics' | 'cost'>, at: Path = []): Mistake[] {
+export function checkGoal(
+  goal: Goal,
+  problem: Pick<Problem, 'space' | 'metrics' | 'cost' | 'baseline'>,
+  at: Path = [],
+): Mistake[] {
   const { dimensions } = problem.space;
   const numbers = [...problem.metrics.map(({ name }) => name), ...(problem.cost === undefined ? [] : ['cost'])];
-  const vocabulary = vocabularyOf(dimensions, numbers);
+  const vocabulary = vocabularyOf(dimensions, problem.baseline ? [...numbers, ...numbers.map(baselineName)] : numbers);
   const check = (path: Path, source: string, type: ValueType): Mistake[] =>
     mistakesOf(path, () => checkExpression(source, vocabulary, type)).map(({ message }) => {
-      const lacksCost = message.includes('the name "cost" is unknown');
+      if (!problem.baseline && message.includes(`the name "${baselineName('')}`)) {
+        const fix = 'Add baseline: with the configuration that runs today';
+        return { path, message: `"${source}" uses the baseline, but the study has none. ${fix}.` };
+      }
+      const lacksCost = /the name "(baseline\.)?cost" is unknown/.test(message);
       return { path, message: lacksCost ? `"${source}" uses cost, but no hourly cost is defined.` : message };
     });
   return [

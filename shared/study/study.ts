@@ -32,6 +32,9 @@ export interface CompareSettings {
   readonly tolerance: number;
 }
 
+/** Of a study with `compare`, and of `sonde compare`. */
+export const DEFAULT_TOLERANCE = 0.03;
+
 /** A study file after parsing: checked, with shorthands expanded and defaults filled in. Plain JSON. */
 export interface Study extends Problem {
   readonly repeats: number;
@@ -56,6 +59,8 @@ export interface Metric {
   readonly max?: number;
   /** Its first group is the value, in the measured step's output. */
   readonly regex?: string;
+  /** What its values are in, such as `ms`. A value that is printed in another unit is converted. */
+  readonly unit?: string;
 }
 
 export interface Budget {
@@ -100,7 +105,7 @@ export interface SamplerSettings {
 export const DEFAULT_SEED = 1;
 export const DEFAULT_SAMPLER: SamplerSettings = { name: 'dta', weights: { error: 1, size: 0.5, cost: 0 } };
 
-/** Its expressions may name dimensions, metrics and `cost`. */
+/** Its expressions may name dimensions, metrics and `cost`, and with a baseline `baseline.METRIC` and `baseline.cost`. */
 export interface Goal {
   readonly direction: 'minimize' | 'maximize';
   readonly objective: string;

@@ -1,4 +1,5 @@
 import { LIMITS } from '../../limits';
+import { describeUnknownDimension } from '../../space/check-configuration';
 import { suggest } from '../../text/suggest';
 import { HOST_CAPABILITIES } from '../hosts/kinds';
 import { nodeName, parentsOf, type StepNode, stepGraphOf } from '../layout';
@@ -22,6 +23,7 @@ export function* checkComponents(study: Study): Iterable<Mistake> {
       yield { path: ['components', component.name, 'host'], message };
     }
     yield* checkVariables(component, study);
+    yield* checkUses(component, study);
   }
   const repeatedIds = components.flatMap(checkIds);
   yield* repeatedIds;
@@ -71,6 +73,19 @@ function* checkVariables({ name, steps }: Component, { space, secrets }: Study):
     if (typeof port !== 'string' || known.includes(port)) continue;
     const message = `"${port}" is not in the ports of this step or an earlier one. ${suggest(port, known)}`;
     yield { path: [...path, 'ready', 'port'], message };
+  }
+}
+
+function* checkUses({ name, steps, snapshot }: Component, { space: { dimensions } }: Study): Iterable<Mistake> {
+  for (const [index, { uses }] of steps.entries()) {
+    const path = ['components', name, 'steps', index, 'uses'];
+    if (uses && snapshot === false) {
+      yield { path, message: 'needs snapshots to roll a kept host back. Remove "snapshot: false", or remove uses' };
+    }
+    for (const used of uses ?? []) {
+      if (dimensions.every((each) => each.name !== used))
+        yield { path, message: describeUnknownDimension(used, dimensions) };
+    }
   }
 }
 

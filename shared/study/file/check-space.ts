@@ -13,6 +13,7 @@ import { fieldsOf } from '../hosts/fields';
 import { layOut } from '../layout';
 import { type Mistake, mistakesOf, type Path } from '../mistake';
 import type { Study } from '../study';
+import { checkBaseline } from './check-verdicts';
 
 /** Of a large space, how many configurations a cost, a replica count or a host's field is tried on. */
 const TRIAL_CONFIGURATIONS = 2000;
@@ -53,15 +54,18 @@ export function* checkSpace(study: Study): Iterable<Mistake> {
     if (!('from' in field) || vocabulary.has(field.from)) continue;
     yield { path, message: describeUnknownDimension(field.from, dimensions) };
   }
-  if (badExpressions.length === 0) yield* checkIncluded(study);
+  if (badExpressions.length > 0) return;
+  const badBaseline = [...checkBaseline(study)];
+  // Included configurations take values from the baseline, and would repeat its mistakes.
+  yield* badBaseline.length > 0 ? badBaseline : checkIncluded(study);
 }
 
 /** Some configurations of the space, or why there are none. */
-function trySpace({ space: definition, include }: Study): { mistakes: Mistake[]; trials: Configuration[] } {
+function trySpace({ space: definition, include, baseline }: Study): { mistakes: Mistake[]; trials: Configuration[] } {
   let trials: Configuration[] = [];
   let isEmpty = false;
   const cycle = mistakesOf(['space'], () => {
-    const space = new Space(definition, include);
+    const space = new Space(definition, baseline ? [...include, baseline] : include);
     trials = space.draw(new Random(0), TRIAL_CONFIGURATIONS).map((point) => space.configurationAt(point));
     isEmpty = trials.length === 0 && space.size().isExact;
   });

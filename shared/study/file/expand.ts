@@ -1,5 +1,18 @@
-import type { Budget, Component, Goal, Metric, OutputReference, Readiness, Step, StepReference, Study } from '../study';
-import { DEFAULT_SAMPLER, DEFAULT_SEED, defaultDirection } from '../study';
+import { completeFrom } from '../../space/check-configuration';
+import type { Dimension } from '../../space/dimension';
+import type {
+  Budget,
+  CompareSettings,
+  Component,
+  Goal,
+  Metric,
+  OutputReference,
+  Readiness,
+  Step,
+  StepReference,
+  Study,
+} from '../study';
+import { DEFAULT_SAMPLER, DEFAULT_SEED, DEFAULT_TOLERANCE, defaultDirection } from '../study';
 import type { StudyFile, WrittenComponent, WrittenStep } from './schema';
 
 const MOST_VERIFIED_BY_DEFAULT = 6;
@@ -16,20 +29,22 @@ export function expand(file: StudyFile, defaultName: string): Study {
   const budget = expandBudget(file.budget);
   const goal = file.goal && expandGoal(file.goal, budget);
   const sampler = typeof file.sampler === 'string' ? { name: file.sampler } : file.sampler;
+  const compare = file.compare === undefined ? undefined : expandCompare(file.compare);
+  const dimensions = Object.entries(file.space).map(([name, levels]) => inOrder({ name, ...levels }, compare));
+  const baseline = file.baseline && completeFrom(goal?.given ?? {}, file.baseline, dimensions);
   return {
     name: file.name ?? defaultName,
-    space: {
-      dimensions: Object.entries(file.space).map(([name, levels]) => ({ name, ...levels })),
-      constraints: file.constraints ?? [],
-    },
+    space: { dimensions, constraints: file.constraints ?? [] },
     metrics: expandMetrics(file.metrics, goal),
     budget,
     seed: file.seed ?? DEFAULT_SEED,
     sampler: { ...DEFAULT_SAMPLER, ...sampler, weights: { ...DEFAULT_SAMPLER.weights, ...sampler?.weights } },
-    include: file.include ?? [],
+    include: (file.include ?? []).map((each) => (baseline ? completeFrom(baseline, each, dimensions) : each)),
     parallel: file.parallel ?? 1,
     cost: file.cost,
     goal,
+    baseline,
+    compare,
     repeats: file.repeats ?? 1,
     warmup: file.warmup ?? 0,
     env: file.env ?? {},
@@ -42,6 +57,19 @@ export function expand(file: StudyFile, defaultName: string): Study {
     phases: file.phases === false ? false : typeof file.phases === 'object' ? file.phases : {},
     notify: typeof file.notify === 'string' ? { url: file.notify } : file.notify,
   };
+}
+
+function expandCompare(compare: NonNullable<StudyFile['compare']>): CompareSettings {
+  if (typeof compare === 'string') return { dimension: compare, tolerance: DEFAULT_TOLERANCE };
+  return { dimension: compare.dimension, tolerance: compare.tolerance ?? DEFAULT_TOLERANCE };
+}
+
+/** Numbers ascend. Compared numbers that descend become categories, since the one written first is "before". */
+function inOrder(dimension: Dimension, compare: CompareSettings | undefined): Dimension {
+  if (dimension.kind !== 'numbers') return dimension;
+  const { name, values } = dimension;
+  if (name === compare?.dimension && values[0] > values[1]) return { ...dimension, kind: 'categories' };
+  return { ...dimension, values: [...values].sort((left, right) => left - right) };
 }
 
 function expandBudget(budget: StudyFile['budget']): Budget {
@@ -137,6 +165,8 @@ function expandStep(step: WrittenStep & { measure: boolean }, component: string,
     ),
     ports: step.ports ?? [],
     env: step.env ?? {},
+    uses: step.uses && [...new Set(step.uses)],
+    artifacts: step.artifacts,
     teardown: step.teardown,
     retry: { attempts: retry.attempts, transientAttempts: retry.transient_attempts, backoffMs: retry.backoff },
   };

@@ -1,10 +1,11 @@
 import { InputError } from '../../errors';
 import { checkGoal } from '../check-goal';
 import { describeMistake, type Mistake, type Path } from '../mistake';
-import type { Study } from '../study';
+import type { Problem, Study } from '../study';
 import { checkComponents } from './check-components';
 import { checkBudget, checkConfigurationSize, checkFiles, checkMetrics, checkNames, checkSize } from './check-settings';
 import { checkSpace } from './check-space';
+import { checkCompare } from './check-verdicts';
 import { expand } from './expand';
 import { studyFileSchema } from './schema';
 import { type Checked, checkWith } from './schema-mistakes';
@@ -15,6 +16,11 @@ const APPLICATION_KEYS = ['run', 'steps', 'components'];
 /** Checks of the world outside the study, such as its secrets, whose mistakes are reported with the rest. */
 export type OuterCheck = (study: Study) => Mistake[];
 
+interface ParseOptions {
+  readonly outerCheck?: OuterCheck;
+  readonly mayLackSteps?: boolean;
+}
+
 /** The checks beyond the schema. Each is skipped when a key that it needs was refused, since it would only repeat that. */
 const CHECKS: readonly { readonly needs: readonly string[]; readonly check: (study: Study) => Iterable<Mistake> }[] = [
   { needs: ['space'], check: checkSpace },
@@ -22,20 +28,42 @@ const CHECKS: readonly { readonly needs: readonly string[]; readonly check: (stu
   { needs: ['budget', 'cost'], check: checkBudget },
   { needs: [], check: (study) => [...checkNames(study), ...checkMetrics(study), ...checkFiles(study)] },
   { needs: [...APPLICATION_KEYS, 'hosts'], check: checkComponents },
-  { needs: ['space', 'metrics', 'cost'], check: (study) => (study.goal ? checkGoal(study.goal, study, ['goal']) : []) },
+  { needs: ['space', 'budget'], check: checkCompare },
+  {
+    needs: ['space', 'metrics', 'cost', 'baseline'],
+    check: (study) => (study.goal ? checkGoal(study.goal, study, ['goal']) : []),
+  },
 ];
 
 /** Parses what a study file would hold. Throws an InputError with every mistake. */
 export function parseStudy(written: unknown, outerCheck?: OuterCheck): Study {
-  const { value: study, mistakes } = checkStudy(written, 'study', outerCheck);
-  if (study) return study;
-  throw new InputError(mistakes.map(describeMistake));
+  return parseValue(written, { outerCheck });
 }
 
 /** Parses YAML or JSON. Throws an InputError with every mistake, each with its line. */
 export function parseStudyText(text: string, fileName: string, outerCheck?: OuterCheck): Study {
+  return parseText(text, fileName, { outerCheck });
+}
+
+/** As `parseStudy`, for a study that Sonde does not deploy, and that therefore needs no steps. */
+export function parseProblem(written: unknown): Problem {
+  return parseValue(written, { mayLackSteps: true });
+}
+
+/** As `parseStudyText`, for a study that needs no steps. */
+export function parseProblemText(text: string, fileName: string): Problem {
+  return parseText(text, fileName, { mayLackSteps: true });
+}
+
+function parseValue(written: unknown, options: ParseOptions): Study {
+  const { value: study, mistakes } = checkStudy(written, 'study', options);
+  if (study) return study;
+  throw new InputError(mistakes.map(describeMistake));
+}
+
+function parseText(text: string, fileName: string, options: ParseOptions): Study {
   const { value, lineOf } = readYaml(text, fileName);
-  const { value: study, mistakes } = checkStudy(value, nameFromPath(fileName), outerCheck);
+  const { value: study, mistakes } = checkStudy(value, nameFromPath(fileName), options);
   if (study) return study;
   const located = mistakes
     .map((mistake) => ({ line: lineOf(mistake.path), mistake }))
@@ -50,7 +78,7 @@ function nameFromPath(fileName: string): string {
   return stem === 'study' && /\w/.test(folder ?? '') ? folder : stem;
 }
 
-function checkStudy(written: unknown, defaultName: string, outerCheck?: OuterCheck): Checked<Study> {
+function checkStudy(written: unknown, defaultName: string, { outerCheck, mayLackSteps }: ParseOptions): Checked<Study> {
   if (typeof written !== 'object' || written === null || Array.isArray(written)) {
     const message = 'A study is a mapping with space, budget and run. "sonde init" writes one';
     return { mistakes: [{ path: [], message }] };
@@ -59,7 +87,8 @@ function checkStudy(written: unknown, defaultName: string, outerCheck?: OuterChe
   if (excess) return { mistakes: [excess] };
   // A key with nothing after it, as when all of a list is commented out, is the same as no key.
   const keys = Object.fromEntries(Object.entries(written).filter(([, value]) => value !== null && value !== undefined));
-  const refused = [...checkWith(studyFileSchema, keys).mistakes, ...checkApplicationKeys(keys)];
+  const isStepless = mayLackSteps && !APPLICATION_KEYS.some((key) => key in keys);
+  const refused = [...checkWith(studyFileSchema, keys).mistakes, ...(isStepless ? [] : checkApplicationKeys(keys))];
 
   // The dimensions and top-level keys that were refused are left out, so that the rest can be checked in the same pass.
   const isOfDimension = ({ path }: Mistake): boolean => path[0] === 'space' && path.length > 1;
@@ -67,6 +96,7 @@ function checkStudy(written: unknown, defaultName: string, outerCheck?: OuterChe
   const lostKeys = new Set<unknown>(refused.filter((mistake) => !isOfDimension(mistake)).map(({ path }) => path[0]));
   const kept = without(keys, lostKeys);
   for (const required of ['space', 'budget']) if (kept[required] === undefined) lostKeys.add(required);
+  if (isStepless) lostKeys.add('run');
   const file = studyFileSchema.parse({ budget: 1, ...kept, space: without(kept.space, new Set(lostDimensions)) });
 
   const study = expand(file, defaultName);

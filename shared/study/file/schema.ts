@@ -16,7 +16,7 @@ const percentage = z
   .string()
   .regex(/^(?!0*\.?0*%)\d{1,2}(\.\d+)?%$/, FRACTION_RULE)
   .transform((percent) => Number.parseFloat(percent) / 100);
-const fraction = z.union([z.number().gt(0).lt(1), percentage], { error: FRACTION_RULE });
+const fraction = z.union([z.number().gt(0, FRACTION_RULE).lt(1, FRACTION_RULE), percentage], { error: FRACTION_RULE });
 
 const budget = z.union(
   [
@@ -54,6 +54,17 @@ const goal = z
     ({ minimize, maximize }) => (minimize === undefined) !== (maximize === undefined),
     'needs either minimize or maximize',
   );
+
+const compare = z.union(
+  [
+    z.string().min(1),
+    z.strictObject({
+      dimension: z.string().min(1).describe('It has two values, and the first is "before"'),
+      tolerance: fraction.optional().describe('A smaller change counts as none; 3% by default'),
+    }),
+  ],
+  { error: 'must be the name of a dimension, or {dimension: NAME, tolerance: 3%}' },
+);
 
 const weight = z.number().min(0).optional();
 
@@ -122,6 +133,13 @@ const ready = z
     if (ways.length !== 1) context.addIssue('needs exactly one of port, http and run');
   });
 
+const artifactPattern = text
+  .min(1)
+  .refine(
+    (pattern) => !/(^|[{,])[/~]|(^|[/{,])\.\.($|[/},])/.test(pattern),
+    "must stay inside the replica's folder. Have the step copy the file there, and name the copy",
+  );
+
 const step = z
   .strictObject({
     id: z.union([partName, z.int().min(0).transform(String)], { error: 'must be a name' }),
@@ -137,6 +155,8 @@ const step = z
       .describe('Variables that take the outputs of other steps'),
     ports: listOf(ownVariable).optional().describe('Variables that each get a free port'),
     env: environment.optional(),
+    uses: listOf(z.string()).optional().describe('The only dimensions that it sees, so that it need not always run'),
+    artifacts: listOf(artifactPattern).optional().describe("Files to keep, as patterns inside the replica's folder"),
     teardown: command.optional().describe('Undoes what the step made outside its host'),
     retry: retry.optional(),
   })
@@ -167,6 +187,8 @@ export const studyFileSchema = z.strictObject({
   name: z.union([text.min(1).max(100), z.number().transform(String)], { error: 'must be text' }).optional(),
   space: z.record(dimensionName, dimension).describe('The settings that may vary. Scripts see each as a variable'),
   constraints: listOf(expression).optional().describe('Conditions that every configuration meets'),
+  baseline: configuration.optional().describe('The configuration that runs today, which the answer is compared with'),
+  compare: compare.optional().describe('The dimension whose two values are measured in pairs'),
   include: z.array(configuration).optional().describe('Configurations that are always measured'),
   budget: budget.describe('A hard cap, failed and verifying deployments included'),
   cost: expression.optional().describe('The cost of an hour, over the dimensions'),

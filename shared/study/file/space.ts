@@ -29,6 +29,7 @@ const longForm = z.strictObject({
   when: expression.optional().describe('The dimension exists only where this is true'),
 });
 
+/** Listed numbers are still in the order in which they were written. */
 export const dimension = z
   .union([values, longForm], {
     error: 'must be a list of values such as [1, 2, 4], or a range such as {min: 1, max: 9}',
@@ -66,7 +67,7 @@ function listed(values: readonly Value[]): Levels | string {
     seen.add(each);
   }
   const numbers = values.filter((each) => typeof each === 'number');
-  if (numbers.length === values.length) return { kind: 'numbers', values: numbers.sort((left, right) => left - right) };
+  if (numbers.length === values.length) return { kind: 'numbers', values: numbers };
   const looksNumeric = numbers.length > 0 ? /\d/ : values.length === 1 ? /^[\d.]+([\s;]+[\d.]+)+$/ : undefined;
   const mistyped = values.find((each) => typeof each === 'string' && looksNumeric?.test(each));
   if (mistyped === undefined) return { kind: 'categories', values };
