@@ -8,6 +8,8 @@ export interface Change {
   readonly change: number;
   readonly low: number;
   readonly high: number;
+  /** "Before" was always zero, so these are differences in the metric's own unit. */
+  readonly isAbsolute?: true;
 }
 
 /** What a study with `compare` found. */

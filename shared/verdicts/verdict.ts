@@ -1,0 +1,36 @@
+import type { Change, Verdict } from '../study/comparison';
+import type { Metric } from '../study/study';
+import { changeOf, type Gap } from './change';
+
+/** A 90% interval leaves out zero in one study of ten in which nothing changed, so a verdict rests on a wider one. */
+export const FALSE_ALARM_RATE = 0.025;
+/** Two pairs of a rounded metric too often agree by chance, which looks like no noise at all. */
+const LEAST_FREEDOM = 2;
+
+/**
+ * `same` when the whole interval is within the tolerance. `worse` or `better` when the interval leaves out zero and
+ * the change is beyond the tolerance.
+ */
+export function verdictOf(interval: Change, better: Metric['better'], tolerance: number): Verdict {
+  const { change, low, high, isAbsolute } = interval;
+  // No fraction of zero is more than zero.
+  const limit = isAbsolute ? 0 : tolerance;
+  if (low >= -limit && high <= limit) return 'same';
+  if (Math.abs(change) <= limit || (low <= 0 && high >= 0)) return 'inconclusive';
+  return change > 0 === (better === 'lower') ? 'worse' : 'better';
+}
+
+/**
+ * The verdict of one look at the pairs. If nothing changed, it is `worse` or `better` with at most the chance
+ * `falseAlarmRate`, which a caller that looks several times, or at several metrics, must share out among them.
+ */
+export function judge(
+  gap: Gap | undefined,
+  better: Metric['better'],
+  tolerance: number,
+  falseAlarmRate = FALSE_ALARM_RATE,
+): Verdict {
+  if (!gap || gap.freedom < LEAST_FREEDOM) return 'inconclusive';
+  if (verdictOf(changeOf(gap), better, tolerance) === 'same') return 'same';
+  return verdictOf(changeOf(gap, 1 - falseAlarmRate), better, tolerance);
+}
