@@ -10,6 +10,14 @@ export type SampleStatus = (typeof SAMPLE_STATUSES)[number];
  */
 export type Purpose = 'include' | 'explore' | 'verify' | 'control' | 'pair' | 'reuse';
 
+/**
+ * Whether a choice must be deployed at its place in its round, with no other moved across it. Pairs cancel drift only
+ * while their halves are neighbours, and a control stands for the deployments around it.
+ */
+export function keepsItsPlace({ purpose }: Choice): boolean {
+  return purpose === 'control' || purpose === 'verify' || purpose === 'pair';
+}
+
 export interface Choice {
   readonly configuration: Configuration;
   readonly purpose: Purpose;
@@ -53,6 +61,8 @@ export interface Measurement {
 export interface Sample extends Choice, Measurement {
   /** From 1, and 0 for what no round chose: reused samples and a table's rows. */
   readonly round: number;
+  /** Only in a model, once drift has been taken out of `metrics`: what they were before. */
+  readonly asMeasured?: Readonly<Record<string, number>>;
 }
 
 /** A sample as the store keeps it. */
@@ -67,6 +77,11 @@ export interface StoredSample extends Sample {
 /** Whether the sample says something about its configuration, which a transient failure does not. */
 export function isConclusive(sample: Sample): boolean {
   return sample.status === 'ok' || !sample.failure?.isTransient;
+}
+
+/** The metrics as the deployment gave them, whatever drift has been taken out since. */
+export function measuredMetrics({ asMeasured, metrics }: Sample): Readonly<Record<string, number>> {
+  return asMeasured ?? metrics;
 }
 
 /** Reads own keys only, so that a metric may be called `constructor`. */
