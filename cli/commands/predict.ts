@@ -43,7 +43,7 @@ async function predict(path: string, assignments: readonly string[], { csv, json
       ? [readConfiguration(dimensions, parseAssignments(assignments))]
       : await readRows(csv, dimensions);
   const predictions = predictAll(model, configurations);
-  printWarnings(feasibilityWarnings(predictions));
+  printWarnings([...constraintWarnings(predictions), ...feasibilityWarnings(predictions)]);
   if (json) printJson(predictions);
   else printData(predictionsCsv(model, predictions));
 }
@@ -77,14 +77,22 @@ function predictionsCsv({ space, metrics }: Model, predictions: readonly Predict
   );
 }
 
+function constraintWarnings(predictions: readonly Prediction[]): Warning[] {
+  const constraints = new Set(predictions.flatMap(({ brokenConstraints = [] }) => brokenConstraints));
+  return [...constraints].map((constraint) => {
+    const outside = predictions.filter(({ brokenConstraints }) => brokenConstraints?.includes(constraint));
+    const message = `The constraint "${constraint}" rules out ${describeSome(outside)}. The study never deploys there, so the prediction is a guess.`;
+    return { kind: 'broken-constraint', message };
+  });
+}
+
 function feasibilityWarnings(predictions: readonly Prediction[]): Warning[] {
-  const [first, ...others] = predictions.filter(({ feasibility }) => feasibility < EVEN_CHANCE);
-  if (!first) return [];
-  const subject = `${describeConfiguration(first.configuration)}${others.length > 0 ? ` and ${others.length} more` : ''}`;
-  return [
-    {
-      kind: 'infeasible',
-      message: `${subject} will probably not run, by the deployments that failed or were infeasible.`,
-    },
-  ];
+  const unlikely = predictions.filter(({ feasibility }) => feasibility < EVEN_CHANCE);
+  if (unlikely.length === 0) return [];
+  const message = `${describeSome(unlikely)} will probably not run, by the deployments that failed or were infeasible.`;
+  return [{ kind: 'infeasible', message }];
+}
+
+function describeSome([first, ...others]: readonly Prediction[]): string {
+  return `${describeConfiguration(first.configuration)}${others.length > 0 ? ` and ${others.length} more` : ''}`;
 }

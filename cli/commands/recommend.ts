@@ -6,19 +6,22 @@ import { InputError } from '../../shared/errors';
 import { goalWarnings } from '../../shared/findings/study-warnings';
 import type { Model } from '../../shared/models/model';
 import { predictorOf } from '../../shared/models/predictor';
+import { shellAssignments } from '../../shared/report/text/assignments';
 import { describeOption, recommendationLines } from '../../shared/report/text/recommendation';
 import { admitGiven } from '../../shared/space/space';
 import { checkGoal } from '../../shared/study/check-goal';
 import type { Goal } from '../../shared/study/study';
 import { readModel } from '../files/read-result';
+import { EXIT_STATUS } from '../terminal/exit';
 import { collect, examples, JSON_HELP, MODEL_HELP } from '../terminal/options';
-import { print, printJson, printWarnings } from '../terminal/print';
+import { print, printData, printJson, printWarnings } from '../terminal/print';
 
 interface Options {
   readonly minimize?: string;
   readonly maximize?: string;
   readonly require?: readonly string[];
   readonly given?: readonly string[];
+  readonly format: 'text' | 'json' | 'env';
   readonly json?: boolean;
 }
 
@@ -32,12 +35,19 @@ export function define(command: Command): void {
     .option('--maximize <expression>', 'what should be greatest')
     .option('--require <condition>', 'what must hold; may be repeated', collect)
     .option('--given <name=value>', 'a dimension that is a fact, not a choice; may be repeated', collect)
+    .addOption(
+      new Option('--format <format>', 'env prints the answer as assignments for a shell, and exits 1 if there is none')
+        .choices(['text', 'json', 'env'])
+        .default('text')
+        .conflicts('json'),
+    )
     .option('--json', JSON_HELP)
     .addHelpText(
       'after',
       examples(
         "sonde recommend results --minimize cost --require 'p99_ms <= 20' --given rate=2000",
         "sonde recommend results --maximize 'tps / cpus'",
+        'sonde recommend results --format env > best.env',
       ),
     )
     .action(recommend);
@@ -53,9 +63,14 @@ async function recommend(path: string, options: Options): Promise<void> {
     throw new InputError(mistakes.map(({ path: [option], message }) => `--${option}: ${message}`));
 
   const recommendation = recommendFor(model, predictorOf(fitted), goal);
-  const alternatives = recommendation.alternatives.map((option) => `  Next best: ${describeOption(option, goal)}`);
-  if (options.json) printJson(recommendation);
-  else print([...recommendationLines(recommendation), ...alternatives].join('\n'));
+  const { answer, alternatives } = recommendation;
+  if (options.json || options.format === 'json') printJson(recommendation);
+  else if (options.format === 'text') {
+    const others = alternatives.map((option) => `  Next best: ${describeOption(option, goal)}`);
+    print([...recommendationLines(recommendation), ...others].join('\n'));
+  } else if (answer) printData(shellAssignments(answer.configuration));
+  // A script that read no assignments would go on with whatever its variables held before.
+  else process.exitCode = EXIT_STATUS.failed;
   printWarnings(goalWarnings(recommendation));
 }
 

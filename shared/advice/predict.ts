@@ -1,8 +1,11 @@
 import { InputError } from '../errors';
 import type { Model } from '../models/model';
 import { predictorOf } from '../models/predictor';
-import type { Configuration } from '../space/dimension';
+import { type Configuration, configurationKey, valueIn } from '../space/dimension';
+import { parseExpression } from '../space/expression';
 import type { Estimate } from '../study/findings';
+import { type Knowledge, refinedBeliefs } from './refine';
+import { groupSamples } from './sample-groups';
 
 export interface Prediction {
   readonly configuration: Configuration;
@@ -10,18 +13,45 @@ export interface Prediction {
   readonly metrics: Readonly<Record<string, Estimate>>;
   /** The chance that a deployment ends `ok`. */
   readonly feasibility: number;
+  /** Present when the configuration is outside the space, where no sample can have checked the model. */
+  readonly brokenConstraints?: readonly string[];
 }
 
 /** In the order of the configurations, which come from `readConfiguration`. */
 export function predict(model: Model, configurations: readonly Configuration[]): Prediction[] {
   requireMeasurements(model);
   const predictor = predictorOf(model);
-  const columns = model.metrics.map(({ name }) => ({ name, estimates: predictor.predict(name, configurations) }));
-  return predictor.feasibility(configurations).map((feasibility, row) => ({
-    configuration: configurations[row],
-    metrics: Object.fromEntries(columns.map(({ name, estimates }) => [name, estimates[row]])),
-    feasibility,
+  const knowledge = { model, predictor, sampleGroups: groupSamples(model.samples) };
+  const columns = model.metrics.map(({ name }) => ({
+    name,
+    estimates: predictMetric(knowledge, name, configurations),
   }));
+  const constraints = model.space.constraints.map(parseExpression);
+  return predictor.feasibility(configurations).map((feasibility, row) => {
+    const configuration = configurations[row];
+    const broken = constraints.filter(({ evaluate }) => evaluate((name) => valueIn(configuration, name)) === false);
+    return {
+      configuration,
+      metrics: Object.fromEntries(columns.map(({ name, estimates }) => [name, estimates[row]])),
+      feasibility,
+      ...(broken.length > 0 && { brokenConstraints: broken.map(({ source }) => source) }),
+    };
+  });
+}
+
+/** A configuration that has run gets its measured value, and the interval that advice gives it. */
+export function predictMetric(
+  knowledge: Knowledge,
+  metric: string,
+  configurations: readonly Configuration[],
+): Estimate[] {
+  const { predictor, sampleGroups } = knowledge;
+  const ran = configurations.filter((each) => sampleGroups.get(configurationKey(each))?.ok.length);
+  const beliefs = new Map(refinedBeliefs(knowledge, metric, ran).map((belief, index) => [ran[index], belief]));
+  return predictor.predict(metric, configurations).map(({ value, ...interval }, row) => {
+    const { low, high } = beliefs.get(configurations[row]) ?? interval;
+    return { value, low: Math.min(low, value), high: Math.max(high, value) };
+  });
 }
 
 export function requireMeasurements(model: Model): void {

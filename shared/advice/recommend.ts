@@ -1,5 +1,5 @@
 import type { Model, Predictor } from '../models/model';
-import { extent } from '../numerics/statistics';
+import { deviation, extent } from '../numerics/statistics';
 import { type Configuration, isNumeric, valueIn } from '../space/dimension';
 import type { Recommendation } from '../study/findings';
 import type { Goal } from '../study/study';
@@ -73,15 +73,26 @@ function trustedAmong(assessments: readonly Assessment[], evaluator: GoalEvaluat
   );
 }
 
-/** A smooth model cannot tell exactly where a crash begins, so after any failure only what has run is the answer. */
+/**
+ * A smooth model cannot tell exactly where a crash begins, so after any failure only what has run is the answer.
+ * Otherwise a better estimate displaces what has been proved only if the gain is beyond doubt.
+ */
 function answerAmong(trusted: readonly Assessment[], evaluator: GoalEvaluator): Assessment | undefined {
   const wantsProof = evaluator.criteria.goal.verify > 0;
   const hasSeenFailures = [...evaluator.sampleGroups.values()].some(({ hasFailed }) => hasFailed);
-  return (
-    trusted.find(({ evidence }) => wantsProof && evidence === 'verified') ??
-    trusted.find(({ evidence }) => evidence !== 'predicted' && (wantsProof || hasSeenFailures)) ??
-    trusted[0]
-  );
+  const [verified, ran] = [
+    trusted.find(({ evidence }) => evidence === 'verified'),
+    trusted.find(({ evidence }) => evidence !== 'predicted'),
+  ];
+  const best = (wantsProof || hasSeenFailures ? ran : undefined) ?? trusted[0];
+  if (verified && (wantsProof || verified.loss - best.loss <= doubtOf(best, verified))) return verified;
+  return ran && ran.loss - best.loss <= LEAST_GAIN * Math.abs(best.loss) ? ran : best;
+}
+
+/** One standard deviation of the difference between two objectives, or the least gain that matters if that is more. */
+function doubtOf(best: Assessment, other: Assessment): number {
+  const deviations = [best, other].map(({ losses }) => deviation(losses.filter(Number.isFinite)));
+  return Math.max(Math.hypot(...deviations), LEAST_GAIN * Math.abs(best.loss));
 }
 
 /** Whether every chosen value has run, or lies between two that have. Beyond them may be a cliff that no sample shows. */

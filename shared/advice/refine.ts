@@ -1,6 +1,7 @@
 import { toScale } from '../models/data/target';
-import { type Belief, beliefOf, spreadOf } from '../models/model';
-import { extent, mean, median, sum, unbiasedVariance, variance } from '../numerics/statistics';
+import { type Belief, beliefOf, type Model, type Predictor, spreadOf } from '../models/model';
+import { clamp, extent, mean, median, sum, unbiasedVariance, variance } from '../numerics/statistics';
+import { type Configuration, configurationKey } from '../space/dimension';
 import type { Scale } from '../space/encoding';
 import { repeatsOf, type Sample } from '../study/sample';
 import { type SampleGroup, valuesOf } from './sample-groups';
@@ -52,4 +53,29 @@ export function refine(belief: Belief, measurements: readonly number[], knownNoi
   const trust = modelVariance / (modelVariance + noise ** 2 / scaled.length);
   const centre = belief.mean + trust * (mean(scaled) - belief.mean);
   return beliefOf(belief.scale, centre, Math.sqrt(modelVariance * (1 - trust)), noise);
+}
+
+/** A model with its samples by configuration. */
+export interface Knowledge {
+  readonly model: Model;
+  readonly predictor: Predictor;
+  readonly sampleGroups: ReadonlyMap<string, SampleGroup>;
+}
+
+/** Every interval that Sonde shows comes from here, so that a configuration has the same one wherever it appears. */
+export function refinedBeliefs(
+  { model, predictor, sampleGroups }: Knowledge,
+  metric: string,
+  configurations: readonly Configuration[],
+): Belief[] {
+  const beliefs = predictor.believe(metric, configurations);
+  const noise = repeatNoise(sampleGroups.values(), metric, beliefs[0]?.scale ?? 'linear');
+  const { min = -Infinity, max = Infinity } = model.metrics.find(({ name }) => name === metric) ?? {};
+  return beliefs.map((belief, index) => {
+    const ok = sampleGroups.get(configurationKey(configurations[index]))?.ok ?? [];
+    if (ok.length === 0) return belief;
+    const refined = refine(belief, valuesOf(ok, metric), noise);
+    const floor = Math.max(min, belief.low < 0 ? -Infinity : Math.min(0, refined.value));
+    return { ...refined, low: clamp(refined.low, floor, max), high: clamp(refined.high, floor, max) };
+  });
 }

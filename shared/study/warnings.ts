@@ -3,8 +3,10 @@ import type { Study } from './study';
 /** Warns of what a study is allowed to say, but more often says by mistake. */
 export function studyWarnings({ space }: Study): Warning[] {
   return space.dimensions.flatMap((dimension) => {
-    if (dimension.kind !== 'categories' || !dimension.values.some((value) => typeof value === 'number')) return [];
-    const word = JSON.stringify(dimension.values.find((value) => typeof value !== 'number'));
+    if (dimension.kind !== 'categories') return [];
+    const words = dimension.values.filter((value) => typeof value !== 'number');
+    if (words.length === 0 || words.length === dimension.values.length) return [];
+    const word = JSON.stringify(words[0]);
     const message = `"${dimension.name}" mixes numbers with ${word}, so all its values are unordered categories. If that is meant, put quotes around the numbers.`;
     return { kind: 'mixed-values', message };
   });

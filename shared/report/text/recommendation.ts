@@ -1,5 +1,6 @@
 import { describeConfiguration } from '../../space/dimension';
-import type { Estimate, Option, Recommendation } from '../../study/findings';
+import { parseExpression } from '../../space/expression';
+import type { Estimate, Evidence, Option, Recommendation } from '../../study/findings';
 import type { Goal } from '../../study/study';
 import { counted, formatNumber, formatPercent } from '../../text/quantities';
 
@@ -30,16 +31,30 @@ export function recommendationLines({ goal, answer, nearest, promising }: Recomm
   return lines;
 }
 
+/** "Measured" and "predicted" would be read as labels of the number beside them, and these are of a configuration. */
+export const EVIDENCE_WORDS: Readonly<Record<Evidence, string>> = {
+  predicted: 'never deployed',
+  measured: 'deployed',
+  verified: 'verified',
+};
+
+/** Whether the objective comes from the model. A cost or a dimension is exact. */
+export function isEstimated({ objective }: Goal, { metrics }: Option): boolean {
+  return parseExpression(objective).names.some((name) => Object.hasOwn(metrics, name));
+}
+
 /** On one line. */
-export function describeOption({ configuration, objective, evidence }: Option, goal: Goal): string {
-  return `${describeConfiguration(configuration)} (${goal.objective} ${formatNumber(objective)}, ${evidence})`;
+export function describeOption(option: Option, goal: Goal): string {
+  const { configuration, objective, evidence } = option;
+  const value = `${isEstimated(goal, option) ? 'estimated at ' : ''}${formatNumber(objective)}`;
+  return `${describeConfiguration(configuration)} (${goal.objective} ${value}, ${EVIDENCE_WORDS[evidence]})`;
 }
 
 function optionLines(title: string, option: Option, goal: Goal): string[] {
   const { metrics, measured, cost, chance, unmet } = option;
   const details = Object.entries(metrics).map(
     ([name, estimate]) =>
-      `${name} ${describeEstimate(estimate)}${measured ? `, measured ${formatNumber(measured.metrics[name])}` : ''}`,
+      `${name} estimated at ${describeEstimate(estimate)}${measured ? `, measured ${formatNumber(measured.metrics[name])}` : ''}`,
   );
   if (cost !== undefined && goal.objective !== 'cost') details.push(`cost ${formatNumber(cost)} an hour`);
   const basis = measured ? counted(measured.deployments, 'deployment') : 'never deployed';
