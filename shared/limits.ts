@@ -26,6 +26,8 @@ export const LIMITS = {
   budget: 100_000,
   repeats: 1000,
   parallel: 256,
+  /** A file that metrics are read from, and the end of stdout in which JSON is looked for. */
+  metricSourceBytes: 16 * MIB,
   /** All the `files` that travel with a study, together. */
   studyFilesBytes: 64 * MIB,
   /** One script of an imported application. It travels in a variable, which Linux holds to 128 KiB. */

@@ -1,5 +1,4 @@
-import { readMetrics, writtenMetrics } from '../../shared/deployment/metrics';
-import { threadFunction } from '../compute/pool';
+import { type Found, type Missing, readMetrics, writtenMetrics } from '../../shared/deployment/metrics';
 import type { Job, JobResult } from '../hosts/host';
 import type { StoredTrace } from '../store/store';
 import { startRecording } from '../telemetry/recorder';
@@ -7,18 +6,14 @@ import { replicaVariables } from './environment';
 import { despiteLocks, errorOfJob, ScriptError } from './faults';
 import type { StepRecords } from './journal';
 import type { Attempt } from './launch-context';
-import { OutputSearch } from './output-search';
+import { MetricFiles } from './metric-files';
+import { MetricSource } from './metric-source';
 import { checkServices, servicesBehind, servicesOfFinishedReplicas } from './services';
 
 /** What SONDE_REPEAT is in a run whose numbers are thrown away. */
 const WARM_UP = 0;
 
-const searchTexts = threadFunction<typeof import('./output-search').searchTexts>(
-  require.resolve('./output-search'),
-  'searchTexts',
-);
-
-type Searches = Readonly<Record<'stdout' | 'stderr', OutputSearch>>;
+type Searches = Readonly<Record<'stdout' | 'stderr', MetricSource>>;
 
 interface MeasuredAttempt extends Attempt {
   readonly job: Job;
@@ -49,16 +44,21 @@ async function runRepeats(attempt: MeasuredAttempt): Promise<Measured> {
   const { study, deps } = attempt.context;
   for (let run = 0; run < study.warmup; run++) await checkRun(attempt, await runOnce(attempt, WARM_UP));
 
+  const files = new MetricFiles(study.metrics, attempt.host, attempt.signal);
+  const printed = study.metrics.filter(({ file }) => file === undefined);
+  const matched = printed.filter(({ regex }) => regex);
   const repeats = new Map<string, number[]>();
   const traces: StoredTrace[] = [];
   let outputs = '';
   for (let repeat = 1; repeat <= study.repeats; repeat++) {
-    const search = (): OutputSearch =>
-      new OutputSearch(study.metrics, (request) => deps.pool.runNow(searchTexts, [request], attempt.signal));
-    const searches = { stdout: search(), stderr: search() };
+    const searches = {
+      stdout: new MetricSource('its stdout', printed, deps.pool, attempt.signal),
+      stderr: new MetricSource('its stderr', matched, deps.pool, attempt.signal),
+    };
+    await files.backdate();
     const result = await recorded(attempt, repeat, traces, () => runOnce(attempt, repeat, searches));
     await checkRun(attempt, result);
-    for (const [name, value] of Object.entries(await metricsOf(attempt, result, searches))) {
+    for (const [name, value] of Object.entries(await metricsOf(attempt, result, searches, files))) {
       repeats.set(name, [...(repeats.get(name) ?? []), value]);
     }
     outputs = result.outputs;
@@ -67,15 +67,25 @@ async function runRepeats(attempt: MeasuredAttempt): Promise<Measured> {
   return { outputs, repeats: Object.fromEntries(repeats) };
 }
 
-/** A line in the file wins over a match in stdout, and that over one in stderr. */
+/** A line in SONDE_METRICS wins over anything else, and a match in stdout over one in stderr. */
 async function metricsOf(
-  { context }: MeasuredAttempt,
+  { context, signal }: MeasuredAttempt,
   result: JobResult,
   searches: Searches,
+  files: MetricFiles,
 ): Promise<Record<string, number>> {
-  const found = writtenMetrics(result.metrics, result.wallSeconds);
-  for (const search of [searches.stdout, searches.stderr]) {
-    for (const [name, match] of await search.finish(found)) found.set(name, match);
+  const found = new Map<string, Found | Missing>(writtenMetrics(result.metrics, result.wallSeconds));
+  for (const search of [searches.stdout, searches.stderr]) await search.finish(found);
+  for (const file of files.names) {
+    const metrics = context.study.metrics.filter((metric) => metric.file === file && !found.has(metric.name));
+    const content = await files.read(file);
+    if ('reason' in content) {
+      for (const { name } of metrics) found.set(name, { reason: `${file} ${content.reason}` });
+      continue;
+    }
+    const source = new MetricSource(file, metrics, context.deps.pool, signal);
+    source.add(content.text);
+    await source.finish(found);
   }
   const reading = readMetrics(context.study.metrics, found, result.metrics, context.secrets);
   if ('problem' in reading) throw new ScriptError('unusable', reading.problem);

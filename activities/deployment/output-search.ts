@@ -1,3 +1,4 @@
+import { type JsonValue, jsonValuesIn } from '../../shared/deployment/json-values';
 import { type Found, lastMatch } from '../../shared/deployment/metrics';
 import type { Metric } from '../../shared/study/study';
 import { withinTime } from '../compute/time-limit';
@@ -28,6 +29,13 @@ export function searchTexts({ regexes, texts }: SearchRequest, timeLimitMs = TIM
     if (found.value) matches.set(regex, found.value);
   }
   return { matches };
+}
+
+/** The value at each path. It is called in a thread, since megabytes of JSON take a while. */
+export function searchJson(text: string, paths: readonly string[]): Map<string, JsonValue> {
+  const tooLong = { reason: 'takes too long to search for JSON. Have the step write only the JSON to a file' };
+  const found = withinTime(TIME_LIMIT_MS, () => jsonValuesIn(text, paths));
+  return found?.value ?? new Map(paths.map((path) => [path, tooLong]));
 }
 
 /** Finds the metrics' regexes in one stream of any length. */
@@ -61,7 +69,7 @@ export class OutputSearch {
   }
 
   /** The last match of each metric that is not `known` already, by its name. */
-  async finish(known: ReadonlyMap<string, Found>): Promise<[string, Found][]> {
+  async finish(known: ReadonlyMap<string, unknown>): Promise<[string, Found][]> {
     const wanted = this.metrics.filter(({ name, regex }) => regex && !known.has(name));
     if (wanted.length === 0) return [];
     await this.searching;

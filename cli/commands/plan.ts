@@ -53,7 +53,7 @@ async function plan(file: string, { json }: JsonOption): Promise<void> {
       indented(table([...dimensions, ...study.space.constraints.map((constraint) => ['such that', constraint])])),
       ...describeVerdicts(study),
       `Budget: ${describeBudget(study, size)}`,
-      `Metrics: ${study.metrics.map(({ name, better }) => `${name} (${better} is better)`).join(', ')}`,
+      `Metrics: ${study.metrics.map(({ name, unit, better }) => `${name} (${unit ? `in ${unit}, ` : ''}${better} is better)`).join(', ')}`,
       ...(paths.length > 0 ? [`Files: ${paths.length > 8 ? counted(paths.length, 'file') : paths.join(', ')}`] : []),
       'Steps:',
       indented(describeSteps(study)),

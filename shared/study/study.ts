@@ -59,6 +59,10 @@ export interface Metric {
   readonly max?: number;
   /** Its first group is the value, in the measured step's output. */
   readonly regex?: string;
+  /** The path to the value in the JSON that the measured step prints: `results[0].mean`. */
+  readonly json?: string;
+  /** Where `regex` or `json` looks instead of the output: a file inside the replica's folder. */
+  readonly file?: string;
   /** What its values are in, such as `ms`. A value that is printed in another unit is converted. */
   readonly unit?: string;
 }

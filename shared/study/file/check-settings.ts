@@ -1,4 +1,3 @@
-import { messageOf } from '../../errors';
 import { formatBytes, jsonBytes, LIMITS } from '../../limits';
 import type { Mistake, Path } from '../mistake';
 import type { Study } from '../study';
@@ -43,27 +42,15 @@ export function* checkNames({ space, metrics, cost, env, secrets }: Study): Iter
   }
 }
 
-export function* checkMetrics({ metrics }: Study): Iterable<Mistake> {
-  for (const { name, min = -Infinity, max = Infinity, regex } of metrics) {
-    if (min > max) yield { path: ['metrics', name], message: `has min ${min} above max ${max}. Swap them` };
-    if (regex === undefined) continue;
-    const path = ['metrics', name, 'regex'];
-    if (name === 'wall_s') yield { path, message: 'cannot apply to wall_s, which Sonde times. Use another name' };
-    try {
-      // The empty first choice always matches, which shows the number of groups without running the user's pattern.
-      const groups = (new RegExp(`|${new RegExp(regex).source}`).exec('') as RegExpExecArray).length - 1;
-      if (groups === 0) yield { path, message: 'needs brackets around the value, as in "tps = ([0-9.]+)"' };
-    } catch (error) {
-      yield { path, message: messageOf(error) };
-    }
+export function* checkFiles({ files = [] }: Study): Iterable<Mistake> {
+  for (const [index, file] of files.entries()) {
+    if (staysInside(file)) continue;
+    yield { path: ['files', index], message: `must be inside the study's folder, and "${file}" is not` };
   }
 }
 
-export function* checkFiles({ files = [] }: Study): Iterable<Mistake> {
-  for (const [index, file] of files.entries()) {
-    if (!file.startsWith('/') && !file.split('/').includes('..')) continue;
-    yield { path: ['files', index], message: `must be inside the study's folder, and "${file}" is not` };
-  }
+export function staysInside(path: string): boolean {
+  return !path.startsWith('/') && !path.split('/').includes('..');
 }
 
 /** What a number, or an item's place in its list, is taken to weigh. It bounds the count of values as well. */

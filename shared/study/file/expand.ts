@@ -1,5 +1,6 @@
 import { completeFrom } from '../../space/check-configuration';
 import type { Dimension } from '../../space/dimension';
+import { directionOfUnit } from '../../text/units';
 import type {
   Budget,
   CompareSettings,
@@ -88,25 +89,26 @@ function expandGoal(goal: NonNullable<StudyFile['goal']>, budget: Budget): Goal 
 }
 
 function expandMetrics(written: StudyFile['metrics'], goal: Goal | undefined): Metric[] {
-  const declared = Array.isArray(written)
+  const declared: Omit<Metric, 'better'>[] = Array.isArray(written)
     ? [...new Set(written)].map((name) => ({ name }))
     : Object.entries(written ?? {}).map(([name, settings]) => ({ name, ...settings }));
   const goalText = goal ? [goal.objective, ...goal.require].join(' ') : '';
   const needsWallTime =
     declared.length === 0 || (/\bwall_s\b/.test(goalText) && !declared.some(({ name }) => name === 'wall_s'));
-  return [...declared, ...(needsWallTime ? [{ name: 'wall_s' }] : [])].map((metric) => ({
-    better: impliedDirection(metric.name, goal),
+  if (needsWallTime) declared.push({ name: 'wall_s' });
+  return declared.map((metric) => ({
+    better: impliedDirection(metric, goal),
     ...metric,
   }));
 }
 
-function impliedDirection(name: string, goal: Goal | undefined): Metric['better'] {
+function impliedDirection({ name, unit }: Omit<Metric, 'better'>, goal: Goal | undefined): Metric['better'] {
   if (goal?.objective.trim() === name) return goal.direction === 'minimize' ? 'lower' : 'higher';
   const bound = goal?.require
     .map((condition) => condition.match(/^\s*(\w+)\s*([<>])/))
     .find((match) => match?.[1] === name);
   if (bound) return bound[2] === '<' ? 'lower' : 'higher';
-  return defaultDirection(name);
+  return directionOfUnit(unit ?? '') ?? defaultDirection(name);
 }
 
 function expandTelemetry(telemetry: StudyFile['telemetry']): Study['telemetry'] {

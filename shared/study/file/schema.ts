@@ -37,7 +37,13 @@ const metric = z.strictObject({
   min: z.number().optional().describe('A value below this fails the deployment'),
   max: z.number().optional().describe('A value above this fails the deployment'),
   regex: z.string().optional().describe("Its first group is the value, in the measured step's output"),
-  better: z.enum(['lower', 'higher']).optional().describe('By default, what the goal or the name implies'),
+  json: z.string().optional().describe('The path to the value in JSON output, such as results[0].mean'),
+  file: text
+    .min(1)
+    .optional()
+    .describe("A file in the replica's folder, which regex or json reads instead of the output"),
+  unit: z.string().min(1).max(40).optional().describe('Such as ms or MB/s. Values in other units are converted to it'),
+  better: z.enum(['lower', 'higher']).optional().describe('By default, what the goal, the unit or the name implies'),
 });
 
 const configuration = z.record(z.string(), value);
