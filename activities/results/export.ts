@@ -5,19 +5,42 @@ import type { Model } from '../../shared/models/model';
 import { labelsCsv } from '../../shared/phases/label';
 import { renderReport, resultFiles } from '../../shared/report/render';
 import type { RoundErrors } from '../../shared/study/findings';
-import type { Sample } from '../../shared/study/sample';
+import type { Sample, StoredSample } from '../../shared/study/sample';
+import { suggest } from '../../shared/text/suggest';
 import type { PhaseSource } from '../phases/stored';
 import { loadPhases, type StoredPhases } from '../phases/stored';
+import { listArtifacts, loadArtifactWarnings } from '../store/artifacts';
 import { KEYS } from '../store/keys';
 import type { Store } from '../store/store';
 import { findRun, loadJsonFile, loadSamples, loadStudy } from '../study/stored';
 
 type Files = Record<string, string>;
 
-/** The text of each file that a stored run gives, by name. */
-export async function exportedFiles(store: Store, id: string): Promise<Files> {
+/** Stands in for `conclude`, so that a worker can fit the model of an unfinished study in a thread. */
+type Concluding = (
+  ...values: Parameters<typeof conclude>
+) => ReturnType<typeof conclude> | Promise<ReturnType<typeof conclude>>;
+
+/** One file of a stored run, by its name in the exported folder: `model.json`, or `artifacts/3/flame.svg`. */
+export async function exportedFile(
+  store: Store,
+  id: string,
+  name: string,
+  concluding?: Concluding,
+): Promise<Uint8Array> {
+  const artifacts = await listArtifacts(store, id);
+  const artifact = artifacts.find((each) => each.name === name);
+  if (artifact) return artifact.read();
+  const files = await exportedFiles(store, id, concluding);
+  if (Object.hasOwn(files, name)) return Buffer.from(files[name]);
+  const names = [...Object.keys(files), ...artifacts.map((each) => each.name)];
+  throw new InputError(`"${id}" has no file "${name}". ${suggest(name, names)}`);
+}
+
+/** The text of each file that a stored run gives, by name. Its artifacts are apart, in `listArtifacts`. */
+export async function exportedFiles(store: Store, id: string, concluding: Concluding = conclude): Promise<Files> {
   const run = await findRun(store, id);
-  if (run.kind !== 'phases') return studyFiles(store, id);
+  if (run.kind !== 'phases') return studyFiles(store, id, concluding);
   const phases = await loadPhases(store, id);
   if (!phases) throw new InputError(`"${id}" did not finish its training, so it has nothing to export.`);
   return {
@@ -35,16 +58,17 @@ export async function modelBehindPhases(store: Store, id: string): Promise<strin
 }
 
 /** A study that did not complete gets a model of the samples that it has. */
-async function studyFiles(store: Store, studyId: string): Promise<Files> {
+async function studyFiles(store: Store, studyId: string, concluding: Concluding): Promise<Files> {
   const { study: problem } = await loadStudy(store, { studyId, storeId: store.id });
   const reused = (await store.documents.get<Sample[]>(studyId, KEYS.reused)) ?? [];
-  const samples = [...reused, ...(await store.samples.list(studyId))];
+  const samples = [...reused, ...(await withArtifacts(store, studyId))];
   const rounds = await store.documents.list<RoundErrors>(studyId, KEYS.roundErrors);
   const errorsByRound = [...rounds.values()].sort((left, right) => left.deployments - right.deployments);
   const result = await store.documents.get<StudyResult>(studyId, KEYS.result);
   if (!result) {
-    const { model, findings } = conclude(problem, await loadSamples(store, studyId));
-    return resultFiles({ problem, samples, errorsByRound, model, result: findings });
+    const { model, findings } = await concluding(problem, await loadSamples(store, studyId));
+    const warnings = [...findings.warnings, ...(await loadArtifactWarnings(store, studyId))];
+    return resultFiles({ problem, samples, errorsByRound, model, result: { ...findings, warnings } });
   }
   const model = (await loadJsonFile<Model>(store, studyId, KEYS.model)) as Model;
   const phases = result.phases && (await loadPhases(store, result.phases.id));
@@ -52,6 +76,15 @@ async function studyFiles(store: Store, studyId: string): Promise<Files> {
     ...resultFiles({ problem, samples, errorsByRound, model, result, phases }),
     ...(phases && phaseFiles(phases)),
   };
+}
+
+/** The study's own samples, each with the names of its artifacts, for the report to link to. */
+async function withArtifacts(store: Store, studyId: string): Promise<(StoredSample & { artifacts?: string[] })[]> {
+  const names = new Map<number, string[]>();
+  for (const { number, name } of await listArtifacts(store, studyId)) {
+    names.set(number, [...(names.get(number) ?? []), name]);
+  }
+  return (await store.samples.list(studyId)).map((sample) => ({ ...sample, artifacts: names.get(sample.number) }));
 }
 
 function phaseFiles({ model, traces, labels, times }: StoredPhases): Files {

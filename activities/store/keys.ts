@@ -14,6 +14,8 @@ export const KEYS = {
   executableSource: 'source/executable/',
   /** The travelling files that were found changed in the study's folder. */
   changedFiles: 'changed-files',
+  /** Followed by the deployment, the step and the attempt. */
+  artifacts: 'artifacts/',
   phaseSource: 'phase-source',
   phaseModel: 'phase-model.json',
   phaseTimes: 'phase-times.json',

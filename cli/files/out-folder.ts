@@ -1,7 +1,11 @@
-import { access, constants, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { access, constants, mkdir, mkdtemp, open, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import type { Artifact } from '../../activities/store/artifacts';
+import { ARTIFACTS_FOLDER } from '../../shared/deployment/artifacts';
 import { InputError, messageOf } from '../../shared/errors';
+import { counted } from '../../shared/text/quantities';
 import { tell } from '../terminal/print';
+import { draftArtifacts, replaceArtifacts } from './artifact-folder';
 
 const HEAD_BYTES = 64 * 1024;
 const MODEL = /^\{"format":"sonde-model",/;
@@ -20,7 +24,8 @@ const OWN_FILES: Readonly<Record<string, { readonly head: RegExp; readonly besid
 };
 
 export interface OutOptions {
-  /** Files of the same study, which stay although they are not written again. */
+  readonly artifacts?: readonly Artifact[];
+  /** Results of the same study, which stay although they are not written again. */
   readonly kept?: readonly string[];
   /** How to get the files once there is room for them. */
   readonly remedy?: string;
@@ -42,20 +47,29 @@ export async function prepareOutFolder(folder: string): Promise<void> {
 export async function writeOutFolder(
   folder: string,
   files: Readonly<Record<string, string>>,
-  { kept = [], remedy = 'Run the command again with room for them, or with another --out.' }: OutOptions = {},
+  {
+    artifacts = [],
+    kept = [],
+    remedy = 'Run the command again with room for them, or with another --out.',
+  }: OutOptions = {},
 ): Promise<void> {
   const names = Object.keys(files);
-  const draftOf = (name: string): string => path.join(folder, `.${name}.${process.pid}`);
+  let drafts: string | undefined;
   try {
     await mkdir(folder, { recursive: true });
-    for (const name of names) await writeFile(draftOf(name), files[name]);
+    drafts = await mkdtemp(path.join(folder, '.sonde-drafts-'));
+    for (const name of names) await writeFile(path.join(drafts, name), files[name]);
+    const drafted = await draftArtifacts(drafts, artifacts);
     const stale = (await ownFilesIn(folder)).filter((name) => !names.includes(name) && !kept.includes(name));
     for (const name of stale) await rm(path.join(folder, name));
+    const staleArtifacts = kept.includes(ARTIFACTS_FOLDER) ? 0 : await replaceArtifacts(folder, drafted);
+    if (staleArtifacts > 0) stale.push(counted(staleArtifacts, 'artifact'));
     if (stale.length > 0) tell(`Removed earlier results from ${folder}: ${stale.join(', ')}`);
-    for (const name of names) await rename(draftOf(name), path.join(folder, name));
+    for (const name of names) await rename(path.join(drafts, name), path.join(folder, name));
   } catch (error) {
-    await Promise.allSettled(names.map((name) => rm(draftOf(name))));
     throw new Error(`The results could not be written in ${folder} (${messageOf(error)}). ${remedy}`);
+  } finally {
+    if (drafts) await rm(drafts, { recursive: true, force: true });
   }
 }
 
