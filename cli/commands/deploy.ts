@@ -4,6 +4,7 @@ import type { WorkflowHandle } from '@temporalio/client';
 import type { Command } from 'commander';
 import { readServiceLogs } from '../../activities/deployment/teardown';
 import { createHostProviders } from '../../activities/hosts/providers';
+import { listArtifacts, loadArtifactWarnings } from '../../activities/store/artifacts';
 import { readStudyFile } from '../../activities/study/read-study';
 import { parseAssignments } from '../../shared/advice/configuration';
 import {
@@ -14,6 +15,7 @@ import {
 } from '../../shared/contracts/deployment';
 import { describeKept, describeOutcome } from '../../shared/deployment/describe';
 import { readChoice } from '../../shared/deployment/read-choice';
+import { counted } from '../../shared/text/quantities';
 import { slug } from '../../shared/text/wording';
 import { readSettings } from '../../workers/home/settings';
 import type { Session } from '../../workers/session';
@@ -50,7 +52,9 @@ async function deploy(file: string, assignments: string[], { keep, json }: Deplo
   const configuration = readChoice(study.space, parseAssignments(assignments));
   const workflowId = `${slug(study.name)}-deploy-${randomUUID().slice(0, 6)}`;
   const result = await withSession((session) =>
-    deployIn(session, workflowId, { file: path.resolve(file), configuration, keep }),
+    deployIn(session, workflowId, { file: path.resolve(file), configuration, keep }).finally(() =>
+      tellOfArtifacts(session, workflowId),
+    ),
   );
   if (json) printJson(result);
   else print(describeOutcome(result));
@@ -77,6 +81,12 @@ function deployIn(session: Session, workflowId: string, input: DeploymentInput):
       await following;
     }
   });
+}
+
+async function tellOfArtifacts({ store }: Session, id: string): Promise<void> {
+  const { length } = await listArtifacts(store, id);
+  if (length > 0) tell(`Kept ${counted(length, 'artifact')}, for "sonde export ${id} --out FOLDER".`);
+  printWarnings(await loadArtifactWarnings(store, id));
 }
 
 async function followLogs({ store, settings }: Session, deploymentId: string, ended: AbortSignal): Promise<void> {
