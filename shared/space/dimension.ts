@@ -15,6 +15,8 @@ export interface DimensionBase {
   readonly name: string;
   /** An expression over other dimensions. The dimension exists only where it is true. */
   readonly when?: string;
+  /** What its numbers are in, such as `Mi`, where the cells of a table said so. */
+  readonly unit?: string;
 }
 
 /** Numbers ascend; categories are unordered. A level is the index of a value. */

@@ -22,6 +22,8 @@ export interface PhaseSettings {
 export interface LearningSettings extends PhaseSettings {
   /** The traces are a study's: one workload in many configurations. A stage is then one phase at whatever level. */
   readonly isOneWorkload?: boolean;
+  /** The traces have no clock, so their `t` counts rows. */
+  readonly countsRows?: boolean;
 }
 
 export interface PhaseProgress {
@@ -82,6 +84,8 @@ export interface PhaseFindings {
   readonly method: PhaseMethod;
   readonly traceCount: number;
   readonly rowCount: number;
+  /** The traces have no clock, so every length of time is a number of rows. */
+  readonly countsRows?: boolean;
   /** Cells that were blank, or -1 for "not available". */
   readonly missingReadings: number;
   /** Pauses in a trace's clock. Their time counts toward no phase. */
