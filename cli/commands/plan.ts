@@ -5,6 +5,7 @@ import { describeValues } from '../../shared/space/check-configuration';
 import { describeConfiguration, valueAt } from '../../shared/space/dimension';
 import { describeSize, isAtMost, type Size } from '../../shared/space/size';
 import { Space } from '../../shared/space/space';
+import { withImpliedGoal } from '../../shared/study/baseline';
 import type { Study } from '../../shared/study/study';
 import { studyWarnings } from '../../shared/study/warnings';
 import { counted, formatNumber, formatPercent, formatSeconds } from '../../shared/text/quantities';
@@ -26,7 +27,7 @@ async function plan(file: string, { json }: JsonOption): Promise<void> {
   // With a service of its own, the study may run on other machines, which hold the secrets.
   const { study, files } = await readStudyFile(file, settings.hasOwnTemporal ? undefined : settings);
   printWarnings(studyWarnings(study));
-  const size = new Space(study.space, study.include).size();
+  const size = new Space(study.space, study.baseline ? [...study.include, study.baseline] : study.include).size();
   const paths = files.map(({ path }) => path);
   if (json) {
     const { name, budget, metrics } = study;
@@ -75,7 +76,9 @@ function describeVerdicts({ baseline, compare, space }: Study): string[] {
   ];
 }
 
-function describeBudget({ budget, goal, compare, repeats, warmup, parallel }: Study, size: Size): string {
+function describeBudget(study: Study, size: Size): string {
+  const { budget, compare, repeats, warmup, parallel } = study;
+  const { goal } = withImpliedGoal(study);
   return [
     `${counted(budget.deployments, 'deployment')}${compare ? ' at most' : describeShare(budget.deployments, size)}`,
     goal?.verify && `${goal.verify} of them kept to verify`,

@@ -18,6 +18,7 @@ import { prepareOutFolder, writeOutFolder } from '../files/out-folder';
 import { taskQueueFor, withSession, withWorker } from '../temporal/session';
 import { claimStudyId } from '../temporal/study-id';
 import { findWorkflow, printLeaks, resultOf } from '../temporal/workflows';
+import { EXIT_STATUS } from '../terminal/exit';
 import { examples, JSON_HELP } from '../terminal/options';
 import { print, printError, printJson, printWarnings, tell } from '../terminal/print';
 import { StudyDisplay } from '../terminal/study-display';
@@ -33,7 +34,7 @@ interface RunOptions {
 export function define(command: Command): void {
   command
     .description(
-      'Runs a study on Temporal. It picks up an unfinished study of the same path and content. Ctrl-C tears down and keeps the samples.',
+      'Runs a study on Temporal. It picks up an unfinished study of the same path and content. Ctrl-C tears down and keeps the samples. A study with "compare" exits 1 for worse, and 3 for inconclusive.',
     )
     .argument('<study>', 'the study file')
     .option('--out <dir>', 'where to write the results (default: sonde-results/ID)')
@@ -87,6 +88,8 @@ async function runIn(session: Session, file: string, read: ReadStudy, options: R
   }
   report(result, options);
   await save(session, id, out, result);
+  if (result.comparison?.verdict === 'worse') process.exitCode = EXIT_STATUS.failed;
+  if (result.comparison?.verdict === 'inconclusive') process.exitCode = EXIT_STATUS.inconclusive;
 }
 
 /** The children of a terminated study are only asked to cancel, and this command's worker may be their only one. */

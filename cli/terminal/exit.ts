@@ -1,4 +1,4 @@
-export const EXIT_STATUS = { done: 0, failed: 1, badInput: 2 } as const;
+export const EXIT_STATUS = { done: 0, failed: 1, badInput: 2, inconclusive: 3 } as const;
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** Under npm, one Ctrl-C arrives twice: from the terminal, and passed on by npm. */

@@ -40,9 +40,10 @@ test('the value written first is "before", even when it is the larger number', (
   const { compare, space } = parse('compare: pool');
   expect(compare).toEqual({ dimension: 'pool', tolerance: 0.03 });
   expect(space.dimensions[1]).toMatchObject({ values: [8, 2] });
-  expect(parse('compare: {dimension: engine, tolerance: 5%}')).toMatchObject({
+  expect(parse('').space.dimensions[1]).toMatchObject({ values: [2, 8] });
+  expect(parse('compare: {dimension: pool, tolerance: 5%}\ninclude: [{engine: memory}]')).toMatchObject({
     compare: { tolerance: 0.05 },
-    space: { dimensions: [{}, { values: [2, 8] }, {}] },
+    include: [{ engine: 'memory', pool: 8 }],
   });
 });
 
@@ -65,6 +66,9 @@ test.each([
   ['goal: {minimize: wall_s / baseline.wall_s}', /uses the baseline, but the study has none/],
   [`${BASELINE}constraints: [pool > baseline.pool]`, /constraints\[0\].*"baseline.pool" is unknown/],
   ['compare: sync', /compare: "sync" needs exactly two values, before and after, but has 1, 2, 3/],
+  ['compare: engine', /space.sync.when: must not name "engine"/],
+  ['compare: pool\ngoal: {minimize: wall_s}', /goal: cannot stand beside compare/],
+  [`${BASELINE}compare: pool`, /baseline: cannot stand beside compare/],
   ['compare: engin', /Did you mean "engine"/],
   ['compare: {dimension: pool, tolerance: 3}', /compare.tolerance: must be like 0.05 or 5%/],
   ['steps: [{id: a, run: x, uses: [pol]}]', /steps\[0\].uses: there is no dimension "pol". Did you mean "pool"/],

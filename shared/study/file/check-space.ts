@@ -13,7 +13,7 @@ import { fieldsOf } from '../hosts/fields';
 import { layOut } from '../layout';
 import { type Mistake, mistakesOf, type Path } from '../mistake';
 import type { Study } from '../study';
-import { checkBaseline } from './check-verdicts';
+import { checkBaseline, checkPairs } from './check-verdicts';
 
 /** Of a large space, how many configurations a cost, a replica count or a host's field is tried on. */
 const TRIAL_CONFIGURATIONS = 2000;
@@ -55,6 +55,7 @@ export function* checkSpace(study: Study): Iterable<Mistake> {
     yield { path, message: describeUnknownDimension(field.from, dimensions) };
   }
   if (badExpressions.length > 0) return;
+  yield* checkPairs(study);
   const badBaseline = [...checkBaseline(study)];
   // Included configurations take values from the baseline, and would repeat its mistakes.
   yield* badBaseline.length > 0 ? badBaseline : checkIncluded(study);

@@ -1,6 +1,7 @@
 import { completeFrom } from '../../space/check-configuration';
-import type { Dimension } from '../../space/dimension';
+import { type Dimension, valueAt } from '../../space/dimension';
 import { directionOfUnit } from '../../text/units';
+import { defaultPairedDeployments } from '../baseline';
 import type {
   Budget,
   CompareSettings,
@@ -28,11 +29,14 @@ const DEFAULT_READY_TIMEOUT_MS = 60_000;
 /** Shorthands written out and defaults filled in. */
 export function expand(file: StudyFile, defaultName: string): Study {
   const budget = expandBudget(file.budget);
-  const goal = file.goal && expandGoal(file.goal, budget);
+  const goal = file.goal && expandGoal(file.goal, budget, file.baseline !== undefined);
   const sampler = typeof file.sampler === 'string' ? { name: file.sampler } : file.sampler;
   const compare = file.compare === undefined ? undefined : expandCompare(file.compare);
   const dimensions = Object.entries(file.space).map(([name, levels]) => inOrder({ name, ...levels }, compare));
   const baseline = file.baseline && completeFrom(goal?.given ?? {}, file.baseline, dimensions);
+  // A comparison measures both of its values at each included place, so an entry need not name one.
+  const compared = dimensions.find(({ name }) => name === compare?.dimension);
+  const defaults = compared ? { [compared.name]: valueAt(compared, 0) } : baseline;
   return {
     name: file.name ?? defaultName,
     space: { dimensions, constraints: file.constraints ?? [] },
@@ -40,7 +44,7 @@ export function expand(file: StudyFile, defaultName: string): Study {
     budget,
     seed: file.seed ?? DEFAULT_SEED,
     sampler: { ...DEFAULT_SAMPLER, ...sampler, weights: { ...DEFAULT_SAMPLER.weights, ...sampler?.weights } },
-    include: (file.include ?? []).map((each) => (baseline ? completeFrom(baseline, each, dimensions) : each)),
+    include: (file.include ?? []).map((each) => (defaults ? completeFrom(defaults, each, dimensions) : each)),
     parallel: file.parallel ?? 1,
     cost: file.cost,
     goal,
@@ -78,13 +82,16 @@ function expandBudget(budget: StudyFile['budget']): Budget {
   return { deployments: budget.deployments, timeMs: budget.time, cost: budget.cost, targetError: budget.target_error };
 }
 
-function expandGoal(goal: NonNullable<StudyFile['goal']>, budget: Budget): Goal {
+function expandGoal(goal: NonNullable<StudyFile['goal']>, budget: Budget, hasBaseline: boolean): Goal {
+  const usualVerify = hasBaseline
+    ? defaultPairedDeployments(budget.deployments)
+    : Math.min(MOST_VERIFIED_BY_DEFAULT, Math.floor(budget.deployments / BUDGET_PER_VERIFICATION));
   return {
     direction: goal.minimize === undefined ? 'maximize' : 'minimize',
     objective: (goal.minimize ?? goal.maximize) as string,
     require: goal.require ?? [],
     given: goal.given ?? {},
-    verify: goal.verify ?? Math.min(MOST_VERIFIED_BY_DEFAULT, Math.floor(budget.deployments / BUDGET_PER_VERIFICATION)),
+    verify: goal.verify ?? usualVerify,
   };
 }
 
