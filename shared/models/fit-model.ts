@@ -48,7 +48,7 @@ export function selectionFor({ sampler }: Problem): ModelSelection {
 
 /** CREATEMODEL of Algorithm 1. */
 export function fitModel(problem: Problem, samples: readonly Sample[]): Model {
-  const { name, space, metrics, cost, goal, seed } = problem;
+  const { name, space, metrics, cost, goal, baseline, seed } = problem;
   const selection = selectionFor(problem);
   const encoding = encodingFor(space, samples, selection.scale);
   const fits = metrics.flatMap((metric): [string, MetricModel][] => {
@@ -63,6 +63,7 @@ export function fitModel(problem: Problem, samples: readonly Sample[]): Model {
     metrics,
     cost,
     goal,
+    baseline,
     inputScale: selection.scale,
     samples: samples.map(withoutDeploymentDetails),
     fits: Object.fromEntries(fits),
@@ -73,7 +74,8 @@ export function fitModel(problem: Problem, samples: readonly Sample[]): Model {
 /** The store's samples carry timelines and workflow ids, which a model has no use for. */
 function withoutDeploymentDetails(sample: Sample): Sample {
   const { configuration, purpose, round, status, metrics, repeats, timeoutSeconds, deployedSeconds, failure } = sample;
-  return { configuration, purpose, round, status, metrics, repeats, timeoutSeconds, deployedSeconds, failure };
+  const kept = { configuration, purpose, round, status, metrics, repeats, timeoutSeconds, deployedSeconds, failure };
+  return sample.asMeasured ? { ...kept, asMeasured: sample.asMeasured } : kept;
 }
 
 function fitMetric({ values, target, data }: Observations, selection: ModelSelection, random: Random): MetricModel {

@@ -88,12 +88,14 @@ const model = z.object({
       given: configuration,
     }),
   ),
+  baseline: z.optional(configuration),
   inputScale: scale,
   samples: z.array(
     z.object({
       configuration,
       status: z.enum(SAMPLE_STATUSES),
       metrics: z.record(text, number),
+      asMeasured: z.optional(z.record(text, number)),
       repeats: z.record(text, numbers),
     }),
   ),

@@ -32,7 +32,7 @@ export interface MetricModel {
 }
 
 /** What `model.json` holds. */
-export interface Model extends Pick<Problem, 'name' | 'space' | 'metrics' | 'cost' | 'goal'> {
+export interface Model extends Pick<Problem, 'name' | 'space' | 'metrics' | 'cost' | 'goal' | 'baseline'> {
   readonly format: 'sonde-model';
   readonly version: typeof MODEL_VERSION;
   /** How the dimensions are encoded. */

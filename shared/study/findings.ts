@@ -122,6 +122,7 @@ export interface FindingWarning extends Warning {
     | 'no-model'
     | 'failures'
     | 'timeouts'
+    | 'baseline-failed'
     | 'drift'
     | 'noise'
     | 'wild-samples'
