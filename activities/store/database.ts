@@ -1,4 +1,4 @@
-import type { Dialect, Generated, RawBuilder } from 'kysely';
+import type { Dialect, Generated, Kysely, RawBuilder } from 'kysely';
 
 /** What differs between the databases that can hold the store. */
 export interface Engine {
@@ -10,6 +10,12 @@ export interface Engine {
   readonly serialKeyType: RawBuilder<unknown>;
   /** Begins a transaction that only one process can be in. */
   readonly beginExclusive: readonly RawBuilder<unknown>[];
+  /** What `work` deletes is only marked as free, where the database would otherwise overwrite it. */
+  withoutOverwriting(connection: Kysely<Tables>, work: () => Promise<void>): Promise<void>;
+  /** Gives the space of what was deleted back to the file system. */
+  compact(database: Kysely<Tables>): Promise<void>;
+  /** On disk. */
+  bytes(database: Kysely<Tables>): Promise<number>;
 }
 
 /** libsql returns a blob as an ArrayBuffer, and pg as a Buffer. */

@@ -6,6 +6,7 @@ import { migrate } from './migrations';
 import { withOutageErrors } from './outages';
 import { documentsIn, filesIn } from './owned';
 import { logsIn, tracesIn } from './recordings';
+import { removalIn } from './removal';
 import { leasesIn, ledgerIn } from './resources';
 import { runsIn, samplesIn } from './results';
 import { sqliteEngine } from './sqlite';
@@ -31,6 +32,7 @@ export async function openStore(location: StoreLocation): Promise<Store> {
       traces: withOutageErrors(tracesIn(database), engine.place),
       ledger: withOutageErrors(ledgerIn(database), engine.place),
       leases: withOutageErrors(leasesIn(database), engine.place),
+      removal: withOutageErrors(removalIn(database, engine), engine.place),
       close: () => database.destroy(),
     };
   } catch (error) {

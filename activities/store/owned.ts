@@ -3,8 +3,12 @@ import { type Tables, toBuffer } from './database';
 import type { Store } from './store';
 
 /** This avoids LIKE, in which a user's `%` and `_` would be patterns. */
+function startsWith(column: 'owner' | 'key', prefix: string): RawBuilder<boolean> {
+  return sql<boolean>`substr(${sql.ref(column)}, 1, ${[...prefix].length}) = ${prefix}`;
+}
+
 function under(owner: string, prefix: string): RawBuilder<boolean> {
-  return sql<boolean>`owner = ${owner} and substr(key, 1, ${[...prefix].length}) = ${prefix}`;
+  return sql<boolean>`owner = ${owner} and ${startsWith('key', prefix)}`;
 }
 
 /** Rows are sorted here rather than in SQL, where the order depends on the database's locale. */
@@ -32,6 +36,10 @@ export function documentsIn(database: Kysely<Tables>): Store['documents'] {
     async list(owner, prefix = '') {
       const rows = await all.where(under(owner, prefix)).execute();
       return new Map(rows.sort(byKey).map(({ key, json }) => [key, JSON.parse(json)]));
+    },
+    async owners(prefix) {
+      const query = database.selectFrom('documents').select('owner').distinct().where(startsWith('owner', prefix));
+      return (await query.execute()).map(({ owner }) => owner);
     },
     async remove(owner, prefix = '') {
       await database.deleteFrom('documents').where(under(owner, prefix)).execute();

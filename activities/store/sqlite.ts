@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { type SqliteDatabase, SqliteDialect, sql } from 'kysely';
 import Database from 'libsql';
@@ -17,7 +17,21 @@ export function sqliteEngine(home: string): Engine {
     blobType: sql`blob`,
     serialKeyType: sql`integer primary key autoincrement`,
     beginExclusive: [sql`begin immediate`],
+    async withoutOverwriting(connection, work) {
+      await sql`pragma secure_delete = off`.execute(connection);
+      await work().finally(() => sql`pragma secure_delete = on`.execute(connection));
+    },
+    async compact(database) {
+      // A vacuum writes to the log, also when it fails, and only a checkpoint shortens the log and the file.
+      const checkpoint = sql`pragma wal_checkpoint(truncate)`;
+      await sql`vacuum`.execute(database).finally(() => checkpoint.execute(database));
+    },
+    bytes: async () => sizeOf(file) + sizeOf(`${file}-wal`),
   };
+}
+
+function sizeOf(file: string): number {
+  return statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 }
 
 export function isBusy(error: unknown): boolean {
@@ -45,7 +59,8 @@ function withStatementCache(database: Database.Database): SqliteDatabase {
     close: () => void database.close(),
     prepare(text) {
       const statement = statements.get(text) ?? adapt(database.prepare(text));
-      statements.set(text, statement);
+      // A pragma may take effect as it is prepared, and so would do nothing the second time.
+      if (!text.startsWith('pragma')) statements.set(text, statement);
       return statement;
     },
   };

@@ -85,6 +85,8 @@ export interface Store {
     get<Value>(owner: string, key: string): Promise<Value | undefined>;
     /** Those whose key starts with `prefix`, by key. */
     list<Value>(owner: string, prefix?: string): Promise<Map<string, Value>>;
+    /** Those that have a document, and whose id starts with `prefix`. */
+    owners(prefix: string): Promise<string[]>;
     remove(owner: string, prefix?: string): Promise<void>;
   };
 
@@ -123,6 +125,15 @@ export interface Store {
     acquire(resource: string, holder: string): Promise<boolean>;
     heldBy(holder: string): Promise<string[]>;
     release(holder: string): Promise<void>;
+  };
+
+  readonly removal: {
+    /** Removes the runs with all that is stored under their ids, and the documents of `owners`. It is all or nothing. */
+    remove(ids: readonly string[], owners: readonly string[]): Promise<void>;
+    /** Gives the space of what was removed back to the file system. Others' writes wait meanwhile. */
+    compact(): Promise<void>;
+    /** What the store takes on disk. */
+    bytes(): Promise<number>;
   };
 
   close(): Promise<void>;

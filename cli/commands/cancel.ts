@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { StoredRun } from '../../activities/store/store';
 import { findRun, fullId, leftovers } from '../../activities/study/stored';
 import { WorkflowEnded } from '../../client/outcome';
 import { TASK_QUEUE } from '../../shared/contracts/study';
@@ -6,8 +7,9 @@ import { describeLeak } from '../../shared/deployment/describe';
 import { counted } from '../../shared/text/quantities';
 import { hasLocalWorker } from '../../workers/home/identity';
 import type { Session } from '../../workers/session';
+import { settleState } from '../temporal/run-state';
 import { withSession, withWorker } from '../temporal/session';
-import { findWorkflow, resultOf } from '../temporal/workflows';
+import { findWorkflow, printLeaks, resultOf } from '../temporal/workflows';
 import { EXIT_STATUS } from '../terminal/exit';
 import { examples } from '../terminal/options';
 import { print, printError, tell } from '../terminal/print';
@@ -20,13 +22,10 @@ function cancel(givenId: string): Promise<void> {
   return withSession(async (session) => {
     const id = (await findWorkflow(session, givenId)) ? givenId : await fullId(session.store, givenId);
     const workflow = await findWorkflow(session, id);
-    if (!workflow && (await findRun(session.store, id)).state === 'running') {
-      await session.store.runs.setState(id, 'cancelled');
-      return print(
-        `This Temporal service does not know ${id}. It is now marked as cancelled, so "sonde cleanup" destroys what it left.`,
-      );
+    if (!workflow?.isRunning) {
+      const run = workflow ? await session.store.runs.get(id) : await findRun(session.store, id);
+      return run ? closeInStore(session, run) : print(`${id} has already ended.`);
     }
-    if (!workflow?.isRunning) return print(`${id} has already ended.`);
 
     const handle = session.client.workflow.getHandle(id);
     await handle.cancel();
@@ -42,6 +41,19 @@ function cancel(givenId: string): Promise<void> {
       process.exitCode = EXIT_STATUS.failed;
     }
   });
+}
+
+/** For a run that has no running workflow here. */
+async function closeInStore(session: Session, run: StoredRun): Promise<void> {
+  const state = await settleState(session, run);
+  if (state === 'running') {
+    await session.store.runs.setState(run.id, 'cancelled');
+    return print(
+      `This Temporal service does not know ${run.id}. It is now marked as cancelled, so "sonde cleanup" destroys what it left.`,
+    );
+  }
+  print(`${run.id} has already ended, as ${state}.`);
+  printLeaks(await leftovers(session.store, run.id));
 }
 
 /** Teardown takes a worker, and the command that brought the study's own may have been killed. */

@@ -8,6 +8,7 @@ import type { StudyStatus } from '../../shared/contracts/study';
 import { InputError } from '../../shared/errors';
 import { describeStatus } from '../../shared/report/text/status';
 import type { Session } from '../../workers/session';
+import { settleState } from '../temporal/run-state';
 import { withSession, withStore } from '../temporal/session';
 import { findWorkflow } from '../temporal/workflows';
 import { examples, JSON_HELP } from '../terminal/options';
@@ -48,18 +49,24 @@ async function liveStatus(session: Session, id: string, follow?: boolean): Promi
   const study = new StudyHandle(session.client, id);
   const fromStore = async (): Promise<StudyStatus> => storedStatus(session.store, await findRun(session.store, id));
   const workflow = await findWorkflow(session, id);
-  if (workflow?.type !== 'study' || (!workflow.isRunning && (await session.store.runs.get(id)))) {
+  // On a service that others use too, a study that this store does not hold may be in theirs. Otherwise it was deleted.
+  const mayAnswer = workflow?.type === 'study' && (workflow.isRunning || session.settings.hasOwnTemporal);
+  const last = follow && mayAnswer && workflow.isRunning ? await watch(study) : undefined;
+  const run = await session.store.runs.get(id);
+  if (run && (await settleState(session, run)) !== 'running') return fromStore();
+  if (!mayAnswer) {
     const stored = await fromStore();
-    // A terminated workflow has no chance to tell the store.
-    return stored.stage === 'sampling' ? { ...stored, stage: 'failed' } : stored;
+    tell(
+      `This Temporal service does not know "${id}", which is unfinished and may be running on another. If it is not, "sonde cancel ${id}" marks it as ended.`,
+    );
+    return stored;
   }
-  const last = follow ? await watch(study) : undefined;
   return (
-    (await statusIfEnded(session.store, id)) ??
     last ??
     study.status().catch((error: unknown) => {
       if (!isUnanswered(error)) throw error;
-      tell('No worker answers, so the study is standing still. Start its worker, or its "sonde run", again.');
+      if (workflow.isRunning)
+        tell('No worker answers, so the study is standing still. Start its worker, or its "sonde run", again.');
       return fromStore();
     })
   );

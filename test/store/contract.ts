@@ -1,3 +1,5 @@
+import { randomBytes } from 'node:crypto';
+
 const HOSTILE = `it's "100%_"; drop table runs; -- é😀`;
 
 const sample = (number, extra = {}) => ({
@@ -112,6 +114,38 @@ export function describeStore(name, freshLocation) {
       await store.ledger.remove('g-1', 'm');
       expect(await store.ledger.list({ studyId: 'g' })).toEqual([entry('z', { again: true }), entry('a', 2)]);
       expect(await store.ledger.list({ deploymentId: 'g-2' })).toEqual([]);
+    });
+
+    test('removes all of a run and nothing of its neighbour, and gives the space back', async () => {
+      const trace = { name: 'x', t: Float64Array.of(0), columns: [] };
+      const contentsOf = async (id) => [
+        await store.runs.get(id),
+        ...(await store.samples.list(id)),
+        await store.documents.get(id, 'study'),
+        ...(await store.documents.owners(`${id}-`)),
+        await store.files.get(id, 'small'),
+        ...(await store.logs.list(id)),
+        ...(await store.traces.list(id)),
+      ];
+      for (const id of ['gone_', 'gones']) {
+        const deploymentId = `${id}-1`;
+        await store.runs.add({ id, kind: 'study', name: id, executionId: 'a', startedAtMs: 1, state: 'completed' });
+        await store.samples.add(id, sample(1));
+        await store.documents.put(id, 'study', {});
+        await store.documents.put(deploymentId, 'journal', {});
+        await store.files.put(id, 'small', new Uint8Array([1]));
+        await store.logs.put({ studyId: id, deploymentId, step: 'run', attempt: 1, startedAtMs: 1, text: '' });
+        await store.traces.put(id, { deploymentId, replica: 'main', repeat: 1, trace });
+      }
+      await store.files.put('gone_', 'large', randomBytes(2e6));
+      const [neighbour, bytes] = [await contentsOf('gones'), await store.removal.bytes()];
+      expect(neighbour.filter(Boolean)).toHaveLength(7);
+
+      await store.removal.remove(['gone_'], ['gone_-1']);
+      await store.removal.compact();
+      expect((await contentsOf('gone_')).filter(Boolean)).toEqual([]);
+      expect(await contentsOf('gones')).toEqual(neighbour);
+      expect(bytes - (await stores[1].removal.bytes())).toBeGreaterThan(1.9e6);
     });
 
     test('leases a resource to one holder at a time', async () => {
