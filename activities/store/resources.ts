@@ -30,6 +30,13 @@ export function ledgerIn(database: Kysely<Tables>): Store['ledger'] {
         .where('resource', '=', resource)
         .execute();
     },
+    async transfer(fromDeploymentId, toDeploymentId) {
+      await database
+        .updateTable('ledger')
+        .set({ deployment_id: toDeploymentId })
+        .where('deployment_id', '=', fromDeploymentId)
+        .execute();
+    },
   };
 }
 

@@ -117,6 +117,8 @@ export interface Store {
     /** In the order written. */
     list<Undo>(filter?: { deploymentId?: string; studyId?: string }): Promise<LedgerEntry<Undo>[]>;
     remove(deploymentId: string, resource: string): Promise<void>;
+    /** Gives all the entries of one deployment to another at once. They keep their order. */
+    transfer(fromDeploymentId: string, toDeploymentId: string): Promise<void>;
   };
 
   /** Sole use of something that exists already, such as a machine of a pool, across workers and studies. */
