@@ -4,6 +4,7 @@ import { type Configuration, type Dimension, levelCount, type Value, valueAt, va
 import { parseExpression } from '../space/expression';
 import { isDecimal } from '../text/quantities';
 import { suggest } from '../text/suggest';
+import { convert, splitUnit } from '../text/units';
 
 /** `['nodes=4', 'sync=on']` as text by name. */
 export function parseAssignments(assignments: readonly string[]): Record<string, string> {
@@ -64,10 +65,11 @@ function readCategory({ name, values }: Dimension & { kind: 'categories' }, writ
 function readNumber(dimension: Dimension, written: Value): Reading {
   const [low, high] = [0, levelCount(dimension) - 1].map((level) => valueAt(dimension, level) as number);
   const range = low === high ? `only ${low}` : `${low} to ${high}`;
-  if (!isDecimal(String(written).trim())) {
+  const { digits, symbol } = splitUnit(String(written).trim());
+  const value = symbol ? convert(Number(digits), symbol, dimension.unit ?? '') : Number(digits);
+  if (!isDecimal(digits) || value === undefined) {
     return { problem: `"${dimension.name}" is a number (${range}), and ${JSON.stringify(String(written))} is not.` };
   }
-  const value = Number(written);
   if (value >= low && value <= high) return { value };
   return { problem: `${dimension.name}=${value} is outside what the model knows: ${range}.` };
 }

@@ -70,14 +70,20 @@ const levels = z.discriminatedUnion('kind', [
     range: z.object({ first: number, step: number, scale: number, count: number }),
   }),
 ]);
-const dimension = z.intersection(z.object({ name: text, when: z.optional(text) }), levels);
+const dimension = z.intersection(z.object({ name: text, when: z.optional(text), unit: z.optional(text) }), levels);
 
 const model = z.object({
   version: z.literal(MODEL_VERSION),
   name: text,
   space: z.object({ dimensions: z.array(dimension), constraints: z.array(text), points: z.optional(z.array(numbers)) }),
   metrics: nonEmpty(
-    z.object({ name: text, better: z.enum(['lower', 'higher']), min: z.optional(number), max: z.optional(number) }),
+    z.object({
+      name: text,
+      better: z.enum(['lower', 'higher']),
+      min: z.optional(number),
+      max: z.optional(number),
+      unit: z.optional(text),
+    }),
   ),
   cost: z.optional(text),
   goal: z.optional(

@@ -25,6 +25,8 @@ export interface SampleRow extends Omit<Sample, 'repeats'> {
   readonly deploymentId?: string;
   /** In the order in which they started. */
   readonly attempts: readonly AttemptRow[];
+  /** The paths of its kept files, beside the report. */
+  readonly artifacts?: readonly string[];
 }
 
 export interface StudyData {
@@ -102,7 +104,7 @@ function attemptsOf(timeline: readonly TimelineEntry[]): AttemptRow[] {
 
 export interface StudyPart {
   /** A study's stored samples have timelines; a table's rows have none. */
-  readonly samples: readonly (Sample | StoredSample)[];
+  readonly samples: readonly (Sample | (StoredSample & Pick<SampleRow, 'artifacts'>))[];
   readonly model: Model;
   readonly result: Findings | StudyResult;
   readonly errorsByRound?: readonly RoundErrors[];

@@ -23,6 +23,7 @@ h1 { font-size: 1.9rem; line-height: 1.2; letter-spacing: -0.02em; }
 h2 { font-size: 1.25rem; letter-spacing: -0.01em; }
 h3 { font-size: 0.95rem; }
 code, pre { font: 0.85rem/1.5 var(--mono); white-space: pre-wrap; }
+a { color: var(--accent); }
 .note { color: var(--muted); font-size: 0.85rem; font-weight: 400; }
 figure { display: flex; flex-direction: column; gap: 4px; min-width: 0; }
 .good { --tone: var(--good); }

@@ -1,7 +1,21 @@
+import { HOST_CAPABILITIES } from './hosts/kinds';
 import type { Study } from './study';
 
 /** Warns of what a study is allowed to say, but more often says by mistake. */
-export function studyWarnings({ space }: Study): Warning[] {
+export function studyWarnings(study: Study): Warning[] {
+  return [...mixedValues(study), ...crowdedPairs(study)];
+}
+
+function crowdedPairs({ compare, parallel, components, hosts }: Study): Warning[] {
+  const measured = components.find(({ steps }) => steps.some((step) => step.measure));
+  if (!compare || parallel <= 1 || !measured) return [];
+  if (!HOST_CAPABILITIES[hosts[measured.host].kind].sharesWorkerProcessors) return [];
+  const message =
+    'With "parallel" above 1, both halves of a pair run at once. On one machine they disturb each other, which can hide a change. Remove "parallel" unless each deployment has its own machine.';
+  return [{ kind: 'crowded-pairs', message }];
+}
+
+function mixedValues({ space }: Study): Warning[] {
   return space.dimensions.flatMap((dimension) => {
     if (dimension.kind !== 'categories') return [];
     const words = dimension.values.filter((value) => typeof value !== 'number');

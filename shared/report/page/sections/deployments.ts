@@ -6,6 +6,7 @@ import { counted, formatSeconds } from '../../../text/quantities';
 import type { AttemptRow, SampleRow } from '../../page-data';
 import { rowsAxis, timeAxis } from '../charts/axes';
 import { Chart, tooltip } from '../charts/chart';
+import { artifactLinks } from '../ui/artifact-links';
 import { ACCENT, BAD, CARD, INK, MUTED } from '../ui/colours';
 import { choice, live, Signal } from '../ui/controls';
 import { block, type Content, card, element, note, type Section } from '../ui/dom';
@@ -52,13 +53,14 @@ function describeRow(row: SampleRow): string {
   return `${row.number} (${row.status}${retries}): ${describeConfiguration(row.configuration)}`;
 }
 
-function timelineOf({ attempts, status, failure, deploymentId }: SampleRow): Content {
+function timelineOf({ attempts, status, failure, deploymentId, artifacts }: SampleRow): Content {
   const legend = LEGEND.map(([sign, colour, meaning]) =>
     note(element('b', { style: `color: ${colour}` }, sign), ` ${meaning}`),
   );
   return [
     timelineChart(attempts),
     block('row', badge(status), element('code', {}, deploymentId), legend),
+    artifacts && block('row', note('Artifacts'), artifactLinks(artifacts)),
     failure && notice('bad', failure.step ?? 'Failure', element('code', {}, failure.message)),
   ];
 }

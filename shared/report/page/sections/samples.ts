@@ -1,5 +1,6 @@
 import { isNumeric, valueIn } from '../../../space/dimension';
 import type { SampleRow, StudyData } from '../../page-data';
+import { artifactLinks } from '../ui/artifact-links';
 import { type Content, card, element, type Section } from '../ui/dom';
 import { badge } from '../ui/parts';
 import { type TableColumn, table } from '../ui/table';
@@ -29,6 +30,7 @@ export function samplesSection({ model, rows }: StudyData): Section | undefined 
       { title: 'purpose', key: ({ purpose }) => (wereChosen ? purpose : undefined) },
       { title: 'retries', isNumeric: true, key: (row) => retriesOf(row) || undefined },
       measurement('deployed_s', ({ deployedSeconds }) => deployedSeconds),
+      { title: 'artifacts', key: ({ artifacts }) => artifacts?.length, cell: (row) => artifactLinks(row.artifacts) },
       { title: 'failure', key: ({ failure }) => failure?.message, cell: failureOf },
     ]),
   ];
