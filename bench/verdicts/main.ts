@@ -2,10 +2,14 @@ import { parseArgs } from 'node:util';
 import { messageOf } from '../../shared/errors';
 import { intervals } from './intervals';
 import { readRecordings } from './noise';
+import { madeUp, paired, searched } from './paired';
 import type { Part } from './part';
 
 const PARTS: Readonly<Record<string, Part>> = {
   intervals,
+  paired,
+  searched,
+  'made-up': madeUp,
 };
 
 const USAGE = `Usage: npm run bench:verdicts -- DIR [--seeds N] [--only ${Object.keys(PARTS).join('|')}]`;

@@ -1,4 +1,4 @@
-import { clamp, mean, median, variance } from '../numerics/statistics';
+import { clamp, mean, median, unbiasedVariance, variance } from '../numerics/statistics';
 import { studentLimit } from '../numerics/student';
 import type { Change } from '../study/comparison';
 
@@ -54,6 +54,13 @@ export function typicalGap(gaps: readonly number[], scale: Gap['scale'] = 'log')
   const inside = Math.max(2, winsorised().filter((gap, index) => gap === gaps[index]).length);
   const error = Math.sqrt((variance(winsorised()) * gaps.length) / (inside * (inside - 1)));
   return { centre, error, freedom: inside - 1, scale };
+}
+
+/** The plain mean, for gaps of different configurations: among those, one that stands apart is a finding. */
+export function averageGap(gaps: readonly number[], scale: Gap['scale']): Gap | undefined {
+  if (gaps.length < 2) return undefined;
+  const error = Math.sqrt(unbiasedVariance(gaps) / gaps.length);
+  return { centre: mean(gaps), error, freedom: gaps.length - 1, scale };
 }
 
 /**

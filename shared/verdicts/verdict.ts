@@ -1,3 +1,4 @@
+import { studentLimit } from '../numerics/student';
 import type { Change, Verdict } from '../study/comparison';
 import type { Metric } from '../study/study';
 import { changeOf, type Gap } from './change';
@@ -6,6 +7,8 @@ import { changeOf, type Gap } from './change';
 export const FALSE_ALARM_RATE = 0.025;
 /** Two pairs of a rounded metric too often agree by chance, which looks like no noise at all. */
 const LEAST_FREEDOM = 2;
+/** Four fifths of a normal distribution lie below this many deviations. */
+const Z_80 = 0.8416;
 
 /**
  * `same` when the whole interval is within the tolerance. `worse` or `better` when the interval leaves out zero and
@@ -33,4 +36,18 @@ export function judge(
   if (!gap || gap.freedom < LEAST_FREEDOM) return 'inconclusive';
   if (verdictOf(changeOf(gap), better, tolerance) === 'same') return 'same';
   return verdictOf(changeOf(gap, 1 - falseAlarmRate), better, tolerance);
+}
+
+/** The size of the smallest change for the worse that `judge` would catch four times in five, at this noise. */
+export function detectableChange(
+  { error, freedom, scale }: Gap,
+  better: Metric['better'],
+  tolerance: number,
+  falseAlarmRate: number,
+): number {
+  const sign = better === 'lower' ? 1 : -1;
+  const sizeOf = (gap: number): number =>
+    scale === 'log' ? Math.min(Math.abs(Math.expm1(sign * gap)), Number.MAX_VALUE) : gap;
+  const beyondNoise = sizeOf((studentLimit(1 - falseAlarmRate, freedom) + Z_80) * error);
+  return Math.max(beyondNoise, (scale === 'absolute' ? 0 : tolerance) + sizeOf(Z_80 * error));
 }
