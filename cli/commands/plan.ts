@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { readStudyFile } from '../../activities/study/read-study';
 import { describeSteps } from '../../shared/deployment/describe';
 import { describeValues } from '../../shared/space/check-configuration';
-import { describeConfiguration, valueAt } from '../../shared/space/dimension';
+import { describeConfiguration, isLogScaled, valueAt } from '../../shared/space/dimension';
 import { describeSize, isAtMost, type Size } from '../../shared/space/size';
 import { Space } from '../../shared/space/space';
 import { withImpliedGoal } from '../../shared/study/baseline';
@@ -45,7 +45,7 @@ async function plan(file: string, { json }: JsonOption): Promise<void> {
   }
   const dimensions = study.space.dimensions.map((dimension) => [
     dimension.name,
-    `${describeValues(dimension)}${dimension.when ? ` (when ${dimension.when})` : ''}`,
+    `${describeValues(dimension)}${isLogScaled(dimension) ? ', spread by ratio' : ''}${dimension.when ? ` (when ${dimension.when})` : ''}`,
   ]);
   print(
     [

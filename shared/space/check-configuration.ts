@@ -1,6 +1,15 @@
 import { InputError, isInputError } from '../errors';
 import { suggest } from '../text/suggest';
-import { type Configuration, type Dimension, levelCount, levelOf, type Value, valueAt, valueIn } from './dimension';
+import {
+  type Configuration,
+  type Dimension,
+  isContinuous,
+  levelCount,
+  levelOf,
+  type Value,
+  valueAt,
+  valueIn,
+} from './dimension';
 import { parseExpression, type Scope } from './expression';
 import type { SpaceDefinition } from './space';
 
@@ -10,6 +19,7 @@ const MOST_LISTED_VALUES = 20;
 export function describeValues(dimension: Dimension): string {
   const count = levelCount(dimension);
   const shown = (level: number): string => JSON.stringify(valueAt(dimension, level));
+  if (isContinuous(dimension)) return `the numbers from ${shown(0)} to ${shown(count - 1)}`;
   if (count > MOST_LISTED_VALUES) return [shown(0), shown(1), '…', shown(count - 1)].join(', ');
   return Array.from({ length: count }, (_, level) => shown(level)).join(', ');
 }

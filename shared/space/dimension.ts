@@ -1,3 +1,5 @@
+import { type ContinuousRange, cellOfNumber, numberOfCell } from './continuous';
+
 export type Value = number | string | boolean;
 
 /** A value for each dimension. A conditional dimension is absent while it is inactive. */
@@ -9,6 +11,8 @@ export interface Range {
   readonly step: number;
   readonly scale: number;
   readonly count: number;
+  /** Every value is valid, but they are drawn by ratio: as often from 10 to 100 as from 100 to 1000. */
+  readonly isLog?: boolean;
 }
 
 export interface DimensionBase {
@@ -22,7 +26,7 @@ export interface DimensionBase {
 /** Numbers ascend; categories are unordered. A level is the index of a value. */
 export type Dimension =
   | (DimensionBase & { readonly kind: 'numbers'; readonly values: readonly number[] })
-  | (DimensionBase & { readonly kind: 'range'; readonly range: Range })
+  | (DimensionBase & { readonly kind: 'range'; readonly range: Range | ContinuousRange })
   | (DimensionBase & { readonly kind: 'categories'; readonly values: readonly Value[] });
 
 /** The level of a conditional dimension while it is inactive. */
@@ -32,25 +36,58 @@ export function isNumeric(dimension: Dimension): boolean {
   return dimension.kind !== 'categories';
 }
 
+export function isContinuous(dimension: Dimension): boolean {
+  return dimension.kind === 'range' && 'min' in dimension.range;
+}
+
+/** Whether the study asks for it to be spread by ratio. */
+export function isLogScaled(dimension: Dimension): boolean {
+  return dimension.kind === 'range' && dimension.range.isLog === true;
+}
+
+/** The level that lies this fraction of the way from the first to the last, on the dimension's own scale. */
+export function levelAtFraction(dimension: Dimension, fraction: number): number {
+  const last = levelCount(dimension) - 1;
+  const offset = ratioOffsetOf(dimension);
+  return Math.round(offset === undefined ? fraction * last : offset * ((1 + last / offset) ** fraction - 1));
+}
+
+/** Of an evenly spaced range that is drawn by ratio: each value is in proportion to its level plus this. */
+export function ratioOffsetOf(dimension: Dimension): number | undefined {
+  if (dimension.kind !== 'range' || 'min' in dimension.range || !dimension.range.isLog) return undefined;
+  return dimension.range.first / dimension.range.step;
+}
+
 export function levelCount(dimension: Dimension): number {
   return dimension.kind === 'range' ? dimension.range.count : dimension.values.length;
 }
 
 export function valueAt(dimension: Dimension, level: number): Value {
   if (dimension.kind !== 'range') return dimension.values[level];
+  if ('min' in dimension.range) return numberOfCell(dimension.range, level);
   const { first, step, scale } = dimension.range;
   return (first + level * step) / scale;
 }
 
-/** Undefined when the dimension has no such value. */
+/** Undefined when the dimension has no such value. In a continuous range, `valueAt` may give back a near neighbour. */
 export function levelOf(dimension: Dimension, value: Value): number | undefined {
   if (dimension.kind !== 'range') {
     const level = (dimension.values as readonly Value[]).indexOf(value);
     return level < 0 ? undefined : level;
   }
+  if ('min' in dimension.range) {
+    const isInside = typeof value === 'number' && value >= dimension.range.min && value <= dimension.range.max;
+    return isInside ? cellOfNumber(dimension.range, value) : undefined;
+  }
   const { first, step, scale, count } = dimension.range;
   const level = Math.round((Number(value) * scale - first) / step) + 0;
   return level >= 0 && level < count && valueAt(dimension, level) === value ? level : undefined;
+}
+
+/** Whether some level stands for exactly this value. */
+export function hasLevelFor(dimension: Dimension, value: Value): boolean {
+  const level = levelOf(dimension, value);
+  return level !== undefined && valueAt(dimension, level) === value;
 }
 
 /** Reads own keys only, so that a dimension may be called `constructor`. */

@@ -1,5 +1,14 @@
 import { extent } from '../numerics/statistics';
-import { type Configuration, type Dimension, levelCount, type Value, valueAt, valueIn } from './dimension';
+import {
+  type Configuration,
+  type Dimension,
+  isLogScaled,
+  levelAtFraction,
+  levelCount,
+  type Value,
+  valueAt,
+  valueIn,
+} from './dimension';
 
 export type Scale = 'linear' | 'log';
 
@@ -90,23 +99,24 @@ function categoryEncoders(axis: number, values: readonly (Value | undefined)[]):
 function numberEncoders(axis: number, dimension: Dimension, seen: (Value | undefined)[], scale: Scale): Encoder[] {
   const count = levelCount(dimension);
   const hasMany = count > MAX_KNOTS;
-  const levels = hasMany ? EVEN_FRACTIONS.map((fraction) => Math.round(fraction * (count - 1))) : Array(count).keys();
+  const levels = hasMany ? EVEN_FRACTIONS.map((fraction) => levelAtFraction(dimension, fraction)) : Array(count).keys();
   const listed = Array.from(levels, (level) => valueAt(dimension, level) as number);
   const [low, high] = extent([...listed, ...seen.filter((value) => typeof value === 'number')]);
   if (low === high) return [];
 
-  const transform = scale === 'log' ? logarithmFor(low, listed) : (value: number): number => value;
+  const isLog = isLogScaled(dimension);
+  const transform = scale === 'log' || isLog ? logarithmFor(low, listed) : (value: number): number => value;
   const origin = transform(low);
   const span = transform(high) - origin;
   const encode = (value: Value | undefined): number =>
     typeof value === 'number' ? (transform(Math.max(value, low)) - origin) / span : 0;
   const byRatios =
-    hasMany && low > 0 ? EVEN_FRACTIONS.slice(1, -1).map((fraction) => low * (high / low) ** fraction) : [];
+    hasMany && low > 0 && !isLog ? EVEN_FRACTIONS.slice(1, -1).map((fraction) => low * (high / low) ** fraction) : [];
   const byPlace = new Map(
     [low, high, ...listed, ...byRatios].toSorted((left, right) => left - right).map((value) => [encode(value), value]),
   );
   const linearKnots = [...byPlace.values()].map((value) => (value - low) / (high - low));
-  const isLongRange = hasMany && dimension.kind === 'range';
+  const isLongRange = hasMany && dimension.kind === 'range' && !isLog;
   return [{ column: { kind: 'number', axis, knots: [...byPlace.keys()], linearKnots, isLongRange }, encode }];
 }
 

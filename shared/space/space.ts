@@ -1,6 +1,16 @@
 import { Random } from '../numerics/random';
-import { activeLevelCount, type Box, boxHas, type Point, pointKey, wholeBox } from './box';
-import { type Configuration, type Dimension, INACTIVE, levelOf, valueAt, valueIn } from './dimension';
+import { sum } from '../numerics/statistics';
+import { activeLevelCount, type Box, boxHas, densityOf, type Point, pointKey, wholeBox } from './box';
+import {
+  type Configuration,
+  type Dimension,
+  hasLevelFor,
+  INACTIVE,
+  isContinuous,
+  levelOf,
+  valueAt,
+  valueIn,
+} from './dimension';
 import { conditionRules, constraintRule, type SpaceRule, Work } from './rules';
 import { SparseSearch } from './search';
 import type { Size } from './size';
@@ -32,6 +42,9 @@ export class Space {
   readonly whole: Box;
   private readonly walker: Walker;
   private readonly isFullGrid: boolean;
+  private readonly hasContinuous: boolean;
+  /** Some points are drawn more often than others, since a range of whole steps is spread by ratio. */
+  private readonly isWeighted: boolean;
   private listing?: { readonly points: readonly Point[] | undefined };
   private tableKeys?: ReadonlySet<string>;
   private rules?: readonly SpaceRule[];
@@ -46,6 +59,8 @@ export class Space {
     const { dimensions, constraints, points } = definition;
     this.dimensions = dimensions;
     this.whole = wholeBox(dimensions);
+    this.isWeighted = this.whole.some(({ ratioOffset }) => ratioOffset !== undefined);
+    this.hasContinuous = dimensions.some(isContinuous);
     this.walker = new Walker(dimensions, constraints);
     this.isFullGrid = !points && constraints.length === 0 && dimensions.every(({ when }) => when === undefined);
   }
@@ -86,7 +101,7 @@ export class Space {
   /** Every valid point, or undefined when the space is too large to step through. */
   list(): readonly Point[] | undefined {
     if (this.definition.points) return this.definition.points;
-    if (this.isFullGrid && gridSize(this.whole) > MAX_LISTED_POINTS) return undefined;
+    if (this.hasContinuous || (this.isFullGrid && gridSize(this.whole) > MAX_LISTED_POINTS)) return undefined;
     this.listing ??= { points: this.walker.enumerate(MAX_LISTED_POINTS, MAX_LISTING_STEPS, new Work(WALKING_WORK)) };
     return this.listing.points;
   }
@@ -100,30 +115,40 @@ export class Space {
 
   /** The number of valid configurations in the box. */
   size(box: Box = this.whole): Size {
-    if (this.isFullGrid && Number.isFinite(gridSize(box))) return { count: gridSize(box), isExact: true };
-    const listed = this.list();
-    if (listed) return { count: listed.filter((point) => boxHas(box, point)).length, isExact: true };
-    return this.search(box).size;
+    const size = this.countPoints(box);
+    if (size.count === 0 || !this.hasContinuous) return size;
+    return {
+      count: size.count,
+      isExact: false,
+      bounds: { least: size.bounds?.least ?? size.count, isContinuous: true },
+    };
+  }
+
+  /** How much more often than the average point this one is drawn. It is 1 unless whole steps are spread by ratio. */
+  weightOf(point: Point): number {
+    return this.whole.reduce((weight, whole, axis) => weight * densityOf(whole, point[axis], point[axis]), 1);
   }
 
   /** A quick estimate with no promise of accuracy, by which samplers weigh one box against another. */
   roughSize(box: Box = this.whole): number {
-    return (!this.isFullGrid && !this.list() && this.sizeByWalking(box)) || this.size(box).count;
+    const listed = this.isWeighted ? this.list() : undefined;
+    if (listed) return sum(listed.filter((point) => boxHas(box, point)).map((point) => this.weightOf(point)));
+    const count = (!this.isFullGrid && !this.list() && this.sizeByWalking(box)) || this.size(box).count;
+    return count && box.reduce((size, { low, high }, axis) => size * densityOf(this.whole[axis], low, high), count);
   }
 
   /**
    * Up to `count` different valid points of the box, none of whose `pointKey`s is in `taken`.
-   * The draw is uniform, except that a space too large to list treats each branch of a condition alike,
+   * The draw is uniform, or by ratio where a dimension asks for it, except that a space too large to list treats each branch of a condition alike,
    * and that a sparse one which cannot be counted exactly is only roughly so.
    */
   draw(random: Random, count: number, box: Box = this.whole, taken: ReadonlySet<string> = new Set()): Point[] {
     const listed = this.list();
     if (listed) {
-      const inside = random.sample(
-        listed.filter((point) => boxHas(box, point)),
-        count + taken.size,
-      );
-      return inside.filter((point) => !taken.has(pointKey(point))).slice(0, count);
+      const inside = listed.filter((point) => boxHas(box, point));
+      const most = count + taken.size;
+      const drawn = this.isWeighted ? this.shuffleByWeight(inside, random).slice(0, most) : random.sample(inside, most);
+      return drawn.filter((point) => !taken.has(pointKey(point))).slice(0, count);
     }
     const found = new Map<string, Point>();
     const work = new Work(WALKING_WORK);
@@ -139,6 +164,21 @@ export class Space {
   /** In a sparse space, where nearly every blind step breaks a constraint: a valid point of the box that is like this one. */
   mend(point: Point, box: Box, random: Random): Point | undefined {
     return this.needsSearch() ? this.search(box).mend(point, random) : undefined;
+  }
+
+  private countPoints(box: Box): Size {
+    if (this.isFullGrid && Number.isFinite(gridSize(box))) return { count: gridSize(box), isExact: true };
+    const listed = this.list();
+    if (listed) return { count: listed.filter((point) => boxHas(box, point)).length, isExact: true };
+    return this.search(box).size;
+  }
+
+  /** In the order of draws without replacement (Efraimidis and Spirakis, 2006). */
+  private shuffleByWeight(points: readonly Point[], random: Random): Point[] {
+    return points
+      .map((point) => ({ point, key: -Math.log(1 - random.uniform()) / this.weightOf(point) }))
+      .sort((left, right) => left.key - right.key)
+      .map(({ point }) => point);
   }
 
   private needsSearch(): boolean {
@@ -175,7 +215,7 @@ function gridSize(box: Box): number {
 export function admitGiven(space: SpaceDefinition, given: Configuration): SpaceDefinition {
   const dimensions = space.dimensions.map((dimension) => {
     const value = valueIn(given, dimension.name);
-    if (typeof value !== 'number' || levelOf(dimension, value) !== undefined) return dimension;
+    if (typeof value !== 'number' || hasLevelFor(dimension, value)) return dimension;
     return { name: dimension.name, when: dimension.when, kind: 'numbers', values: [value] } as const;
   });
   const points = space.points?.map((point) =>

@@ -4,7 +4,15 @@ import { Random } from '../../numerics/random';
 import { wholeBox } from '../../space/box';
 import { checkConfiguration, describeUnknownDimension } from '../../space/check-configuration';
 import { checkExpression, type ValueType, vocabularyOf } from '../../space/check-expression';
-import { type Configuration, configurationKey, describeConfiguration } from '../../space/dimension';
+import {
+  type Configuration,
+  configurationKey,
+  describeConfiguration,
+  hasLevelFor,
+  levelOf,
+  valueAt,
+  valueIn,
+} from '../../space/dimension';
 import { evaluateNumber, parseExpression } from '../../space/expression';
 import { conditionRules, constraintRule } from '../../space/rules';
 import { EFFORT, isRefuted } from '../../space/search';
@@ -59,6 +67,7 @@ export function* checkSpace(study: Study): Iterable<Mistake> {
   const badBaseline = [...checkBaseline(study)];
   // Included configurations take values from the baseline, and would repeat its mistakes.
   yield* badBaseline.length > 0 ? badBaseline : checkIncluded(study);
+  yield* checkNamedValues(study);
 }
 
 /** Some configurations of the space, or why there are none. */
@@ -129,6 +138,20 @@ function tryLayouts({ components }: Study, trials: readonly Configuration[]): vo
   const counts = components.map(({ replicas }) => parseExpression(replicas));
   const byShape = new Map(trials.map((trial) => [String(counts.map((count) => evaluateNumber(count, trial))), trial]));
   for (const configuration of byShape.values()) layOut(components, configuration);
+}
+
+/** Two numbers in one cell of a continuous range would both be deployed as one of them. */
+function* checkNamedValues({ space, baseline = {}, include }: Study): Iterable<Mistake> {
+  for (const [index, configuration] of [baseline, ...include].entries()) {
+    for (const dimension of space.dimensions) {
+      const value = valueIn(configuration, dimension.name);
+      if (value === undefined || hasLevelFor(dimension, value)) continue;
+      const level = levelOf(dimension, value);
+      if (level === undefined) continue;
+      const message = `${value} is too near to ${valueAt(dimension, level)} to tell them apart in so wide a range. Narrow the range, or use one of the two`;
+      yield { path: [...(index === 0 ? ['baseline'] : ['include', index - 1]), dimension.name], message };
+    }
+  }
 }
 
 function checkIncluded({ include, space }: Study): Mistake[] {

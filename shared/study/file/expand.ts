@@ -1,5 +1,5 @@
 import { completeFrom } from '../../space/check-configuration';
-import { type Dimension, valueAt } from '../../space/dimension';
+import { type Configuration, type Dimension, hasLevelFor, levelOf, valueAt, valueIn } from '../../space/dimension';
 import { directionOfUnit } from '../../text/units';
 import { defaultPairedDeployments } from '../baseline';
 import type {
@@ -37,14 +37,19 @@ export function expand(file: StudyFile, defaultName: string): Study {
   // A comparison measures both of its values at each included place, so an entry need not name one.
   const compared = dimensions.find(({ name }) => name === compare?.dimension);
   const defaults = compared ? { [compared.name]: valueAt(compared, 0) } : baseline;
+  const include = (file.include ?? []).map((each) => (defaults ? completeFrom(defaults, each, dimensions) : each));
+  const named = [baseline ?? {}, goal?.given ?? {}, ...include];
   return {
     name: file.name ?? defaultName,
-    space: { dimensions, constraints: file.constraints ?? [] },
+    space: {
+      dimensions: dimensions.map((dimension) => withNamedValues(dimension, named)),
+      constraints: file.constraints ?? [],
+    },
     metrics: expandMetrics(file.metrics, goal),
     budget,
     seed: file.seed ?? DEFAULT_SEED,
     sampler: { ...DEFAULT_SAMPLER, ...sampler, weights: { ...DEFAULT_SAMPLER.weights, ...sampler?.weights } },
-    include: (file.include ?? []).map((each) => (defaults ? completeFrom(defaults, each, dimensions) : each)),
+    include,
     parallel: file.parallel ?? 1,
     cost: file.cost,
     goal,
@@ -75,6 +80,15 @@ function inOrder(dimension: Dimension, compare: CompareSettings | undefined): Di
   const { name, values } = dimension;
   if (name === compare?.dimension && values[0] > values[1]) return { ...dimension, kind: 'categories' };
   return { ...dimension, values: [...values].sort((left, right) => left - right) };
+}
+
+/** A continuous range, with the configurations' values among those that its levels stand for. */
+function withNamedValues(dimension: Dimension, configurations: readonly Configuration[]): Dimension {
+  if (dimension.kind !== 'range' || !('min' in dimension.range)) return dimension;
+  const named = [...new Set(configurations.map((each) => valueIn(each, dimension.name)))]
+    .filter((value) => typeof value === 'number')
+    .filter((value) => levelOf(dimension, value) !== undefined && !hasLevelFor(dimension, value));
+  return named.length > 0 ? { ...dimension, range: { ...dimension.range, named } } : dimension;
 }
 
 function expandBudget(budget: StudyFile['budget']): Budget {

@@ -1,11 +1,15 @@
 import { z } from 'zod';
 import { LIMITS } from '../../limits';
+import { CONTINUOUS_LEVELS } from '../../space/continuous';
 import type { Dimension, Range, Value } from '../../space/dimension';
 import { expression, value } from './scalars';
 
 type Levels = Dimension extends infer Each ? (Each extends Dimension ? Omit<Each, 'name'> : never) : never;
 
 const MAX_DECIMALS = 15;
+/** Within these, each of a continuous range's cells holds many floating-point numbers, and no sum overflows. */
+const LEAST_RELATIVE_WIDTH = 1e-7;
+const LARGEST_SIZE = 1e100;
 
 export const dimensionName = z
   .string()
@@ -20,11 +24,17 @@ export const dimensionName = z
 
 const values = z.array(value).min(1).max(LIMITS.listedValues);
 
+const STEP_RULE = 'must be a number, or "any" for a continuous range';
+
 const longForm = z.strictObject({
   values: values.optional(),
   min: z.number().optional(),
   max: z.number().optional(),
-  step: z.number().positive().optional().describe('Added from one value to the next; 1 by default'),
+  step: z
+    .union([z.number().positive(), z.string().regex(/^any$/, STEP_RULE)], { error: STEP_RULE })
+    .optional()
+    .describe('Added from one value to the next; 1 by default, and "any" for a continuous range'),
+  scale: z.enum(['linear', 'log']).optional().describe('"log" spreads the samples by ratio'),
   factor: z.number().gt(1).optional().describe('Multiplies from one value to the next'),
   when: expression.optional().describe('The dimension exists only where this is true'),
 });
@@ -43,21 +53,34 @@ export const dimension = z
   });
 
 /** Text says what is wrong. */
-function levelsOf({ values, min, max, step, factor }: z.output<typeof longForm>): Levels | string {
+function levelsOf({ values, min, max, step, factor, scale }: z.output<typeof longForm>): Levels | string {
   if (values) {
-    const hasRange = [min, max, step, factor].some((field) => field !== undefined);
+    const hasRange = [min, max, step, factor, scale].some((field) => field !== undefined);
     return hasRange ? 'has both values and a range. Keep one' : listed(values);
   }
   if (min === undefined || max === undefined) return 'needs values, or both min and max';
   if (min > max) return `has min ${min} above max ${max}. Swap them`;
+  if (factor !== undefined && scale !== undefined) return 'has both scale and factor. Keep one';
   if (factor !== undefined)
     return step === undefined ? geometric(min, max, factor) : 'has both step and factor. Keep one';
+  if (scale === 'log' && min <= 0) return 'needs min above zero to use "scale: log"';
+  const spread = scale === 'log' ? { isLog: true } : {};
+  if (typeof step === 'string') return min === max ? listed([min]) : continuous(min, max, spread);
   if (step === undefined && !(Number.isInteger(min) && Number.isInteger(max)))
-    return 'needs a step, since its ends are not whole numbers';
+    return 'needs a step, since its ends are not whole numbers. For a continuous range, add "step: any"';
   const range = evenlySpaced(min, max, step ?? 1);
   return range
-    ? { kind: 'range', range }
+    ? { kind: 'range', range: { ...range, ...spread } }
     : `needs more than ${MAX_DECIMALS} digits. Use a coarser step, or another unit`;
+}
+
+function continuous(min: number, max: number, spread: Pick<Range, 'isLog'>): Levels | string {
+  const size = Math.max(Math.abs(min), Math.abs(max));
+  if (max - min < LEAST_RELATIVE_WIDTH * size)
+    return 'is too narrow for its size. Vary the difference from min instead';
+  if (size > LARGEST_SIZE || (spread.isLog ? min : size) < 1 / LARGEST_SIZE)
+    return 'has an end too far from 1. Use another unit';
+  return { kind: 'range', range: { min, max, count: CONTINUOUS_LEVELS, ...spread } };
 }
 
 function listed(values: readonly Value[]): Levels | string {
