@@ -11,6 +11,7 @@ const COMMANDS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
     'cancel <id>': 'stop a study, tear it down and keep its samples',
     'list [options]': 'list what the store holds',
     'export [options] <id>': "write a stored study's samples, model and report",
+    'delete <id>': 'remove a study from the store, and give the space back',
   },
   'Deployments:': {
     'deploy [options] <study> [name=value...]': 'deploy one configuration, with its output live',
