@@ -4,6 +4,7 @@ import type { Problem } from '../study/study';
 import { pageScript, pageScriptSha256 } from './generated/page-script';
 import { type PhasesPart, pageDataOf, type ReportInput, type StudyPart } from './page-data';
 import { STYLES } from './styles';
+import { summaryMarkdown } from './summary-markdown';
 import { summarise } from './text/summary';
 
 /** Nothing may be fetched, and only the page's own script may run. Plot puts a style element in each chart. */
@@ -66,5 +67,6 @@ export function resultFiles({ problem, phases, ...study }: Results): Record<stri
     'model.json': `${JSON.stringify(study.model)}\n`,
     'result.json': `${JSON.stringify(study.result, null, 2)}\n`,
     'report.html': renderReport({ study, phases }),
+    'summary.md': summaryMarkdown(study.result),
   };
 }

@@ -22,6 +22,7 @@ test.concurrent('run shows each sample and a summary, writes its files, and stop
     'report.html',
     'result.json',
     'samples.csv',
+    'summary.md',
   ]);
   expect(place.server.running()).toBeUndefined();
 

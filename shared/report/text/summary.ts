@@ -6,6 +6,7 @@ import type { Best, Findings, MetricFindings, ParetoFront } from '../../study/fi
 import { SAMPLE_STATUSES } from '../../study/sample';
 import { counted, formatNumber, formatPercent } from '../../text/quantities';
 import { describeEstimate, recommendationLines } from './recommendation';
+import { verdictLines } from './verdict';
 
 const MOST_PARETO_POINTS = 5;
 
@@ -13,6 +14,7 @@ const MOST_PARETO_POINTS = 5;
 export function summarise(findings: Findings): string {
   const { recommendation, metrics, pareto } = findings;
   const sections = [
+    ...(findings.comparison ? [verdictLines(findings.comparison)] : []),
     [`${findings.name}: ${describeCounts(findings)}`],
     ...(recommendation ? [recommendationLines(recommendation)] : []),
     ...Object.entries(metrics).map(([name, metric]) => metricLines(name, metric)),

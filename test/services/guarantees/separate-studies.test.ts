@@ -118,7 +118,14 @@ test.concurrent("--out keeps one study's files, and all of the user's own", asyn
 
   place.write('runs.csv', 'a,time\n1,2\n2,3\n3,5\n4,7\n');
   expect((await place.sonde('fit', 'runs.csv', '--out', 'out')).stderr).toContain('Removed earlier results');
-  expect(listing('out')).toEqual(['model.json', 'notes.txt', 'report.html', 'result.json', 'samples.csv']);
+  expect(listing('out')).toEqual([
+    'model.json',
+    'notes.txt',
+    'report.html',
+    'result.json',
+    'samples.csv',
+    'summary.md',
+  ]);
   expect((await place.sonde('bottleneck', 'out', 'a=1', 'b=1')).status).toBe(2);
   await place.sonde('export', `${id}-phases`, '--out', 'out');
   expect(listing('out')).toEqual(whole.filter((name) => !['model.json', 'samples.csv'].includes(name)));

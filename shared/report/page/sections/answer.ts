@@ -10,11 +10,13 @@ import { badge, type Figure, figures, notice, settings } from '../ui/parts';
 import { CONFIGURATION_COLUMN, numberColumn, type TableColumn, table } from '../ui/table';
 import { figure, interval } from '../ui/wording';
 import { bestsOf } from '../view/model-view';
+import { verdictCard } from './verdict';
 
 export function answerSection({ findings, leaks }: StudyData): Section {
   const { recommendation, metrics, warnings } = findings;
   const measured = Object.entries(metrics);
   const answer = (): Content => {
+    if (findings.comparison) return verdictCard(findings.comparison);
     if (measured.length === 0) return notice('bad', 'There is no answer.');
     if (recommendation) return recommendationCard(recommendation, metrics);
     return block(
