@@ -67,7 +67,13 @@ const levels = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('categories'), values: nonEmpty(value) }),
   z.object({
     kind: z.literal('range'),
-    range: z.object({ first: number, step: number, scale: number, count: number }),
+    range: z.intersection(
+      z.object({ count: number, isLog: z.optional(z.boolean()) }),
+      z.union([
+        z.object({ first: number, step: number, scale: number }),
+        z.object({ min: number, max: number, named: z.optional(numbers) }),
+      ]),
+    ),
   }),
 ]);
 const dimension = z.intersection(z.object({ name: text, when: z.optional(text), unit: z.optional(text) }), levels);

@@ -1,11 +1,19 @@
 import { evenlyChosen, indexesBelow, indexOfLargest } from '../../../numerics/vectors';
-import { type Dimension, levelCount, type Value, valueAt } from '../../../space/dimension';
+import {
+  type Dimension,
+  isLogScaled,
+  levelAtFraction,
+  levelCount,
+  type Value,
+  valueAt,
+} from '../../../space/dimension';
 
 /** Evenly spaced values that span this ratio are better seen by their logarithms. */
 const HUGE_RATIO = 1000;
 
 /** Whether a number's values grow by ratios, as 1, 2, 4, 8 do, or span a huge range. */
 export function growsByRatios(dimension: Dimension): boolean {
+  if (isLogScaled(dimension)) return true;
   const last = levelCount(dimension) - 1;
   const [low, below, above, high] = [0, Math.floor(last / 2), Math.ceil(last / 2), last].map((level) =>
     Number(valueAt(dimension, level)),
@@ -23,7 +31,9 @@ export function stopsOf(dimension: Dimension, most: number): Value[] {
   const spread = growsByRatios(dimension)
     ? (fraction: number): number => (low * (high / low) ** fraction - low) / (high - low)
     : (fraction: number): number => fraction;
-  const levels = indexesBelow(most).map((stop) => Math.round(spread(stop / (most - 1)) * (count - 1)));
+  const levels = indexesBelow(most)
+    .map((stop) => stop / (most - 1))
+    .map((fraction) => levelAtFraction(dimension, isLogScaled(dimension) ? fraction : spread(fraction)));
   return [...new Set(levels)].map((level) => valueAt(dimension, level));
 }
 
