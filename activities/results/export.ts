@@ -6,15 +6,21 @@ import { labelsCsv } from '../../shared/phases/label';
 import { renderReport, resultFiles } from '../../shared/report/render';
 import type { RoundErrors } from '../../shared/study/findings';
 import type { Sample, StoredSample } from '../../shared/study/sample';
+import type { Warning } from '../../shared/study/warnings';
 import { suggest } from '../../shared/text/suggest';
 import type { PhaseSource } from '../phases/stored';
 import { loadPhases, type StoredPhases } from '../phases/stored';
 import { listArtifacts, loadArtifactWarnings } from '../store/artifacts';
 import { KEYS } from '../store/keys';
-import type { Store } from '../store/store';
+import type { Store, StoredRun } from '../store/store';
 import { findRun, loadJsonFile, loadSamples, loadStudy } from '../study/stored';
 
 type Files = Record<string, string>;
+
+const UNFINISHED: Warning = {
+  kind: 'unfinished',
+  message: 'The study has not finished. This is what its samples show so far.',
+};
 
 /** Stands in for `conclude`, so that a worker can fit the model of an unfinished study in a thread. */
 type Concluding = (
@@ -40,7 +46,7 @@ export async function exportedFile(
 /** The text of each file that a stored run gives, by name. Its artifacts are apart, in `listArtifacts`. */
 export async function exportedFiles(store: Store, id: string, concluding: Concluding = conclude): Promise<Files> {
   const run = await findRun(store, id);
-  if (run.kind !== 'phases') return studyFiles(store, id, concluding);
+  if (run.kind !== 'phases') return studyFiles(store, run, concluding);
   const phases = await loadPhases(store, id);
   if (!phases) throw new InputError(`"${id}" did not finish its training, so it has nothing to export.`);
   return {
@@ -58,7 +64,7 @@ export async function modelBehindPhases(store: Store, id: string): Promise<strin
 }
 
 /** A study that did not complete gets a model of the samples that it has. */
-async function studyFiles(store: Store, studyId: string, concluding: Concluding): Promise<Files> {
+async function studyFiles(store: Store, { id: studyId, kind }: StoredRun, concluding: Concluding): Promise<Files> {
   const { study: problem } = await loadStudy(store, { studyId, storeId: store.id });
   const reused = (await store.documents.get<Sample[]>(studyId, KEYS.reused)) ?? [];
   const samples = [...reused, ...(await withArtifacts(store, studyId))];
@@ -67,7 +73,11 @@ async function studyFiles(store: Store, studyId: string, concluding: Concluding)
   const result = await store.documents.get<StudyResult>(studyId, KEYS.result);
   if (!result) {
     const { model, findings } = await concluding(problem, await loadSamples(store, studyId));
-    const warnings = [...findings.warnings, ...(await loadArtifactWarnings(store, studyId))];
+    const warnings = [
+      ...(kind === 'study' ? [UNFINISHED] : []),
+      ...findings.warnings,
+      ...(await loadArtifactWarnings(store, studyId)),
+    ];
     return resultFiles({ problem, samples, errorsByRound, model, result: { ...findings, warnings } });
   }
   const model = (await loadJsonFile<Model>(store, studyId, KEYS.model)) as Model;

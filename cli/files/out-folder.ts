@@ -18,6 +18,7 @@ const OWN_FILES: Readonly<Record<string, { readonly head: RegExp; readonly besid
   'model.json': { head: MODEL },
   'samples.csv': { head: /^.*,status,round,purpose,deployed_s,/, beside: 'model.json' },
   'report.html': { head: /^<!doctype html>.* · Sonde<\/title>/s },
+  'summary.md': { head: /^<!-- sonde-summary -->/ },
   'phase-model.json': { head: /^\{"format":"sonde-phase-model",/ },
   'labels.csv': { head: /^\uFEFF?trace,t,phase\r?\n/, beside: 'phase-model.json' },
   'phase-times.json': { head: MODEL },
