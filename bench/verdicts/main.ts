@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 import { messageOf } from '../../shared/errors';
+import { baseline } from './baseline';
 import { intervals } from './intervals';
 import { readRecordings } from './noise';
 import { madeUp, paired, searched } from './paired';
@@ -10,6 +11,7 @@ const PARTS: Readonly<Record<string, Part>> = {
   paired,
   searched,
   'made-up': madeUp,
+  baseline,
 };
 
 const USAGE = `Usage: npm run bench:verdicts -- DIR [--seeds N] [--only ${Object.keys(PARTS).join('|')}]`;

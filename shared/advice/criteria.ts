@@ -1,18 +1,32 @@
 import { sum } from '../numerics/statistics';
-import { type Configuration, valueIn } from '../space/dimension';
+import { type Configuration, configurationKey, valueIn } from '../space/dimension';
 import { compile, type Expression, evaluateNumber, parseExpression, type Scope } from '../space/expression';
-import type { Syntax } from '../space/syntax';
+import { baselineName, type Syntax } from '../space/syntax';
 import type { BestSoFar } from '../study/findings';
 import type { Sample } from '../study/sample';
 import type { Goal, Problem } from '../study/study';
-import { groupSamples, mediansOf } from './sample-groups';
+import { groupSamples, medianMetrics, mediansOf } from './sample-groups';
 
 type Shortfall = (scope: Scope) => number;
+
+/** What `baseline.METRIC` and `baseline.cost` stand for. Its metrics are empty while the baseline has not run. */
+export interface Reference {
+  readonly configuration: Configuration;
+  readonly metrics: Readonly<Record<string, number>>;
+}
+
+const OF_BASELINE = baselineName('');
+
+export function namesBaseline({ names }: Expression): boolean {
+  return names.some((name) => name.startsWith(OF_BASELINE));
+}
 
 /** A goal's expressions, ready to be evaluated for a configuration and its metrics, measured or supposed. */
 export class Criteria {
   readonly objectiveExpression: Expression;
   readonly requirements: readonly Expression[];
+  /** Some expression names the baseline. */
+  readonly isRelative: boolean;
   private readonly shortfalls: readonly Shortfall[];
   private readonly hourlyCost?: Expression;
 
@@ -22,6 +36,7 @@ export class Criteria {
   ) {
     this.objectiveExpression = parseExpression(goal.objective);
     this.requirements = goal.require.map(parseExpression);
+    this.isRelative = [this.objectiveExpression, ...this.requirements].some(namesBaseline);
     this.shortfalls = this.requirements.map(({ syntax }) => shortfallOf(syntax));
     this.hourlyCost = cost === undefined ? undefined : parseExpression(cost);
   }
@@ -34,7 +49,18 @@ export class Criteria {
     return this.hourlyCost && evaluateNumber(this.hourlyCost, configuration);
   }
 
-  scopeOf(configuration: Configuration, metrics: Readonly<Record<string, number>>): Scope {
+  /** What is not known of the baseline is not a number, so no comparison with it holds. */
+  scopeOf(configuration: Configuration, metrics: Readonly<Record<string, number>>, baseline?: Reference): Scope {
+    const own = this.ownScope(configuration, metrics);
+    if (!this.isRelative) return own;
+    // The baseline always equals itself, however noisy its measurements are.
+    const isBaseline = baseline && configurationKey(baseline.configuration) === configurationKey(configuration);
+    const theirs = isBaseline ? own : baseline && this.ownScope(baseline.configuration, baseline.metrics);
+    return (name) =>
+      name.startsWith(OF_BASELINE) ? (theirs?.(name.slice(OF_BASELINE.length)) ?? Number.NaN) : own(name);
+  }
+
+  private ownScope(configuration: Configuration, metrics: Readonly<Record<string, number>>): Scope {
     const cost = this.costOf(configuration);
     return (name) => {
       if (Object.hasOwn(metrics, name)) return metrics[name];
@@ -86,6 +112,12 @@ function shortfallOf(syntax: Syntax): Shortfall {
   };
 }
 
+/** The baseline as these controls measured it. Undefined when there are none. */
+export function referenceOf(controls: readonly Sample[]): Reference | undefined {
+  const metrics = medianMetrics(controls.filter(({ status }) => status === 'ok'));
+  return controls.length > 0 ? { configuration: controls[0].configuration, metrics } : undefined;
+}
+
 /** By measurements alone, so it takes no model. Undefined until something has met the goal. */
 export function bestSoFar(
   problem: Pick<Problem, 'goal' | 'metrics' | 'cost'>,
@@ -95,9 +127,10 @@ export function bestSoFar(
   const direction = better === 'lower' ? 'minimize' : 'maximize';
   const goal = problem.goal ?? { direction, objective: name, require: [], given: {}, verify: 0 };
   const criteria = new Criteria(goal, problem.cost);
+  const baseline = referenceOf(samples.filter(({ purpose }) => purpose === 'control'));
   const [best] = [...groupSamples(samples).values()]
     .filter(({ ok, hasFailed, configuration }) => ok.length > 0 && !hasFailed && criteria.isGiven(configuration))
-    .map((group) => ({ group, scope: criteria.scopeOf(group.configuration, mediansOf(group)) }))
+    .map((group) => ({ group, scope: criteria.scopeOf(group.configuration, mediansOf(group), baseline) }))
     .map(({ group, scope }) => ({ group, scope, loss: criteria.loss(scope) }))
     .filter(({ scope, loss }) => Number.isFinite(loss) && criteria.isMet(scope))
     .sort((left, right) => left.loss - right.loss || right.group.ok.length - left.group.ok.length);

@@ -1,12 +1,14 @@
 import { type Belief, type Model, type Predictor, spreadOf } from '../models/model';
 import { Random } from '../numerics/random';
-import type { Configuration } from '../space/dimension';
+import { completeFrom } from '../space/check-configuration';
+import { type Configuration, configurationKey } from '../space/dimension';
+import type { Scope } from '../space/expression';
 import type { Evidence, Option } from '../study/findings';
 import type { Goal } from '../study/study';
-import { Criteria } from './criteria';
+import { Criteria, namesBaseline, type Reference, referenceOf } from './criteria';
 import { ModelledSpace } from './modelled-space';
 import { refine, repeatNoise } from './refine';
-import { mediansOf, type SampleGroup, valuesOf } from './sample-groups';
+import { measuredMediansOf, mediansOf, type SampleGroup, seriesOf, valuesOf, wholePairs } from './sample-groups';
 
 /** Chances and expected improvements are averaged over this many scenarios, each a possible value for every metric. */
 const SCENARIOS = 50;
@@ -31,9 +33,16 @@ export interface Assessment extends Pick<Option, 'configuration' | 'evidence' | 
 /** Assesses configurations against a goal, by what the model predicts and by what was measured. */
 export class GoalEvaluator extends ModelledSpace {
   readonly criteria: Criteria;
+  /** The model's baseline under the goal's `given` values, since a gain is measured on the same facts. */
+  readonly baseline?: Reference;
+  private readonly baselineBeliefs: Beliefs = {};
+  /** For each challenger, the baseline as it was measured beside it. */
+  private readonly pairedBaselines = new Map<string, Reference | undefined>();
   private readonly metrics: readonly string[];
   private readonly inObjective: readonly string[];
   private readonly inRequirements: readonly string[];
+  /** Those of `inRequirements` that are held against something other than the baseline. */
+  private readonly inFixedLimits: readonly string[];
   /** For each metric, a standard normal value for each scenario. */
   private readonly normalDraws: Readonly<Record<string, readonly number[]>>;
 
@@ -44,9 +53,20 @@ export class GoalEvaluator extends ModelledSpace {
     this.inObjective = this.metrics.filter((name) => this.criteria.objectiveExpression.names.includes(name));
     const required = this.criteria.requirements.flatMap(({ names }) => names);
     this.inRequirements = this.metrics.filter((name) => required.includes(name));
+    this.inFixedLimits = this.criteria.requirements.flatMap((each) => (namesBaseline(each) ? [] : each.names));
     this.normalDraws = Object.fromEntries(
       this.metrics.map((name) => [name, new Random(0, name).shuffle(normalScores())]),
     );
+    if (!model.baseline) return;
+    const configuration = completeFrom({ ...model.baseline, ...goal.given }, {}, model.space.dimensions);
+    const group = this.groupAt(configuration);
+    // The model would predict values even for a baseline that has only ever failed.
+    if (!group?.hasFailed || group.ok.length > 0) [this.baselineBeliefs] = this.believe(this.metrics, [configuration]);
+    this.baseline = { configuration, metrics: mapValues(this.baselineBeliefs, ({ value }) => value) };
+    for (const series of seriesOf(model.samples)) {
+      const controls = wholePairs(series).map(({ control }) => control);
+      this.pairedBaselines.set(configurationKey(series.configuration), referenceOf(controls));
+    }
   }
 
   /** Whether it has the goal's `given` values and is in the space, which a reused sample need not be. */
@@ -69,7 +89,7 @@ export class GoalEvaluator extends ModelledSpace {
       objective: this.criteria.goal.direction === 'minimize' ? loss : -loss,
       cost: this.criteria.costOf(configuration),
       metrics: mapValues(beliefs, ({ value, low, high }) => ({ value, low, high })),
-      measured: group?.ok.length ? { metrics: mediansOf(group), deployments: group.ok.length } : undefined,
+      measured: group?.ok.length ? { metrics: measuredMediansOf(group), deployments: group.ok.length } : undefined,
       chance,
       unmet,
     };
@@ -95,8 +115,8 @@ export class GoalEvaluator extends ModelledSpace {
     const hasRun = group !== undefined && group.ok.length > 0;
     const feasibility = group?.hasFailed ? 0 : hasRun ? 1 : predictedFeasibility;
     const expectedMetrics = mapValues(beliefs, ({ value }) => value);
-    const expected = criteria.scopeOf(configuration, expectedMetrics);
-    const seen = hasRun ? criteria.scopeOf(configuration, mediansOf(group)) : expected;
+    const expected = criteria.scopeOf(configuration, expectedMetrics, this.baseline);
+    const seen = hasRun ? this.measuredScope(group) : expected;
     const unmet = criteria.unmet(seen);
     const evidence = hasRun ? (group.isVerified && unmet.length === 0 ? 'verified' : 'measured') : 'predicted';
     const loss = criteria.loss(expected);
@@ -107,19 +127,34 @@ export class GoalEvaluator extends ModelledSpace {
     return { configuration, evidence, chance, unmet, group, loss, losses, shortfall, feasibility, qualifies };
   }
 
-  /** A requirement must hold in a deployment, noise and all; the objective is judged by its true value. */
+  private measuredScope(group: SampleGroup): Scope {
+    const baseline = this.pairedBaselines.get(configurationKey(group.configuration)) ?? this.baseline;
+    return this.criteria.scopeOf(group.configuration, mediansOf(group), baseline);
+  }
+
+  /** A fixed limit must hold in a deployment, noise and all. The baseline is as noisy, so with it true values count. */
+  private requirementWidth(belief: Belief, metric: string): number {
+    if (this.inFixedLimits.includes(metric)) return spreadOf(belief);
+    return Math.hypot(belief.deviation, this.baselineBeliefs[metric]?.deviation ?? 0);
+  }
+
+  /** The objective is judged by its true value. */
   private lossesOf(configuration: Configuration, beliefs: Beliefs, expectedLoss: number): Float64Array {
     const values: Record<string, number> = Object.create(null);
-    const scope = this.criteria.scopeOf(configuration, values);
-    const drawValues = (metrics: readonly string[], scenario: number, widthOf: (belief: Belief) => number): void => {
+    const scope = this.criteria.scopeOf(configuration, values, this.baseline);
+    const drawValues = (
+      metrics: readonly string[],
+      scenario: number,
+      widthOf: (belief: Belief, metric: string) => number,
+    ): void => {
       for (const metric of metrics) {
         const belief = beliefs[metric];
-        const step = this.normalDraws[metric][scenario] * widthOf(belief);
+        const step = this.normalDraws[metric][scenario] * widthOf(belief, metric);
         values[metric] = belief.scale === 'log' ? belief.value * Math.exp(step) : belief.value + step;
       }
     };
     return new Float64Array(SCENARIOS).map((_, scenario) => {
-      drawValues(this.inRequirements, scenario, spreadOf);
+      drawValues(this.inRequirements, scenario, (belief, metric) => this.requirementWidth(belief, metric));
       if (!this.criteria.isMet(scope)) return Number.POSITIVE_INFINITY;
       drawValues(this.inObjective, scenario, ({ deviation }) => deviation);
       const loss = this.inObjective.length > 0 ? this.criteria.loss(scope) : expectedLoss;

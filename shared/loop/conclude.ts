@@ -1,27 +1,35 @@
 import { ModelledSpace } from '../advice/modelled-space';
 import { paretoFront } from '../advice/pareto';
-import { recommend } from '../advice/recommend';
+import { advise, withoutMeasurements } from '../baseline/advise';
+import { failureWarnings } from '../baseline/controls';
+import { withoutDrift } from '../baseline/drift';
 import { examineMetric } from '../findings/metric-findings';
-import { deploymentWarnings, goalWarnings } from '../findings/study-warnings';
+import { deploymentWarnings } from '../findings/study-warnings';
 import { fitModel } from '../models/fit-model';
 import type { Model } from '../models/model';
+import { withImpliedGoal } from '../study/baseline';
 import { paidSamples, totalSpend } from '../study/budget';
 import type { Findings } from '../study/findings';
 import { SAMPLE_STATUSES, type Sample } from '../study/sample';
 import type { Problem } from '../study/study';
+import { concludeComparison } from '../verdicts/paired/conclude';
+import { isCompared } from '../verdicts/paired/pairs';
 
 /** Fits the final model, and works out what it says. Any samples will do, even none. */
-export function conclude(problem: Problem, samples: readonly Sample[]): { model: Model; findings: Findings } {
+export function conclude(asked: Problem, measured: readonly Sample[]): { model: Model; findings: Findings } {
+  const problem = withImpliedGoal(asked);
+  const { samples, warnings: machineWarnings } = withoutDrift(problem, measured);
   const model = fitModel(problem, samples);
   const modelled = new ModelledSpace(model);
   const paid = paidSamples(samples);
-  const hasModel = samples.some(({ status }) => status === 'ok');
+  // The model knows nothing of pairs, so what it says could contradict a comparison's verdict.
+  const hasModel = !problem.compare && samples.some(({ status }) => status === 'ok');
   const examined = hasModel
     ? problem.metrics.map((metric) => ({ metric, ...examineMetric(problem, modelled, metric) }))
     : [];
-  const recommendation =
+  const advice =
     problem.goal &&
-    (hasModel ? recommend(model, modelled.predictor, problem.goal) : { goal: problem.goal, alternatives: [] });
+    (hasModel ? advise(model, modelled.predictor, problem.goal) : withoutMeasurements(model, problem.goal));
   const counts = SAMPLE_STATUSES.map((status) => [status, paid.filter((sample) => sample.status === status).length]);
   const size = modelled.space.size();
   const findings: Findings = {
@@ -33,11 +41,15 @@ export function conclude(problem: Problem, samples: readonly Sample[]): { model:
     spaceSizeBounds: size.bounds,
     spent: totalSpend(problem.cost, samples) || undefined,
     metrics: Object.fromEntries(examined.map(({ metric, findings }) => [metric.name, findings])),
-    recommendation,
+    recommendation: advice?.recommendation,
+    baseline: advice?.baseline,
+    comparison: isCompared(problem) ? concludeComparison(problem, samples) : undefined,
     pareto: hasModel ? paretoFront(modelled) : undefined,
     warnings: [
+      ...failureWarnings(samples),
       ...deploymentWarnings(samples),
-      ...(recommendation && hasModel ? goalWarnings(recommendation) : []),
+      ...(advice?.warnings ?? []),
+      ...machineWarnings,
       ...examined.flatMap(({ warnings }) => warnings),
     ],
   };

@@ -37,7 +37,10 @@ export function modelPhaseTimes(
     };
   });
   const metrics = phases.map((name) => ({ name, better: 'lower', min: 0 }) as const);
-  const { model, findings } = conclude({ ...problem, metrics, goal: undefined, cost: undefined }, samples);
+  const { model, findings } = conclude(
+    { ...problem, metrics, goal: undefined, cost: undefined, baseline: undefined, compare: undefined },
+    samples,
+  );
   const leastSeconds =
     LEAST_CHANGE * median(samples.map((sample) => phases.reduce((total, name) => total + sample.metrics[name], 0)));
   // The time of an only phase is the running time, which the study models already.

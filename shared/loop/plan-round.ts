@@ -1,14 +1,22 @@
 import { chooseChallengers, chooseVerifications } from '../advice/challengers';
 import { bestSoFar } from '../advice/criteria';
 import { GoalEvaluator } from '../advice/goal-evaluator';
+import { choosePairs } from '../baseline/challenge';
+import { isBaselineDown, withControls } from '../baseline/controls';
+import { withoutDrift } from '../baseline/drift';
+import { LeastChange } from '../baseline/least-change';
 import { fitModel } from '../models/fit-model';
 import { typicalErrorsOf } from '../models/model';
 import { predictorOf } from '../models/predictor';
 import { explore } from '../sampling/explore';
+import type { Configuration } from '../space/dimension';
+import { withImpliedGoal } from '../study/baseline';
 import { paidSamples } from '../study/budget';
 import type { BestSoFar, StopReason } from '../study/findings';
 import type { Choice, Sample } from '../study/sample';
 import type { Problem } from '../study/study';
+import { isCompared } from '../verdicts/paired/pairs';
+import { planPairs } from '../verdicts/paired/plan';
 import { affordable, drawSchedule, roomInTime, type Schedule } from './schedule';
 
 /** JSON that one round hands to the next. */
@@ -50,9 +58,15 @@ type Batch = Omit<RoundPlan, 'best'>;
 /**
  * Chooses the deployments of one iteration of Algorithm 1 in the adaptive-profiling paper. A study explores while the
  * budget lasts, and one with a goal then verifies its answer.
- * `samples` are all so far, the reused ones included, and `previous` is the last plan's state.
+ * `measured` are all the samples so far, the reused ones included, and `previous` is the last plan's state.
  */
-export function planRound(problem: Problem, samples: readonly Sample[], previous: RoundState | undefined): RoundPlan {
+export function planRound(asked: Problem, measured: readonly Sample[], previous: RoundState | undefined): RoundPlan {
+  if (isCompared(asked)) {
+    const plan = planPairs(asked, measured, (choices) => affordable(asked, measured, choices, 0));
+    return { ...plan, state: { schedule: drawSchedule(asked, measured) } };
+  }
+  const problem = withImpliedGoal(asked);
+  const { samples } = withoutDrift(problem, measured);
   const round = { problem, samples, paid: paidSamples(samples).length };
   const { timeMs, cost } = problem.budget;
   const state =
@@ -60,42 +74,65 @@ export function planRound(problem: Problem, samples: readonly Sample[], previous
       ? previous
       : { sampler: previous?.sampler, schedule: drawSchedule(problem, samples), timeMs, cost };
   const batch = state.explored ? planVerifying(round, state, state.explored) : planExploring(round, state);
-  return { ...batch, best: bestSoFar(problem, samples) };
+  return { ...batch, best: bestSoFar(problem, measured) };
 }
 
 function planExploring(round: RoundInput, state: RoundState): Batch {
   const { problem, samples, paid } = round;
-  const { budget, leanFrom, verifyFrom } = state.schedule;
+  const { budget, leanFrom, verifyFrom, trimFrom = verifyFrom } = state.schedule;
   const keptToVerify = budget - verifyFrom;
   const room = Math.min(verifyFrom - paid, roomInTime(problem, samples, keptToVerify));
   if (room <= 0) return endExploring(round, state, paid < verifyFrom ? 'time' : 'deployments');
 
   const batch =
-    paid < leanFrom ? sample(round, state, Math.min(room, leanFrom - paid)) : sampleNearGoal(round, state, room);
-  const choices = affordable(problem, samples, batch.choices, keptToVerify);
-  if (choices.length > 0) return { ...batch, choices };
+    paid < leanFrom
+      ? sample(round, state, Math.min(room, leanFrom - paid))
+      : paid < trimFrom
+        ? sampleNearGoal(round, state, Math.min(room, trimFrom - paid))
+        : trim(round, state, room);
+  const choices = affordable(problem, samples, controlled(round, batch.choices, room), keptToVerify);
+  if (choices.length > 0) return { ...batch, choices, stop: undefined };
   return { errors: batch.errors, ...endExploring(round, batch.state, batch.stop ?? 'cost') };
 }
 
 function sample({ problem, samples }: RoundInput, state: RoundState, most: number): Batch {
-  const { choices, exhausted, errors, state: sampler } = explore(problem, samples, state.sampler, most);
+  // The sampler must know that the baseline is taken, also before its first control has run.
+  const include = problem.baseline ? [problem.baseline, ...problem.include] : problem.include;
+  const { choices, exhausted, errors, state: sampler } = explore({ ...problem, include }, samples, state.sampler, most);
   return { choices, stop: choices.length > 0 ? undefined : exhausted, errors, state: { ...state, sampler } };
 }
 
 /** Deploys what may beat the answer so far. When nothing is likely to, the sampler chooses instead. */
-function sampleNearGoal(round: RoundInput, state: RoundState, room: number): Batch {
+function sampleNearGoal(round: RoundInput, state: RoundState, room: number, evaluator = evaluatorOf(round)): Batch {
   const { leanFrom, verifyFrom } = state.schedule;
-  const evaluator = evaluatorOf(round);
   const challengers = evaluator
     ? chooseChallengers(evaluator, Math.min(room, goalBatchSize(round, verifyFrom - leanFrom)))
     : [];
-  if (!evaluator || challengers.length === 0) return sample(round, state, room);
-  const choices = challengers.map((configuration): Choice => ({ configuration, purpose: 'explore' }));
+  return evaluator && challengers.length > 0 ? exploring(challengers, evaluator, state) : sample(round, state, room);
+}
+
+/** Deploys the leader with some of its changes undone. When all of them are known to matter, the search goes on. */
+function trim(round: RoundInput, state: RoundState, room: number): Batch {
+  const { baseline, parallel, sampler } = round.problem;
+  const evaluator = evaluatorOf(round);
+  const trials = evaluator && baseline ? new LeastChange(evaluator, baseline).trials() : [];
+  if (!evaluator || trials.length === 0) return sampleNearGoal(round, state, room, evaluator);
+  return exploring(trials.slice(0, sampler.batch ?? parallel), evaluator, state);
+}
+
+function exploring(configurations: readonly Configuration[], evaluator: GoalEvaluator, state: RoundState): Batch {
+  const choices = configurations.map((configuration): Choice => ({ configuration, purpose: 'explore' }));
   return { choices, errors: typicalErrorsOf(evaluator.model), state };
 }
 
+function controlled({ problem, samples }: RoundInput, choices: readonly Choice[], room: number): readonly Choice[] {
+  return problem.baseline ? withControls(problem, problem.baseline, samples, choices, room) : choices;
+}
+
 function endExploring(round: RoundInput, state: RoundState, reason: StopReason): Batch {
-  const verifyUntil = Math.min(state.schedule.budget, round.paid + (round.problem.goal?.verify ?? 0));
+  const { goal, baseline } = round.problem;
+  // More pairs always narrow the gain, so they may take up to as many deployments again from what exploring left over.
+  const verifyUntil = Math.min(state.schedule.budget, round.paid + (baseline ? 2 : 1) * (goal?.verify ?? 0));
   const explored = { reason, verifyUntil };
   return planVerifying(round, { ...state, explored }, explored);
 }
@@ -105,18 +142,31 @@ function planVerifying(round: RoundInput, state: RoundState, explored: NonNullab
   const left = explored.verifyUntil - paid;
   if (left <= 0) return { choices: [], stop: explored.reason, state };
 
-  const evaluator = evaluatorOf(round);
-  const step = Math.min(left, goalBatchSize(round, problem.goal?.verify ?? 0));
-  const checks = (evaluator ? chooseVerifications(evaluator, step, left) : []).map(
-    (configuration): Choice => ({ configuration, purpose: 'verify' }),
-  );
+  const { baseline } = problem;
+  const isPaired = baseline !== undefined && !isBaselineDown(samples);
+  const checks = isPaired
+    ? choosePairs(problem, baseline, samples, left, () => evaluatorOf(round))
+    : chooseChecks(round, left);
+  if (isPaired && checks.length > 0) {
+    // Half a pair tells nothing.
+    const choices = affordable(problem, samples, checks, 0).length === checks.length ? checks : [];
+    return { choices, stop: choices.length > 0 ? undefined : 'cost', state };
+  }
   // What verifying does not need improves the model, unless exploring had its own reason to end.
   const batch: Batch =
     checks.length === 0 && explored.reason === 'deployments'
       ? sample(round, state, left)
       : { choices: checks, stop: checks.length === 0 ? explored.reason : undefined, state };
-  const choices = affordable(problem, samples, batch.choices, 0);
+  const choices = affordable(problem, samples, controlled(round, batch.choices, left), 0);
   return { ...batch, choices, stop: choices.length > 0 ? undefined : (batch.stop ?? 'cost') };
+}
+
+function chooseChecks(round: RoundInput, left: number): Choice[] {
+  const evaluator = evaluatorOf(round);
+  const step = Math.min(left, goalBatchSize(round, round.problem.goal?.verify ?? 0));
+  return (evaluator ? chooseVerifications(evaluator, step, left) : []).map(
+    (configuration): Choice => ({ configuration, purpose: 'verify' }),
+  );
 }
 
 function goalBatchSize({ problem }: RoundInput, deployments: number): number {

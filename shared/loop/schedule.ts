@@ -1,16 +1,19 @@
-import { groupSamples } from '../advice/sample-groups';
+import { groupSamples, seriesOf } from '../advice/sample-groups';
+import { withRoomForControls } from '../baseline/controls';
 import { clamp, mean } from '../numerics/statistics';
 import { isAtMost } from '../space/size';
 import { Space } from '../space/space';
 import { paidSamples, spendOf, totalSpend } from '../study/budget';
 import type { Choice, Sample } from '../study/sample';
-import { type Problem, SAMPLER_CAPABILITIES } from '../study/study';
+import { type Goal, type Problem, SAMPLER_CAPABILITIES } from '../study/study';
 
 /** How a budget is shared out, in deployments from the study's start. It is drawn up again when the budget grows. */
 export interface Schedule {
   readonly budget: number;
   /** From here on, exploring is near the goal: it deploys what may beat the answer so far. */
   readonly leanFrom: number;
+  /** With a baseline: from here on, exploring tries the leader with some of its changes undone. */
+  readonly trimFrom?: number;
   readonly verifyFrom: number;
 }
 
@@ -18,12 +21,15 @@ export interface Schedule {
 const NEAR_GOAL_SHARE = 0.4;
 /** A model of fewer samples cannot tell where that boundary lies. */
 const LEAST_SAMPLES_FOR_GOAL = 10;
+/** With a baseline, at most this share of the exploring tries which of the leader's changes can be undone. */
+const MOST_TRIMMING_SHARE = 0.25;
 
 /** Shares out what is left of the budget between exploring, exploring near the goal and verifying. */
 export function drawSchedule(problem: Problem, samples: readonly Sample[]): Schedule {
-  const { goal, include, sampler } = problem;
+  const { goal, include, baseline } = problem;
   const budget = problem.budget.deployments;
   if (!goal) return { budget, leanFrom: budget, verifyFrom: budget };
+  if (baseline) return drawScheduleWithPairs(problem, goal, samples);
   const paid = paidSamples(samples).length;
   const left = budget - paid;
   const size = new Space(problem.space, include).size();
@@ -36,15 +42,47 @@ export function drawSchedule(problem: Problem, samples: readonly Sample[]): Sche
       ? Math.ceil(left / 2)
       : Math.max(1, include.length);
   const verifyFrom = budget - clamp(left - leastExplored, 0, goal.verify);
-  // A target error is about the whole space, so with one the goal does not steer.
-  const followsGoal =
-    SAMPLER_CAPABILITIES[sampler.name].followsGoal && problem.budget.targetError === undefined && !coversSpace;
-  const leanFrom = Math.max(
-    verifyFrom - Math.round(NEAR_GOAL_SHARE * (verifyFrom - paid)),
-    paid + LEAST_SAMPLES_FOR_GOAL - samples.length,
-    include.length,
+  return {
+    budget,
+    leanFrom: coversSpace ? verifyFrom : leanFromOf(problem, samples, include.length, verifyFrom),
+    verifyFrom,
+  };
+}
+
+/** Here pairs come before covering the space, since without them there is no verdict. */
+function drawScheduleWithPairs(problem: Problem, goal: Goal, samples: readonly Sample[]): Schedule {
+  const { space, include } = problem;
+  const budget = problem.budget.deployments;
+  const paid = paidSamples(samples).length;
+  // An extension that is too small for a new search and its pairs gives the challenger more pairs.
+  if (seriesOf(samples).at(-1)?.isOpen && budget - paid < 2 * goal.verify)
+    return { budget, leanFrom: paid, verifyFrom: paid };
+
+  const leastExplored = withRoomForControls(problem, Math.max(1, include.length));
+  const pairs = Math.floor(clamp(budget - Math.max(paid, leastExplored), 0, goal.verify) / 2);
+  const verifyFrom = budget - 2 * pairs;
+  const size = new Space(space, include).size();
+  const undeployed = size.count - Math.max(1, groupSamples(samples).size);
+  if (size.isExact && paid + withRoomForControls(problem, undeployed) <= verifyFrom) {
+    return { budget, leanFrom: verifyFrom, verifyFrom };
+  }
+  // Each trial halves the changes that are in doubt, and as many again allow for those that undo too much.
+  const settings = space.dimensions.length - Object.keys(goal.given).length;
+  const trials = Math.min(
+    Math.ceil(2 * Math.log2(Math.max(1, settings))),
+    Math.floor(MOST_TRIMMING_SHARE * (verifyFrom - paid)),
   );
-  return { budget, leanFrom: followsGoal ? Math.min(leanFrom, verifyFrom) : verifyFrom, verifyFrom };
+  const trimFrom = Math.min(verifyFrom, Math.max(leastExplored, verifyFrom - trials));
+  return { budget, leanFrom: leanFromOf(problem, samples, leastExplored, trimFrom), trimFrom, verifyFrom };
+}
+
+/** Where the goal begins to steer: not before `earliest`, and at `end` if it never does. */
+function leanFromOf({ sampler, budget }: Problem, samples: readonly Sample[], earliest: number, end: number): number {
+  // A target error is about the whole space, so with one the goal does not steer.
+  if (!SAMPLER_CAPABILITIES[sampler.name].followsGoal || budget.targetError !== undefined) return end;
+  const paid = paidSamples(samples).length;
+  const share = Math.round(NEAR_GOAL_SHARE * (end - paid));
+  return Math.min(end, Math.max(end - share, paid + LEAST_SAMPLES_FOR_GOAL - samples.length, earliest));
 }
 
 /**
