@@ -3,7 +3,7 @@ import type { PhaseEffect } from '../contracts/phases';
 import type { Model } from '../models/model';
 import { Random } from '../numerics/random';
 import { mean, median } from '../numerics/statistics';
-import { type Dimension, INACTIVE, isNumeric, levelCount, valueAt } from '../space/dimension';
+import { type Dimension, INACTIVE, isNumeric, levelAtFraction, valueAt } from '../space/dimension';
 import type { Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 import { formatSeconds } from '../text/quantities';
@@ -68,9 +68,10 @@ function effectOf(model: Model, phase: string, name: string, leastSeconds: numbe
 function sweep(model: Model, phase: string, axis: number): LevelTime[] {
   const { space, predictor } = new ModelledSpace(model);
   const points = space.draw(new Random(0, 'phase-times'), SWEEP_POINTS).filter((point) => point[axis] !== INACTIVE);
-  const last = levelCount(space.dimensions[axis]) - 1;
   const levels = new Set(
-    Array.from({ length: SWEEP_LEVELS }, (_, index) => Math.round((index * last) / (SWEEP_LEVELS - 1))),
+    Array.from({ length: SWEEP_LEVELS }, (_, index) =>
+      levelAtFraction(space.dimensions[axis], index / (SWEEP_LEVELS - 1)),
+    ),
   );
   return [...levels].flatMap((level) => {
     const moved = points.map((point) => point.with(axis, level)).filter((point) => space.isValid(point));

@@ -149,16 +149,18 @@ function drawCandidates(round: SamplingRound, surrogates: readonly Surrogate[], 
   const byMetric = surrogates.map((surrogate) => surrogate.varianceWeights(rows, round.problem.sampler.weights));
   const varianceWeights = chances.map((chance, index) => byMetric.map((ofMetric) => chance * ofMetric[index]));
 
-  const sizes = varianceWeights.map((ofPoint) => Math.max(sum(ofPoint), 1e-9) ** THINNING_POWER);
+  const perPoint = points.length < POOL ? 1 : Math.max(1, (round.space.roughSize() - round.samples.length) / POOL);
+  // Where a range is spread by ratio, a point that was sure to be drawn stands for its own weight.
+  const shares = points.map((point) => Math.max(round.space.weightOf(point) / perPoint, points.length < POOL ? 0 : 1));
+  const sizes = varianceWeights.map((ofPoint, at) => Math.max(shares[at] * sum(ofPoint), 1e-9) ** THINNING_POWER);
   const priorities = sizes.map((size) => size / (1 - round.random.uniform()));
   const ranking = indexesBelow(points.length).sort((left, right) => priorities[right] - priorities[left]);
   const count = Math.max(CANDIDATES, CANDIDATES_PER_PICK * batch);
   const threshold = ranking.length > count ? priorities[ranking[count]] : 0;
-  const perPoint = points.length < POOL ? 1 : Math.max(1, (round.space.roughSize() - round.samples.length) / POOL);
   return ranking.slice(0, count).map((index) => ({
     point: points[index],
     row: rows[index],
-    represents: perPoint * Math.max(1, threshold / sizes[index]),
+    represents: perPoint * shares[index] * Math.max(1, threshold / sizes[index]),
     varianceWeights: varianceWeights[index],
     chance: chances[index],
     cost: costs[index],
