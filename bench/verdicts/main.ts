@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
 import { messageOf } from '../../shared/errors';
 import { baseline } from './baseline';
+import { finished } from './finished';
 import { intervals } from './intervals';
 import { readRecordings } from './noise';
 import { madeUp, paired, searched } from './paired';
@@ -10,6 +11,7 @@ const PARTS: Readonly<Record<string, Part>> = {
   intervals,
   paired,
   searched,
+  finished,
   'made-up': madeUp,
   baseline,
 };

@@ -47,7 +47,7 @@ function comparisonBlocks(comparison: ComparisonFindings): string[] {
     describeInterval(metric),
     formatDetectable(metric),
   ]);
-  const header = ['Metric', 'Verdict', 'Before', 'After', 'Change', '90% interval', 'Could have been seen'];
+  const header = ['Metric', 'Verdict', 'Before', 'After', 'Change', '90% interval', 'Smallest change reliably seen'];
   return [
     `**${title}:** ${asText(sentence)}`,
     ...(rows.length > 0 ? [`${asText(basis)}:`, table(header, rows)] : []),

@@ -8,7 +8,7 @@ export const FALSE_ALARM_RATE = 0.025;
 /** Two pairs of a rounded metric too often agree by chance, which looks like no noise at all. */
 const LEAST_FREEDOM = 2;
 /** Four fifths of a normal distribution lie below this many deviations. */
-const Z_80 = 0.8416;
+export const Z_80 = 0.8416;
 
 /**
  * `same` when the whole interval is within the tolerance. `worse` or `better` when the interval leaves out zero and
@@ -45,9 +45,17 @@ export function detectableChange(
   tolerance: number,
   falseAlarmRate: number,
 ): number {
-  const sign = better === 'lower' ? 1 : -1;
-  const sizeOf = (gap: number): number =>
-    scale === 'log' ? Math.min(Math.abs(Math.expm1(sign * gap)), Number.MAX_VALUE) : gap;
-  const beyondNoise = sizeOf((studentLimit(1 - falseAlarmRate, freedom) + Z_80) * error);
-  return Math.max(beyondNoise, (scale === 'absolute' ? 0 : tolerance) + sizeOf(Z_80 * error));
+  const beyondNoise = sizeOfHarm((studentLimit(1 - falseAlarmRate, freedom) + Z_80) * error, scale, better);
+  return Math.max(beyondNoise, (scale === 'absolute' ? 0 : tolerance) + sizeOfHarm(Z_80 * error, scale, better));
+}
+
+/** The size of the change that a gap of this size makes, in the direction that is worse. */
+export function sizeOfHarm(gap: number, scale: Gap['scale'], better: Metric['better']): number {
+  if (scale !== 'log') return gap;
+  return better === 'lower' ? Math.min(Math.expm1(gap), Number.MAX_VALUE) : -Math.expm1(-gap);
+}
+
+/** The interval reaches beyond the tolerance on the side that is worse. */
+export function mayBeWorse({ low, high, isAbsolute }: Change, better: Metric['better'], tolerance: number): boolean {
+  return (better === 'lower' ? high : -low) > (isAbsolute ? 0 : tolerance);
 }

@@ -33,14 +33,17 @@ export function describeChange(change: Change): string {
   return `${formatChange(change.change, change.isAbsolute)} (90%: ${describeInterval(change)})`;
 }
 
-export function formatDetectable({ detectable, isAbsolute }: ComparedMetric): string {
+export function formatDetectable({
+  detectable,
+  isAbsolute,
+}: Pick<ComparedMetric, 'detectable' | 'isAbsolute'>): string {
   return isAbsolute ? formatNumber(detectable) : formatPercent(detectable);
 }
 
-/** "1.2 → 1.57, +31% (90%: +27% to +35%); a change of 7% could have been seen". */
-export function describeMetric(metric: ComparedMetric): string {
+/** "1.2 → 1.57, +31% (90%: +27% to +35%); a change of 7% could reliably be seen". */
+function describeMetric(metric: ComparedMetric): string {
   const values = `${formatNumber(metric.before)} → ${formatNumber(metric.after)}`;
-  return `${values}, ${describeChange(metric)}; a change of ${formatDetectable(metric)} could have been seen`;
+  return `${values}, ${describeChange(metric)}; a change of ${formatDetectable(metric)} could reliably be seen`;
 }
 
 /** For a terminal: the verdict, and then what it rests on. */

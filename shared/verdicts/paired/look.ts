@@ -2,7 +2,7 @@ import { mean, median } from '../../numerics/statistics';
 import type { ComparedMetric, FailureCounts, PairFindings, Verdict } from '../../study/comparison';
 import type { Metric } from '../../study/study';
 import { changeOf, type Gap, gapsOf, typicalGap } from '../change';
-import { detectableChange, FALSE_ALARM_RATE, judge, verdictOf } from '../verdict';
+import { detectableChange, FALSE_ALARM_RATE, judge, mayBeWorse, verdictOf } from '../verdict';
 import { type ComparedProblem, failuresOf, isMeasured, type Pair } from './pairs';
 
 /** Each look that may stop a study is a chance of a false alarm. `npm run bench:verdicts` measures their sum. */
@@ -43,6 +43,8 @@ export function judgePairs(
 ): Judgement {
   const { tolerance } = problem.compare;
   const measured = pairs.filter(isMeasured);
+  const failures = failuresOf(pairs);
+  const failsMore = failures.after > failures.before;
   const metricLook = sharedAmong(problem.metrics.length, look);
   const compared = problem.metrics.flatMap((metric): [Metric, ComparedMetric][] => {
     const values = measured.map(({ before, after }) => ({
@@ -56,8 +58,10 @@ export function judgePairs(
     const change = changeOf(gap);
     const before = scale === 'log' ? median(befores) : mean(befores);
     const size = scale === 'log' ? before : mean(befores.map(Math.abs)) || 1;
+    const verdict = verdictAt(metricLook, gap, gaps.length, metric, tolerance);
     const figures = {
-      verdict: verdictAt(metricLook, gap, gaps.length, metric, tolerance),
+      // The runs that did not end may have been the slow ones, so those that did cannot show that all is well.
+      verdict: failsMore && verdict !== 'worse' ? 'inconclusive' : verdict,
       before,
       after: before + size * change.change,
       ...change,
@@ -65,13 +69,9 @@ export function judgePairs(
     };
     return [[metric, figures]];
   });
-  const failures = failuresOf(pairs);
-  const isBroken = failures.after > failures.before && chanceOfFailures(failures) <= look.falseAlarmRate;
-  const ofMetrics = combine(compared, tolerance);
-  // The runs that did not end may have been the slow ones, so those that did cannot show that all is well.
-  const isCensored = failures.after > failures.before && ofMetrics !== 'worse';
+  const isBroken = failsMore && chanceOfFailures(failures) <= look.falseAlarmRate;
   return {
-    verdict: isBroken ? 'worse' : isCensored ? 'inconclusive' : ofMetrics,
+    verdict: isBroken ? 'worse' : combine(compared, tolerance),
     metrics: Object.fromEntries(compared.map(([{ name }, figures]) => [name, figures])),
     pairs: measured.length,
     ...(failures.before + failures.after > 0 && { failures }),
@@ -95,10 +95,8 @@ function combine(compared: readonly [Metric, ComparedMetric][], tolerance: numbe
   const verdicts = compared.map(([, { verdict }]) => verdict);
   if (verdicts.includes('worse')) return 'worse';
   if (verdicts.length > 0 && verdicts.every((verdict) => verdict === 'same')) return 'same';
-  const mayBeWorse = compared.some(
-    ([{ better }, { low, high, isAbsolute }]) => (better === 'lower' ? high : -low) > (isAbsolute ? 0 : tolerance),
-  );
-  return verdicts.includes('better') && !mayBeWorse ? 'better' : 'inconclusive';
+  const isInDoubt = compared.some(([{ better }, change]) => mayBeWorse(change, better, tolerance));
+  return verdicts.includes('better') && !isInDoubt ? 'better' : 'inconclusive';
 }
 
 /** Fisher's exact test: the chance that so many of the failures fall on "after", if both variants fail alike. */

@@ -15,7 +15,7 @@ export function verdictCard(comparison: ComparisonFindings): HTMLElement {
     details: [
       `90%: ${describeInterval(metric)}`,
       `from ${formatNumber(metric.before)} to ${formatNumber(metric.after)}`,
-      `a change of ${formatDetectable(metric)} could have been seen`,
+      `a change of ${formatDetectable(metric)} could reliably be seen`,
     ],
   }));
   return card(

@@ -1,5 +1,5 @@
-import { compareModels } from '../../shared/advice/compare/compare';
 import { fitModel } from '../../shared/models/fit-model';
+import { compareModels } from '../../shared/verdicts/finished/compare';
 import { measuring, problemOf, samplesOf } from '../support/problems';
 
 const GRID = { nodes: { to: 16 }, size: [1, 2, 4, 8], codec: ['lz4', 'zstd'] };
