@@ -1,19 +1,23 @@
+import { z } from 'zod';
 import type { StudyKey } from '../../shared/contracts/deployment';
 import { InputError } from '../../shared/errors';
-import { changesBetween, reusable } from '../../shared/study/reuse';
-import type { Sample } from '../../shared/study/sample';
-import { suggest } from '../../shared/text/suggest';
+import { LIMITS } from '../../shared/limits';
+import { type HeadStart, headStartOf, type More, withMore } from '../../shared/study/more';
+import { formatNumber } from '../../shared/text/quantities';
 import { threadFunction } from '../compute/pool';
 import type { Dependencies } from '../context/dependencies';
 import { KEYS } from '../store/keys';
 import type { Store, StoredRun, StoredStudy } from '../store/store';
+import { gatherEarlier, type readReusedTable } from './earlier';
 import type { ReadStudy } from './read-study';
-import { digestsOf, loadSamples, saveStudy } from './stored';
+import { digestsOf, saveStudy } from './stored';
 
 const readStudySource = threadFunction<typeof import('./read-study').readStudySource>(
   require.resolve('./read-study'),
   'readStudySource',
 );
+
+const readTableInThread = threadFunction<typeof readReusedTable>(require.resolve('./earlier'), 'readReusedTable');
 
 /** The workflow that a user started. */
 export interface RunIds {
@@ -23,18 +27,46 @@ export interface RunIds {
 
 export type OpenedStudy = StoredStudy & { readonly key: StudyKey };
 
-/** Checks a study and what it reuses, and only then stores them. */
+const moreSchema = z.strictObject({ from: z.string().min(1), deployments: z.int().min(1).max(LIMITS.budget) });
+
+/** Checks a study and what it takes from earlier ones, and only then stores them. */
 export async function openStudy(
   deps: Dependencies,
   ids: RunIds,
-  source: unknown,
+  input: unknown,
   signal: AbortSignal,
-): Promise<OpenedStudy> {
+): Promise<OpenedStudy & { readonly headStart?: HeadStart }> {
+  const { source, more } = splitInput(input);
   const read = await readStudy(deps, source, signal);
-  const reused = await gatherReused(deps.store, { study: read.study, fileDigests: digestsOf(read.files) });
-  const opened = await storeStudy(deps, ids, 'study', read);
-  await deps.store.documents.put(ids.workflowId, KEYS.reused, reused);
-  return opened;
+  const readTable: typeof readReusedTable = (...details) => deps.pool.runNow(readTableInThread, details, signal);
+  const { store, studiesFolder } = deps;
+  if (more && (await store.runs.get(more.from))?.state === 'running') {
+    throw new InputError(`more: "${more.from}" has not ended. Extend its budget instead.`);
+  }
+  const { reused, inherited } = await gatherEarlier({ store, studiesFolder, readTable }, read, more);
+  const headStart = headStartOf(read.study, inherited);
+  const study = more ? withMore(read.study, more.deployments, headStart) : read.study;
+  if (study.budget.deployments > LIMITS.budget) {
+    throw new InputError(`--more: a study may have ${formatNumber(LIMITS.budget)} deployments in all. Ask for fewer.`);
+  }
+  const opened = await storeStudy(deps, ids, 'study', { ...read, study });
+  await store.documents.put(ids.workflowId, KEYS.reused, reused);
+  for (const [index, sample] of inherited.entries()) {
+    // Its logs and traces stay with the earlier study, and deleting this one must leave them alone.
+    const deploymentId = `${ids.workflowId}-${index + 1}${opened.childSuffix}`;
+    await store.samples.add(ids.workflowId, { ...sample, number: index + 1, deploymentId });
+  }
+  return { ...opened, headStart: more && headStart };
+}
+
+function splitInput(input: unknown): { source: unknown; more?: More } {
+  if (typeof input !== 'object' || input === null || !('more' in input)) return { source: input };
+  const { more, ...source } = input;
+  const parsed = moreSchema.optional().safeParse(more);
+  if (parsed.success) return { source, more: parsed.data };
+  throw new InputError(
+    `more: must be {"from": "ID", "deployments": N}, with N from 1 to ${formatNumber(LIMITS.budget)}.`,
+  );
 }
 
 /** Reads a workflow's `{"file": …}` or `{"study": …}`. What a user wrote may take long to check, so it uses a thread. */
@@ -77,27 +109,4 @@ export async function registerRun(
   throw new InputError(
     `The store already holds a ${run.kind} with the id "${id}". Start this one with another workflow id.`,
   );
-}
-
-/** The samples of the studies that `reuse` names. Refuses a study that measured something else. */
-async function gatherReused(store: Store, now: Pick<StoredStudy, 'study' | 'fileDigests'>): Promise<Sample[]> {
-  const problems: string[] = [];
-  const samples: Sample[] = [];
-  for (const id of now.study.reuse) {
-    const before = await store.documents.get<StoredStudy>(id, KEYS.study);
-    const changes = before ? changesBetween(before, now) : [];
-    if (!before) {
-      const known = (await store.runs.list()).filter(({ kind }) => kind !== 'phases').map((run) => run.id);
-      problems.push(`reuse: the store holds no study "${id}". ${suggest(id, known.reverse())}`);
-    } else if (changes.length > 0) {
-      problems.push(
-        `reuse: "${id}" measured something else: ${changes.join('; ')}. Undo that, or take it out of reuse.`,
-      );
-    } else {
-      samples.push(...reusable(await loadSamples(store, id), now.study));
-    }
-  }
-  if (problems.length > 0) throw new InputError(problems);
-  // One named study may itself have reused another.
-  return [...new Map(samples.map((sample) => [JSON.stringify(sample), sample])).values()];
 }

@@ -24,7 +24,10 @@ export interface ReadStudy extends StudyFiles {
 /** The machine that will run the study. */
 export type Surroundings = Pick<HostContext, 'home' | 'environment'>;
 
-const sourceSchema = z.union([z.strictObject({ file: z.string().min(1) }), z.strictObject({ study: z.json() })]);
+const sourceSchema = z.union([
+  z.strictObject({ file: z.string().min(1), set: z.array(z.string()).optional() }),
+  z.strictObject({ study: z.json() }),
+]);
 
 /** Checks a workflow's `{"file": …}` or `{"study": …}`, and reads the study. */
 export async function readStudySource({
@@ -41,12 +44,18 @@ export async function readStudySource({
     throw new InputError(`The input must be either {"file": "PATH"} or {"study": {…}}, and this one ${keys}.`);
   }
   if ('file' in data) {
+    // An override could replace a script, so it amounts to an inline study.
+    if (studiesFolder !== undefined && data.set?.length) {
+      throw new InputError(
+        'This worker runs the study files in its --studies folder only as they are. Leave out --set.',
+      );
+    }
     const file = await allowedPath(data.file, studiesFolder);
     const stats = await stat(file).catch(() => undefined);
     // Reading one could wait for ever, and cannot be cancelled.
     if (stats?.isFIFO() || stats?.isCharacterDevice())
       throw new InputError(`${file} is a pipe or a device. Save the study in a file.`);
-    return readStudyFile(file, surroundings);
+    return readStudyFile(file, surroundings, data.set);
   }
   if (studiesFolder !== undefined) {
     throw new InputError(
@@ -60,9 +69,13 @@ export async function readStudySource({
 }
 
 /** Without `surroundings`, what depends on the worker, such as its secrets, goes unchecked. */
-export async function readStudyFile(file: string, surroundings?: Surroundings): Promise<ReadStudy> {
+export async function readStudyFile(
+  file: string,
+  surroundings?: Surroundings,
+  overrides?: readonly string[],
+): Promise<ReadStudy> {
   const text = await readText(file, LIMITS.studyFileBytes);
-  const study = inTime(file, () => parseStudyText(text, file, surroundings && checkAgainst(surroundings)));
+  const study = inTime(file, () => parseStudyText(text, file, surroundings && checkAgainst(surroundings), overrides));
   const folder = path.dirname(path.resolve(file));
   return { study, folder, ...(await collectFiles(study, folder)) };
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { InputError, isInputError, messageOf } from '../../shared/errors';
 import { formatBytes, LIMITS } from '../../shared/limits';
 import { mentionedPaths, textIn } from '../../shared/study/mentions';
+import { isShellScript } from '../../shared/study/shell-comments';
 import type { Study } from '../../shared/study/study';
 import { isWithin } from '../files/disk';
 import type { SourceFile } from '../hosts/host';
@@ -81,7 +82,7 @@ function unlessUnreadable(error: unknown): void {
 function refuseCrlf(file: SourceFile | undefined): void {
   if (!file) return;
   const [firstLine] = Buffer.from(file.content.subarray(0, 200)).toString('latin1').split('\n');
-  if (!firstLine.endsWith('\r') || !(/\.(ba)?sh$/.test(file.path) || /^#!.*\b(ba|da)?sh\b/.test(firstLine))) return;
+  if (!firstLine.endsWith('\r') || !isShellScript(file.path, firstLine)) return;
   throw new InputError(
     `${file.path} has Windows line ends (CRLF), which a shell cannot run. Save it with LF, as dos2unix does.`,
   );

@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { readStudyFile } from '../../activities/study/read-study';
+import { type Earlier, gatherEarlier } from '../../activities/study/earlier';
+import { type ReadStudy, readStudyFile } from '../../activities/study/read-study';
 import { describeSteps } from '../../shared/deployment/describe';
 import { describeValues } from '../../shared/space/check-configuration';
 import { describeConfiguration, isLogScaled, valueAt } from '../../shared/space/dimension';
@@ -9,24 +11,29 @@ import { withImpliedGoal } from '../../shared/study/baseline';
 import type { Study } from '../../shared/study/study';
 import { studyWarnings } from '../../shared/study/warnings';
 import { counted, formatNumber, formatPercent, formatSeconds } from '../../shared/text/quantities';
-import { readSettings } from '../../workers/home/settings';
-import { examples, JSON_HELP, type JsonOption } from '../terminal/options';
+import { readSettings, type Settings } from '../../workers/home/settings';
+import { describeReuse } from '../files/earlier-studies';
+import { withStore } from '../temporal/session';
+import { collect, examples, JSON_HELP, type JsonOption, SET_HELP } from '../terminal/options';
 import { print, printJson, printWarnings } from '../terminal/print';
 import { table } from '../terminal/table';
 
 export function define(command: Command): void {
   command
     .argument('<study>', 'the study file')
+    .option('--set <key=value>', SET_HELP, collect)
     .option('--json', JSON_HELP)
     .addHelpText('after', examples('sonde plan study.yaml'))
     .action(plan);
 }
 
-async function plan(file: string, { json }: JsonOption): Promise<void> {
+async function plan(file: string, { json, set }: JsonOption & { readonly set?: readonly string[] }): Promise<void> {
   const settings = readSettings();
   // With a service of its own, the study may run on other machines, which hold the secrets.
-  const { study, files } = await readStudyFile(file, settings.hasOwnTemporal ? undefined : settings);
-  printWarnings(studyWarnings(study));
+  const read = await readStudyFile(file, settings.hasOwnTemporal ? undefined : settings, set);
+  const { study, files } = read;
+  const earlier = study.reuse.length > 0 ? await checkReuse(read, settings) : undefined;
+  printWarnings([...studyWarnings(study), ...(earlier?.warnings ?? [])]);
   const size = new Space(study.space, study.baseline ? [...study.include, study.baseline] : study.include).size();
   const paths = files.map(({ path }) => path);
   if (json) {
@@ -41,6 +48,7 @@ async function plan(file: string, { json }: JsonOption): Promise<void> {
       metrics,
       steps,
       files: paths,
+      reuse: earlier?.sources,
     });
   }
   const dimensions = study.space.dimensions.map((dimension) => [
@@ -54,12 +62,19 @@ async function plan(file: string, { json }: JsonOption): Promise<void> {
       indented(table([...dimensions, ...study.space.constraints.map((constraint) => ['such that', constraint])])),
       ...describeVerdicts(study),
       `Budget: ${describeBudget(study, size)}`,
+      ...(earlier ? describeReuse(earlier) : []),
       `Metrics: ${study.metrics.map(({ name, unit, better }) => `${name} (${unit ? `in ${unit}, ` : ''}${better} is better)`).join(', ')}`,
       ...(paths.length > 0 ? [`Files: ${paths.length > 8 ? counted(paths.length, 'file') : paths.join(', ')}`] : []),
       'Steps:',
       indented(describeSteps(study)),
     ].join('\n'),
   );
+}
+
+/** Looks into the store only if there is one, so that planning leaves nothing behind. */
+function checkReuse(read: ReadStudy, { home, databaseUrl }: Settings): Promise<Earlier> {
+  if (databaseUrl === undefined && !existsSync(home)) return gatherEarlier({}, read);
+  return withStore((store) => gatherEarlier({ store }, read));
 }
 
 function describeVerdicts({ baseline, compare, space }: Study): string[] {

@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from 'commander';
 
 export const JSON_HELP = 'print the result as JSON';
+export const SET_HELP = "override one of the study's keys, as in budget=40; may be repeated";
 export const MODEL_HELP = 'a model.json, or the folder that holds it';
 
 export interface JsonOption {

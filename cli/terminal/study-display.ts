@@ -1,8 +1,16 @@
 import { MultiBar, Presets, type SingleBar } from 'cli-progress';
 import type { SampleSummary, StudyStatus } from '../../shared/contracts/study';
-import { describeConfiguration } from '../../shared/space/dimension';
+import { type Configuration, configurationKey, describeConfiguration, valueIn } from '../../shared/space/dimension';
 import { formatNumber, formatPercent } from '../../shared/text/quantities';
 import { plainText, styled } from './print';
+
+/** With more settings than this, a line shows only those that differ from a configuration that the user has seen. */
+const MOST_SETTINGS_IN_FULL = 6;
+
+interface Reference {
+  readonly name: string;
+  readonly configuration: Configuration;
+}
 
 /** A study's progress on stderr: a line for each sample, above a bar when that is a terminal. */
 export class StudyDisplay {
@@ -23,13 +31,23 @@ export class StudyDisplay {
     : undefined;
   private readonly bar: SingleBar | undefined = this.bars?.create(1, 0, { note: 'opening' });
 
-  show({ stage, round, budget, spent, recent, errors, delays = [] }: StudyStatus): void {
+  /** The baseline, or else the best sample whose line has been shown. */
+  private reference?: Reference;
+
+  constructor(private readonly baseline?: Configuration) {
+    this.reference = baseline && { name: 'the baseline', configuration: baseline };
+  }
+
+  show({ stage, round, budget, spent, recent, errors, best, delays = [] }: StudyStatus): void {
     if (!budget) return;
     const place = (number: number): string =>
       styled('dim', `${String(number).padStart(String(budget.deployments).length)}/${budget.deployments}`);
     for (const sample of recent.filter(({ number }) => !this.shown.has(number))) {
       this.shown.add(sample.number);
-      this.writeLine(`${place(sample.number)}  ${describeSample(sample)}`);
+      this.writeLine(`${place(sample.number)}  ${describeSample(sample, this.reference)}`);
+      if (!this.baseline && best && configurationKey(best.configuration) === configurationKey(sample.configuration)) {
+        this.reference = { name: `#${sample.number}`, configuration: sample.configuration };
+      }
     }
     const lines = delays.map(({ number, reason }) => `${place(number)}  ${styled('yellow', plainText(reason))}`);
     for (const line of lines) if (!this.shownDelays.includes(line)) this.writeLine(line);
@@ -51,10 +69,26 @@ export class StudyDisplay {
   }
 }
 
-function describeSample({ configuration, purpose, status, metrics, failure }: SampleSummary): string {
+function describeSettings(configuration: Configuration, reference: Reference | undefined): string {
+  const settings = Object.entries(configuration);
+  if (!reference || settings.length <= MOST_SETTINGS_IN_FULL) return describeConfiguration(configuration);
+  const changed = settings.filter(([name, value]) => valueIn(reference.configuration, name) !== value);
+  if (changed.length === settings.length) return describeConfiguration(configuration);
+  return `as ${reference.name}${changed.length > 0 ? `, but ${describeConfiguration(Object.fromEntries(changed))}` : ''}`;
+}
+
+const PURPOSE_NOTES: Partial<Record<SampleSummary['purpose'], string>> = {
+  verify: ' (verifying)',
+  control: ' (control)',
+};
+
+function describeSample(
+  { configuration, purpose, status, metrics, failure }: SampleSummary,
+  reference: Reference | undefined,
+): string {
   const measured = Object.entries(metrics).map(([name, value]) => `${name}=${formatNumber(value)}`);
   const reason = failure ? `: ${plainText(failure.message.trim().replace(/\n(.*\n)*/, ' '))}` : '';
   const outcome =
     status === 'ok' ? measured.join(' ') : `${styled(status === 'failed' ? 'red' : 'yellow', status)}${reason}`;
-  return `${plainText(describeConfiguration(configuration))}  →  ${outcome}${purpose === 'verify' ? ' (verifying)' : ''}`;
+  return `${plainText(describeSettings(configuration, reference))}  →  ${outcome}${PURPOSE_NOTES[purpose] ?? ''}`;
 }

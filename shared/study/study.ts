@@ -44,12 +44,22 @@ export interface Study extends Problem {
   readonly secrets: readonly string[];
   /** Paths inside the study file's folder that travel with the study. */
   readonly files?: readonly string[];
-  readonly reuse: readonly string[];
+  /** Text is the id of an earlier study, or the path of a table. */
+  readonly reuse: readonly (string | ReuseSource)[];
   readonly hosts: Readonly<Record<string, HostSpec>>;
   readonly components: readonly Component[];
   readonly telemetry: TelemetrySettings | false;
   readonly phases: PhaseOptions | false;
   readonly notify?: Webhook;
+}
+
+export interface ReuseSource {
+  /** The id of an earlier study, or the path of a table from the study file's folder. */
+  readonly from: string;
+  /** What its samples ran with, for the dimensions that they lack. */
+  readonly assume?: Configuration;
+  /** The user's word that the scripts, as they are now, would measure the same. */
+  readonly isChangeOk?: true;
 }
 
 export interface Metric {

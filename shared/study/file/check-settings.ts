@@ -1,5 +1,7 @@
 import { formatBytes, jsonBytes, LIMITS } from '../../limits';
+import { checkValue, describeUnknownDimension } from '../../space/check-configuration';
 import type { Mistake, Path } from '../mistake';
+import { reuseSources } from '../reuse';
 import type { Study } from '../study';
 
 /** Checks the budget against the settings that spend it. */
@@ -39,6 +41,21 @@ export function* checkNames({ space, metrics, cost, env, secrets }: Study): Iter
   for (const [index, name] of secrets.entries()) {
     if (!dimensions.includes(name) && !Object.hasOwn(env, name)) continue;
     yield { path: ['secrets', index], message: `"${name}" is also set by the study itself. Keep one` };
+  }
+}
+
+export function* checkReuse(study: Study): Iterable<Mistake> {
+  const { dimensions } = study.space;
+  const sources = reuseSources(study);
+  for (const [index, { from, assume = {} }] of sources.entries()) {
+    if (sources.findIndex((source) => source.from === from) < index) {
+      yield { path: ['reuse', index], message: `lists "${from}" a second time. Keep one entry` };
+    }
+    for (const [name, value] of Object.entries(assume)) {
+      const dimension = dimensions.find((each) => each.name === name);
+      const message = dimension ? checkValue(dimension, value) : describeUnknownDimension(name, dimensions);
+      if (message !== undefined) yield { path: ['reuse', index, 'assume', name], message };
+    }
   }
 }
 

@@ -60,7 +60,9 @@ export function expand(file: StudyFile, defaultName: string): Study {
     env: file.env ?? {},
     secrets: file.secrets ?? [],
     files: file.files,
-    reuse: [...new Set(file.reuse)],
+    reuse: [...new Set(file.reuse)].map((entry) =>
+      typeof entry === 'string' ? entry : { from: entry.from, assume: entry.assume, isChangeOk: entry.changed && true },
+    ),
     hosts: { default: { kind: 'local' }, ...file.hosts },
     components: expandComponents(file),
     telemetry: expandTelemetry(file.telemetry),

@@ -4,10 +4,11 @@ import { describeMistake, type Mistake, type Path } from '../mistake';
 import type { Problem, Study } from '../study';
 import { checkComponents } from './check-components';
 import { checkMetrics } from './check-metrics';
-import { checkBudget, checkConfigurationSize, checkFiles, checkNames, checkSize } from './check-settings';
+import { checkBudget, checkConfigurationSize, checkFiles, checkNames, checkReuse, checkSize } from './check-settings';
 import { checkSpace } from './check-space';
 import { checkCompare } from './check-verdicts';
 import { expand } from './expand';
+import { applyOverrides } from './overrides';
 import { studyFileSchema } from './schema';
 import { type Checked, checkWith } from './schema-mistakes';
 import { readYaml } from './yaml';
@@ -20,12 +21,14 @@ export type OuterCheck = (study: Study) => Mistake[];
 interface ParseOptions {
   readonly outerCheck?: OuterCheck;
   readonly mayLackSteps?: boolean;
+  readonly overrides?: readonly string[];
 }
 
 /** The checks beyond the schema. Each is skipped when a key that it needs was refused, since it would only repeat that. */
 const CHECKS: readonly { readonly needs: readonly string[]; readonly check: (study: Study) => Iterable<Mistake> }[] = [
   { needs: ['space'], check: checkSpace },
   { needs: ['space'], check: checkConfigurationSize },
+  { needs: ['space'], check: checkReuse },
   { needs: ['budget', 'cost'], check: checkBudget },
   { needs: [], check: (study) => [...checkNames(study), ...checkMetrics(study), ...checkFiles(study)] },
   { needs: [...APPLICATION_KEYS, 'hosts'], check: checkComponents },
@@ -41,9 +44,14 @@ export function parseStudy(written: unknown, outerCheck?: OuterCheck): Study {
   return parseValue(written, { outerCheck });
 }
 
-/** Parses YAML or JSON. Throws an InputError with every mistake, each with its line. */
-export function parseStudyText(text: string, fileName: string, outerCheck?: OuterCheck): Study {
-  return parseText(text, fileName, { outerCheck });
+/** Parses YAML or JSON. Throws an InputError with every mistake, each with its line. `overrides` are `KEY=VALUE`. */
+export function parseStudyText(
+  text: string,
+  fileName: string,
+  outerCheck?: OuterCheck,
+  overrides?: readonly string[],
+): Study {
+  return parseText(text, fileName, { outerCheck, overrides });
 }
 
 /** As `parseStudy`, for a study that Sonde does not deploy, and that therefore needs no steps. */
@@ -63,13 +71,19 @@ function parseValue(written: unknown, options: ParseOptions): Study {
 }
 
 function parseText(text: string, fileName: string, options: ParseOptions): Study {
-  const { value, lineOf } = readYaml(text, fileName);
+  const { value: written, lineOf } = readYaml(text, fileName);
+  const { value, sourceOf } = applyOverrides(written, options.overrides ?? []);
   const { value: study, mistakes } = checkStudy(value, nameFromPath(fileName), options);
   if (study) return study;
   const located = mistakes
-    .map((mistake) => ({ line: lineOf(mistake.path), mistake }))
+    .map((mistake) => ({ line: lineOf(mistake.path), override: sourceOf(mistake.path), mistake }))
     .sort((left, right) => left.line - right.line);
-  throw new InputError(located.map(({ line, mistake }) => `${fileName}:${line}: ${describeMistake(mistake)}`));
+  throw new InputError(
+    located.map(
+      ({ line, override, mistake }) =>
+        `${override ? `--set ${override}` : `${fileName}:${line}`}: ${describeMistake(mistake)}`,
+    ),
+  );
 }
 
 /** `redis.yaml` and `redis/study.yaml` are both "redis". */

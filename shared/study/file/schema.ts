@@ -72,6 +72,18 @@ const compare = z.union(
   { error: 'must be the name of a dimension, or {dimension: NAME, tolerance: 3%}' },
 );
 
+const reuseSource = z.union(
+  [
+    text.min(1),
+    z.strictObject({
+      from: text.min(1).describe('The id of a study, or the path of a table'),
+      assume: configuration.optional().describe('What its samples ran with, for the dimensions that they lack'),
+      changed: z.enum(['ok']).optional().describe('"ok": the scripts have changed, but measure the same'),
+    }),
+  ],
+  { error: 'must be the id of a study, the path of a table, or {from, assume, changed}' },
+);
+
 const weight = z.number().min(0).optional();
 
 const sampler = z.union(
@@ -217,7 +229,7 @@ export const studyFileSchema = z.strictObject({
   seed: z.int().optional(),
   sampler: sampler.optional(),
   goal: goal.optional(),
-  reuse: listOf(z.string().min(1)).optional().describe('Ids of earlier studies whose samples count too'),
+  reuse: listOf(reuseSource).optional().describe('Earlier studies and tables whose samples count too'),
   env: environment.optional(),
   secrets: listOf(ownVariable).optional().describe("Names of variables in the worker's environment"),
   files: listOf(text.min(1)).optional().describe("Paths in the study's folder that travel with it"),
