@@ -6,6 +6,7 @@ import { intervals } from './intervals';
 import { readRecordings } from './noise';
 import { madeUp, paired, searched } from './paired';
 import type { Part } from './part';
+import { statements } from './statements';
 
 const PARTS: Readonly<Record<string, Part>> = {
   intervals,
@@ -14,6 +15,7 @@ const PARTS: Readonly<Record<string, Part>> = {
   finished,
   'made-up': madeUp,
   baseline,
+  statements,
 };
 
 const USAGE = `Usage: npm run bench:verdicts -- DIR [--seeds N] [--only ${Object.keys(PARTS).join('|')}]`;

@@ -1,9 +1,8 @@
 import { type Command, Option } from 'commander';
 import { parseAssignments, readValues } from '../../shared/advice/configuration';
 import { requireMeasurements } from '../../shared/advice/predict';
-import { recommend as recommendFor } from '../../shared/advice/recommend';
+import { advise } from '../../shared/baseline/advise';
 import { InputError } from '../../shared/errors';
-import { goalWarnings } from '../../shared/findings/study-warnings';
 import type { Model } from '../../shared/models/model';
 import { predictorOf } from '../../shared/models/predictor';
 import { shellAssignments } from '../../shared/report/text/assignments';
@@ -28,7 +27,7 @@ interface Options {
 export function define(command: Command): void {
   command
     .description(
-      "Expressions may name dimensions, metrics and cost. Without --minimize or --maximize, the other options add to the study's own goal.",
+      "Expressions may name dimensions, metrics, cost and baseline.METRIC. Without --minimize or --maximize, the other options add to the study's own goal.",
     )
     .argument('<model>', MODEL_HELP)
     .addOption(new Option('--minimize <expression>', 'what should be least').conflicts('maximize'))
@@ -62,16 +61,16 @@ async function recommend(path: string, options: Options): Promise<void> {
   if (mistakes.length > 0)
     throw new InputError(mistakes.map(({ path: [option], message }) => `--${option}: ${message}`));
 
-  const recommendation = recommendFor(model, predictorOf(fitted), goal);
+  const { recommendation, baseline, warnings } = advise(model, predictorOf(fitted), goal);
   const { answer, alternatives } = recommendation;
-  if (options.json || options.format === 'json') printJson(recommendation);
+  if (options.json || options.format === 'json') printJson({ ...recommendation, baseline });
   else if (options.format === 'text') {
     const others = alternatives.map((option) => `  Next best: ${describeOption(option, goal)}`);
-    print([...recommendationLines(recommendation), ...others].join('\n'));
+    print([...(baseline ? [baseline.text] : []), ...recommendationLines(recommendation), ...others].join('\n'));
   } else if (answer) printData(shellAssignments(answer.configuration));
   // A script that read no assignments would go on with whatever its variables held before.
   else process.exitCode = EXIT_STATUS.failed;
-  printWarnings(goalWarnings(recommendation));
+  printWarnings(warnings);
 }
 
 function goalOf(model: Model, { minimize, maximize, require = [], given = [] }: Options): Goal {

@@ -3,6 +3,7 @@ import { predictorOf } from '../models/predictor';
 import { type Configuration, configurationKey } from '../space/dimension';
 import { Space } from '../space/space';
 import type { Metric } from '../study/study';
+import { refinedBeliefs } from './refine';
 import { groupSamples, type SampleGroup } from './sample-groups';
 
 /** A configuration that is less likely than this to end `ok` is left out of what is said about the space. */
@@ -40,12 +41,15 @@ export class ModelledSpace {
     });
   }
 
-  /** The smoothed metric, signed so that lower is better, and infinite where a configuration is not expected to run. */
+  /** The estimated metric, signed so that lower is better, and infinite where a configuration is not expected to run. */
   lossesIn({ name, better }: Metric, configurations: readonly Configuration[]): Loss[] {
     const runs = this.runs(configurations);
-    return this.predictor.smoothed(name, configurations).map((value, index) => ({
-      configuration: configurations[index],
-      loss: runs[index] ? (better === 'lower' ? value : -value) : Number.POSITIVE_INFINITY,
-    }));
+    const ran = configurations.filter((configuration) => this.groupAt(configuration)?.ok.length);
+    const refined = new Map(refinedBeliefs(this, name, ran).map(({ value }, index) => [ran[index], value]));
+    return this.predictor.smoothed(name, configurations).map((smoothed, index) => {
+      const configuration = configurations[index];
+      const value = refined.get(configuration) ?? smoothed;
+      return { configuration, loss: runs[index] ? (better === 'lower' ? value : -value) : Number.POSITIVE_INFINITY };
+    });
   }
 }

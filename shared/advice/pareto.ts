@@ -3,7 +3,9 @@ import { evenlyChosen } from '../numerics/vectors';
 import { evaluateNumber, parseExpression } from '../space/expression';
 import type { ParetoFront } from '../study/findings';
 import type { Metric } from '../study/study';
+import { evidenceOf } from './evidence';
 import type { Loss, ModelledSpace } from './modelled-space';
+import { refinedBeliefs } from './refine';
 import { searchSpace } from './search';
 
 /** The front is thinned to this many points, since it is part of the workflow's result. */
@@ -15,7 +17,7 @@ type PricedConfiguration = Loss & { readonly cost: number };
 
 /** The hourly cost against the metric that the goal names first, or else the study's first, under the goal's `given`. */
 export function paretoFront(modelled: ModelledSpace): ParetoFront | undefined {
-  const { model, predictor } = modelled;
+  const { model } = modelled;
   if (model.cost === undefined) return undefined;
   const hourly = parseExpression(model.cost);
   const metric = tradedMetric(model);
@@ -28,11 +30,9 @@ export function paretoFront(modelled: ModelledSpace): ParetoFront | undefined {
   });
   const front = evenlyChosen(frontOf(priced), MOST_POINTS);
   const configurations = front.map(({ configuration }) => configuration);
-  const points = predictor.believe(metric.name, configurations).map(({ value, low, high }, index) => {
+  const points = refinedBeliefs(modelled, metric.name, configurations).map(({ value, low, high }, index) => {
     const { configuration, cost } = front[index];
-    const group = modelled.groupAt(configuration);
-    const evidence = group?.ok.length ? (group.isVerified ? 'verified' : 'measured') : 'predicted';
-    return { configuration, cost, value, low, high, evidence } as const;
+    return { configuration, cost, value, low, high, evidence: evidenceOf(modelled, configuration) };
   });
   return { metric: metric.name, points };
 }

@@ -4,6 +4,7 @@ import { fitModel } from '../models/fit-model';
 import type { Model } from '../models/model';
 import { correlation, fisherZ, mean, median, quantile, ranksOf } from '../numerics/statistics';
 import { itemsAt } from '../numerics/vectors';
+import { configurationKey } from '../space/dimension';
 import type { Scale } from '../space/encoding';
 import type { Sample } from '../study/sample';
 import type { Problem } from '../study/study';
@@ -31,8 +32,10 @@ export function residualsOf(model: Model, metric: string): Residuals | undefined
   return { scale, samples, measured, predicted, residuals: measured.map((value, row) => value - predicted[row]) };
 }
 
-/** Whether the dimensions tell anything about the metric. */
-export function hasSignal({ measured, predicted }: Residuals): boolean {
+/** Whether the dimensions tell anything about the metric. A configuration counts once, however often it ran. */
+export function hasSignal(residuals: Residuals): boolean {
+  const rows = [...new Map(residuals.samples.map((each, row) => [configurationKey(each.configuration), row])).values()];
+  const [measured, predicted] = [itemsAt(residuals.measured, rows), itemsAt(residuals.predicted, rows)];
   const best = Math.max(correlation(measured, predicted), correlation(ranksOf(measured), ranksOf(predicted)));
   return fisherZ(best, measured.length) > LEAST_SIGNAL_Z;
 }
@@ -74,8 +77,9 @@ export function findDrift(problem: Problem, model: Model, metric: string): Drift
     .map((values) => trendOf(order, itemsAt(values, rows)))
     .sort((left, right) => left.scatter - right.scatter);
   const total = trend.slope * (order[order.length - 1] - order[0]);
-  const change = before.scale === 'log' ? Math.expm1(total) : total / mean(before.measured.map(Math.abs));
-  if (Math.abs(trend.z) < LEAST_TREND_Z || Math.abs(change) < LEAST_CHANGE) return undefined;
+  const changeOf = (shift: number): number =>
+    before.scale === 'log' ? Math.expm1(shift) : shift / mean(before.measured.map(Math.abs));
+  if (Math.abs(trend.z) < LEAST_TREND_Z || Math.abs(changeOf(total)) < LEAST_CHANGE) return undefined;
 
   const steady = model.samples.map((sample) =>
     shifted(sample, metric, before, -trend.slope * (places.get(sample) ?? 0)),
@@ -84,7 +88,9 @@ export function findDrift(problem: Problem, model: Model, metric: string): Drift
   const after = residualsOf(steadyModel, metric) as Residuals;
   const needed = Math.exp(-(LEAST_TREND_Z ** 2) / (2 * rows.length));
   if (robustSize(after.residuals) >= needed * robustSize(before.residuals)) return undefined;
-  return { change, leftover: LEFTOVER_SHARE * Math.abs(total), steadyModel };
+  // The first slope was chosen for standing out, so what the steady model still misses corrects it.
+  const rest = trendOf(order, itemsAt(after.residuals, rows)).slope * (order[order.length - 1] - order[0]);
+  return { change: changeOf(total + rest), leftover: LEFTOVER_SHARE * Math.abs(total), steadyModel };
 }
 
 /** Pairs half the study apart give a slope that wild samples do not move (Theil's incomplete method). */

@@ -1,15 +1,21 @@
+import { evidenceOf } from '../advice/evidence';
 import { ModelledSpace } from '../advice/modelled-space';
-import { mediansOf, valuesOf } from '../advice/sample-groups';
+import { refinedBeliefs } from '../advice/refine';
+import { measuredMediansOf } from '../advice/sample-groups';
 import { searchSpace } from '../advice/search';
 import type { HeldOut } from '../models/model';
 import { quantile } from '../numerics/statistics';
 import type { Best, FindingWarning, MetricFindings } from '../study/findings';
+import { measuredMetrics } from '../study/sample';
 import type { Metric, Problem } from '../study/study';
 import { formatNumber, formatPercent } from '../text/quantities';
+import { CrossCheck } from './cross-check';
 import { findDrift, hasSignal, residualsOf } from './held-out';
+import { importanceOf } from './importance';
 import { metricWarnings } from './metric-warnings';
+import { type Outliers, outliersOf } from './outliers';
 import { rulesOf } from './rules';
-import { importanceOf, MetricSurface } from './surface';
+import { MetricSurface } from './surface';
 
 /** All that a model says of one metric, which some deployment must have measured. */
 export function examineMetric(
@@ -20,26 +26,35 @@ export function examineMetric(
   const { regressor, heldOut } = modelled.model.fits[metric.name];
   const drift = findDrift(problem, modelled.model, metric.name);
   const steady = drift ? new ModelledSpace(drift.steadyModel) : modelled;
+  const { outliers, ...explained } = explain(steady, metric.name, drift?.leftover);
   const findings = {
     better: metric.better,
     regressor,
     heldOutError: heldOut && { typical: heldOut.typicalError, nmse: heldOut.nmse },
     accuracy: describeAccuracy(heldOut),
     best: bestOf(modelled, metric),
-    ...explain(steady, metric.name, drift?.leftover),
+    ...explained,
   };
   const hasEffects = findings.importance.some(({ share }) => share > 0);
-  return { findings, warnings: metricWarnings({ modelled: steady, metric: metric.name, drift, hasEffects }) };
+  return { findings, warnings: metricWarnings({ modelled: steady, metric: metric.name, drift, hasEffects, outliers }) };
 }
 
-function explain(modelled: ModelledSpace, metric: string, leftover = 0): Pick<MetricFindings, 'importance' | 'rules'> {
+function explain(
+  modelled: ModelledSpace,
+  metric: string,
+  leastDeviation = 0,
+): Pick<MetricFindings, 'importance' | 'rules'> & { outliers: Outliers } {
   const residuals = residualsOf(modelled.model, metric);
-  if (!residuals || !hasSignal(residuals)) {
-    return { importance: modelled.space.dimensions.map(({ name }) => ({ dimension: name, share: 0 })), rules: [] };
-  }
-  const surface = new MetricSurface(modelled, metric, residuals.scale);
-  const importance = importanceOf(surface, residuals, leftover);
-  return { importance, rules: rulesOf(surface, importance) };
+  const surface = new MetricSurface(modelled, metric, residuals?.scale ?? modelled.model.fits[metric].target.scale);
+  const outliers = outliersOf(surface, residuals);
+  const check = new CrossCheck(surface, new Set(outliers.wild.map(({ sample }) => sample)));
+  const importance = importanceOf({
+    surface,
+    check,
+    hasSignal: residuals !== undefined && hasSignal(residuals),
+    leastDeviation,
+  });
+  return { importance, rules: rulesOf(surface, check, importance), outliers };
 }
 
 function describeAccuracy(heldOut: HeldOut | undefined): string {
@@ -58,13 +73,15 @@ function describeAccuracy(heldOut: HeldOut | undefined): string {
 function bestOf(modelled: ModelledSpace, metric: Metric): MetricFindings['best'] {
   const sign = metric.better === 'lower' ? 1 : -1;
   const bestAmong = (options: Best[]): Best => options.sort((left, right) => sign * (left.value - right.value))[0];
-  const sampleGroups = [...modelled.sampleGroups.values()];
-  const measured = sampleGroups.flatMap(({ configuration, ok }) =>
-    valuesOf(ok, metric.name).map((value) => ({ configuration, value })),
+  const all = [...modelled.sampleGroups.values()].filter(({ ok }) => ok.length > 0);
+  // A reused sample may lie outside the space, and is the best only when nothing in the space has run.
+  const inSpace = all.filter(({ configuration }) => modelled.space.validPointOf(configuration));
+  const measured = (inSpace.length > 0 ? inSpace : all).flatMap(({ configuration, ok }) =>
+    ok.map((sample) => ({ configuration, value: measuredMetrics(sample)[metric.name] })),
   );
-  const verified = sampleGroups
-    .filter(({ isVerified, hasFailed }) => isVerified && !hasFailed)
-    .map((group) => ({ configuration: group.configuration, value: mediansOf(group)[metric.name] }));
+  const verified = inSpace
+    .filter(({ configuration, isVerified }) => isVerified && evidenceOf(modelled, configuration) === 'verified')
+    .map((group) => ({ configuration: group.configuration, value: measuredMediansOf(group)[metric.name] }));
   return { measured: bestAmong(measured), predicted: bestPredicted(modelled, metric), verified: bestAmong(verified) };
 }
 
@@ -75,6 +92,7 @@ function bestPredicted(modelled: ModelledSpace, metric: Metric): MetricFindings[
     compare: (left, right) => left.loss - right.loss || 0,
   });
   if (!Number.isFinite(best?.loss)) return undefined;
-  const [{ value, low, high }] = modelled.predictor.believe(metric.name, [best.configuration]);
-  return { configuration: best.configuration, value, low, high };
+  const { configuration } = best;
+  const [{ value, low, high }] = refinedBeliefs(modelled, metric.name, [configuration]);
+  return { configuration, value, low, high, evidence: evidenceOf(modelled, configuration) };
 }

@@ -1,9 +1,7 @@
 import type { ModelledSpace } from '../advice/modelled-space';
-import { LEAST_WILD_GAP, repeatNoise, repeatVariances } from '../advice/refine';
+import { repeatNoise, repeatVariances } from '../advice/refine';
 import { valuesOf } from '../advice/sample-groups';
 import { hasValue } from '../models/data/observations';
-import { toScale } from '../models/data/target';
-import { spreadOf } from '../models/model';
 import { mean, median } from '../numerics/statistics';
 import { describeConfiguration } from '../space/dimension';
 import { isAtMost } from '../space/size';
@@ -11,6 +9,8 @@ import type { FindingWarning } from '../study/findings';
 import type { Sample } from '../study/sample';
 import { counted, formatNumber, formatPercent } from '../text/quantities';
 import { type Drift, residualsOf, robustSize } from './held-out';
+import type { Outliers } from './outliers';
+import { possibleDrift } from './possible-drift';
 
 /** These three are fractions of the metric: noise and error that earn a warning, and scatter that never does. */
 const HIGH_NOISE = 0.1;
@@ -18,7 +18,6 @@ const HIGH_ERROR = 0.15;
 const NEGLIGIBLE = 0.01;
 /** Once the model leaves this much of the variance unexplained, a third of `HIGH_ERROR` earns the warning. */
 const HIGH_NMSE = 0.4;
-const WILD_DEVIATIONS = 4;
 /** With fewer samples than this, finding no effect is blamed on the budget and not on noise. */
 const SAMPLES_FOR_EACH_DIMENSION = 4;
 const LEAST_REPEATED = 3;
@@ -30,6 +29,7 @@ interface MetricSubject {
   readonly drift?: Drift;
   /** Some dimension is important. */
   readonly hasEffects: boolean;
+  readonly outliers: Outliers;
 }
 
 interface Measured extends MetricSubject {
@@ -46,7 +46,21 @@ export function metricWarnings(subject: MetricSubject): FindingWarning[] {
     return [{ kind: 'constant-metric', message }];
   }
   const measured = { ...subject, samples, size: mean(values.map(Math.abs)) || 1 };
-  return [drift, noise, wildSamples, smallBudget].flatMap((check) => check(measured) ?? []);
+  const doubts = [noise(measured), smallBudget(measured)];
+  const isPoor =
+    doubts.some(Boolean) || (subject.modelled.model.fits[subject.metric].heldOut?.typicalError ?? 0) > HIGH_ERROR;
+  const suspicion = isPoor ? driftInDoubt(measured) : undefined;
+  // More samples from a machine that drifts would be no better, so that remedy waits.
+  const [scatter, budget] = [doubts[0], suspicion || subject.drift ? undefined : doubts[1]];
+  const warnings = [drift(measured), suspicion, scatter, cliffs(measured), wildSamples(measured), budget];
+  return warnings.filter((warning) => warning !== undefined);
+}
+
+function driftInDoubt({ modelled, metric, drift }: Measured): FindingWarning | undefined {
+  const change = drift ? undefined : possibleDrift(modelled.model, metric);
+  if (change === undefined) return undefined;
+  const message = `The model of ${metric} is poor, and the machine may have drifted: the last samples are about ${formatPercent(Math.abs(change))} ${change > 0 ? 'higher' : 'lower'} than the first, at similar settings. The samples cannot prove it. Before spending more deployments, give the study a "baseline", which is measured throughout.`;
+  return { kind: 'possible-drift', message };
 }
 
 function drift({ metric, drift }: Measured): FindingWarning | undefined {
@@ -68,7 +82,7 @@ function noise(measured: Measured): FindingWarning | undefined {
   if (hasEffects || !residuals || isThinlySampled(measured)) return undefined;
   const unexplained = robustSize(residuals.residuals) / (residuals.scale === 'log' ? 1 : size);
   if (unexplained < NEGLIGIBLE) return undefined;
-  const message = `${metric} varies by about ${formatPercent(unexplained)}, and no dimension explains it, so its best configuration may be luck. ${remedy}`;
+  const message = `${metric} varies by about ${formatPercent(unexplained)}, and no dimension was seen to explain it, so its best configuration may be luck. ${remedy}`;
   return { kind: 'noise', message };
 }
 
@@ -85,26 +99,27 @@ function scatterOfRepeats({ modelled, metric, samples, size }: Measured): number
   );
 }
 
-function wildSamples({ modelled, metric, samples, size }: Measured): FindingWarning | undefined {
-  const configurations = samples.map(({ configuration }) => configuration);
-  const beliefs = modelled.predictor.believe(metric, configurations);
-  const wild = samples
-    .map(({ configuration, metrics }, row) => {
-      const belief = beliefs[row];
-      const gap = Math.abs(toScale(belief.scale, metrics[metric]) - belief.mean);
-      const least = Math.max(WILD_DEVIATIONS * spreadOf(belief), LEAST_WILD_GAP * (belief.scale === 'log' ? 1 : size));
-      return { configuration, value: metrics[metric], expected: belief.value, excess: gap / least };
-    })
-    .filter(({ excess }) => excess > 1)
-    .sort((left, right) => right.excess - left.excess);
+function cliffs({ metric, outliers }: Measured): FindingWarning | undefined {
+  if (outliers.cliffs.length === 0) return undefined;
+  const named = outliers.cliffs.slice(0, MOST_NAMED).map((sides) => {
+    const [from, to] = sides.map(
+      ({ metrics, configuration }) => `${formatNumber(metrics[metric])} at ${describeConfiguration(configuration)}`,
+    );
+    return `from ${from} to ${to}`;
+  });
+  const message = `${metric} has a cliff: it jumps ${named.join('; ')}. The model smooths over it, so trust only measurements near there.`;
+  return { kind: 'cliff', message };
+}
+
+function wildSamples({ metric, outliers: { wild } }: Measured): FindingWarning | undefined {
   if (wild.length === 0) return undefined;
   const named = wild
     .slice(0, MOST_NAMED)
     .map(
-      (each) =>
-        `${describeConfiguration(each.configuration)} gave ${formatNumber(each.value)}, not about ${formatNumber(each.expected)}`,
+      ({ sample, expected }) =>
+        `${describeConfiguration(sample.configuration)} gave ${formatNumber(sample.metrics[metric])}, not about ${formatNumber(expected)}`,
     );
-  const message = `${metric} has ${counted(wild.length, 'sample')} far from what the others suggest: ${named.join('; ')}. Advice goes by the others. Check the logs, or deploy again.`;
+  const message = `${metric} has ${counted(wild.length, 'sample')} far from what the others suggest: ${named.join('; ')}. Advice goes by the others. Check the logs, or deploy again to tell a faulty measurement from a sharp feature.`;
   return { kind: 'wild-samples', message };
 }
 

@@ -1,26 +1,25 @@
 import { type Condition, cutsOf, describeConditions } from '../advice/conditions';
-import { fromScale } from '../models/data/target';
+import { fromScale, toScale } from '../models/data/target';
 import { LeastSquares } from '../numerics/least-squares';
-import { extent, mean, median, quantile, variance } from '../numerics/statistics';
-import { evenlyChosen, indexesBelow, itemsAt } from '../numerics/vectors';
+import { median, quantile, variance } from '../numerics/statistics';
+import { indexesBelow, itemsAt } from '../numerics/vectors';
 import type { Point } from '../space/box';
-import { type Dimension, describeConfiguration, INACTIVE, isNumeric, valueAt } from '../space/dimension';
-import { Encoding, featuresOf } from '../space/encoding';
-import type { Importance, Rule } from '../study/findings';
+import { configurationKey, type Dimension, describeConfiguration, type Value } from '../space/dimension';
+import { Encoding, featuresOf, type Scale } from '../space/encoding';
+import type { Importance, Rule, Trend } from '../study/findings';
 import { formatNumber, formatPercent } from '../text/quantities';
+import type { CrossCheck, Witness } from './cross-check';
 import type { MetricSurface } from './surface';
+import { LEAST_WITNESSES, type RegionEvidence, trendOf } from './trends';
 
 /** These two limits, and `MOST_REGIONS`, keep the rules short enough to read. */
 const MOST_DIMENSIONS = 6;
 const MOST_TRENDS = 3;
-/** A dimension's trend is averaged over this many points of a region, at up to so many of its numbers or categories. */
-const PROFILE_POINTS = 40;
-const PROFILE_NUMBERS = 7;
-const PROFILE_CATEGORIES = 30;
 /** A change is told only if it is at least this fraction of the metric's range over the whole space. */
 const LEAST_SHARE_OF_RANGE = 0.08;
 /** A change of this many log units is always told, whatever the range. */
 const NEVER_FLAT = 0.2;
+const LEAST_SAMPLES_IF_FLAT = 3;
 
 const MOST_REGIONS = 5;
 const LEAST_SHARE_OF_SPACE = 0.06;
@@ -33,86 +32,94 @@ interface Region {
   readonly members: readonly number[];
 }
 
-interface Trend {
-  readonly dimension: string;
-  readonly size: number;
-  readonly text: string;
-}
-
 /** The regions of the space in which the metric behaves in one way, each in words. */
-export function rulesOf(surface: MetricSurface, importance: readonly Importance[]): Rule[] {
-  const { dimensions } = surface.modelled.space;
+export function rulesOf(surface: MetricSurface, check: CrossCheck, importance: readonly Importance[]): Rule[] {
+  const { space } = surface.modelled;
   const axes = importance
     .filter(({ share }) => share > 0)
     .slice(0, MOST_DIMENSIONS)
-    .map(({ dimension }) => dimensions.findIndex(({ name }) => name === dimension));
+    .map(({ dimension }) => space.dimensions.findIndex(({ name }) => name === dimension));
   if (axes.length === 0) return [];
-  const range = quantile(surface.values, 0.99) - quantile(surface.values, 0.01);
+  // A smooth model blurs a cliff, which the measurements beside it do not.
+  const measured = new Map(check.witnesses.map((each) => [configurationKey(each.configuration), each.measured]));
+  const valuesAt = (points: readonly Point[]): number[] =>
+    surface
+      .valuesAt(points)
+      .map((value, at) => measured.get(configurationKey(space.configurationAt(points[at]))) ?? value);
+  const values = valuesAt(surface.points);
+  const range = quantile(values, 0.99) - quantile(values, 0.01);
   const leastChange = Math.min(LEAST_SHARE_OF_RANGE * range, surface.scale === 'log' ? NEVER_FLAT : range);
-  return regionsOf(surface, itemsAt(dimensions, axes)).map((region) => ruleOf(surface, region, axes, leastChange));
-}
-
-function ruleOf(surface: MetricSurface, region: Region, axes: readonly number[], leastChange: number): Rule {
-  const values = itemsAt(surface.values, region.members);
-  const points = itemsAt(surface.points, region.members);
-  const [low, typical, high] = [0.05, 0.5, 0.95].map((share) => fromScale(surface.scale, quantile(values, share)));
-  const profiles = axes.flatMap((axis) => trendOf(surface, points, axis) ?? []);
-  const levelled = profiles
-    .filter(
-      ({ size, dimension }) => size <= leastChange && region.conditions.some((each) => each.dimension === dimension),
-    )
-    .map(({ dimension }) => `is flat in ${dimension}`);
-  const trends = profiles
-    .filter(({ size }) => size > leastChange)
-    .sort((left, right) => right.size - left.size)
-    .slice(0, MOST_TRENDS);
-  const isFlat = trends.length === 0 && quantile(values, 0.95) - quantile(values, 0.05) <= 2 * leastChange;
-  const span = `is ${formatNumber(low)} to ${formatNumber(high)}`;
-  const behaviour = isFlat
-    ? `is flat, about ${formatNumber(typical)}`
-    : [span, ...levelled, ...trends.map(({ text }) => text)].join(', ');
-  const conditions = describeConditions(region.conditions);
-  return {
-    conditions,
-    share: region.members.length / surface.points.length,
-    typical,
-    text: `${conditions.join(' and ') || 'everywhere'}: ${surface.metric} ${behaviour}`,
-  };
-}
-
-/** What happens on average as one dimension alone goes through the values that it has in the region. */
-function trendOf(surface: MetricSurface, members: readonly Point[], axis: number): Trend | undefined {
-  const dimension = surface.modelled.space.dimensions[axis];
-  const { name } = dimension;
-  const active = members.filter((point) => point[axis] !== INACTIVE);
-  const present = [...new Set(active.map((point) => point[axis]))].sort((left, right) => left - right);
-  if (present.length < 2) return undefined;
-  const levels = evenlyChosen(present, isNumeric(dimension) ? PROFILE_NUMBERS : PROFILE_CATEGORIES);
-  const bases = active.slice(0, PROFILE_POINTS);
-  const profile = levels.map((level) =>
-    mean(surface.valuesAt(bases.map((point) => surface.moves.place(point, axis, level)))),
+  return regionsOf(surface, values, check, leastChange, itemsAt(space.dimensions, axes)).map(
+    ({ conditions, members }) => {
+      const witnesses = witnessesWhere(conditions, check);
+      const inside = { points: itemsAt(surface.points, members), values: itemsAt(values, members), witnesses };
+      return ruleOf({ surface, check, valuesAt, leastChange, ...inside }, conditions, axes);
+    },
   );
-  const [lowest, highest] = extent(profile);
-  const size = highest - lowest;
-  const rise = profile[profile.length - 1] - profile[0];
-  const amount = (change: number): string =>
-    `${change > 0 ? '+' : ''}${surface.scale === 'log' ? formatPercent(Math.expm1(change)) : formatNumber(change)}`;
-  if (isNumeric(dimension) && Math.abs(rise) >= 0.8 * size) {
-    return { dimension: name, size, text: `${rise > 0 ? 'rises' : 'falls'} with ${name} (${amount(rise)})` };
-  }
-  const ends = median([profile[0], profile[profile.length - 1]]);
-  const isPeak = isNumeric(dimension) && highest - ends > ends - lowest;
-  const at = describeConfiguration({ [name]: valueAt(dimension, levels[profile.indexOf(isPeak ? highest : lowest)]) });
-  const text = isPeak ? `is highest at ${at} (${amount(size)})` : `is lowest at ${at} (${amount(-size)})`;
-  return { dimension: name, size, text };
+}
+
+function ruleOf(region: RegionEvidence, bounds: readonly Condition[], axes: readonly number[]): Rule {
+  const { surface, values, witnesses, leastChange } = region;
+  const { scale, metric, modelled } = surface;
+  const measured = witnesses.map((witness) => witness.measured);
+  const isFlat = agree(witnesses, leastChange) && spreadOf(values, 0.1) <= leastChange;
+  const found = isFlat ? [] : axes.map((axis) => trendOf(region, axis));
+  const flatIn = axes
+    .filter((_, at) => found[at] === 'flat')
+    .map((axis) => modelled.space.dimensions[axis].name)
+    .filter((name) => bounds.some(({ dimension }) => dimension === name));
+  const sizeOf = ({ change }: Trend): number => Math.abs(toScale(scale, change + fromScale(scale, 0)));
+  const trends = found
+    .filter((trend) => typeof trend === 'object')
+    .sort((left, right) => sizeOf(right) - sizeOf(left))
+    .slice(0, MOST_TRENDS);
+
+  const typical = fromScale(scale, median(isFlat ? measured : values));
+  const [low, high] = [0.05, 0.95].map((share) => formatNumber(fromScale(scale, quantile(values, share))));
+  const behaviour = isFlat
+    ? [`is flat, about ${formatNumber(typical)}`]
+    : [
+        low === high ? `is mostly about ${low}` : `is mostly ${low} to ${high}`,
+        ...flatIn.map((name) => `is flat in ${name}`),
+        ...trends.map((trend) => describeTrend(trend, scale)),
+      ];
+  const conditions = describeConditions(bounds);
+  const text = `${conditions.join(' and ') || 'everywhere'}: ${metric} ${behaviour.join(', ')}`;
+  return { conditions, share: values.length / surface.points.length, typical, isFlat, flatIn, trends, text };
+}
+
+function witnessesWhere(conditions: readonly Condition[], { witnesses }: CrossCheck): Witness[] {
+  return witnesses.filter(({ configuration }) => conditions.every(({ holds }) => holds(configuration)));
+}
+
+function agree(witnesses: readonly Witness[], leastChange: number): boolean {
+  const measured = witnesses.map((witness) => witness.measured);
+  return measured.length >= LEAST_SAMPLES_IF_FLAT && spreadOf(measured, 0.02) <= leastChange;
+}
+
+/** The range of the values, without the share `tail` at each end. */
+function spreadOf(values: readonly number[], tail: number): number {
+  return quantile(values, 1 - tail) - quantile(values, tail);
+}
+
+function describeTrend({ dimension, kind, from, to, change }: Trend, scale: Scale): string {
+  const amount = `(${change > 0 ? '+' : ''}${(scale === 'log' ? formatPercent : formatNumber)(change)})`;
+  const at = (value: Value): string => `at ${describeConfiguration({ [dimension]: value })}`;
+  if (kind === 'rises' || kind === 'falls') return `${kind} with ${dimension} ${amount}`;
+  return `is ${kind} ${at(to)} ${kind === 'lower' ? `than ${at(from)} ` : ''}${amount}`;
 }
 
 /**
  * The leaves of a small linear model tree, grown on the model's surface. It splits by squared error and not by
  * Equation 1, whose R² scores a nearly flat side badly, although that is a region that a reader wants to know of.
  */
-function regionsOf(surface: MetricSurface, dimensions: readonly Dimension[]): Region[] {
-  const { points, values, modelled } = surface;
+function regionsOf(
+  { points, modelled }: MetricSurface,
+  values: readonly number[],
+  check: CrossCheck,
+  leastChange: number,
+  dimensions: readonly Dimension[],
+): Region[] {
   const configurations = points.map((point) => modelled.space.configurationAt(point));
   const encoding = new Encoding(dimensions, configurations, 'log');
   const features = configurations.map((configuration) => featuresOf(encoding.columns, encoding.encode(configuration)));
@@ -128,12 +135,21 @@ function regionsOf(surface: MetricSurface, dimensions: readonly Dimension[]): Re
     conditions: [...conditions, condition],
     members: members.filter((member) => condition.holds(configurations[member])),
   });
+  // A split that leaves too few samples to bear out a trend would trade that trend for a bare range.
+  const isSampled = ({ conditions }: Region): boolean => {
+    const inside = witnessesWhere(conditions, check);
+    return inside.length >= LEAST_WITNESSES || agree(inside, leastChange);
+  };
   const splitsOf = (region: Region): { region: Region; sides: Region[]; gain: number }[] => {
     const error = squaredErrorOf(region);
-    return dimensions
-      .flatMap((dimension) => cutsOf(dimension, itemsAt(configurations, region.members)))
+    // A cliff is known to lie beside a sample, and a long range has too many values for each to be tried.
+    const sampled = witnessesWhere(region.conditions, check).map(({ configuration }) => configuration);
+    const cuts = [sampled, itemsAt(configurations, region.members)].flatMap((some) =>
+      dimensions.flatMap((dimension) => cutsOf(dimension, some)),
+    );
+    return [...new Map(cuts.map((cut) => [cut[0].text, cut])).values()]
       .map((cut) => cut.map((condition) => narrowed(region, condition)))
-      .filter((sides) => sides.every(({ members }) => members.length >= leastMembers))
+      .filter((sides) => sides.every((side) => side.members.length >= leastMembers && isSampled(side)))
       .map((sides) => ({ region, sides, gain: error - squaredErrorOf(sides[0]) - squaredErrorOf(sides[1]) }));
   };
 

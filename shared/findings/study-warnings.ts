@@ -1,6 +1,6 @@
 import { describeConfiguration } from '../space/dimension';
 import type { FindingWarning, Recommendation } from '../study/findings';
-import type { Sample } from '../study/sample';
+import type { Failure, Sample } from '../study/sample';
 import { counted, formatPercent } from '../text/quantities';
 
 const MOST_QUOTED_CHARACTERS = 200;
@@ -19,17 +19,22 @@ export function deploymentWarnings(samples: readonly Sample[]): FindingWarning[]
   }
   if (failed.length > 0) {
     const [{ configuration, failure }] = failed;
-    const cause = failure
-      ? `: ${failure.message.split('\n')[0].slice(0, MOST_QUOTED_CHARACTERS).replace(/[.:]$/, '')}`
-      : '';
-    const message = `${among(failed)} failed, and gave the model no value. The first was ${describeConfiguration(configuration)}${cause}. A step that exits 78 marks a configuration as infeasible.`;
+    const cause = failure ? `: ${gistOf(failure)}` : '';
+    const message = `${among(failed)} failed, and gave no value. The first was ${describeConfiguration(configuration)}${cause}. A step that exits 78 marks a configuration as infeasible.`;
     warnings.push({ kind: 'failures', message });
   }
   if (timedOut.length > 0) {
-    const message = `${among(timedOut)} passed the timeout, so the model knows too little of the slowest configurations. Raise "timeout" to measure them.`;
+    const message = `${among(timedOut)} passed the timeout, so too little is known of the slowest configurations. Raise "timeout" to measure them.`;
     warnings.push({ kind: 'timeouts', message });
   }
   return warnings;
+}
+
+/** A failure's first line names the step, and its last is the end of stderr, which most often holds the real error. */
+function gistOf({ message }: Failure): string {
+  const lines = message.split('\n').flatMap((line) => line.trim().slice(0, MOST_QUOTED_CHARACTERS) || []);
+  const [first = '', ...rest] = lines.map((line) => line.replace(/[.:]$/, ''));
+  return rest.length > 0 ? `${first}: ${JSON.stringify(rest.at(-1))}` : first;
 }
 
 export function goalWarnings({ goal, answer }: Recommendation): FindingWarning[] {

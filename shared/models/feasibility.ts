@@ -4,8 +4,10 @@ import type { Configuration } from '../space/dimension';
 import type { SpaceDefinition } from '../space/space';
 import { isConclusive, type Sample } from '../study/sample';
 import { atMost, encodingFor } from './data/observations';
+import { findFailingParts, isInside } from './failure-search';
 import type { Process } from './gaussian-process/posterior';
 import { MAX_TRAINING_ROWS, train } from './gaussian-process/train';
+import { forest } from './regressors/forest';
 import { gaussianProcess } from './regressors/gaussian-process';
 import { uncertaintiesOf } from './regressors/regressor';
 
@@ -19,6 +21,7 @@ export interface FeasibilityModel {
 /** The chance that a deployment of each configuration ends `ok`. */
 export type Feasibility = (configurations: readonly Configuration[]) => number[];
 
+const MOST_LUCK = 0.5;
 const LABEL_STEPS = 25;
 /** Without some noise, a boundary's step would be fitted by lengths so short that nothing is known between samples. */
 const LABEL_NOISE = 0.1;
@@ -59,5 +62,39 @@ export function feasibilityOf(
     return uncertaintiesOf(fitted, rows).map(({ variance, noise }, row) =>
       normalCdf((model.centre + means[row]) / Math.sqrt(variance + noise)),
     );
+  };
+}
+
+/**
+ * The chance that users are given, and that advice goes by. A smooth process is often sure of itself just inside a
+ * corner that fails, such as one engine with a small heap. Trees find such corners, so the lower of the two counts.
+ */
+export function cautiousFeasibilityOf(
+  space: SpaceDefinition,
+  samples: readonly Sample[],
+  model: FeasibilityModel | undefined,
+): Feasibility {
+  const smooth = feasibilityOf(space, samples, model);
+  if (!model) return smooth;
+  const encoding = encodingFor(space, samples, 'log');
+  const random = new Random(0, 'feasibility');
+  const known = random.sample(samples.filter(isConclusive), MAX_TRAINING_ROWS);
+  const data = {
+    columns: encoding.columns,
+    rows: known.map(({ configuration }) => encoding.encode(configuration)),
+    targets: known.map(({ status }) => Number(status === 'ok')),
+    noises: known.map(() => 0),
+  };
+  const trees = forest.load(forest.fit(data, random), encoding.columns);
+  const parts = findFailingParts(space, samples, MOST_LUCK);
+  const capAt = (configuration: Configuration): number =>
+    Math.min(
+      ...parts
+        .filter((part) => isInside(part, configuration))
+        .map(({ ran, deployed, luck }) => luck + ((1 - luck) * (ran + 1)) / (deployed + 2)),
+    );
+  return (configurations) => {
+    const votes = trees.means(configurations.map((configuration) => encoding.encode(configuration)));
+    return smooth(configurations).map((chance, row) => Math.min(chance, votes[row], capAt(configurations[row])));
   };
 }

@@ -71,13 +71,13 @@ function phasesDataOf({ result, traces, labels, times }: PhasesPart): PhasesData
   return { result, traces: reduceTraces(traces, labels, [...columns]), times: times && forPredicting(times) };
 }
 
-/** A prediction needs neither the list of a table's rows nor the text of a failure. */
+/** A prediction does not need the text of a failure. */
 function forPredicting(model: Model): Model {
   const samples = model.samples.map(({ failure, ...sample }) => ({
     ...sample,
     failure: failure && { ...failure, message: '' },
   }));
-  return { ...model, space: { ...model.space, points: undefined }, samples };
+  return { ...model, samples };
 }
 
 function rowsOf(samples: StudyPart['samples']): SampleRow[] {

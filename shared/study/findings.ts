@@ -1,4 +1,4 @@
-import type { Configuration } from '../space/dimension';
+import type { Configuration, Value } from '../space/dimension';
 import type { Size } from '../space/size';
 import type { BaselineFindings } from './baseline';
 import type { ComparisonFindings } from './comparison';
@@ -68,6 +68,20 @@ export interface Recommendation {
   readonly promising?: Option;
 }
 
+/** What one dimension does to a metric in a rule's region, as the samples there bear out. */
+export interface Trend {
+  readonly dimension: string;
+  /**
+   * `rises` and `falls` hold from end to end. `lowest` and `highest` set `to` against every other value, and `lower`
+   * only against `from`.
+   */
+  readonly kind: 'rises' | 'falls' | 'lowest' | 'highest' | 'lower';
+  readonly from: Value;
+  readonly to: Value;
+  /** From `from` to `to`: a fraction if the metric is always positive, and otherwise a difference. */
+  readonly change: number;
+}
+
 /** A part of the space where a metric behaves in one way. */
 export interface Rule {
   /** Such as `nodes > 12`. All hold; none means everywhere. */
@@ -76,14 +90,35 @@ export interface Rule {
   readonly share: number;
   /** The median of the metric here. */
   readonly typical: number;
+  /** The samples here agree that the metric hardly varies. */
+  readonly isFlat: boolean;
+  /** The dimensions of the conditions that were shown to make no difference here. */
+  readonly flatIn: readonly string[];
+  /** The largest first. */
+  readonly trends: readonly Trend[];
   /** All of it in words: "nodes > 12: time is flat, about 41". */
   readonly text: string;
 }
 
 export interface Importance {
   readonly dimension: string;
-  /** The shares add up to 1, or all are 0: no effect stands out from the noise. */
+  /** Of the effects that were seen. The shares add up to 1, or all are 0. Only `effect` tells what a 0 means. */
   readonly share: number;
+  /** `none`: the samples show that it has under 5% of the effects. `unknown`: they are too few to tell. */
+  readonly effect: 'seen' | 'none' | 'unknown';
+}
+
+/** A part of the space where deployments end in one way other than `ok`, more often than chance would explain. */
+export interface FailureRegion {
+  readonly status: Exclude<SampleStatus, 'ok'>;
+  /** Such as `workers >= 7`. All hold. */
+  readonly conditions: readonly string[];
+  /** How many configurations were deployed here, how many ended with `status`, and how many `ok`. */
+  readonly deployed: number;
+  readonly failed: number;
+  readonly ran: number;
+  /** All of it in words: "fails where static and leak (4 of 4 configurations tried)". */
+  readonly text: string;
 }
 
 export interface Best {
@@ -101,9 +136,9 @@ export interface MetricFindings {
   readonly best: {
     /** The best single measurement, which may be luck. */
     readonly measured: Best;
-    /** The best smoothed estimate in the whole space. */
-    readonly predicted?: Best & Estimate;
-    /** The best median among the configurations that were deployed to verify them. */
+    /** The best smoothed estimate in the whole space. Its configuration may have been deployed. */
+    readonly predicted?: Best & Estimate & { readonly evidence: Evidence };
+    /** The best median among the configurations that were deployed to verify them, and met the goal. */
     readonly verified?: Best;
   };
   /** Every dimension, the most important first. */
@@ -124,8 +159,10 @@ export interface FindingWarning extends Warning {
     | 'timeouts'
     | 'baseline-failed'
     | 'drift'
+    | 'possible-drift'
     | 'noise'
     | 'wild-samples'
+    | 'cliff'
     | 'small-budget'
     | 'constant-metric'
     | 'goal-unmet'
@@ -149,6 +186,8 @@ export interface Findings {
   readonly spent?: number;
   /** By metric. Empty when no deployment ended `ok`. */
   readonly metrics: Readonly<Record<string, MetricFindings>>;
+  /** Present when some deployments did not end `ok`, and the samples show where. */
+  readonly failureRegions?: readonly FailureRegion[];
   /** Present when the study has a goal. */
   readonly recommendation?: Recommendation;
   /** Present when the study has a `baseline`. */

@@ -20,9 +20,9 @@ describe('importance', () => {
   test('is the share of the variance, none for a dimension without effect, and a sound study has no warnings', () => {
     const findings = findingsOf(problemOf(GRID, 40), measuring(scaling, { noise: 0.03 }));
     expect(findings.metrics.time.importance).toEqual([
-      { dimension: 'size', share: expect.closeTo(0.78, 1) },
-      { dimension: 'nodes', share: expect.closeTo(0.22, 1) },
-      { dimension: 'idle', share: 0 },
+      { dimension: 'size', share: expect.closeTo(0.78, 1), effect: 'seen' },
+      { dimension: 'nodes', share: expect.closeTo(0.22, 1), effect: 'seen' },
+      { dimension: 'idle', share: 0, effect: 'none' },
     ]);
     expect(findings.metrics.time.accuracy).toMatch(/typical error is [1-4](\.\d)?%/);
     expect(findings.warnings).toEqual([]);
@@ -127,7 +127,9 @@ describe('a warning', () => {
     const findings = findingsOf(problemOf({ nodes: { to: 12 } }, 12), measure);
     expect(findings.counts).toEqual({ ok: 9, failed: 1, timeout: 1, infeasible: 1 });
     expect(kindsOf(findings)).toEqual(['failures', 'timeouts']);
-    expect(findings.warnings[0].message).toMatch(/^1 of 12 deployments failed.*nodes=1: run exited 1\./);
+    expect(findings.warnings[0].message).toMatch(
+      /^1 of 12 deployments failed.*nodes=1: run exited 1: "out of memory"\./,
+    );
   });
 });
 

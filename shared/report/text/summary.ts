@@ -2,21 +2,23 @@ import { sum } from '../../numerics/statistics';
 import { evenlyChosen } from '../../numerics/vectors';
 import { describeConfiguration } from '../../space/dimension';
 import { describeSize } from '../../space/size';
-import type { Best, Findings, MetricFindings, ParetoFront } from '../../study/findings';
+import type { Best, Findings, Importance, MetricFindings, ParetoFront } from '../../study/findings';
 import { SAMPLE_STATUSES } from '../../study/sample';
 import { counted, formatNumber, formatPercent } from '../../text/quantities';
-import { describeEstimate, recommendationLines } from './recommendation';
+import { describeEstimate, EVIDENCE_WORDS, recommendationLines } from './recommendation';
 import { verdictLines } from './verdict';
 
 const MOST_PARETO_POINTS = 5;
 
 /** The short account of a study for a terminal, without its warnings, which belong on stderr. */
 export function summarise(findings: Findings): string {
-  const { recommendation, metrics, pareto } = findings;
+  const { baseline, recommendation, failureRegions, metrics, pareto } = findings;
   const sections = [
     ...(findings.comparison ? [verdictLines(findings.comparison)] : []),
     [`${findings.name}: ${describeCounts(findings)}`],
+    ...(baseline ? [[baseline.text]] : []),
     ...(recommendation ? [recommendationLines(recommendation)] : []),
+    ...(failureRegions ? [['What does not run', ...failureRegions.map(({ text }) => `  It ${text}`)]] : []),
     ...Object.entries(metrics).map(([name, metric]) => metricLines(name, metric)),
     ...(pareto && pareto.points.length > 1 ? [paretoLines(pareto)] : []),
   ];
@@ -40,18 +42,32 @@ function metricLines(name: string, { better, accuracy, best, importance, rules }
   const shares = importance
     .filter(({ share }) => share > 0)
     .map(({ dimension, share }) => `${dimension} ${formatPercent(share)}`);
-  const idle = importance.filter(({ share }) => share === 0).map(({ dimension }) => dimension);
   const placed = (value: string, at: Best): string => `${value} at ${describeConfiguration(at.configuration)}`;
   const rows = [
     ['Best measured', placed(formatNumber(measured.value), measured)],
-    ['Best predicted', predicted && placed(describeEstimate(predicted), predicted)],
+    [
+      'Best estimate',
+      predicted && `${placed(describeEstimate(predicted), predicted)} (${EVIDENCE_WORDS[predicted.evidence]})`,
+    ],
     ['Best verified', verified && placed(formatNumber(verified.value), verified)],
     ['Importance', shares.join(', ') || 'no dimension stands out from the noise'],
-    ['No effect seen', shares.length > 0 ? idle.join(', ') : undefined],
+    ...effectRemarks(importance),
     ...rules.map(({ text }, index) => [index === 0 ? 'Rules' : '', text]),
   ];
   const lines = rows.flatMap(([label = '', text]) => (text ? [`  ${label.padEnd(16)}${text}`] : []));
   return [`${name} (${better} is better)`, `  ${accuracy}`, ...lines];
+}
+
+/** The dimensions whose effect was not seen, under a label that says what that means. */
+export function effectRemarks(importance: readonly Importance[]): [label: string, text: string][] {
+  const namesOf = (wanted: Importance['effect']): string =>
+    importance.flatMap(({ dimension, effect }) => (effect === wanted ? dimension : [])).join(', ');
+  const [none, unknown] = [namesOf('none'), namesOf('unknown')];
+  const remarks: [string, string][] = [
+    ['No effect', none && `${none} (too small to matter, if any)`],
+    ['Unknown', unknown && `${unknown} (too few samples to tell)`],
+  ];
+  return remarks.filter(([, text]) => text);
 }
 
 function paretoLines({ metric, points }: ParetoFront): string[] {
@@ -59,5 +75,5 @@ function paretoLines({ metric, points }: ParetoFront): string[] {
     ({ cost, value, configuration }) =>
       `  ${formatNumber(cost).padEnd(8)}${formatNumber(value).padEnd(8)}${describeConfiguration(configuration)}`,
   );
-  return [`The best ${metric} for each hourly cost`, ...lines];
+  return [`The best estimated ${metric} for each hourly cost`, ...lines];
 }

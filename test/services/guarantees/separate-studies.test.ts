@@ -128,7 +128,7 @@ test.concurrent("--out keeps one study's files, and all of the user's own", asyn
   ]);
   expect((await place.sonde('bottleneck', 'out', 'a=1', 'b=1')).status).toBe(2);
   await place.sonde('export', `${id}-phases`, '--out', 'out');
-  expect(listing('out')).toEqual(whole.filter((name) => !['model.json', 'samples.csv'].includes(name)));
+  expect(listing('out')).toEqual(whole.filter((name) => !['model.json', 'samples.csv', 'summary.md'].includes(name)));
   await place.sonde('fit', 'runs.csv', '--out', 'mine');
   expect(listing('mine')).toContain('labels.csv');
 });

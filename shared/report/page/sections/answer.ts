@@ -4,8 +4,8 @@ import type { Findings, MetricFindings, Option, Recommendation } from '../../../
 import type { Goal } from '../../../study/study';
 import { counted, formatPercent } from '../../../text/quantities';
 import type { StudyData } from '../../page-data';
-import { describeChance, describeGoal } from '../../text/recommendation';
-import { block, type Content, card, element, note, type Section } from '../ui/dom';
+import { describeChance, describeGoal, isEstimated } from '../../text/recommendation';
+import { block, type Content, card, element, list, note, type Section } from '../ui/dom';
 import { badge, type Figure, figures, notice, settings } from '../ui/parts';
 import { CONFIGURATION_COLUMN, numberColumn, type TableColumn, table } from '../ui/table';
 import { figure, interval } from '../ui/wording';
@@ -13,7 +13,7 @@ import { bestsOf } from '../view/model-view';
 import { verdictCard } from './verdict';
 
 export function answerSection({ findings, leaks }: StudyData): Section {
-  const { recommendation, metrics, warnings } = findings;
+  const { baseline, recommendation, failureRegions, metrics, warnings } = findings;
   const measured = Object.entries(metrics);
   const answer = (): Content => {
     if (findings.comparison) return verdictCard(findings.comparison);
@@ -28,9 +28,11 @@ export function answerSection({ findings, leaks }: StudyData): Section {
     id: 'answer',
     title: 'Answer',
     draw: () => [
+      baseline && card('Against what runs today', element('p', {}, baseline.text)),
       answer(),
       leaks.length > 0 && leakNotice(leaks),
       warnings.map(({ message }) => notice('warn', 'Warning', message)),
+      failureRegions && card('What does not run', list(failureRegions.map(({ text }) => `It ${text}.`))),
       recommendation && alternativesCard(recommendation),
     ],
   };
@@ -43,16 +45,12 @@ function bestCard(name: string, findings: MetricFindings): HTMLElement {
   const elsewhere = bests.filter(
     ({ configuration }) => configurationKey(configuration) !== configurationKey(first.configuration),
   );
-  const wasMeasured = elsewhere.every(({ evidence }) => evidence !== 'measured');
-  const evidence = first.evidence === 'predicted' && wasMeasured ? 'measured' : first.evidence;
   return card(
-    block('row', `The ${findings.better === 'lower' ? 'lowest' : 'highest'} ${name}`, badge(evidence)),
+    block('row', `The ${findings.better === 'lower' ? 'lowest' : 'highest'} ${name}`, badge(first.evidence)),
     settings(first.configuration),
-    figures(
-      bests.map((best) => ({ label: `best ${best.evidence}`, value: figure(best.value), details: [best.detail] })),
-    ),
+    figures(bests.map((best) => ({ label: `best ${best.label}`, value: figure(best.value), details: [best.detail] }))),
     elsewhere.map((best) =>
-      note(`Best ${best.evidence} at `, element('code', {}, describeConfiguration(best.configuration))),
+      note(`Best ${best.label} at `, element('code', {}, describeConfiguration(best.configuration))),
     ),
     note(findings.accuracy),
   );
@@ -84,7 +82,7 @@ function figuresOf(option: Option, goal: Goal, findings: Findings['metrics']): F
   const estimates = Object.entries(metrics).map(([name, estimate]) => {
     const error = findings[name].heldOutError?.typical;
     return {
-      label: name,
+      label: `${name}, estimated`,
       value: figure(estimate.value),
       details: [
         `90%: ${interval(estimate)}${measured ? `; measured ${figure(measured.metrics[name])}` : ''}`,
@@ -94,7 +92,7 @@ function figuresOf(option: Option, goal: Goal, findings: Findings['metrics']): F
   });
   const isOwnFigure = goal.objective !== 'cost' && !Object.hasOwn(metrics, goal.objective);
   return [
-    ...(isOwnFigure ? [{ label: goal.objective, value: figure(objective) }] : []),
+    ...(isOwnFigure ? [{ label: objectiveLabel(goal, option), value: figure(objective) }] : []),
     ...estimates,
     ...(cost === undefined ? [] : [{ label: 'cost of an hour', value: figure(cost) }]),
     {
@@ -105,14 +103,18 @@ function figuresOf(option: Option, goal: Goal, findings: Findings['metrics']): F
   ];
 }
 
+function objectiveLabel(goal: Goal, option: Option): string {
+  return isEstimated(goal, option) ? `${goal.objective}, estimated` : goal.objective;
+}
+
 function alternativesCard({ goal, alternatives, promising }: Recommendation): HTMLElement | undefined {
   const options = promising ? [promising, ...alternatives] : alternatives;
   if (options.length === 0) return undefined;
   const metrics = Object.keys(options[0].metrics).filter((name) => name !== goal.objective);
   const columns: TableColumn<Option>[] = [
     CONFIGURATION_COLUMN,
-    numberColumn<Option>(goal.objective, ({ objective }) => objective),
-    ...metrics.map((name) => numberColumn<Option>(name, (option) => option.metrics[name].value)),
+    numberColumn<Option>(objectiveLabel(goal, options[0]), ({ objective }) => objective),
+    ...metrics.map((name) => numberColumn<Option>(`${name}, estimated`, (option) => option.metrics[name].value)),
     { ...numberColumn<Option>('chance', ({ chance }) => chance), cell: ({ chance }) => describeChance(chance) },
     {
       title: 'evidence',

@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot';
 import { describeConfiguration } from '../../../space/dimension';
 import type { Findings, Option, ParetoFront } from '../../../study/findings';
-import { describeEstimate } from '../../text/recommendation';
+import { describeEstimate, EVIDENCE_WORDS } from '../../text/recommendation';
 import { numberAxis } from '../charts/axes';
 import { AXIS_MARGINS, Chart, tooltip } from '../charts/chart';
 import { ACCENT, CARD, INK } from '../ui/colours';
@@ -14,7 +14,7 @@ export function costSection({ pareto, recommendation }: Findings): Section | und
   if (!pareto || pareto.points.length === 0) return undefined;
   const columns: TableColumn<Point>[] = [
     numberColumn('cost', ({ cost }) => cost),
-    numberColumn(pareto.metric, ({ value }) => value),
+    numberColumn(`${pareto.metric}, estimated`, ({ value }) => value),
     { title: '90% interval', key: interval },
     { title: 'evidence', key: ({ evidence }) => evidence, cell: ({ evidence }) => badge(evidence) },
     CONFIGURATION_COLUMN,
@@ -23,7 +23,7 @@ export function costSection({ pareto, recommendation }: Findings): Section | und
     card(
       `Pareto front: the best ${pareto.metric} for each hourly cost`,
       paretoChart(pareto, recommendation?.answer),
-      note('Filled dots were deployed, and hollow ones are predicted. Bars are 90% intervals.'),
+      note('Dots are estimates, and bars their 90% intervals. Filled ones were deployed, and hollow ones were not.'),
       element(
         'details',
         {},
@@ -47,7 +47,7 @@ function paretoChart({ metric, points }: ParetoFront, answer: Option | undefined
     tipOf(
       describeConfiguration(point.configuration),
       `cost ${figure(point.cost)}`,
-      `${metric} ${describeEstimate(point)}, ${point.evidence}`,
+      `${metric} ${describeEstimate(point)}, ${EVIDENCE_WORDS[point.evidence]}`,
     );
   return new Chart(`The best ${metric} for each hourly cost`, () => ({
     height: 320,

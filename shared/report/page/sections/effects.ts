@@ -1,4 +1,5 @@
 import * as Plot from '@observablehq/plot';
+import { refinedBeliefs } from '../../../advice/refine';
 import { hasValue } from '../../../models/data/observations';
 import { evenlyChosen } from '../../../numerics/vectors';
 import {
@@ -54,16 +55,19 @@ export function effectsCard(view: ModelView): HTMLElement | false {
       block('panels', drawn),
       note(
         'One dimension moves while the others stay as set above. Blue is the smoothed estimate with its 90% interval. Grey dots are samples, whatever their other settings.',
+        view.tableRows && " Where the table has no row, the estimate is only the model's guess.",
       ),
     )
   );
 }
 
-function effectOf({ model, predictor, metric }: ModelView, base: Slice, dimension: Dimension): Effect {
+function effectOf(view: ModelView, base: Slice, dimension: Dimension): Effect {
+  const { model, metric } = view;
   const current = base.values[dimension.name];
   const stops = stopsThrough(dimension, MOST_STOPS, current);
   const places = stops.map((at) => base.with(dimension, at));
-  const beliefs = predictor.believe(
+  const beliefs = refinedBeliefs(
+    view,
     metric.value,
     places.map(({ configuration }) => configuration),
   );

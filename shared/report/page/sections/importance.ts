@@ -1,6 +1,7 @@
 import * as Plot from '@observablehq/plot';
 import type { Importance, Rule } from '../../../study/findings';
 import { formatPercent } from '../../../text/quantities';
+import { effectRemarks } from '../../text/summary';
 import { barRows } from '../charts/axes';
 import { Chart } from '../charts/chart';
 import { ACCENT } from '../ui/colours';
@@ -18,12 +19,10 @@ export function importanceSection(view: ModelView): Section {
 function importanceCard({ metric, findings }: ModelView): HTMLElement {
   const title = `Importance to ${metric.value}`;
   const important = findings.importance.filter(({ share }) => share > 0);
-  const idle = findings.importance.filter(({ share }) => share === 0).map(({ dimension }) => dimension);
-  if (important.length === 0) return card(title, note('No dimension stands out from the noise.'));
   return card(
     title,
-    importanceChart(metric.value, important),
-    idle.length > 0 && note(`No effect seen: ${idle.join(', ')}.`),
+    important.length > 0 ? importanceChart(metric.value, important) : note('No dimension stands out from the noise.'),
+    effectRemarks(findings.importance).map(([label, text]) => note(`${label}: ${text}.`)),
   );
 }
 

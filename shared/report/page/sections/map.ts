@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot';
 import { extent } from '../../../numerics/statistics';
 import { indexesBelow } from '../../../numerics/vectors';
-import type { Dimension } from '../../../space/dimension';
+import { type Dimension, describeConfiguration } from '../../../space/dimension';
 import { counted } from '../../../text/quantities';
 import { indexAxis, isLogarithmic, numberAxis, rounded, sideLabels, stopsAxis, tick } from '../charts/axes';
 import { Chart, tooltip } from '../charts/chart';
@@ -49,10 +49,14 @@ function keepApart(changed: Signal<Dimension>, other: Signal<Dimension>, dimensi
   });
 }
 
-function mapOf({ model, predictor, metric, slice, findings }: ModelView, axes: readonly Dimension[]): Content {
+function mapOf(
+  { model, predictor, metric, slice, findings, tableRows }: ModelView,
+  axes: readonly Dimension[],
+): Content {
   const { rules } = findings;
   const base = slice.value.having(axes);
-  const grid = base && gridOf({ predictor, metric: metric.value, rules, samples: model.samples }, base, axes);
+  const grid =
+    base && gridOf({ predictor, metric: metric.value, rules, samples: model.samples, tableRows }, base, axes);
   if (!grid?.cells.some(({ value }) => value !== undefined) || !base) {
     return note('These two dimensions make no valid configuration with the others as they are set under "What if".');
   }
@@ -64,9 +68,11 @@ function mapOf({ model, predictor, metric, slice, findings }: ModelView, axes: r
     block('columns', heatMapLegend(metric.value, grid), block('row', regions)),
     note(
       heldSettings(base.configuration, axes),
+      grid.cells.some(({ standIn }) => standIn) &&
+        'Where the table has no such row, a cell (*) shows the most similar one, which its tooltip names. ',
       'Dots are samples, whatever their other settings; larger ones are several.',
       grid.cells.some(({ otherCount }) => otherCount > 0) && ' Crosses did not end ok.',
-      grid.cells.some(({ runs }) => !runs) && ' Faded cells are likely to fail.',
+      grid.cells.some(({ value, runs }) => value !== undefined && !runs) && ' Faded cells are likely to fail.',
       grid.cells.some(({ value }) => value === undefined) && ' Grey cells are not in the space.',
     ),
   ];
@@ -165,7 +171,7 @@ function valueLabels(grid: Grid): Plot.Markish {
   const { type, domain } = colourScale(grid);
   const middle = type === 'log' ? Math.sqrt(domain[0] * domain[1]) : (domain[0] + domain[1]) / 2;
   const fill = ({ value = 0, runs }: GridCell): string => (runs ? (value > middle ? BLACK : WHITE) : 'currentColor');
-  const text = ({ value }: GridCell): string => rounded(Number(value));
+  const text = ({ value, standIn }: GridCell): string => `${rounded(Number(value))}${standIn ? '*' : ''}`;
   const cells = grid.cells.filter(({ value }) => value !== undefined);
   return Plot.text(cells, { ...CENTRE, dy: -7, text, fill: { value: fill, scale: null } });
 }
@@ -205,10 +211,11 @@ function sampleMarks(cells: readonly GridCell[], dy: number): Plot.Markish[] {
 }
 
 function describeCell(metric: string, { across, up }: Grid, cell: GridCell): string {
-  const { column, row, value, runs, region, okCount, otherCount } = cell;
+  const { column, row, value, standIn, runs, region, okCount, otherCount } = cell;
   return tipOf(
     `${across.dimension.name}=${across.stops[column]}`,
     `${up.dimension.name}=${up.stops[row]}`,
+    standIn && `* with ${describeConfiguration(standIn)}`,
     value === undefined ? 'not in the space' : `${metric} ${figure(value)}`,
     value !== undefined && !runs && 'likely to fail',
     region >= 0 && `region ${regionLetter(region)}`,

@@ -1,5 +1,5 @@
 import { readValues } from '../../../advice/configuration';
-import { groupSamples } from '../../../advice/sample-groups';
+import { predictMetric } from '../../../advice/predict';
 import { messageOf } from '../../../errors';
 import type { Model } from '../../../models/model';
 import { predictorOf } from '../../../models/predictor';
@@ -46,10 +46,11 @@ export function whatIfSection(view: ModelView, times: Model | undefined): Sectio
   return { id: 'what-if', title: 'What if', draw };
 }
 
-function predictionOf({ model, predictor, metrics, slice }: ModelView, bottleneck: Figure | undefined): Content {
+function predictionOf(view: ModelView, bottleneck: Figure | undefined): Content {
+  const { model, predictor, metrics, slice, tableRows } = view;
   const { configuration } = slice.value;
   const shown: Figure[] = metrics.map((name) => {
-    const [estimate] = predictor.predict(name, [configuration]);
+    const [estimate] = predictMetric(view, name, [configuration]);
     return { label: name, value: figure(estimate.value), details: [`90%: ${interval(estimate)}`] };
   });
   if (model.cost !== undefined) {
@@ -63,15 +64,16 @@ function predictionOf({ model, predictor, metrics, slice }: ModelView, bottlenec
     slice.value
       .brokenConstraints()
       .map((constraint) => notice('warn', 'Not in the space.', `It breaks the constraint ${constraint}.`)),
-    note(basisOf(model, configuration)),
+    note(tableRows && !tableRows.has(configuration) && 'The table has no such row. ', basisOf(view, configuration)),
   ];
 }
 
-function basisOf({ samples }: Model, configuration: Configuration): string {
-  const group = groupSamples(samples).get(configurationKey(configuration));
+function basisOf({ sampleGroups }: ModelView, configuration: Configuration): string {
+  const group = sampleGroups.get(configurationKey(configuration));
   if (!group) return 'This configuration was never measured, so these are estimates.';
   if (group.ok.length === 0) return 'This configuration was tried and did not end ok, so these are estimates.';
-  return `This configuration has ${counted(group.ok.length, 'sample')}, so the metrics are as measured.`;
+  const basis = group.ok.some(({ asMeasured }) => asMeasured) ? 'as measured, less the drift' : 'as measured';
+  return `This configuration has ${counted(group.ok.length, 'sample')}, so the metrics are ${basis}.`;
 }
 
 /** The bottleneck is the phase that takes the longest. */

@@ -2,6 +2,7 @@ import { type Configuration, type Dimension, describeConfiguration } from '../..
 import type { Evidence } from '../../../study/findings';
 import type { Phase } from '../../../study/phases';
 import type { SampleStatus } from '../../../study/sample';
+import { EVIDENCE_WORDS } from '../../text/recommendation';
 import { phaseColour, phaseKey } from './colours';
 import { block, type Content, element } from './dom';
 
@@ -17,7 +18,11 @@ const TONES: Partial<Record<Evidence | SampleStatus, Tone>> = {
 };
 
 export function badge(word: Evidence | SampleStatus): HTMLElement {
-  return element('span', { class: `badge ${TONES[word] ?? ''}` }, word);
+  return element(
+    'span',
+    { class: `badge ${TONES[word] ?? ''}` },
+    word in EVIDENCE_WORDS ? EVIDENCE_WORDS[word as Evidence] : word,
+  );
 }
 
 export function notice(tone: Tone, title: string, ...content: Content[]): HTMLElement {

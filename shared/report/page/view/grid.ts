@@ -5,6 +5,7 @@ import type { Rule } from '../../../study/findings';
 import type { Sample } from '../../../study/sample';
 import type { Slice } from './slice';
 import { stopFor, stopsOf } from './stops';
+import type { TableRows } from './table-rows';
 
 const MOST_STOPS = 24;
 
@@ -18,6 +19,8 @@ export interface GridCell {
   readonly row: number;
   /** Absent where a constraint or a condition leaves no such configuration. */
   readonly value?: number;
+  /** The settings in which the table's row that it shows differs from the slice. Absent when there are none. */
+  readonly standIn?: Configuration;
   /** A deployment is likelier to end `ok` than not. */
   readonly runs: boolean;
   /** The index of a rule, or -1. */
@@ -39,10 +42,11 @@ interface Subject {
   readonly metric: string;
   readonly rules: readonly Rule[];
   readonly samples: readonly Sample[];
+  readonly tableRows?: TableRows;
 }
 
 export function gridOf(
-  { predictor, metric, rules, samples }: Subject,
+  { predictor, metric, rules, samples, tableRows }: Subject,
   slice: Slice,
   dimensions: readonly Dimension[],
 ): Grid {
@@ -50,18 +54,28 @@ export function gridOf(
   const places = up.stops.flatMap((y) =>
     across.stops.map((x) => slice.with(across.dimension, x).with(up.dimension, y)),
   );
-  const configurations = places.map(({ configuration }) => configuration);
+  const sliced = places.map(({ configuration }) => configuration);
+  const shown = tableRows?.standInsFor(sliced, dimensions) ?? sliced;
+  const configurations = shown.map((configuration, index) => configuration ?? sliced[index]);
   const values = predictor.smoothed(metric, configurations);
   const chances = predictor.feasibility(configurations);
 
   const cells = places.map((place, index) => {
-    const exists = dimensions.every((dimension) => place.has(dimension)) && place.brokenConstraints().length === 0;
+    const configuration = configurations[index];
+    const changes = Object.entries(configuration).filter(
+      ([name, value]) => valueIn(place.configuration, name) !== value,
+    );
+    const exists =
+      shown[index] !== undefined &&
+      dimensions.every((dimension) => place.has(dimension)) &&
+      place.brokenConstraints().length === 0;
     return {
       column: index % across.stops.length,
       row: Math.floor(index / across.stops.length),
       value: exists ? values[index] : undefined,
+      standIn: changes.length > 0 ? Object.fromEntries(changes) : undefined,
       runs: chances[index] >= 0.5,
-      region: exists && rules.length > 1 ? regionOf(rules, place.configuration) : -1,
+      region: exists && rules.length > 1 ? regionOf(rules, configuration) : -1,
       okCount: 0,
       otherCount: 0,
     };

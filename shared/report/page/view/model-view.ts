@@ -1,3 +1,4 @@
+import { groupSamples, type SampleGroup } from '../../../advice/sample-groups';
 import type { Model, Predictor } from '../../../models/model';
 import { predictorOf } from '../../../models/predictor';
 import { type Dimension, levelCount } from '../../../space/dimension';
@@ -6,11 +7,15 @@ import type { StudyData } from '../../page-data';
 import { Signal } from '../ui/controls';
 import { interval } from '../ui/wording';
 import { Slice } from './slice';
+import { TableRows } from './table-rows';
 
 /** A study that has a model, and where the reader is looking in it. */
 export class ModelView {
   readonly model: Model;
   readonly predictor: Predictor;
+  readonly sampleGroups: ReadonlyMap<string, SampleGroup>;
+  /** The configurations of a space that is a table's rows. */
+  readonly tableRows?: TableRows;
   readonly metrics: readonly string[];
   readonly metric: Signal<string>;
   /** The recommendation, or else the first metric's best. */
@@ -23,6 +28,8 @@ export class ModelView {
     const { recommendation, pareto, metrics } = findings;
     this.model = model;
     this.predictor = predictorOf(model);
+    this.sampleGroups = groupSamples(model.samples);
+    this.tableRows = model.space.points && new TableRows(model.space.dimensions, model.space.points);
     this.metrics = model.metrics.map(({ name }) => name).filter((name) => Object.hasOwn(metrics, name));
     this.metric = new Signal(
       pareto?.metric ?? this.metrics.find((name) => name === model.goal?.objective) ?? this.metrics[0],
@@ -47,6 +54,8 @@ export class ModelView {
 }
 
 interface KnownBest extends Best {
+  /** What the value is. The evidence is of the configuration. */
+  readonly label: 'verified' | 'estimate' | 'measured';
   readonly evidence: Evidence;
   readonly detail: string;
 }
@@ -54,9 +63,10 @@ interface KnownBest extends Best {
 /** A metric's best by each kind of evidence, the one to act on first. A model that sees no effect has no best. */
 export function bestsOf({ best: { measured, predicted, verified }, importance }: MetricFindings): KnownBest[] {
   const bests: KnownBest[] = [];
-  if (verified) bests.push({ ...verified, evidence: 'verified', detail: 'the median of its checks' });
+  if (verified)
+    bests.push({ ...verified, label: 'verified', evidence: 'verified', detail: 'the median of its checks' });
   if (predicted && importance.some(({ share }) => share > 0)) {
-    bests.push({ ...predicted, evidence: 'predicted', detail: `90%: ${interval(predicted)}` });
+    bests.push({ ...predicted, label: 'estimate', detail: `90%: ${interval(predicted)}` });
   }
-  return [...bests, { ...measured, evidence: 'measured', detail: 'one sample, which may be luck' }];
+  return [...bests, { ...measured, label: 'measured', evidence: 'measured', detail: 'one sample, which may be luck' }];
 }
