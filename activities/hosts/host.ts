@@ -121,8 +121,6 @@ export interface Host {
   /** Where the deployment's other hosts reach it. */
   readonly address: string;
 
-  /** Adds files to SONDE_SOURCE. `create` has already sent the study's own. */
-  sendFiles(files: readonly SourceFile[]): Promise<void>;
   /** Runs in the working directory until the job's own process exits. What that left running lives on. */
   run(job: Job, options?: RunOptions): Promise<JobResult>;
   /** Starts a job that outlives this call, the connection and the worker. */
@@ -132,6 +130,7 @@ export interface Host {
   serviceOutput(jobId: string): Promise<{ readonly log: string; readonly outputs: string }>;
   /** Ends every process of the job, orphans of a dead worker included, and returns once they are gone. */
   stop(jobId: string): Promise<void>;
+  hasProcesses(jobId: string): Promise<boolean>;
 
   freePorts(count: number): Promise<number[]>;
   /** Whether the port accepts a connection, as seen from the host. */
@@ -145,6 +144,13 @@ export interface Host {
   snapshot(id: string): Promise<void>;
   /** Gives back contents, modes, links and deletions. Safe to repeat after a crash part-way. */
   restore(id: string): Promise<void>;
+  /** A snapshot that outlasts later ones. It does nothing if the host has that layer already. */
+  saveLayer(layer: number): Promise<void>;
+  /**
+   * Ends every process, and restores the layer. It forgets all jobs, snapshots and higher layers, and the ports that it
+   * gave out, except `keptPorts`. Throws HostLost when there is no such layer.
+   */
+  rollBack(layer: number, keptPorts: readonly number[]): Promise<void>;
 
   /** A counter that cannot be had is left out. */
   readCounters(): Promise<Counter[]>;

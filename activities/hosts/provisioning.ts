@@ -1,3 +1,4 @@
+import { Secrets } from '../../shared/deployment/secrets';
 import type { SecretName } from '../../shared/study/hosts/fields';
 import type { Store } from '../store/store';
 import { type Environment, HostLost, HostRefused, type HostRequest } from './host';
@@ -53,6 +54,11 @@ export function secretValue({ secret }: SecretName, environment: Environment): s
   const value = environment[secret];
   if (value === undefined) throw new HostRefused(`The secret ${secret} is not set in the worker's environment.`);
   return value;
+}
+
+/** One that is not set masks nothing. */
+export function knownSecrets(names: readonly string[], environment: Environment): Secrets {
+  return new Secrets(new Map(names.map((name) => [name, environment[name] ?? ''])));
 }
 
 /** The HTTP status, when it was the Docker engine or the cloud that said no. */

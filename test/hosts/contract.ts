@@ -2,6 +2,7 @@ import type { Host, HostProvider, HostRequest, Source } from '../../activities/h
 import type { Command } from '../../shared/study/study';
 import { eventually } from '../support/eventually';
 import { outputOf, requestFor, runOn } from '../support/hosts';
+import { checkArtifacts } from './artifacts-contract';
 
 export interface HostFixture {
   /** A provider that shares no memory with earlier ones, like that of a restarted worker. */
@@ -94,11 +95,10 @@ export function describeHostContract(title: string, setUp: () => HostFixture | P
       }
     });
 
-    test("a job is told of its host, and finds the study's files and those sent later", async () => {
+    test("a job is told of its host, and finds the study's files", async () => {
       expect(await sh('echo "$SONDE_HOST $SONDE_ADDRESS"')).toBe(`${request.name} ${host.address}\n`);
-      await host.sendFiles([fileOf('bin/later.txt', 'later\n')]);
-      const script = 'cd "$SONDE_SOURCE"; "bin/greet it.sh" you; cat data.txt bin/later.txt';
-      expect(await sh(script)).toBe('hello you\ndata\nlater\n');
+      const script = 'cd "$SONDE_SOURCE"; "bin/greet it.sh" you; cat data.txt';
+      expect(await sh(script)).toBe('hello you\ndata\n');
     });
 
     test('the outputs and metrics files are empty at each run', async () => {
@@ -228,6 +228,54 @@ export function describeHostContract(title: string, setUp: () => HostFixture | P
       expect(await sh('grep . ./*')).toBe('./added:2\n./changed:2\n./kept:1\n');
     });
 
+    test('a rollback gives back any layer, as often as asked, whatever came after it', async () => {
+      await host.saveLayer(0);
+      await sh(`mkdir locked; echo 1 > locked/file; chmod 555 locked; echo 1 > changed; ln changed hard; ln -s changed link
+        echo 1 > same`);
+      const first = await sh(DESCRIBE_FILES);
+      await host.saveLayer(1);
+      await sh('echo 2 >> changed; rm link; echo 2 > added');
+      const second = await sh(DESCRIBE_FILES);
+      await host.saveLayer(2);
+      await restartWorker();
+      for (const [layer, files] of [
+        [2, second],
+        [2, second],
+        [1, first],
+        [1, first],
+      ] as const) {
+        await host.snapshot('step');
+        await sh('echo 3 > changed; rm -f added hard; chmod 700 locked; echo 3 >> locked/file; mkdir debris');
+        await host.snapshot('next');
+        await host.saveLayer(layer);
+        await host.rollBack(layer, []);
+        expect(await sh(DESCRIBE_FILES)).toBe(files);
+        expect([await host.hasSnapshot('step'), await host.hasSnapshot('next')]).toEqual([false, false]);
+      }
+      await expect(host.rollBack(2, [])).rejects.toMatchObject({ name: 'HostLost' });
+      await host.rollBack(0, []);
+      expect(await sh('ls -A')).toBe('');
+    });
+
+    test('a rollback ends every process, and a job can then start again under its id', async () => {
+      await host.saveLayer(0);
+      await serve('db', 'echo $$ > pid; exec sleep 600');
+      await eventually(() => exists('pid'));
+      await sh('sleep 600 & echo $! > orphan', 'job');
+      await sh('true', 'quiet');
+      await eventually(async () => !(await host.hasProcesses('quiet')));
+      expect([await host.hasProcesses('job'), await host.hasProcesses('never-ran')]).toEqual([true, false]);
+      const pids = (await sh('cat pid orphan')).trim().split('\n');
+      await host.rollBack(0, []);
+      for (const pid of pids) {
+        await sh(`echo ${pid} > pid`);
+        expect(await isAlive('pid')).toBe(false);
+      }
+      expect((await host.serviceState('db')).isRunning).toBe(false);
+      await serve('db', 'exec sleep 600');
+      expect((await host.serviceState('db')).isRunning).toBe(true);
+    });
+
     test('a restore writes nothing through the links that a script left', async () => {
       await sh('mkdir folder; echo inside > folder/data.txt; echo inside > file');
       await host.snapshot('step');
@@ -265,6 +313,8 @@ export function describeHostContract(title: string, setUp: () => HostFixture | P
       host = await create();
       expect(await sh('cat file')).toBe('kept\n');
     });
+
+    test('artifacts come back byte for byte, and only from inside the folder', () => checkArtifacts(host));
 
     test('a destroyed host is lost, and destroying it again, or one never made, does nothing', async () => {
       await serve('idle', 'exec sleep 600');

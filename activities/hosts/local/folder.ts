@@ -47,7 +47,7 @@ export class HostFolder {
   readonly snapshots: string;
   readonly ports: string;
   readonly pauseFile: string;
-  /** Lists the processes that lived when the newest snapshot was taken. */
+  /** Lists the processes that lived when a snapshot was taken. */
   readonly pausedAtSnapshotFile: string;
   /** Exists from the end of `create` to the start of `destroy`. */
   readonly readyFile: string;

@@ -4,7 +4,7 @@ import { pollLocally } from '../poll';
 import type { HostFolder } from './folder';
 import { type Membership, signalAll } from './membership';
 import { isAlive, keyOf, type ProcessId, type ProcessInfo, refreshed } from './processes/process-table';
-import { Snapshots } from './snapshots/snapshots';
+import { layerId, Snapshots } from './snapshots/snapshots';
 
 /** Some containers' first process collects orphans only every second or two, and some never. */
 const COLLECTION_TIMEOUT_MS = 5000;
@@ -28,19 +28,41 @@ export class HostSnapshots {
 
   take(id: string): Promise<void> {
     return new Pause(this.host, this.membership).during((paused) => {
-      writeRecord(this.host.pausedAtSnapshotFile, paused);
+      // Those of earlier snapshots that are still listed may be named in a layer's lock files.
+      const earlier = refreshed(this.membership.table, this.witnesses()).filter(
+        (each) => !paused.some(({ pid }) => pid === each.pid),
+      );
+      writeRecord(this.host.pausedAtSnapshotFile, [...earlier, ...paused]);
       return this.files.take(id, new Set(paused.flatMap(({ pid }) => this.membership.table.mappedInodesOf(pid))));
     });
   }
 
-  /**
-   * A restore brings back lock files, and a server refuses to start while the process id in its lock file is still a
-   * zombie's. So this also waits until the processes that have ended since the snapshot are collected.
-   */
   async restore(id: string): Promise<void> {
     await this.files.restore(id);
-    const paused = readRecord<ProcessId[]>(this.host.pausedAtSnapshotFile) ?? [];
+    await this.untilCollected();
+  }
+
+  async saveLayer(layer: number): Promise<void> {
+    if (!this.has(layerId(layer))) await this.take(layerId(layer));
+  }
+
+  /** No process of the host may be running. */
+  async rollBack(layer: number): Promise<void> {
+    await this.files.rollBack(layer);
+    await this.untilCollected();
+  }
+
+  /**
+   * A restore brings back lock files, and a server refuses to start while the process id in its lock file is still a
+   * zombie's. So this waits until the processes that have ended since the snapshot are collected.
+   */
+  private async untilCollected(): Promise<void> {
+    const paused = this.witnesses();
     await pollLocally(() => refreshed(this.membership.table, paused).every(isAlive), COLLECTION_TIMEOUT_MS);
+  }
+
+  private witnesses(): ProcessId[] {
+    return readRecord<ProcessId[]>(this.host.pausedAtSnapshotFile) ?? [];
   }
 }
 

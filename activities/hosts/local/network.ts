@@ -14,10 +14,14 @@ export const LOOPBACK = '127.0.0.1';
 const MOST_TRIES = 1000;
 const PROBE_TIMEOUT_MS = 5000;
 
-/** A port that nothing listens on and no other host holds. It is this host's until that is destroyed. */
+/** A port that nothing listens on and no other host holds. It is this host's until that is destroyed or rolled back. */
 export function claimPort(host: HostFolder): Promise<number> {
   makeFolder(host.ports, PASSABLE);
   return getPort({ port: claimedPorts(host) });
+}
+
+export function releasePorts(host: HostFolder, kept: readonly number[]): void {
+  for (const port of namesIn(host.ports)) if (!kept.includes(Number(port))) rmSync(join(host.ports, port));
 }
 
 /** Claims one random port at a time, and gives up the claim when it is asked for another. */

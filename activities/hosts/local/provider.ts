@@ -20,7 +20,7 @@ import { createCgroups, planLimits, removeCgroups } from './limits';
 import { inspectMachine, type WorkerMachine } from './machine';
 import { endProcesses, Membership } from './membership';
 import { Meter } from './meter';
-import { answersHttp, claimPort, isListening, LOOPBACK } from './network';
+import { answersHttp, claimPort, isListening, LOOPBACK, releasePorts } from './network';
 import { JobRun } from './run';
 import { Services } from './services';
 import { Remover } from './snapshots/remover';
@@ -174,7 +174,6 @@ function openLocalHost(host: HostFolder, machine: WorkerMachine): Host {
 
   return {
     address: LOOPBACK,
-    sendFiles: whileThere((files) => addSourceFiles(host, files)),
     run: whileThere((job, options = {}) =>
       new JobRun(job, options, { host, launcher, meter, stop: () => stop(job.id) }).result(),
     ),
@@ -182,12 +181,20 @@ function openLocalHost(host: HostFolder, machine: WorkerMachine): Host {
     serviceState: whileThere((jobId) => services.state(jobId)),
     serviceOutput: whileThere((jobId) => services.output(jobId)),
     stop: whileThere(stop),
+    hasProcesses: whileThere((jobId) => services.hasProcesses(jobId)),
     freePorts: whileThere((count) => Promise.all(Array.from({ length: count }, () => claimPort(host)))),
     isListening: whileThere(isListening),
     answersHttp: whileThere(answersHttp),
     hasSnapshot: whileThere((id) => snapshots.has(id)),
     snapshot: whileThere((id) => snapshots.take(id)),
     restore: whileThere((id) => snapshots.restore(id)),
+    saveLayer: whileThere((layer) => snapshots.saveLayer(layer)),
+    rollBack: whileThere(async (layer, keptPorts) => {
+      await endAllProcesses(host, machine);
+      for (const { path } of host.jobs()) await new Remover().remove(rawPath(path));
+      releasePorts(host, keptPorts);
+      await snapshots.rollBack(layer);
+    }),
     readCounters: whileThere(() => meter.read()),
   };
 }

@@ -86,7 +86,7 @@ export class Services {
   }
 
   /** It searches a second time, since one search can miss a daemon that is just forking. */
-  private hasProcesses(jobId: string): boolean {
+  hasProcesses(jobId: string): boolean {
     const jobs = [this.host.job(jobId)];
     return this.membership.of(jobs).length > 0 || this.membership.search(jobs).length > 0;
   }

@@ -92,7 +92,6 @@ export class RemoteHosts {
 function hostOn(shell: Shell, { request, address }: Route): Host {
   return {
     address,
-    sendFiles: (files) => upload(shell, files),
     ...jobsOn(shell, { SONDE_HOST: request.name, SONDE_ADDRESS: address }),
     ...networkOn(shell),
     ...snapshotsOn(shell),
@@ -101,11 +100,11 @@ function hostOn(shell: Shell, { request, address }: Route): Host {
 }
 
 /** Small files travel together, and a large one in blocks. */
-async function upload(shell: Shell, files: readonly SourceFile[], signal?: AbortSignal): Promise<void> {
+async function upload(shell: Shell, files: readonly SourceFile[], signal: AbortSignal): Promise<void> {
   let calls: Call[] = [];
   let bytes = 0;
   const flush = async (): Promise<void> => {
-    signal?.throwIfAborted();
+    signal.throwIfAborted();
     await shell.call([['enter_folder'], ...calls], { signal });
     calls = [];
     bytes = 0;

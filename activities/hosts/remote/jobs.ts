@@ -16,7 +16,7 @@ import { type Call, inParts, lineOf, quote, readLibrary } from './session';
 import type { Shell } from './shell';
 
 const SUPERVISOR = readLibrary('memory-kills', 'supervisor');
-const GRACE_SECONDS = 5;
+export const GRACE_SECONDS = 5;
 const KILLED: Exit = { exitStatus: KILLED_STATUS, isOutOfMemory: false };
 const CHUNK_BYTES = 4 * 1024 * 1024;
 const SHORTEST_PAUSE_MS = 10;
@@ -26,7 +26,7 @@ const MOST_CHUNKS_AFTER_EXIT = 256;
 /** /proc/uptime counts in hundredths of a second. */
 const CLOCKS_AGREE_SECONDS = 0.025;
 
-type Jobs = Pick<Host, 'run' | 'startService' | 'serviceState' | 'serviceOutput' | 'stop'>;
+type Jobs = Pick<Host, 'run' | 'startService' | 'serviceState' | 'serviceOutput' | 'stop' | 'hasProcesses'>;
 
 /** `hostVariables` are seen by every job. */
 export function jobsOn(shell: Shell, hostVariables: Readonly<Record<string, string>>): Jobs {
@@ -47,6 +47,7 @@ export function jobsOn(shell: Shell, hostVariables: Readonly<Record<string, stri
       return { log, outputs };
     },
     stop: (jobId) => stop(shell, jobId),
+    hasProcesses: async (jobId) => (await shell.ask(['processes_of', folderOf(jobId)]))[0] !== '',
   };
 }
 

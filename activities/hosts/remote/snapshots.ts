@@ -1,10 +1,13 @@
 import { posix } from 'node:path';
 import { isWithin, outermost } from '../../files/disk';
 import { type Host, HostLost, HostRefused } from '../host';
+import { GRACE_SECONDS } from './jobs';
 import { type Changes, changesBetween, type Listing, type ListingEntry, parentOf, parseListing } from './listing';
 import { type Call, inParts, type Word } from './session';
 import { BULK_TIMEOUT_MS, type Shell } from './shell';
 
+/** The id of the snapshot that a layer is made from. No step has it. */
+const LAYER_ID = '#layer';
 /** Keeps a command line well under the system's limit, even with long paths. */
 const PATHS_PER_COMMAND = 256;
 /** A restore removes whatever is new, so it may never be given one of these whole. */
@@ -15,28 +18,49 @@ const INSIDE_SYSTEM = /^\/(proc|sys|boot|dev(?!\/shm\/))(\/|$)|\/\.ssh(\/|$)/;
 /**
  * The host keeps one copy of the covered paths, and a listing of them as they were when it was made.
  * A snapshot or a restore compares that listing with a new one, and copies only the differences.
+ * A layer is that copy and its listing, set aside as hard links.
  */
-export function snapshotsOn(shell: Shell): Pick<Host, 'hasSnapshot' | 'snapshot' | 'restore'> {
+export function snapshotsOn(
+  shell: Shell,
+): Pick<Host, 'hasSnapshot' | 'snapshot' | 'restore' | 'saveLayer' | 'rollBack'> {
   const hasSnapshot = async (id: string): Promise<boolean> => (await shell.ask(['print_snapshot_id']))[0] === id;
+  const snapshot = async (id: string): Promise<void> => {
+    try {
+      await takeSnapshot(shell, id);
+    } catch (error) {
+      if (!(error instanceof HostLost)) await shell.ask(['resume_processes']);
+      throw error;
+    }
+  };
   return {
     hasSnapshot,
-    async snapshot(id) {
-      try {
-        await takeSnapshot(shell, id);
-      } catch (error) {
-        if (!(error instanceof HostLost)) await shell.ask(['resume_processes']);
-        throw error;
-      }
-    },
+    snapshot,
     async restore(id) {
       if (!(await hasSnapshot(id))) throw new HostLost(`The host no longer has the snapshot "${id}".`);
       await restoreSnapshot(shell);
     },
+    async saveLayer(layer) {
+      if ((await shell.ask(['print_layer', layer]))[0] !== '') return;
+      await snapshot(LAYER_ID);
+      await callLocked(shell, [['save_layer', layer]]);
+    },
+    async rollBack(layer, keptPorts) {
+      await callLocked(shell, [
+        ['stop_processes', '', GRACE_SECONDS],
+        ['forget_jobs'],
+        ['keep_ports_given', ...keptPorts],
+        ['load_layer', layer, LAYER_ID],
+      ]);
+      await restoreSnapshot(shell);
+      // The restored files have new stamps. Noting them spares the next snapshot and the next restore a copy of each.
+      const { live } = await listPaths(shell, (await coveredPaths(shell)).paths);
+      await callLocked(shell, [commitCall(LAYER_ID, live), ['save_layer_listing', layer]]);
+    },
   };
 }
 
-async function takeSnapshot(shell: Shell, id: string): Promise<void> {
-  const { root, paths } = await coveredPaths(shell);
+/** Pauses the host's processes, and lists the paths as they are and as their copies are. */
+async function listPaths(shell: Shell, paths: readonly string[]): Promise<{ live: Listing[]; copies?: Listing[] }> {
   const [saved, time, inodes, ...printed] = await callLocked(shell, [
     ...paths.map((path): Call => ['check_path', path]),
     ['pause_processes'],
@@ -44,7 +68,16 @@ async function takeSnapshot(shell: Shell, id: string): Promise<void> {
   ]);
   const blindSpots = { listedAtSeconds: Number(String(time)), mappedInodes: new Set(String(inodes).split('\n')) };
   const live = paths.map((path, index) => parseListing(printed[index], path, blindSpots));
-  const copies = parseSaved(saved);
+  return { live, copies: parseSaved(saved) };
+}
+
+function commitCall(id: string, listings: readonly Listing[]): Call {
+  return ['commit_snapshot', id, JSON.stringify(listings.map((listing) => [...listing]))];
+}
+
+async function takeSnapshot(shell: Shell, id: string): Promise<void> {
+  const { root, paths } = await coveredPaths(shell);
+  const { live, copies } = await listPaths(shell, paths);
   await callLocked(shell, [
     ['begin_snapshot'],
     ...paths.flatMap((path, index): Call[] => {
@@ -53,7 +86,7 @@ async function takeSnapshot(shell: Shell, id: string): Promise<void> {
       // Without a listing, nothing is known of what an interrupted snapshot left.
       return [['remove_paths', copy], ...copyCalls(changesBetween(new Map(), live[index]), path, copy)];
     }),
-    ['commit_snapshot', id, JSON.stringify(live.map((listing) => [...listing]))],
+    commitCall(id, live),
   ]);
 }
 

@@ -1,7 +1,7 @@
-import { type SealedText, Secrets } from '../../../shared/deployment/secrets';
+import type { SealedText } from '../../../shared/deployment/secrets';
 import { type HostContext, HostLost, type HostProvider, HostRefused, type HostRequest, type Source } from '../host';
 import { createLocalProvider } from '../local/provider';
-import { type HostRecord, hostRecord } from '../provisioning';
+import { type HostRecord, hostRecord, knownSecrets } from '../provisioning';
 import { LOST_AFTER_MS, RemoteHosts, type Route } from '../remote/hosts';
 import { openShell, ScriptRunner, type ScriptVariables } from './script-runner';
 
@@ -65,7 +65,7 @@ function outputsRecord(
   { name, secretNames = [] }: Request,
   { store, environment }: HostContext,
 ): HostRecord<ScriptVariables> {
-  const secrets = new Secrets(new Map(secretNames.map((secret) => [secret, environment[secret] ?? ''])));
+  const secrets = knownSecrets(secretNames, environment);
   const record = hostRecord<Record<string, string | SealedText>>(store, name);
   const unsealed = (stored: Record<string, string | SealedText>): ScriptVariables =>
     Object.fromEntries(Object.entries(stored).map(([key, value]) => [key, secrets.unseal([value].flat())]));

@@ -116,11 +116,17 @@ test("the study's folder is used in place, and files sent later do not go into i
   const source = studyFolder('in place', { 'bin/a': 'a', 'bin/b': 'b', c: 'c' });
   const { host } = await create({ source });
   expect(await outputOf(host, 'echo "$SONDE_SOURCE"')).toBe(`${source.folder}\n`);
-  await host.sendFiles([{ path: 'bin/a', isExecutable: false, content: Buffer.from('A') }]);
-  expect(await outputOf(host, 'cd "$SONDE_SOURCE"; cat bin/a bin/b c')).toBe('Abc');
+  const changedTo = (path: string) =>
+    create({
+      source: {
+        ...source,
+        isChanged: true,
+        files: async () => [{ path, isExecutable: false, content: Buffer.from('A') }],
+      },
+    });
+  expect(await outputOf((await changedTo('bin/a')).host, 'cd "$SONDE_SOURCE"; cat bin/a bin/b c')).toBe('Abc');
   expect(readFileSync(join(source.folder, 'bin/a'), 'utf8')).toBe('a');
-  const escaping = host.sendFiles([{ path: '../x', isExecutable: false, content: Buffer.from('') }]);
-  await expect(escaping).rejects.toThrow('leads out of SONDE_SOURCE');
+  await expect(changedTo('../x')).rejects.toThrow('leads out of SONDE_SOURCE');
 });
 
 describe('a script file with CRLF line ends', () => {

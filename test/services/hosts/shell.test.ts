@@ -93,7 +93,8 @@ describe.each(['Debian', 'busybox'])("With %s's shell and tools", (system) => {
     const host = await worker.create(requestCovering(), NEVER, { files: async () => files });
     const digests = await outputOf(host, 'for file in "$SONDE_SOURCE"/*/*; do md5sum < "$file"; done');
     expect(digests.match(/\w+/g)).toEqual(files.map(({ content }) => createHash('md5').update(content).digest('hex')));
-    await expect(host.sendFiles([{ ...files[1], path: '../escape' }])).rejects.toThrow('outside SONDE_SOURCE');
+    const escaping = { files: async () => [{ ...files[1], path: '../escape' }] };
+    await expect(worker.create(requestCovering(), NEVER, escaping)).rejects.toThrow('outside SONDE_SOURCE');
   });
 
   test('a redirect counts as an answer, wherever it leads', async () => {

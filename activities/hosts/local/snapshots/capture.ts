@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { textIfPresent, tolerating } from '../../../files/disk';
 import { cloneOrCopy, LARGE_FILE_BYTES } from './copy';
-import { type FileEntry, inodeOf, type ManifestEntry, stampOf } from './manifest';
+import { type FileEntry, inodeOf, type Manifest, type ManifestEntry, stampOf } from './manifest';
 import { bytesOf, childNames, childOf, Pacer, type RawPath, statsOf } from './walk';
 
 /** Timestamps advance in ticks: of up to 10 ms in the kernel, and of up to 2 s on filesystems that keep whole seconds. */
@@ -21,15 +21,16 @@ interface CaptureOptions {
   readonly modes: TemporaryModes;
 }
 
-/** One walk over the snapshotted paths, which copies the files that the previous snapshot does not already hold. */
+/** One walk over the snapshotted paths, which copies the files that no earlier snapshot holds. */
 export class Capture {
-  private readonly previous: ReadonlyMap<string, Contents>;
+  /** By stamp, which holds the inode. */
+  private readonly previous: ReadonlyMap<string | undefined, Contents>;
   /** The files met so far by inode, so that a file's other hard links share its copy. */
   private readonly seen = new Map<string, FileEntry>();
   private readonly pacer = new Pacer();
 
   constructor(private readonly options: CaptureOptions) {
-    this.previous = new Map(options.previousFiles.map((file) => [file.inode, file]));
+    this.previous = new Map(options.previousFiles.map((file) => [file.stamp, file]));
   }
 
   async entryAt(path: RawPath, name: string): Promise<ManifestEntry | undefined> {
@@ -41,7 +42,7 @@ export class Capture {
     if (stats.isFile()) {
       const twin = this.seen.get(inode);
       if (twin) return { ...twin, name };
-      const { copy, sizeBytes, stamp } = this.unchanged(inode, stats) ?? (await this.copy(path, stats));
+      const { copy, sizeBytes, stamp } = this.previous.get(stampOf(stats)) ?? (await this.copy(path, stats));
       const file: FileEntry = { kind: 'file', name, inode, mode, uid, gid, mtimeMs, copy, sizeBytes, stamp };
       this.seen.set(inode, file);
       return file;
@@ -62,23 +63,41 @@ export class Capture {
     return children;
   }
 
-  private unchanged(inode: string, stats: Stats): Contents | undefined {
-    const contents = this.previous.get(inode);
-    return contents?.stamp === stampOf(stats) ? contents : undefined;
-  }
-
-  /** A file written in the current tick could be written again with the same stamp, so that stamp proves nothing. */
   private async copy(path: RawPath, stats: Stats): Promise<Contents> {
-    const tickEndMs = stats.ctimeMs + (stats.ctimeMs % 1000 === 0 ? COARSE_TICK_MS : FINE_TICK_MS);
-    const waitMs = tickEndMs - Date.now();
-    const isWorthWaiting = stats.size > LARGE_FILE_BYTES && waitMs > 0 && waitMs <= FINE_TICK_MS + 1;
-    if (isWorthWaiting) await setTimeout(waitMs + 2);
-    const isSettled = Date.now() > tickEndMs && !this.options.mappedInodes.has(stats.ino);
+    const stamp = this.options.mappedInodes.has(stats.ino) ? undefined : await settledStamp(stats);
     const copy = randomUUID();
     this.options.modes.makeReadable(path, stats);
     await cloneOrCopy(bytesOf(path), join(this.options.copiesFolder, copy), stats.size);
-    return { copy, sizeBytes: stats.size, stamp: isSettled ? stampOf(stats) : undefined };
+    return { copy, sizeBytes: stats.size, stamp };
   }
+}
+
+/** A file written in the current tick could be written again with the same stamp, so that stamp proves nothing. */
+async function settledStamp(stats: Stats): Promise<string | undefined> {
+  const tickEndMs = stats.ctimeMs + (stats.ctimeMs % 1000 === 0 ? COARSE_TICK_MS : FINE_TICK_MS);
+  const waitMs = tickEndMs - Date.now();
+  const isWorthWaiting = stats.size > LARGE_FILE_BYTES && waitMs > 0 && waitMs <= FINE_TICK_MS + 1;
+  if (isWorthWaiting) await setTimeout(waitMs + 2);
+  return Date.now() > tickEndMs ? stampOf(stats) : undefined;
+}
+
+/**
+ * The manifest with the stamps of the files that a restore has just put back, so that neither the next snapshot nor the
+ * next restore copies them again. `placed` gives the path of each copy.
+ */
+export async function restamp(manifest: Manifest, placed: ReadonlyMap<string, RawPath>): Promise<Manifest> {
+  const pacer = new Pacer();
+  const stamps = new Map<string, string | undefined>();
+  for (const [copy, path] of placed) {
+    if (pacer.isDue) await pacer.rest();
+    const stats = tolerating(['EACCES'], () => statsOf(path));
+    stamps.set(copy, stats && (await settledStamp(stats)));
+  }
+  const renew = (entry: ManifestEntry): ManifestEntry => {
+    if (entry.kind === 'folder') return { ...entry, children: entry.children.map(renew) };
+    return entry.kind === 'file' ? { ...entry, stamp: stamps.get(entry.copy) } : entry;
+  };
+  return manifest.map(({ root, entry }) => ({ root, entry: entry && renew(entry) }));
 }
 
 type ModeChange = readonly [path: RawPath, inode: string, mode: number];

@@ -25,7 +25,7 @@ const TIME_PRECISION_MS = 0.002;
  */
 export class Restoration {
   /** Where each copy was first put back, for the file's other hard links. */
-  private readonly placed = new Map<string, RawPath>();
+  readonly placed = new Map<string, RawPath>();
   private readonly folders: { readonly path: RawPath; readonly entry: FolderEntry }[] = [];
   private readonly remover = new Remover();
   private readonly pacer = new Pacer();

@@ -2,17 +2,28 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { errorCode, namesIn, readRecord, realPathOf, writeRecord } from '../../../files/disk';
 import { HostLost, HostRefused } from '../../host';
-import { Capture, TemporaryModes } from './capture';
+import { Capture, restamp, TemporaryModes } from './capture';
 import { filesOf, type Manifest } from './manifest';
 import { Remover } from './remover';
 import { Restoration } from './restoration';
 import { rawPath } from './walk';
 
 const MANIFEST_SUFFIX = '.json';
+/** No step's id starts with this. */
+const LAYER_PREFIX = '#';
+
+export function layerId(layer: number): string {
+  return LAYER_PREFIX + layer;
+}
+
+/** NaN for a snapshot that is no layer. */
+function layerOf(id: string): number {
+  return id.startsWith(LAYER_PREFIX) ? Number(id.slice(LAYER_PREFIX.length)) : Number.NaN;
+}
 
 /**
- * The newest snapshot of some paths, kept in a folder as a manifest and copies of the files. A snapshot exists from
- * the moment that its manifest is renamed into place, and a copy is removed only once no manifest names it.
+ * The newest snapshot of some paths, and their layers, kept in a folder as manifests that share copies of the files. A
+ * snapshot exists from the moment that its manifest is renamed into place, and a copy is removed only once no manifest names it.
  */
 export class Snapshots {
   private readonly copiesFolder: string;
@@ -36,22 +47,29 @@ export class Snapshots {
     const diverted = this.divertedRoot();
     if (diverted) throw new HostRefused(`${diverted} Name the real folder under "snapshot:".`);
     mkdirSync(this.copiesFolder, { recursive: true, mode: 0o700 });
-    const earlier = namesIn(this.folder)
-      .filter((name) => name.endsWith(MANIFEST_SUFFIX))
-      .map((name) => join(this.folder, name));
-    let kept: Manifest = earlier.flatMap((file) => readRecord<Manifest>(file) ?? []);
+    const manifests = this.readManifests();
     try {
-      const manifest = await this.capture(kept, mappedInodes);
+      const manifest = await this.capture([...manifests.values()].flat(), mappedInodes);
       writeRecord(this.manifestFile(id), manifest);
-      kept = manifest;
-      for (const file of earlier) if (file !== this.manifestFile(id)) rmSync(file, { force: true });
+      manifests.set(id, manifest);
+      this.discard(manifests, (other) => other !== id && Number.isNaN(layerOf(other)));
     } finally {
       // This runs after a failure too, or a snapshot that filled the disk would leave it full.
-      await this.removeCopiesNotIn(kept);
+      await this.removeCopiesNotIn([...manifests.values()].flat());
     }
   }
 
-  async restore(id: string): Promise<void> {
+  /** Restores the layer, and discards all but it and those below. Nothing may write to the paths meanwhile. */
+  async rollBack(layer: number): Promise<void> {
+    const id = layerId(layer);
+    const manifests = this.readManifests();
+    this.discard(manifests, (other) => !(layerOf(other) <= layer));
+    await this.removeCopiesNotIn([...manifests.values()].flat());
+    const { placed } = await this.restore(id);
+    writeRecord(this.manifestFile(id), await restamp(manifests.get(id) as Manifest, placed));
+  }
+
+  async restore(id: string): Promise<Restoration> {
     const manifest = readRecord<Manifest>(this.manifestFile(id));
     if (!manifest) throw new HostLost(`The snapshot "${id}" is gone.`);
     const diverted = this.divertedRoot();
@@ -63,6 +81,20 @@ export class Snapshots {
       await restoration.put(rawPath(root), entry);
     }
     restoration.finish();
+    return restoration;
+  }
+
+  private readManifests(): Map<string, Manifest> {
+    const names = namesIn(this.folder).filter((name) => name.endsWith(MANIFEST_SUFFIX));
+    const ids = names.map((name) => decodeURIComponent(name.slice(0, -MANIFEST_SUFFIX.length)));
+    return new Map(ids.map((id) => [id, readRecord<Manifest>(this.manifestFile(id)) ?? []]));
+  }
+
+  private discard(manifests: Map<string, Manifest>, isUnwanted: (id: string) => boolean): void {
+    for (const id of [...manifests.keys()].filter(isUnwanted)) {
+      rmSync(this.manifestFile(id), { force: true });
+      manifests.delete(id);
+    }
   }
 
   private async capture(previous: Manifest, mappedInodes: ReadonlySet<number>): Promise<Manifest> {

@@ -75,3 +75,5 @@ service_state() {
 
 # stop_job JOB GRACE_SECONDS
 stop_job() { if [ -d "$root/jobs/$1" ]; then stop_processes "$1" "$2"; fi; }
+
+forget_jobs() { rm -rf "$root"/jobs/*; }

@@ -9,6 +9,8 @@ list_ports_given() { if [ -f ports ]; then cat ports; fi; }
 
 record_ports_given() { echo "$@" >>ports; }
 
+keep_ports_given() { echo "$@" >ports; }
+
 # Prints the answer's first line among others. http_head URL SCHEME HOST PORT REQUEST
 http_head() {
   if command -v curl >/dev/null; then

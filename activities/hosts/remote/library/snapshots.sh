@@ -61,6 +61,39 @@ commit_snapshot() {
   mv snapshot/id.new snapshot/id
 }
 
+print_layer() { if [ -d "snapshot/layers/$1" ]; then echo "$1"; fi; }
+
+# link_copies FROM TO. They can share files, since a snapshot replaces a copy and never writes to one.
+link_copies() {
+  remove_copies "$2"
+  cp -al -- "$1" "$2" 2>/dev/null || { remove_copies "$2"; copy_paths "$1" "$2"; }
+}
+
+remove_copies() { unlock_path "$1"; rm -rf -- "$1"; }
+
+# save_layer LAYER: sets the snapshot aside.
+save_layer() {
+  [ ! -d "snapshot/layers/$1" ] || return 0
+  mkdir -p snapshot/layers snapshot/layer.new
+  link_copies snapshot/copy snapshot/layer.new/copy
+  cp snapshot/listing snapshot/layer.new/listing
+  mv snapshot/layer.new "snapshot/layers/$1"
+}
+
+save_layer_listing() { cp snapshot/listing "snapshot/layers/$1/listing"; }
+
+# load_layer LAYER ID: makes it the snapshot, and discards the layers above it.
+load_layer() {
+  [ -d "snapshot/layers/$1" ] || lost "it has no layer $1"
+  rm -f snapshot/id
+  for layer in snapshot/layers/*; do
+    if [ "${layer##*/}" -gt "$1" ]; then remove_copies "$layer"; fi
+  done
+  link_copies "snapshot/layers/$1/copy" snapshot/copy
+  cp "snapshot/layers/$1/listing" snapshot/listing
+  printf %s "$2" >snapshot/id
+}
+
 remove_paths() { rm -rf -- "$@"; }
 
 make_parent() { mkdir -p -- "${1%/*}/"; }
