@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { InputError } from '../shared/errors';
 import { type ActivityDependencies, asActivity } from './activity';
 import { Journal } from './deployment/journal';
+import { keptHostsOf } from './deployment/kept-hosts';
 import { fullId } from './study/stored';
 
 const inputSchema = z.strictObject({ deploymentId: z.string().min(1).optional() });
@@ -23,8 +24,10 @@ export function createCleanupActivities({ store, client }: ActivityDependencies)
         });
         const abandoned: string[] = [];
         for (const [id, studyId] of new Map(entries.map((entry) => [entry.deploymentId, entry.studyId]))) {
+          // Kept hosts are the study's, unless this very deployment was asked for.
+          const owner = !filter.deploymentId && (await keptHostsOf(store, id)) ? studyId : id;
           // A workflow that this service does not know may be running on another, so then the store has the last word.
-          const state = (await stateOf(client, id)) ?? (await store.runs.get(studyId))?.state;
+          const state = (await stateOf(client, owner)) ?? (await store.runs.get(studyId))?.state;
           if (state === 'running') continue;
           abandoned.push(id);
           if (state !== 'cancelling') await new Journal(store, id).discard();

@@ -2,6 +2,7 @@ import { ApplicationFailure, activityInfo, log } from '@temporalio/activity';
 import type { ChildDeploymentInput, DeploymentResult, KeptDeployment } from '../shared/contracts/deployment';
 import { decide } from '../shared/deployment/failure-policy';
 import {
+  CREATING,
   type DeploymentOrder,
   type DeploymentOutcome,
   endingFor,
@@ -10,10 +11,13 @@ import {
   type LaunchPlan,
   stepName,
   type TeardownProgress,
+  type WorkerAddress,
 } from '../shared/deployment/launch';
-import type { FailureType } from '../shared/errors';
+import { type FailureType, messageOf } from '../shared/errors';
 import { type ActivityDependencies, asActivity, callingWorkflow } from './activity';
 import { DelayReports } from './delays';
+import { Fault } from './deployment/faults';
+import { forgetKeptHosts, keepHosts, noteDoubt, rollBackHosts } from './deployment/kept-hosts';
 import { createHost, faultOf, openDeployment, planLaunch, requireSameFiles } from './deployment/launch';
 import { LaunchContext } from './deployment/launch-context';
 import { abandonDeployment, describeKept, recordSample } from './deployment/results';
@@ -28,12 +32,18 @@ export interface DeploymentActivities {
   /** `previous` is how the launch before this one ended. */
   planLaunch(order: DeploymentOrder, launchId: string, previous?: LaunchEnding): Promise<LaunchPlan>;
   createHost(launch: Launch, replica: string): Promise<void>;
+  rollBackHosts(launch: Launch): Promise<void>;
+  saveLayer(launch: Launch, replica: string, layer: number): Promise<void>;
   runStep(launch: Launch, replica: string, stepId: string): Promise<void>;
+  /** False when the hosts are in doubt, and must be torn down. */
+  keepHosts(launch: Launch, worker?: WorkerAddress): Promise<boolean>;
   describeKept(launch: Launch, ending: LaunchEnding): Promise<KeptDeployment>;
   destroyResources(deploymentId: string, skipped: readonly string[]): Promise<TeardownProgress>;
   recordSample(order: DeploymentOrder, outcome: DeploymentOutcome): Promise<DeploymentResult>;
   abandonDeployment(order: DeploymentOrder, state: 'cancelled' | 'failed'): Promise<void>;
 }
+
+const ROLLING_BACK = 'rolling back the kept hosts';
 
 type TaskWork = (context: LaunchContext, signal: AbortSignal) => Promise<void>;
 
@@ -73,12 +83,27 @@ export function createDeploymentActivities(deps: ActivityDependencies): Deployme
       asActivity(async () => {
         const reason = previous?.failure?.message ?? 'its worker was lost.';
         if (previous) await delays.report(order, undefined, `It is being deployed again: ${reason}`);
-        return planLaunch(deps, order, launchId);
+        if (previous?.isInDoubt && previous.failure) await noteDoubt(deps, order, reason);
+        return planLaunch(deps, order, launchId, previous === undefined);
       }),
 
     createHost: (launch, replica) =>
-      attempt(launch, `creating ${replica}`, (context, signal) =>
-        createHost(context, context.replica(replica), signal),
+      attempt(launch, CREATING + replica, (context, signal) => createHost(context, context.replica(replica), signal)),
+
+    rollBackHosts: (launch) =>
+      attempt(launch, ROLLING_BACK, async (context, signal) => {
+        try {
+          if (activityInfo().attempt > 1) throw new Error('an earlier try was interrupted.');
+          await requireSameFiles(context);
+          await rollBackHosts(context, signal);
+        } catch (error) {
+          throw new Fault('kept-in-doubt', { message: context.secrets.mask(`${ROLLING_BACK}: ${messageOf(error)}`) });
+        }
+      }),
+
+    saveLayer: (launch, replica, layer) =>
+      attempt(launch, `saving layer ${layer} of ${replica}`, async (context) =>
+        (await context.host(context.replica(replica))).saveLayer(layer),
       ),
 
     runStep: (launch, replica, stepId) =>
@@ -88,12 +113,29 @@ export function createDeploymentActivities(deps: ActivityDependencies): Deployme
         ),
       ),
 
+    keepHosts: (launch, worker) =>
+      asActivity((signal) =>
+        running.replace({ deploymentId: launch.deploymentId }, async () => {
+          const context = await LaunchContext.load(deps, launch);
+          return keepHosts(context, worker, signal).then(
+            () => true,
+            (error: unknown) => {
+              log.info('The hosts are not kept', { reason: context.secrets.mask(messageOf(error)) });
+              return false;
+            },
+          );
+        }),
+      ),
+
     describeKept: (launch, ending) =>
       asActivity(async () => describeKept(await LaunchContext.load(deps, launch), ending)),
 
     destroyResources: (deploymentId, skipped) =>
       asActivity((signal) =>
-        running.replace({ deploymentId }, () => destroyResources(deps, deploymentId, skipped, signal)),
+        running.replace({ deploymentId }, async () => {
+          await forgetKeptHosts(deps.store, deploymentId);
+          return destroyResources(deps, deploymentId, skipped, signal);
+        }),
       ),
 
     recordSample: (order, outcome) => asActivity(() => recordSample(deps.store, order, outcome)),

@@ -2,10 +2,13 @@ import { log } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
 import type { ChildDeploymentInput, DeploymentResult, StudyKey } from '../shared/contracts/deployment';
 import { SEARCH_ATTRIBUTES, type StudyEnding, type StudyInput } from '../shared/contracts/study';
+import { keepsHosts } from '../shared/deployment/layers';
 import type { RoundPlan } from '../shared/loop/plan-round';
+import type { Configuration } from '../shared/space/dimension';
 import type { Findings } from '../shared/study/findings';
 import type { Budget, Study } from '../shared/study/study';
 import { type ActivityDependencies, asActivity, callingWorkflow } from './activity';
+import { keptHostWarnings } from './deployment/kept-hosts';
 import { recordAbandoned } from './deployment/results';
 import { chooseBatch, closeStudy, fitModel } from './study/loop';
 import { openStudy } from './study/open';
@@ -17,6 +20,8 @@ export interface StudySetup extends Pick<Study, 'name' | 'budget' | 'parallel' |
   readonly childSuffix?: string;
   readonly learnsPhases: boolean;
   readonly notifies: boolean;
+  /** Its deployments hand their hosts on. */
+  readonly keepsHosts?: boolean;
   /** The namespace has Sonde's search attributes. Setting one that it lacks would leave the workflow stuck. */
   readonly isSearchable: boolean;
 }
@@ -24,7 +29,13 @@ export interface StudySetup extends Pick<Study, 'name' | 'budget' | 'parallel' |
 /** The activities of the `study` workflow. Each may run twice. */
 export interface StudyActivities {
   openStudy(input: StudyInput): Promise<StudySetup>;
-  chooseBatch(key: StudyKey, round: number, budget: Budget): Promise<Omit<RoundPlan, 'state'>>;
+  /** `latest` is what each set of kept hosts ran last. */
+  chooseBatch(
+    key: StudyKey,
+    round: number,
+    budget: Budget,
+    latest?: readonly (Configuration | null)[],
+  ): Promise<Omit<RoundPlan, 'state'>>;
   /** For a child that was ended from outside: its own sample if it got that far, and otherwise a failed one. */
   recordAbandoned(
     deploymentId: string,
@@ -47,12 +58,18 @@ export function createStudyActivities(deps: ActivityDependencies): StudyActiviti
           ...{ key, childSuffix, name, budget, parallel, cost, metrics, goal },
           learnsPhases: study.phases !== false && study.telemetry !== false,
           notifies: study.notify !== undefined,
+          keepsHosts: keepsHosts(study.components) || undefined,
           isSearchable: await hasSearchAttributes(deps.client),
         };
       }),
-    chooseBatch: (key, round, budget) => asActivity((signal) => chooseBatch(deps, key, round, budget, signal)),
+    chooseBatch: (key, round, budget, latest = []) =>
+      asActivity((signal) => chooseBatch(deps, key, { round, budget, latest }, signal)),
     recordAbandoned: (...details) => asActivity(() => recordAbandoned(deps.store, ...details)),
-    fitModel: (key, budget) => asActivity((signal) => fitModel(deps, key, budget, signal)),
+    fitModel: (key, budget) =>
+      asActivity(async (signal) => {
+        const findings = await fitModel(deps, key, budget, signal);
+        return { ...findings, warnings: [...findings.warnings, ...(await keptHostWarnings(deps.store, key.studyId))] };
+      }),
     closeStudy: (key, ending) => asActivity(() => closeStudy(deps.store, key, ending)),
   };
 }

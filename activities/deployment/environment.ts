@@ -1,7 +1,8 @@
 import { readAssignments } from '../../shared/deployment/assignments';
+import { seenBy } from '../../shared/deployment/layers';
 import type { Replica } from '../../shared/study/layout';
 import { nodeName } from '../../shared/study/layout';
-import type { OutputReference } from '../../shared/study/study';
+import type { OutputReference, Step } from '../../shared/study/study';
 import { suggest } from '../../shared/text/suggest';
 import { ScriptError } from './faults';
 import type { StepRecord, StepRecords } from './journal';
@@ -12,13 +13,18 @@ const MAX_INPUT_BYTES = 120_000;
 
 export type Variables = Record<string, string>;
 
-/** What every script of the replica sees: the configuration, the study's `env` and secrets, and the ports so far. */
-export function replicaVariables(context: LaunchContext, replica: Replica, records: StepRecords): Variables {
+/** What every script of the replica sees: the dimensions that it `uses`, the study's `env` and secrets, and the ports so far. */
+export function replicaVariables(
+  context: LaunchContext,
+  replica: Replica,
+  records: StepRecords,
+  script: Pick<Step, 'uses'> = {},
+): Variables {
   const { study, launch, deps } = context;
   return {
     ...study.env,
     ...Object.fromEntries(study.secrets.map((name) => [name, deps.environment[name] as string])),
-    ...asText(launch.configuration),
+    ...asText(seenBy(script, launch.configuration)),
     ...asText(portsOf(context, replica, records)),
     SONDE_DEPLOYMENT: launch.name,
     SONDE_REPLICA: String(replica.number),
@@ -32,7 +38,7 @@ export function stepVariables(context: LaunchContext, { name, replica, step }: T
     readInput(context, source, records),
   ]);
   return {
-    ...replicaVariables(context, replica, records),
+    ...replicaVariables(context, replica, records, step),
     ...step.env,
     ...Object.fromEntries(inputs),
     SONDE_ATTEMPT: String(records.get(name)?.timeline.length),
@@ -60,6 +66,19 @@ function readInput(context: LaunchContext, source: OutputReference, records: Ste
   if (Buffer.byteLength(value) <= MAX_INPUT_BYTES && !value.includes('\0')) return value;
   const limit = `holds text of up to ${MAX_INPUT_BYTES / 1000} kB`;
   throw new ScriptError('unusable', `cannot be given the output "${source.output}": an environment variable ${limit}`);
+}
+
+/** An output of a restarted service that is no longer what a kept step was given. */
+export function staleInput(context: LaunchContext, service: Task, records: StepRecords): string | undefined {
+  const record = records.get(service.name) as StepRecord;
+  const [before, now] = [record.keptOutputs, record.outputs].map((outputs) =>
+    outputsOf(context, { ...record, outputs }),
+  );
+  return context.layers.lasting
+    .filter((node) => !node.step.isService && records.get(context.tasksIn(node)[0].name)?.keptOutputs)
+    .flatMap(({ step }) => Object.values(step.inputs))
+    .find((input) => nodeName(input) === service.node.name && before.get(input.output) !== now.get(input.output))
+    ?.output;
 }
 
 function outputsOf({ secrets }: LaunchContext, { ports, outputs = [] }: StepRecord): Map<string, string> {

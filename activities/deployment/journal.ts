@@ -17,6 +17,10 @@ export interface StepRecord {
   readonly ports: Readonly<Record<string, number>>;
   /** What it wrote to SONDE_OUTPUT, once it has succeeded. */
   readonly outputs?: SealedText;
+  /** What it wrote in an earlier deployment, from which it is kept. A kept service has no `outputs` until it is up again. */
+  readonly keptOutputs?: SealedText;
+  /** It left processes running, which no rollback can bring back, so it cannot be kept. */
+  readonly isLingering?: boolean;
   /** Of the measured step, by metric. */
   readonly repeats?: Readonly<Record<string, readonly number[]>>;
 }

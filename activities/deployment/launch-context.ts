@@ -1,5 +1,6 @@
 import type { Launch } from '../../shared/deployment/launch';
 import { dnsPart, stepName } from '../../shared/deployment/launch';
+import { Layers } from '../../shared/deployment/layers';
 import type { Secrets } from '../../shared/deployment/secrets';
 import { resolveFields } from '../../shared/study/hosts/fields';
 import type { ResolvedHost } from '../../shared/study/hosts/kinds';
@@ -58,6 +59,7 @@ export class LaunchContext {
   readonly journal: Journal;
   readonly sourceChanges: SourceChanges;
   private readonly hosts = new Map<Replica, Promise<Host>>();
+  private knownLayers?: Layers;
 
   static async load(deps: Dependencies, launch: Launch, onWait: OnWait = () => {}): Promise<LaunchContext> {
     return new LaunchContext(deps, launch, await loadAllowedStudy(deps, launch), onWait);
@@ -74,6 +76,11 @@ export class LaunchContext {
     this.secrets = readSecrets(secretNamesOf(this.study), deps.environment);
     this.journal = new Journal(deps.store, launch.deploymentId, launch.name);
     this.sourceChanges = new SourceChanges(deps.store, launch.studyId, stored, deps.machine);
+  }
+
+  get layers(): Layers {
+    this.knownLayers ??= new Layers(this.layout.graph);
+    return this.knownLayers;
   }
 
   get readsStudyFolder(): boolean {

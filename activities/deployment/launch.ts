@@ -3,12 +3,13 @@ import { z } from 'zod';
 import type { ChildDeploymentInput } from '../../shared/contracts/deployment';
 import type { FaultCounts } from '../../shared/deployment/failure-policy';
 import type { DeploymentOrder, LaunchPlan } from '../../shared/deployment/launch';
+import { stageOf } from '../../shared/deployment/layers';
 import { FinalError, InputError, isInputError, messageOf } from '../../shared/errors';
 import { jsonBytes } from '../../shared/limits';
 import { checkConfiguration } from '../../shared/space/check-configuration';
 import { HOST_CAPABILITIES } from '../../shared/study/hosts/kinds';
 import type { Replica } from '../../shared/study/layout';
-import { inRunningOrder, layOut, replicasOf } from '../../shared/study/layout';
+import { inRunningOrder, layOut } from '../../shared/study/layout';
 import type { Dependencies } from '../context/dependencies';
 import { HostLost, HostRefused } from '../hosts/host';
 import { StoreUnavailable } from '../store/outages';
@@ -16,21 +17,71 @@ import { type RunIds, readStudy, storeStudy } from '../study/open';
 import { named } from '../study/source-changes';
 import { sourceOf } from '../study/stored';
 import { Fault } from './faults';
+import { forgetKeptHosts, inheritSteps, type KeptHosts, keptHostsOf } from './kept-hosts';
 import { LaunchContext } from './launch-context';
 import { listHost, workerAddress } from './ledger';
 
 /** No deployment is expected to last this long, so whoever finds its hosts afterwards may take them for leaked. */
 const LIFETIME_MS = 7 * 24 * 3_600_000;
+/** Kept hosts that are older than this are replaced, so that every deployment has most of that time. */
+const MOST_KEPT_MS = 24 * 3_600_000;
 const DIGEST_LENGTH = 12;
 /** Every step's activity carries the configuration, and Temporal takes 4 MiB from a workflow at once. */
 const MOST_CONFIGURATION_BYTES = 3e6;
 
-/** `launchId` is unique to this launch. Hosts tied to a worker go to this one. */
-export async function planLaunch(deps: Dependencies, order: DeploymentOrder, launchId: string): Promise<LaunchPlan> {
+/** `launchId` is unique to this launch. Fresh hosts that are tied to a worker go to this one. */
+export async function planLaunch(
+  deps: Dependencies,
+  order: DeploymentOrder,
+  launchId: string,
+  isFirst: boolean,
+): Promise<LaunchPlan> {
+  const fresh = await planOnFreshHosts(deps, order, launchId);
+  const { from, isFresh } = order.keeping ?? {};
+  if (from === undefined || !isFirst) return fresh;
+  const kept = isFresh ? undefined : await keptHostsOf(deps.store, from);
+  const plan = kept && (await planOnKeptHosts(deps, fresh, kept));
+  await deps.store.ledger.transfer(from, order.deploymentId);
+  await forgetKeptHosts(deps.store, from);
+  return plan ?? { ...fresh, keptHosts: 'destroy' };
+}
+
+/** Undefined when the hosts cannot serve this launch. */
+async function planOnKeptHosts(
+  deps: Dependencies,
+  fresh: LaunchPlan,
+  kept: KeptHosts,
+): Promise<LaunchPlan | undefined> {
+  const { name, expiresAtMs } = kept.launch;
+  if (fresh.launch.expiresAtMs - expiresAtMs > MOST_KEPT_MS) return undefined;
+  const context = await LaunchContext.load(deps, { ...fresh.launch, name, expiresAtMs });
+  const steps = await inheritSteps(context, kept);
+  return (
+    steps && {
+      ...fresh,
+      launch: context.launch,
+      stages: context.layers.stages(context.layout, steps),
+      worker: kept.worker,
+      isLight: fresh.isLight && kept.worker?.taskQueue === deps.workerQueue,
+      keptHosts: 'roll-back',
+    }
+  );
+}
+
+async function planOnFreshHosts(deps: Dependencies, order: DeploymentOrder, launchId: string): Promise<LaunchPlan> {
   const { studyId, storeId, deploymentId, configuration } = order;
   const digest = createHash('sha256').update(`${storeId}/${deps.machine}/${launchId}`).digest('hex');
   const name = `sonde-${digest.slice(0, DIGEST_LENGTH)}`;
-  const launch = { studyId, storeId, deploymentId, configuration, name, expiresAtMs: Date.now() + LIFETIME_MS };
+  const isLayered = order.keeping && true;
+  const launch = {
+    studyId,
+    storeId,
+    deploymentId,
+    configuration,
+    name,
+    expiresAtMs: Date.now() + LIFETIME_MS,
+    isLayered,
+  };
   const context = await LaunchContext.load(deps, launch);
   const { study, layout } = context;
   checkConfiguration(study.space, configuration);
@@ -45,12 +96,9 @@ export async function planLaunch(deps: Dependencies, order: DeploymentOrder, lau
   return {
     launch,
     replicas: layout.replicas.map((replica) => replica.name),
-    stages: inRunningOrder(layout.graph).map((node) => ({
-      name: node.name,
-      stepId: node.step.id,
-      replicas: replicasOf(layout, node.component.name).map((replica) => replica.name),
-      needs: node.needs,
-    })),
+    stages: isLayered
+      ? context.layers.stages(layout)
+      : inRunningOrder(layout.graph).map((node) => stageOf(layout, node)),
     worker: context.replicasWith('onlyThisWorkerReaches').length > 0 ? workerAddress(deps) : undefined,
     isLight: layout.components.every(
       ({ host, steps }) =>

@@ -8,6 +8,7 @@ import type { Dependencies } from '../context/dependencies';
 import { secretNamesOf } from '../context/secrets';
 import type { HostRequest, Job } from '../hosts/host';
 import type { StepLog } from '../store/store';
+import { type ArtifactOrder, artifactOrder } from './artifacts';
 import type { LaunchContext, Task } from './launch-context';
 
 const DEFAULT_HOST_LOST_SECONDS = 60;
@@ -24,7 +25,7 @@ interface OfStep extends OnHost {
   readonly log: Omit<StepLog, 'text'>;
 }
 
-export type ServiceUndo = OfStep & { readonly kind: 'service' };
+export type ServiceUndo = OfStep & { readonly kind: 'service'; readonly artifacts?: ArtifactOrder };
 
 export type TeardownUndo = OfStep & {
   readonly kind: 'teardown';
@@ -40,15 +41,12 @@ export function listHost(context: LaunchContext, replica: Replica): Promise<void
 }
 
 /** The teardown is listed after the service, so that it runs while the service is still up. */
-export async function listStep(
-  context: LaunchContext,
-  { name, replica, step }: Task,
-  job: Job,
-  log: OfStep['log'],
-): Promise<void> {
+export async function listStep(context: LaunchContext, task: Task, job: Job, log: OfStep['log']): Promise<void> {
+  const { name, replica, step } = task;
   if (!step.isService && !step.teardown) return;
   const ofStep = { ...locate(context, replica), jobId: job.id, log };
-  if (step.isService) await list(context, name, { kind: 'service', ...ofStep });
+  const artifacts = artifactOrder(context, task, log.attempt);
+  if (step.isService) await list(context, name, { kind: 'service', ...ofStep, artifacts });
   if (!step.teardown) return;
   await list(context, name, {
     kind: 'teardown',

@@ -3,6 +3,7 @@ import pRetry, { AbortError } from 'p-retry';
 import type { Readiness } from '../../shared/study/study';
 import { formatSeconds } from '../../shared/text/quantities';
 import type { Host, Job } from '../hosts/host';
+import { keepBeforeRestore } from './artifacts';
 import { stepVariables } from './environment';
 import { errorOfExit, Fault, ScriptError } from './faults';
 import type { StepRecord, StepRecords } from './journal';
@@ -36,10 +37,12 @@ export async function endJob(host: Host, { step }: Task, jobId: string): Promise
 }
 
 /** Gives the step the files that it first saw. The replica's services are stopped meanwhile. */
-export async function restore({ context, task, host, signal }: Attempt): Promise<void> {
+export async function restore(attempt: Attempt): Promise<void> {
+  const { context, task, host, signal } = attempt;
   const services = ownServices(context, task);
   const records = await context.journal.steps();
   for (const service of services.toReversed()) await endJob(host, service, serviceJobId(service, records));
+  await keepBeforeRestore(attempt, services);
   await host.restore(task.step.id);
   for (const service of services) {
     const { command, ready } = service.step;

@@ -9,6 +9,7 @@ import type { Host } from '../hosts/host';
 import { HostLost } from '../hosts/host';
 import type { LedgerEntry, StepLog } from '../store/store';
 import { loadAllowedStudy } from '../study/stored';
+import { keepArtifacts } from './artifacts';
 import { despiteLocks, errorOfJob } from './faults';
 import type { ServiceUndo, TeardownUndo, Undo } from './ledger';
 import { maskedLog, Transcript } from './transcript';
@@ -87,7 +88,7 @@ async function undo(deps: Dependencies, what: Undo, signal: AbortSignal): Promis
   if (what.kind === 'host') return provider.destroy(what.request);
   try {
     const host = await provider.open(what.request);
-    await (what.kind === 'service' ? stopService(deps, host, what) : runTeardown(deps, host, what, signal));
+    await (what.kind === 'service' ? stopService(deps, host, what, signal) : runTeardown(deps, host, what, signal));
   } catch (error) {
     // A service cannot outlive its host, which is destroyed next.
     if (what.kind === 'service') return;
@@ -96,8 +97,9 @@ async function undo(deps: Dependencies, what: Undo, signal: AbortSignal): Promis
   }
 }
 
-async function stopService(deps: Dependencies, host: Host, service: ServiceUndo): Promise<void> {
+async function stopService(deps: Dependencies, host: Host, service: ServiceUndo, signal: AbortSignal): Promise<void> {
   await host.stop(service.jobId);
+  await keepArtifacts(deps.store, host, service.artifacts, readSecrets(service.secretNames, deps.environment), signal);
   await deps.store.logs.put(await readServiceLog(deps, host, service));
 }
 

@@ -1,12 +1,16 @@
 import type { StudyKey } from '../../shared/contracts/deployment';
 import type { StudyEnding } from '../../shared/contracts/study';
+import { keepsHosts } from '../../shared/deployment/layers';
+import { setUpWarnings } from '../../shared/deployment/reruns';
 import { firstWithin, LIMITS } from '../../shared/limits';
 import type { RoundPlan, RoundState } from '../../shared/loop/plan-round';
+import type { Configuration } from '../../shared/space/dimension';
 import { paidSamples } from '../../shared/study/budget';
 import type { Findings } from '../../shared/study/findings';
 import type { Budget } from '../../shared/study/study';
 import { threadFunction } from '../compute/pool';
 import type { Dependencies } from '../context/dependencies';
+import { loadArtifactWarnings } from '../store/artifacts';
 import { KEYS } from '../store/keys';
 import type { Store } from '../store/store';
 import { SourceChanges } from './source-changes';
@@ -21,11 +25,22 @@ const conclude = threadFunction<typeof import('../../shared/loop/conclude').conc
   'conclude',
 );
 
+const arrangeBatch = threadFunction<typeof import('../../shared/deployment/arrange').arrangeBatch>(
+  require.resolve('../../shared/deployment/arrange'),
+  'arrangeBatch',
+);
+
+interface BatchRequest {
+  readonly round: number;
+  readonly budget: Budget;
+  /** What each set of kept hosts ran last. */
+  readonly latest: readonly (Configuration | null)[];
+}
+
 export async function chooseBatch(
   deps: Dependencies,
   key: StudyKey,
-  round: number,
-  budget: Budget,
+  { round, budget, latest }: BatchRequest,
   signal: AbortSignal,
 ): Promise<Omit<RoundPlan, 'state'>> {
   const { documents } = deps.store;
@@ -41,7 +56,10 @@ export async function chooseBatch(
     await documents.put(key.studyId, `${KEYS.roundErrors}${round}`, errors);
   }
   // What does not fit is chosen again in a later round.
-  return { ...plan, choices: firstWithin(plan.choices, LIMITS.payloadBytes / 2) };
+  const choices = firstWithin(plan.choices, LIMITS.payloadBytes / 2);
+  if (!keepsHosts(study.components)) return { ...plan, choices };
+  const timed = await deps.store.samples.list(key.studyId);
+  return { ...plan, choices: await deps.pool.run(arrangeBatch, [study, choices, timed, latest], signal) };
 }
 
 export async function fitModel(
@@ -56,7 +74,9 @@ export async function fitModel(
   const { model, findings } = await pool.run(conclude, [{ ...stored.study, budget }, samples], signal);
   await store.files.put(key.studyId, KEYS.model, Buffer.from(JSON.stringify(model)));
   const changes = await new SourceChanges(store, key.studyId, stored, machine).warnings();
-  return { ...findings, warnings: [...changes, ...findings.warnings] };
+  const setUp = setUpWarnings(stored.study, await store.samples.list(key.studyId));
+  const ofArtifacts = await loadArtifactWarnings(store, key.studyId);
+  return { ...findings, warnings: [...changes, ...findings.warnings, ...ofArtifacts, ...setUp] };
 }
 
 export async function closeStudy(store: Store, key: StudyKey, ending: StudyEnding): Promise<void> {

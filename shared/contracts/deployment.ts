@@ -23,6 +23,12 @@ export interface ChildDeploymentInput extends StudyKey {
   readonly number: number;
   readonly round: number;
   readonly purpose: Purpose;
+  /** Present when the study keeps hosts: the child then leaves its own up, if they are sound. */
+  readonly keeping?: {
+    /** The deployment whose hosts the child takes over. It destroys them if they do not suit it, or if it `isFresh`. */
+    readonly from?: string;
+    readonly isFresh?: boolean;
+  };
 }
 
 /** Something that could not be destroyed. It stays in the ledger for `sonde cleanup`. */
@@ -40,6 +46,8 @@ export interface DeploymentResult {
   readonly deployedSeconds: number;
   readonly failure?: Failure;
   readonly leaks: readonly Leak[];
+  /** Its hosts are still up, for the next deployment of its study. */
+  readonly hasKeptHosts?: boolean;
 }
 
 export interface CleanupInput {

@@ -21,6 +21,8 @@ export type FaultKind =
   | 'host-lost'
   /** The study's files were written to while a step ran. */
   | 'files-changed'
+  /** Kept hosts could not be rolled back, or a launch on them failed, which it might not have on fresh ones. */
+  | 'kept-in-doubt'
   | 'store-unavailable'
   | 'worker-lost';
 
@@ -76,6 +78,7 @@ export function decide(fault: FaultKind, counts: FaultCounts, retry: Step['retry
       return lostLaunches <= MOST_LOST_LAUNCHES ? { action: 'redeploy', isCounted: true } : FAILED;
     case 'store-unavailable':
       return { action: 'retry' };
+    case 'kept-in-doubt':
     case 'worker-lost':
       return { action: 'redeploy', isCounted: false };
   }

@@ -11,11 +11,13 @@ export interface DeploymentOrder extends ChildDeploymentInput {
   readonly isAlone: boolean;
 }
 
-/** One try at a deployment, from creating its hosts to destroying them. After a loss, another follows on new hosts. */
+/** One try at a deployment, from getting its hosts to giving them up. After a loss, another follows on new hosts. */
 export interface Launch extends Pick<DeploymentOrder, 'studyId' | 'storeId' | 'deploymentId' | 'configuration'> {
-  /** Valid for DNS, and unique across stores and executions. Scripts see it as SONDE_DEPLOYMENT. */
+  /** Valid for DNS, and unique across stores and executions. Scripts see it as SONDE_DEPLOYMENT. Kept hosts keep it. */
   readonly name: string;
   readonly expiresAtMs: number;
+  /** Its hosts save layers, so that a later deployment can roll them back. */
+  readonly isLayered?: boolean;
 }
 
 /** The one worker that can reach something, and how long to wait for it before taking it for lost. */
@@ -29,6 +31,8 @@ export interface PlannedStep {
   readonly stepId: string;
   readonly replicas: readonly string[];
   readonly needs: readonly string[];
+  /** Set for a stage that runs no step, and saves this layer of its replicas' hosts. */
+  readonly layer?: number;
 }
 
 export interface LaunchPlan {
@@ -40,6 +44,8 @@ export interface LaunchPlan {
   readonly worker?: WorkerAddress;
   /** Its hosts are mere folders on that worker, and no step leaves a service or a teardown to wait for. */
   readonly isLight: boolean;
+  /** What becomes of the hosts that it took over from an earlier deployment. */
+  readonly keptHosts?: 'roll-back' | 'destroy';
 }
 
 /** How a launch ended. An activity that ends one carries this as the detail of its failure. */
@@ -47,6 +53,8 @@ export interface LaunchEnding extends Pick<Measurement, 'status' | 'failure' | '
   /** Another launch should follow. A `free` one does not count toward the limit on relaunches. */
   readonly relaunch?: 'counted' | 'free';
   readonly isWorkerLost?: boolean;
+  /** It was a launch on kept hosts, and fresh ones follow. */
+  readonly isInDoubt?: boolean;
 }
 
 /** For a decision other than a retry, which does not end a launch. */
@@ -78,6 +86,9 @@ const MAX_READABLE_LENGTH = 24;
 export function stepName(replica: string, stepId: string): string {
   return `${replica}.${stepId}`;
 }
+
+/** The task of creating a replica's host starts with this. */
+export const CREATING = 'creating ';
 
 /** What a reader would recognise of `text`, as part of a DNS label. It is not unique. */
 export function dnsPart(text: string): string {

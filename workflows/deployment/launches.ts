@@ -8,6 +8,7 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
+import type { Activities } from '../../activities';
 import {
   type ChildDeploymentInput,
   type DeploymentInput,
@@ -46,7 +47,8 @@ export async function open(input: DeploymentInput | ChildDeploymentInput): Promi
 export async function recordingSample(launches: Launches, deploy: () => Promise<void>): Promise<DeploymentResult> {
   try {
     await deploy();
-    return await CancellationScope.nonCancellable(() => brief.recordSample(launches.order, launches.outcome));
+    const result = await CancellationScope.nonCancellable(() => brief.recordSample(launches.order, launches.outcome));
+    return launches.hasKeptHosts ? { ...result, hasKeptHosts: true } : result;
   } catch (error) {
     const state = isCancellation(error) ? 'cancelled' : 'failed';
     await CancellationScope.nonCancellable(() => brief.abandonDeployment(launches.order, state));
@@ -56,6 +58,7 @@ export async function recordingSample(launches: Launches, deploy: () => Promise<
 
 /** A deployment's launches so far. There is more than one only when the failure policy says to redeploy. */
 export class Launches {
+  hasKeptHosts = false;
   private count = 0;
   private lostLaunches = 0;
   private startedAtMs = 0;
@@ -63,10 +66,12 @@ export class Launches {
   private readonly leaks: Leak[] = [];
   /** Of the latest launch, once its steps are over. */
   private ending?: LaunchEnding;
+  /** The latest launch came to an end of its own, with no trouble of its hosts. */
+  private areHostsSound = false;
 
   constructor(
     readonly order: DeploymentOrder,
-    private readonly isKept: boolean,
+    private readonly staysUp: boolean,
   ) {}
 
   get needsAnother(): boolean {
@@ -80,28 +85,40 @@ export class Launches {
   async planNext(): Promise<LaunchPlan> {
     const plan = await brief.planLaunch(this.order, `${workflowInfo().runId}/${++this.count}`, this.ending);
     this.ending = undefined;
+    this.areHostsSound = false;
     this.startedAtMs = Date.now();
+    if (plan.keptHosts === 'destroy') await this.tearDown(onWorker());
     return plan;
   }
 
   /** Notes how `launch` ends. A cancellation, and a failure that should stop a study, are thrown. */
   async run(plan: LaunchPlan, launch: () => Promise<void>): Promise<void> {
-    const ending = await launch().then((): LaunchEnding => ({ status: 'ok' }), endingOf);
+    let ending = await launch().then((): LaunchEnding => ({ status: 'ok' }), endingOf);
+    if (plan.keptHosts === 'roll-back' && ending.status === 'failed')
+      ending = { ...ending, ...endingFor(decide('kept-in-doubt', {})), isInDoubt: true };
+    this.areHostsSound = !ending.relaunch && !ending.failure?.isTransient;
     const isOver =
       ending.relaunch === 'counted' && decide('host-lost', { lostLaunches: ++this.lostLaunches }).action === 'end';
     this.ending = isOver ? { ...ending, relaunch: undefined } : ending;
     if (this.needsAnother) log.warn('Deploying again', { reason: ending.failure?.message ?? 'The worker was lost.' });
-    else if (this.isKept) await keepUntilCancelled(plan, this.ending);
+    else if (this.staysUp) await keepUntilCancelled(plan, this.ending);
   }
 
-  async tearDown(plan: LaunchPlan): Promise<void> {
+  async keepOrTearDown(plan: LaunchPlan): Promise<void> {
+    if (plan.launch.isLayered && this.areHostsSound && this.leaks.length === 0) {
+      const keeping = CancellationScope.nonCancellable(() => hostActivities(plan).keepHosts(plan.launch, plan.worker));
+      this.hasKeptHosts = await keeping.catch(() => false);
+    }
+    if (!this.hasKeptHosts) await this.tearDown(this.ending?.isWorkerLost ? onWorker() : hostActivities(plan));
+    this.deployedSeconds += (Date.now() - this.startedAtMs) / 1000;
+  }
+
+  private async tearDown(worker: Activities): Promise<void> {
     setCurrentDetails('Tearing down');
-    const worker = this.ending?.isWorkerLost ? onWorker() : hostActivities(plan);
     const { leaks } = await CancellationScope.nonCancellable(() =>
       tearDown(this.order.deploymentId, this.leaks, worker),
     );
     this.leaks.push(...leaks);
-    this.deployedSeconds += (Date.now() - this.startedAtMs) / 1000;
   }
 }
 

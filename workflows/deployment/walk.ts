@@ -10,8 +10,12 @@ export function hostActivities({ isLight, worker }: LaunchPlan, summary?: string
   return isLight ? brief : onWorker(worker, summary);
 }
 
-export function createHosts(plan: LaunchPlan): Promise<void> {
-  const { launch, replicas } = plan;
+export function prepareHosts(plan: LaunchPlan): Promise<void> {
+  const { launch, replicas, worker } = plan;
+  if (plan.keptHosts === 'roll-back') {
+    setCurrentDetails(`Rolling back the hosts of ${launch.name}`);
+    return onWorker(worker).rollBackHosts(launch);
+  }
   setCurrentDetails(`Creating the hosts of ${launch.name}`);
   return allOrNothing(() => replicas.map((replica) => hostActivities(plan, replica).createHost(launch, replica)));
 }
@@ -31,10 +35,11 @@ export function walkSteps({ launch, stages: steps, worker }: LaunchPlan): Promis
     const tasks: Promise<unknown>[] = [];
     const onAllReplicas = new Map<string, Promise<unknown>>();
     const latestSteps = new Map<string, Promise<void>>();
-    for (const { name, stepId, replicas, needs } of steps) {
+    for (const { name, stepId, replicas, needs, layer } of steps) {
       const runs = replicas.map(async (replica) => {
         await Promise.all([latestSteps.get(replica), ...needs.map((need) => onAllReplicas.get(need))]);
-        await onWorker(worker, stepName(replica, stepId)).runStep(launch, replica, stepId);
+        if (layer === undefined) await onWorker(worker, stepName(replica, stepId)).runStep(launch, replica, stepId);
+        else await onWorker(worker, `${replica}, layer ${layer}`).saveLayer(launch, replica, layer);
         finishedByStep.set(name, (finishedByStep.get(name) ?? 0) + 1);
         showProgress();
       });

@@ -7,10 +7,10 @@ import {
   log,
 } from '@temporalio/workflow';
 import type { ChildDeploymentInput, DeploymentResult } from '../../shared/contracts/deployment';
+import type { Placement } from '../../shared/deployment/arrange';
 import { rootCause } from '../../shared/errors';
 import { describeConfiguration } from '../../shared/space/dimension';
 import type { StopReason } from '../../shared/study/findings';
-import type { Choice } from '../../shared/study/sample';
 import type { Budget } from '../../shared/study/study';
 import { asSummary } from '../../shared/text/wording';
 import { cleanup } from '../cleanup';
@@ -25,7 +25,7 @@ const TRIAL_DEPLOYMENTS = 3;
 
 /** The deployments of one round. */
 interface Batch {
-  readonly choices: readonly Choice[];
+  readonly choices: readonly Placement[];
   /** Why no round follows, as long as the budget is still the one that the batch was chosen for. */
   readonly stop?: StopReason;
   readonly budget: Budget;
@@ -36,7 +36,7 @@ export async function chooseBatch(progress: Progress): Promise<Batch> {
   await condition(() => !progress.isPaused);
   const { budget, halt } = progress;
   if (halt) return { choices: [], stop: halt, budget };
-  const plan = await computing.chooseBatch(progress.key, progress.round + 1, budget);
+  const plan = await computing.chooseBatch(progress.key, progress.round + 1, budget, progress.keptHosts.latest);
   progress.beginRound(plan);
   log.info('Chose a batch', { round: progress.round, deployments: plan.choices.length });
   publish(progress);
@@ -52,17 +52,20 @@ export async function deployBatch(progress: Progress, { choices, stop, budget }:
     errors.push(error);
     scope.cancel();
   };
-  const lane = async (): Promise<void> => {
-    while (waiting.length > 0) {
+  const runLane = async (lane: number): Promise<void> => {
+    const next = (): number => waiting.findIndex((choice) => (choice.lane ?? lane) === lane);
+    // A choice that is for any lane keeps its place: it starts only after all that are ahead of it.
+    const isInTurn = (): boolean => next() <= 0 || waiting[next()].lane === lane;
+    const isReady = (): boolean => mayStart(progress) && isInTurn() && !progress.keptHosts.isReleasing(lane);
+    while (next() >= 0) {
       // Another lane may have taken the turn that this one woke for.
-      while (!mayStart(progress) && !progress.halt)
-        await condition(() => mayStart(progress) || progress.halt !== undefined);
-      const choice = progress.halt ? undefined : waiting.shift();
-      if (!choice) return;
-      await deployOne(progress, choice);
+      while (!isReady() && !progress.halt) await condition(() => isReady() || progress.halt !== undefined);
+      if (progress.halt || next() < 0) return;
+      await deployOne(progress, waiting.splice(next(), 1)[0], lane);
     }
   };
-  await scope.run(() => Promise.all(Array.from({ length: progress.setup.parallel }, () => lane().catch(stopOthers))));
+  const { parallel } = progress.setup;
+  await scope.run(() => Promise.all(Array.from({ length: parallel }, (_, lane) => runLane(lane).catch(stopOthers))));
   if (errors.length > 0) throw errors[0];
   if (progress.budget === budget) progress.stoppedBy = stop;
 }
@@ -73,10 +76,13 @@ function mayStart(progress: Progress): boolean {
   return !progress.isPaused && !(isOnTrial && spent.deployments + running >= TRIAL_DEPLOYMENTS);
 }
 
-async function deployOne(progress: Progress, choice: Choice): Promise<void> {
+async function deployOne(progress: Progress, { lane: _, isFresh, ...choice }: Placement, lane: number): Promise<void> {
+  const { keptHosts, setup } = progress;
   const number = progress.beginDeployment();
-  const input = { ...progress.key, ...choice, number, round: progress.round };
-  const { status, metrics, failure, deployedSeconds, leaks } = await runChild(progress.childId(number), input);
+  const keeping = setup.keepsHosts ? { from: keptHosts.take(lane, choice.configuration), isFresh } : undefined;
+  const input = { ...progress.key, ...choice, number, round: progress.round, keeping };
+  const { status, metrics, failure, deployedSeconds, leaks, hasKeptHosts } = await runChild(progress, input);
+  if (hasKeptHosts) keptHosts.keep(lane, progress.childId(number), choice.configuration, deployedSeconds);
   progress.endDeployment({ ...choice, number, status, metrics, failure }, deployedSeconds, leaks);
   showDetails(progress);
   const { counts, spent } = progress.status();
@@ -85,12 +91,15 @@ async function deployOne(progress: Progress, choice: Choice): Promise<void> {
   }
 }
 
-async function runChild(workflowId: string, input: ChildDeploymentInput): Promise<Omit<DeploymentResult, 'attempts'>> {
+async function runChild(progress: Progress, input: ChildDeploymentInput): Promise<Omit<DeploymentResult, 'attempts'>> {
+  const workflowId = progress.childId(input.number);
   const staticSummary = asSummary(`${input.purpose}: ${describeConfiguration(input.configuration)}`);
   const startedAtMs = Date.now();
   try {
     return await executeChild(deployment, { ...CHILD_OPTIONS, workflowId, staticSummary, args: [input] });
   } catch (error) {
+    // It may have ended before it took the kept hosts over.
+    if (input.keeping?.from) await progress.keptHosts.release(input.keeping.from);
     if (!(error instanceof ChildWorkflowFailure)) throw error;
     const cause = rootCause(error);
     if (cause instanceof ApplicationFailure) throw ApplicationFailure.nonRetryable(cause.message, cause.type);

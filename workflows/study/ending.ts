@@ -30,6 +30,7 @@ export async function recordingFailure(progress: Progress, explore: () => Promis
     return await explore();
   } catch (error) {
     if (error instanceof ContinueAsNew) throw error;
+    await progress.keptHosts.releaseAll();
     const state = isCancellation(error) ? 'cancelled' : 'failed';
     const ending = { state, reason: messageOf(rootCause(error)), leaks: progress.leaks } as const;
     // What ended the study is the failure to report, even if it also keeps this worker from the store.
@@ -40,6 +41,7 @@ export async function recordingFailure(progress: Progress, explore: () => Promis
 
 export async function fitModel(progress: Progress): Promise<Findings> {
   publish(progress, 'modelling');
+  await progress.keptHosts.releaseAll();
   // A study whose every deployment was infeasible or timed out has found something out; one where all failed has not.
   const { counts, spent } = progress.status();
   if (counts.failed > 0 && counts.failed === spent.deployments)
@@ -54,6 +56,7 @@ export async function conclude(progress: Progress, findings: Findings): Promise<
     id: progress.key.studyId,
     stoppedBy: progress.stoppedBy as StopReason,
     ...findings,
+    spent: (findings.spent ?? 0) + (progress.saved.idleCost ?? 0) || undefined,
     phases,
     warnings: [...findings.warnings, ...warnings],
     leaks: progress.leaks,

@@ -2,12 +2,15 @@ import type { StudySetup } from '../../activities';
 import { bestSoFar } from '../../shared/advice/criteria';
 import type { Leak, StudyKey } from '../../shared/contracts/deployment';
 import type { DelayReport, SampleSummary, StudyStage, StudyStatus } from '../../shared/contracts/study';
+import { CREATING } from '../../shared/deployment/launch';
 import { firstWithin } from '../../shared/limits';
 import type { RoundPlan } from '../../shared/loop/plan-round';
+import type { Configuration } from '../../shared/space/dimension';
 import { spendOf } from '../../shared/study/budget';
 import type { BestSoFar, StopReason } from '../../shared/study/findings';
 import type { Failure } from '../../shared/study/sample';
 import type { Budget } from '../../shared/study/study';
+import { KeptHosts } from './kept-hosts';
 
 /** These keep the state that each run hands on far below Temporal's limit on a payload. */
 const RECENT_SAMPLES = 50;
@@ -21,6 +24,8 @@ export interface SavedProgress extends Pick<StudyStatus, 'round' | 'counts' | 'e
   readonly budget: Budget;
   readonly started: number;
   readonly cost: number;
+  /** The part of `cost` that is in no sample: that of kept hosts between deployments. */
+  readonly idleCost?: number;
   /** Moves later by the length of each pause, so that `now - clockStartMs` is the time spent. */
   readonly clockStartMs: number;
   readonly pausedAtMs?: number;
@@ -36,6 +41,7 @@ export class Progress {
   stage: StudyStage = 'sampling';
   /** Set once no further round follows. */
   stoppedBy?: StopReason;
+  readonly keptHosts = new KeptHosts(this);
   /** By the id of each running deployment: its number, and why each of its tasks is delayed. */
   private readonly running = new Map<string, { number: number; delays: Map<string | undefined, string> }>();
 
@@ -82,6 +88,12 @@ export class Progress {
 
   get isPaused(): boolean {
     return this.saved.pausedAtMs !== undefined;
+  }
+
+  get isWaitingForHosts(): boolean {
+    return [...this.running.values()].some(({ delays }) =>
+      [...delays.keys()].some((task) => String(task).startsWith(CREATING)),
+    );
   }
 
   /** Why no further deployment may start, whatever the sampler wants. */
@@ -170,8 +182,18 @@ export class Progress {
       ).reverse(),
       best: this.bestWith(sample),
       lastFailure: sample.failure ?? lastFailure,
-      leaks: [...this.leaks, ...leaks].slice(0, LISTED_LEAKS),
     });
+    this.addLeaks(leaks);
+  }
+
+  addLeaks(leaks: readonly Leak[]): void {
+    this.change({ leaks: [...this.leaks, ...leaks].slice(0, LISTED_LEAKS) });
+  }
+
+  addIdleTime(configuration: Configuration, seconds: number): void {
+    const { cost, idleCost = 0 } = this.saved;
+    const spend = spendOf(this.setup.cost, { configuration, deployedSeconds: seconds });
+    this.change({ cost: cost + spend, idleCost: idleCost + spend });
   }
 
   /** A round can take hours, so a sample that beats the best shows at once. The next round weighs all samples again. */

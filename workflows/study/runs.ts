@@ -33,6 +33,7 @@ export async function continueIfHistoryIsLarge(progress: Progress): Promise<void
   if (progress.isOver) return;
   // Histories of 0.1.0 continue as new after every round.
   if (patched('continue-when-history-is-large') && !workflowInfo().continueAsNewSuggested) return;
+  await progress.keptHosts.releaseAll();
   await condition(allHandlersFinished);
   // A new run would not know of the cancel.
   if (CancellationScope.current().consideredCancelled) await CancellationScope.current().cancelRequested;

@@ -1,0 +1,104 @@
+import { mean, sum } from '../numerics/statistics';
+import { parseExpression } from '../space/expression';
+import { fieldsOf } from '../study/hosts/fields';
+import { ancestorsOf, inRunningOrder, type StepNode, stepGraphOf } from '../study/layout';
+import type { StoredSample } from '../study/sample';
+import type { Study } from '../study/study';
+import type { Warning } from '../study/warnings';
+import { formatPercent, formatSeconds } from '../text/quantities';
+import { stepSeconds } from './arrange';
+import { keepsHosts, Layers } from './layers';
+
+/** Keeping a step that is quicker than this saves too little to be worth a warning. */
+const DEAR_STEP_SECONDS = 0.5;
+
+/** What follows when one dimension alone changes between two deployments. */
+export interface Rerun {
+  readonly dimension: string;
+  readonly needsFreshHosts: boolean;
+  /** The steps that run again, such as `main.load`. */
+  readonly steps: readonly string[];
+  /** The services that are started again on the restored files, under steps that are kept. */
+  readonly restarts: readonly string[];
+}
+
+/** Undefined for a study with no `uses`, where every deployment has fresh hosts. */
+export function rerunsOf(study: Study): Rerun[] | undefined {
+  if (!hasUses(study)) return undefined;
+  const graph = stepGraphOf(study.components);
+  const layers = new Layers(graph);
+  const ofHosts = dimensionsOfHosts(study);
+  return study.space.dimensions.map(({ name: dimension }) => {
+    const isKept = keepsHosts(study.components) && !ofHosts.includes(dimension) && layers.survive([dimension]);
+    const kept = isKept ? layers.keptAfter([dimension]) : [];
+    return {
+      dimension,
+      needsFreshHosts: !isKept,
+      steps: inRunningOrder(graph).flatMap((node) => (kept.includes(node) ? [] : node.name)),
+      restarts: kept.flatMap(({ name, step }) => (step.isService ? name : [])),
+    };
+  });
+}
+
+/** Lines for `sonde plan`. There are none for a study with no `uses`. */
+export function describeReruns(study: Study): string[] {
+  const reruns = rerunsOf(study);
+  if (!reruns) return [];
+  const reason = whyNeverKept(study);
+  if (reason) return [`Every deployment gets fresh hosts, since ${reason}`];
+  const width = Math.max(...reruns.map(({ dimension }) => dimension.length));
+  const describe = ({ needsFreshHosts, steps, restarts }: Rerun): string => {
+    if (needsFreshHosts) return 'every step, on fresh hosts';
+    return steps.join(', ') + (restarts.length > 0 ? `; restarts ${restarts.join(', ')}` : '');
+  };
+  const restarted = [...new Set(reruns.flatMap(({ restarts }) => restarts))];
+  return [
+    'What runs again when one dimension changes:',
+    ...reruns.map((rerun) => `  ${rerun.dimension.padEnd(width)}  ${describe(rerun)}`),
+    ...restarted.map((name) => `  A restart of ${name} loses what kept steps left only in its memory.`),
+  ];
+}
+
+/** Suggests `uses` to a study that has none, and spent most of its time on the steps before the measured one. */
+export function setUpWarnings(study: Study, samples: readonly StoredSample[]): Warning[] {
+  if (hasUses(study)) return [];
+  const graph = stepGraphOf(study.components);
+  const measured = [...graph.values()].find(({ step }) => step.measure);
+  const finished = samples.filter(({ status }) => status === 'ok');
+  if (!measured || finished.length < 2) return [];
+  const timed = stepSeconds(finished);
+  const secondsOf = ({ name }: StepNode): number => timed.get(name) ?? 0;
+  const [dearest] = [...ancestorsOf(graph, measured)]
+    .filter(({ step }) => !step.isService)
+    .sort((one, other) => secondsOf(other) - secondsOf(one));
+  const setUpSeconds = finished.map(({ timeline }) => {
+    const [first, last] = [timeline[0], timeline.find(({ step }) => step === measured.name)];
+    return last ? (last.startedAtMs - first.startedAtMs) / 1000 : 0;
+  });
+  const share = sum(setUpSeconds) / sum(finished.map(({ deployedSeconds = 0 }) => deployedSeconds));
+  if (!dearest || secondsOf(dearest) < DEAR_STEP_SECONDS || !(share > 0.5)) return [];
+  const message = `The steps before the measured one took ${formatPercent(share)} of a deployment's time, or ${formatSeconds(mean(setUpSeconds))}, and the slowest that could be kept was ${dearest.name}. Give it and the steps before it "uses: [the dimensions that it reads]", and Sonde runs them again only when one of those changes.`;
+  return [{ kind: 'slow-set-up', message }];
+}
+
+function hasUses({ components }: Study): boolean {
+  return components.some(({ steps }) => steps.some(({ uses }) => uses));
+}
+
+function whyNeverKept({ components }: Study): string | undefined {
+  if (keepsHosts(components)) return undefined;
+  const bare = components.find(({ snapshot }) => snapshot === false);
+  return bare
+    ? `"${bare.name}" has "snapshot: false" and cannot be rolled back.`
+    : 'no first step can be kept. A step runs again when one that it waits for does, so give "uses" to those too.';
+}
+
+function dimensionsOfHosts({ components, hosts }: Study): string[] {
+  return components.flatMap(({ replicas, host }) => [
+    ...parseExpression(replicas).names,
+    ...fieldsOf(hosts[host]).flatMap(({ field }) => {
+      if ('from' in field) return field.from;
+      return 'expression' in field ? parseExpression(field.expression).names : [];
+    }),
+  ]);
+}
