@@ -1,4 +1,5 @@
 # A master shares a job among N workers. Installing fails half-way now and then, to show how Sonde recovers.
+# It uses no dimension, so hosts are kept, and not installed again, while the number of workers stays the same.
 name: cluster
 space:
   workers: { min: 1, max: 4 }
@@ -14,6 +15,7 @@ components:
   master:
     steps:
       - id: install
+        uses: []
         retry: { transient_attempts: 20, backoff: 100ms }
         run: node "$SONDE_SOURCE/install.js" master.js
       - id: start
@@ -33,6 +35,7 @@ components:
     replicas: workers
     steps:
       - id: install
+        uses: []
         retry: { transient_attempts: 20, backoff: 100ms }
         run: node "$SONDE_SOURCE/install.js" worker.js
       - id: start

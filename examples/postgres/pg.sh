@@ -10,7 +10,7 @@ done
 
 case $(id -u):$1 in
   0:initdb) mkdir data && chown nobody data password ;;
-  0:postgres) ;;
+  0:postgres | 0:pg_ctl) ;;
   *) exec "$@" ;;
 esac
 
