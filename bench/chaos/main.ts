@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseArgs } from 'node:util';
+import { isDeepStrictEqual, parseArgs } from 'node:util';
 import { openStore } from '../../activities/store/open';
 import type { Store } from '../../activities/store/store';
 import type { StudyResult } from '../../shared/contracts/study';
@@ -10,7 +10,7 @@ import { configurationKey } from '../../shared/space/dimension';
 import type { StoredSample } from '../../shared/study/sample';
 import { formatSeconds } from '../../shared/text/quantities';
 import { type Check, printChecks, processesMentioning, Rig, withScratchFolder } from '../rig';
-import { chaosStudy, trueScore } from './application';
+import { type ChaosSettings, chaosStudy, trueScore } from './application';
 import { FAULTS, type Fault, withSmallDisk } from './faults';
 
 interface Plan {
@@ -38,15 +38,20 @@ interface Outcome {
 }
 
 async function main(): Promise<void> {
-  const { values } = parseArgs({ options: { short: { type: 'boolean' }, seed: { type: 'string', default: '1' } } });
+  const { values } = parseArgs({
+    options: { short: { type: 'boolean' }, uses: { type: 'boolean' }, seed: { type: 'string', default: '1' } },
+  });
   const plan = values.short ? SHORT : FULL;
   const seed = Number(values.seed);
   await withScratchFolder(async (folder) => {
-    const calm = await run(path.join(folder, 'calm'), chaosStudy(plan.budget, seed, 0, folder), async () => {});
+    const settings = { budget: plan.budget, seed, flakyPercent: 0, notesFolder: folder, hasUses: values.uses === true };
+    const calm = await run(path.join(folder, 'calm'), chaosStudy({ ...settings, run: 'calm' }), async () => {});
     const home = path.join(folder, 'disk');
     const startedAtMs = Date.now();
     const stormy = await withSmallDisk(home, () =>
-      run(home, chaosStudy(plan.budget, seed, FLAKY_PERCENT, folder), (rig, store) => strike(plan, seed, rig, store)),
+      run(home, chaosStudy({ ...settings, run: 'stormy', flakyPercent: FLAKY_PERCENT }), (rig, store) =>
+        strike(plan, seed, rig, store),
+      ),
     );
     const attempts = stormy.samples.flatMap(({ timeline }) => timeline);
     console.log(
@@ -58,7 +63,34 @@ async function main(): Promise<void> {
       `${plan.budget} deployments in ${formatSeconds((Date.now() - startedAtMs) / 1000)}, with ${attempts.filter(({ outcome }) => outcome === 'failed').length} failed and ${attempts.filter(({ outcome }) => outcome === 'interrupted').length} interrupted attempts`,
     );
     printChecks(judge(plan, calm, stormy, folder));
+    if (settings.hasUses) printChecks(await judgeKeptHosts(settings, stormy));
   });
+}
+
+/** Deploys the same configurations with no `uses`, and compares the files that each measured run started from. */
+async function judgeKeptHosts(settings: Omit<ChaosSettings, 'run'>, { samples }: Outcome): Promise<Check[]> {
+  const { notesFolder } = settings;
+  const include = samples.map(({ configuration }) => configuration);
+  const study = { ...chaosStudy({ ...settings, run: 'fresh', hasUses: false }), include };
+  await run(path.join(notesFolder, 'fresh'), study, async () => {});
+  const [stormy, fresh] = ['stormy', 'fresh'].map(
+    (name) =>
+      new Set(
+        fs
+          .readFileSync(path.join(notesFolder, `files-${name}`), 'utf8')
+          .trim()
+          .split('\n'),
+      ),
+  );
+  const kept = samples.filter(({ timeline }) => !timeline.some(({ step }) => step === 'main.unpack'));
+  const restarted = kept.filter(({ timeline }) => !timeline.some(({ step }) => step === 'main.load'));
+  console.log(
+    `${kept.length} ran on kept hosts, ${restarted.length} of them with their service restarted under a kept step`,
+  );
+  return [
+    ['most deployments ran on kept hosts', kept.length > samples.length / 2],
+    ["every measured run started from a fresh deployment's files", isDeepStrictEqual(stormy, fresh)],
+  ];
 }
 
 function run(home: string, study: object, disturb: (rig: Rig, store: Store) => Promise<void>): Promise<Outcome> {

@@ -1,51 +1,71 @@
 import path from 'node:path';
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { openStore } from '../../activities/store/open';
-import type { ChildDeploymentInput } from '../../shared/contracts/deployment';
+import type { ChildDeploymentInput, StudySource } from '../../shared/contracts/deployment';
 import { TASK_QUEUE } from '../../shared/contracts/study';
 import { mean } from '../../shared/numerics/statistics';
+import type { StoredSample } from '../../shared/study/sample';
 import { Rig, withScratchFolder } from '../rig';
 import type { Child, timeChildren } from './workflows';
 
 const WARMUP_PAIRS = 15;
 const PAIRS = 60;
 const BARE_QUEUE = 'bare';
+const STUDY_ID = 'timed';
 
-const steps = [1, 2, 3, 4, 5].map((number) => ({ id: `step${number}`, run: 'true', measure: number === 5 }));
+export const TRUE_STEPS = [1, 2, 3, 4, 5].map((number) => ({
+  id: `step${number}`,
+  run: 'true',
+  measure: number === 5,
+}));
+
+/** A deployment as a study would start it, or without an order, five empty activities. */
+export type Order = Pick<ChildDeploymentInput, 'configuration' | 'number' | 'keeping'> | undefined;
+
+export function childId(number: number): string {
+  return `${STUDY_ID}-${number}`;
+}
 
 /** Mean milliseconds of a five-step deployment, with snapshots and telemetry, and of five empty activities, in turns. */
-export function measureDeploymentTime(): Promise<{ deploymentMs: number; bareMs: number }> {
+export async function measureDeploymentTime(): Promise<{ deploymentMs: number; bareMs: number }> {
+  const pairs = Array.from({ length: WARMUP_PAIRS + PAIRS }, (_, pair) => [
+    { configuration: { n: 1 }, number: pair + 2 },
+    undefined,
+  ]);
+  const { times } = await runInTurn({ study: { space: { n: [1] }, budget: 1, steps: TRUE_STEPS } }, pairs.flat());
+  const meanOf = (side: number): number => mean(times.slice(2 * WARMUP_PAIRS).filter((_, index) => index % 2 === side));
+  return { deploymentMs: meanOf(0), bareMs: meanOf(1) };
+}
+
+/** Runs the orders as children of a study whose budget is 1, so their numbers start at 2. It times each in milliseconds. */
+export function runInTurn(
+  source: StudySource,
+  orders: readonly Order[],
+): Promise<{ times: number[]; samples: StoredSample[] }> {
   return withScratchFolder((folder) =>
     Rig.use(path.join(folder, 'home'), async (rig, sonde) => {
-      await (await sonde.start({ study: { space: { n: [1] }, budget: 1, steps } }, { id: 'five' })).result();
+      await (await sonde.start(source, { id: STUDY_ID })).result();
       const store = await openStore(rig);
-      // Only a running study takes samples, and only from its own children, so the timer takes this one's place.
-      await store.runs.setState('five', 'running');
-      await store.close();
-      const children = Array.from({ length: WARMUP_PAIRS + PAIRS }, (_, pair): Child[] => {
-        const input: ChildDeploymentInput = {
-          studyId: 'five',
-          storeId: store.id,
-          configuration: { n: 1 },
-          number: pair + 2,
-          round: 2,
-          purpose: 'explore',
-        };
-        return [
-          { type: 'deployment', taskQueue: TASK_QUEUE, workflowId: `five-${input.number}`, args: [input] },
-          { type: 'bare', taskQueue: BARE_QUEUE, workflowId: `bare-${pair}`, args: [] },
-        ];
-      });
-      const times = await withBareWorker(rig.address, () =>
-        sonde.client.workflow.execute<typeof timeChildren>('timeChildren', {
-          workflowId: 'five',
-          taskQueue: BARE_QUEUE,
-          args: [children.flat()],
-        }),
-      );
-      const meanOf = (side: number): number =>
-        mean(times.slice(2 * WARMUP_PAIRS).filter((_, index) => index % 2 === side));
-      return { deploymentMs: meanOf(0), bareMs: meanOf(1) };
+      try {
+        // Only a running study takes samples, and only from its own children, so the timer takes this one's place.
+        await store.runs.setState(STUDY_ID, 'running');
+        const children = orders.map((order, index): Child => {
+          if (!order) return { type: 'bare', taskQueue: BARE_QUEUE, workflowId: `bare-${index}`, args: [] };
+          const input = { studyId: STUDY_ID, storeId: store.id, round: 2, purpose: 'explore', ...order };
+          return { type: 'deployment', taskQueue: TASK_QUEUE, workflowId: childId(order.number), args: [input] };
+        });
+        const times = await withBareWorker(rig.address, () =>
+          sonde.client.workflow.execute<typeof timeChildren>('timeChildren', {
+            workflowId: STUDY_ID,
+            taskQueue: BARE_QUEUE,
+            args: [children],
+          }),
+        );
+        return { times, samples: await store.samples.list(STUDY_ID, 1) };
+      } finally {
+        await store.close();
+        await sonde.client.workflow.execute('cleanup', { workflowId: 'cleanup', taskQueue: TASK_QUEUE, args: [{}] });
+      }
     }),
   );
 }

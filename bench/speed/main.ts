@@ -3,6 +3,7 @@ import { table } from '../../cli/terminal/table';
 import { formatNumber, formatSeconds } from '../../shared/text/quantities';
 import { measureFitSpeed } from '../accuracy/fit-speed';
 import { measureDeploymentTime } from './deployment-time';
+import { findScale, measureKeptOverhead, measureKeptStudy, measureKeptThroughput } from './kept-hosts';
 import { measureLongStudy } from './long-study';
 import { measureReportLoad } from './report-load';
 import { measureStartUp } from './start-up';
@@ -32,6 +33,26 @@ const PARTS: Readonly<Record<string, (python: string) => Promise<Figure[]>>> = {
   async deployment() {
     const { deploymentMs, bareMs } = await measureDeploymentTime();
     return [ratio('five-step deployment, against five empty activities', deploymentMs, bareMs, 2.5)];
+  },
+  async 'kept-overhead'() {
+    const { keptMs, freshMs } = await measureKeptOverhead();
+    return [ratio('five-step deployment on kept hosts, against fresh ones', keptMs, freshMs, 1)];
+  },
+  async 'kept-hosts'() {
+    const scale = await findScale();
+    const { keptSeconds, freshSeconds, loadRatio } = await measureKeptStudy(scale);
+    const time = ratio('the PostgreSQL example, against no uses', keptSeconds, freshSeconds, 0.35, 's');
+    const { change, noise } = await measureKeptThroughput(scale);
+    return [
+      { ...time, from: `${time.from}; at scale ${scale}, loading takes ${formatNumber(loadRatio)} measurements' time` },
+      {
+        what: 'its throughput on kept hosts, off that on fresh ones',
+        value: 100 * Math.abs(change),
+        unit: '%',
+        limit: Number((100 * noise).toFixed(1)),
+        from: `${change < 0 ? 'lower' : 'higher'}; the limit is the half-width of a 95% interval`,
+      },
+    ];
   },
   async 'start-up'() {
     const { firstDeploymentMs, nodeMs, helpMs, predictMs } = await measureStartUp();
