@@ -12,13 +12,12 @@ import type { Goal } from '../study/study';
 import { counted } from '../text/quantities';
 import { changeOf, gapOfPairs, type PairedValues } from '../verdicts/change';
 import { controlsOf, describeFailures, isBaselineDown } from './controls';
-import { changesFrom, doubtOf, LeastChange, meetsGoal } from './least-change';
-import { NEGLIGIBLE_GAIN, pairedObjectives, pairedValues, rejectionOf, verdictOn } from './pairs';
+import { changesFrom, LeastChange, meetsGoal } from './least-change';
+import { pairedObjectives, pairedValues, rejectionOf, verdictOn } from './pairs';
 import { countChanges, describeExpectedGain, describeGain, listChanges } from './wording';
 
-/** Without pairs, the model must expect a gain of this many deviations before a change is advised. */
-const CLEAR_DEVIATIONS = 2;
 const KEEP = 'Keep what you have';
+const MORE_PAIRS = `${KEEP} for now, or raise the budget or "goal.verify" for more pairs.`;
 
 export interface Advice {
   readonly recommendation: Recommendation;
@@ -100,14 +99,15 @@ class Contest {
     const others = [plain.promising, plain.answer, ...plain.alternatives]
       .filter((option) => option !== undefined)
       .filter(({ configuration }) => !isSame(configuration, chosen.configuration));
-    const promising = others.find(
-      (option) => gainOf(option) > NEGLIGIBLE_GAIN * Math.abs(answer.objective) && option.evidence !== 'verified',
-    );
+    const promising = evaluator
+      .assess(others.map(({ configuration }) => configuration))
+      .find((each) => each.evidence !== 'verified' && this.choice.isClearlyAhead(each, chosen));
+    const hope = doubted ?? promising;
     return {
       goal: plain.goal,
       answer,
       alternatives: others.filter((option) => option !== plain.promising && gainOf(option) <= 0),
-      promising: doubted ? evaluator.describe(doubted) : promising,
+      promising: hope && evaluator.describe(hope),
     };
   }
 
@@ -136,12 +136,14 @@ class Contest {
     const gain = this.gainIn(series);
     if (!canKeep || verdict === 'better') {
       const change = `${gain}, by changing ${this.countAndList(challenger)}.`;
-      const text = canKeep ? change : `${this.whyNotKept()} The answer gives ${change}`;
+      const text = canKeep
+        ? `${change[0].toUpperCase()}${change.slice(1)}`
+        : `${this.whyNotKept()} The answer gives ${change}`;
       return { verdict, answer: challenger, series, text };
     }
     if (verdict !== 'inconclusive') return this.keep(series);
     const pairs = counted(wholePairs(series).length, 'pair');
-    const text = `Cannot tell whether ${this.list(challenger)} beats today: ${pairs} gave ${gain}. ${KEEP} for now, or raise "goal.verify" for more pairs.`;
+    const text = `Cannot tell whether ${this.list(challenger)} beats today: ${pairs} gave ${gain}. ${MORE_PAIRS}`;
     return { verdict, answer: today, doubted: challenger, series, text };
   }
 
@@ -151,7 +153,7 @@ class Contest {
     if (!canKeep) return this.byModel(this.choice.provenChallenger());
     if (verdictOn(this.evaluator.criteria, series) === 'same') return this.keep(series);
     const requirements = challenger.unmet.join(' and ') || 'the requirements';
-    const text = `Cannot tell whether ${this.list(challenger)} meets ${requirements}: it is close to the limit. ${KEEP} for now, or raise "goal.verify" for more pairs.`;
+    const text = `Cannot tell whether ${this.list(challenger)} meets ${requirements}: it is close to the limit. ${MORE_PAIRS}`;
     return { verdict: 'inconclusive', answer: today, series, text };
   }
 
@@ -160,26 +162,21 @@ class Contest {
     const { today, canKeep } = this.choice;
     const verdict = 'inconclusive';
     if (!canKeep) {
-      const advice = challenger
-        ? `The answer changes ${this.countAndList(challenger)}.`
-        : 'Nothing else is known to meet the goal.';
+      const advice = challenger ? `The answer changes ${this.countAndList(challenger)}.` : this.whyNoAnswer();
       return { verdict, answer: challenger, text: `${this.whyNotKept()} ${advice} No gain is claimed.` };
     }
     const hasTriedOthers = [...this.evaluator.sampleGroups.values()].some((group) => group !== today.group);
     if (!challenger && hasTriedOthers) return this.keep(this.rejected.at(-1));
     if (!challenger) return { verdict, answer: today, text: `${KEEP} for now: nothing else has been tried.` };
 
-    const gain = this.choice.gainOf(challenger);
-    const clear = Math.max(
-      CLEAR_DEVIATIONS * Math.hypot(doubtOf(today), doubtOf(challenger)),
-      NEGLIGIBLE_GAIN * Math.abs(today.loss),
-    );
+    const isAhead = this.choice.isClearlyAhead(challenger, today);
     // Once the most promising challenger has lost, it takes a clear lead to be in doubt again.
-    if (gain < (this.rejected.length > 0 ? clear : -clear)) return this.keep(this.rejected.at(-1));
+    const hasLost = this.rejected.some(({ pairs }) => pairs.every((pair) => pair.challenger.status === 'ok'));
+    if (hasLost ? !isAhead : this.choice.isClearlyAhead(today, challenger)) return this.keep(this.rejected.at(-1));
     const lack = `A verdict takes ${LEAST_PAIRS} pairs beside the baseline, and it had ${series ? wholePairs(series).length : 'none'}.`;
-    if (gain <= clear) {
+    if (!isAhead) {
       const text = `Cannot tell whether ${this.list(challenger)} beats today. ${lack} ${KEEP} for now.`;
-      return { verdict, answer: today, doubted: gain > 0 ? challenger : undefined, series, text };
+      return { verdict, answer: today, doubted: challenger.loss < today.loss ? challenger : undefined, series, text };
     }
     const { objective, direction } = this.evaluator.criteria.goal;
     const [before, after] = [today, challenger].map(({ loss }) => (direction === 'minimize' ? loss : -loss));
@@ -198,6 +195,13 @@ class Contest {
     if (rejection?.reason === 'failed')
       return describeFailures(series.pairs.map(({ challenger }) => challenger)) as string;
     return rejection?.reason === 'missed' ? `missed ${rejection.requirement}` : `gave ${this.gainIn(series)}`;
+  }
+
+  private whyNoAnswer(): string {
+    const { criteria, baseline } = this.evaluator;
+    return criteria.isRelative && Object.keys(baseline?.metrics ?? {}).length === 0
+      ? 'The goal names the baseline, so nothing can be judged by it.'
+      : 'Nothing else is known to meet the goal.';
   }
 
   private whyNotKept(): string {

@@ -128,7 +128,7 @@ function divided(sample: Sample, { name, min = -Infinity, max = Infinity }: Metr
 function driftWarning({ name }: Metric, values: readonly number[]): FindingWarning {
   const [from, to] = extent(values).sort((left, right) => values.indexOf(left) - values.indexOf(right));
   const moved = `${to > from ? 'rose' : 'fell'} from ${formatNumber(from)} to ${formatNumber(to)}`;
-  const message = `The machine drifted: over ${counted(values.length, 'deployment')} of the baseline, ${name} ${moved}. The drift is taken out of the model and the advice, so their figures are for the machine's average pace. Look for a machine that heats up, fills up or is shared.`;
+  const message = `The machine seems to have drifted: over ${counted(values.length, 'deployment')} of the baseline, ${name} ${moved}. The drift is taken out of the model and the advice, so their figures are for the machine's average pace. Look for a machine that heats up, fills up or is shared.`;
   return { kind: 'drift', message };
 }
 

@@ -9,9 +9,11 @@ import { controlsOf } from './controls';
 export const LEAST_WORTHWHILE_GAIN = 0.01;
 /** A change must be worth this many deviations of one deployment's noise. `npm run bench:verdicts` tunes these three. */
 const PRICE_IN_DEVIATIONS = 1;
-/** However noisy the machine, fewer changes never cost more than these shares of the gain and of the objective. */
+/** Fewer changes never cost more than this share of the gain, nor this of the objective unless noise is as large. */
 const MOST_OF_GAIN = 0.5;
 const MOST_OF_OBJECTIVE = 0.25;
+/** Without pairs, the model must expect a gain of this many deviations before it is believed. */
+const CLEAR_DEVIATIONS = 2;
 const EVEN_CHANCE = 0.5;
 
 /** The configuration's values of the settings in which it differs from the baseline. */
@@ -25,7 +27,7 @@ export function meetsGoal({ unmet, chance, loss }: Assessment): boolean {
 }
 
 /** One standard deviation of the objective's true value. */
-export function doubtOf({ losses }: Assessment): number {
+function doubtOf({ losses }: Assessment): number {
   return deviation(losses.filter(Number.isFinite)) || 0;
 }
 
@@ -61,17 +63,22 @@ export class LeastChange {
     this.candidates = safe.some((each) => this.gainOf(each) > 0) ? safe : meeting;
 
     const [best = this.today] = this.candidates;
-    const size = Math.abs(best.loss);
+    const size = this.sizeOf(best);
     this.price = Math.max(
       LEAST_WORTHWHILE_GAIN * size,
       PRICE_IN_DEVIATIONS * Math.max(doubtOf(best), this.noiseAt(size)),
     );
-    this.worstLoss = best.loss + Math.min(MOST_OF_OBJECTIVE * size, MOST_OF_GAIN * Math.abs(this.gainOf(best)));
+    const slack = Math.max(MOST_OF_OBJECTIVE * size, CLEAR_DEVIATIONS * this.price);
+    this.worstLoss = best.loss + Math.min(slack, MOST_OF_GAIN * Math.abs(this.gainOf(best)));
   }
 
   /** The best once its changes are paid for. It may never have been deployed. Undefined when nothing meets the goal. */
   challenger(): Assessment | undefined {
-    return this.cheapest([...this.candidates, ...this.simplifications().filter(({ qualifies }) => qualifies)]);
+    const leader = this.cheapest(this.candidates);
+    // A wrong guess would waste every pair, so what has not run must lead by more than the doubt about it.
+    const isSafe = (each: Assessment): boolean =>
+      leader !== undefined && each.qualifies && this.charged(each) + doubtOf(each) < this.charged(leader);
+    return this.cheapest(this.simplifications().filter(isSafe)) ?? leader;
   }
 
   /** The same for advice that no pair will check. Once anything has failed, only what has run is safe to advise. */
@@ -106,6 +113,24 @@ export class LeastChange {
   /** Any change is a gain over a baseline that does not meet the goal. */
   gainOf({ loss }: Assessment): number {
     return this.canKeep ? this.today.loss - loss : Number.POSITIVE_INFINITY;
+  }
+
+  /** Whether the model alone puts one ahead of the other, beyond doubt and with its changes paid for. */
+  isClearlyAhead(one: Assessment, other: Assessment): boolean {
+    const { model } = this.evaluator;
+    // Until something has been held out or measured twice, the model has only guessed at the noise.
+    const isChecked =
+      Object.values(model.fits).some(({ heldOut }) => heldOut) || (this.today.group?.ok.length ?? 0) > 1;
+    const doubt = Math.max(CLEAR_DEVIATIONS * Math.hypot(doubtOf(one), doubtOf(other)), this.price);
+    return isChecked && Math.min(other.loss - one.loss, this.charged(other) - this.charged(one)) > doubt;
+  }
+
+  /** What the price is a fraction of. An objective that can reach zero is sized by its way from the baseline too. */
+  private sizeOf({ loss }: Assessment): number {
+    const { criteria, model } = this.evaluator;
+    const { names } = criteria.objectiveExpression;
+    const reachesZero = loss === 0 || model.samples.some(({ metrics }) => names.some((name) => metrics[name] <= 0));
+    return Math.max(Math.abs(loss), (reachesZero && Math.abs(this.today.loss - loss)) || 0);
   }
 
   /** A model that is free to bend takes noise for effects, so the noise is read from one control to the next. */

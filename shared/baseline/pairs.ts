@@ -11,7 +11,7 @@ import { controlsOf } from './controls';
 import { LEAST_WORTHWHILE_GAIN } from './least-change';
 
 /** A challenger that can at best gain this fraction is not worth more deployments. It is a comparison's tolerance too. */
-export const NEGLIGIBLE_GAIN = 0.03;
+const NEGLIGIBLE_GAIN = 0.03;
 
 /**
  * The next `count` pairs of a series that has `done` so far. The seed decides which side goes first, and the order

@@ -21,6 +21,8 @@ export interface Schedule {
 const NEAR_GOAL_SHARE = 0.4;
 /** A model of fewer samples cannot tell where that boundary lies. */
 const LEAST_SAMPLES_FOR_GOAL = 10;
+/** With a baseline, fewer deployments than this are not worth choosing a new challenger for. */
+const LEAST_NEW_SEARCH = 6;
 /** With a baseline, at most this share of the exploring tries which of the leader's changes can be undone. */
 const MOST_TRIMMING_SHARE = 0.25;
 
@@ -55,7 +57,7 @@ function drawScheduleWithPairs(problem: Problem, goal: Goal, samples: readonly S
   const budget = problem.budget.deployments;
   const paid = paidSamples(samples).length;
   // An extension that is too small for a new search and its pairs gives the challenger more pairs.
-  if (seriesOf(samples).at(-1)?.isOpen && budget - paid < 2 * goal.verify)
+  if (seriesOf(samples).at(-1)?.isOpen && budget - paid < goal.verify + LEAST_NEW_SEARCH)
     return { budget, leanFrom: paid, verifyFrom: paid };
 
   const leastExplored = withRoomForControls(problem, Math.max(1, include.length));
