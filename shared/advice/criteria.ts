@@ -128,7 +128,8 @@ export function bestSoFar(
   const goal = problem.goal ?? { direction, objective: name, require: [], given: {}, verify: 0 };
   const criteria = new Criteria(goal, problem.cost);
   const baseline = referenceOf(samples.filter(({ purpose }) => purpose === 'control'));
-  const [best] = [...groupSamples(samples).values()]
+  // The luckiest half of a pair could contradict a comparison's verdict.
+  const [best] = [...groupSamples(samples.filter(({ purpose }) => purpose !== 'pair')).values()]
     .filter(({ ok, hasFailed, configuration }) => ok.length > 0 && !hasFailed && criteria.isGiven(configuration))
     .map((group) => ({ group, scope: criteria.scopeOf(group.configuration, mediansOf(group), baseline) }))
     .map(({ group, scope }) => ({ group, scope, loss: criteria.loss(scope) }))

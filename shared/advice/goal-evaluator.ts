@@ -7,8 +7,8 @@ import type { Evidence, Option } from '../study/findings';
 import type { Goal } from '../study/study';
 import { Criteria, namesBaseline, type Reference, referenceOf } from './criteria';
 import { ModelledSpace } from './modelled-space';
-import { refine, repeatNoise } from './refine';
-import { measuredMediansOf, mediansOf, type SampleGroup, seriesOf, valuesOf, wholePairs } from './sample-groups';
+import { refinedBeliefs } from './refine';
+import { measuredMediansOf, mediansOf, type SampleGroup, seriesOf, wholePairs } from './sample-groups';
 
 /** Chances and expected improvements are averaged over this many scenarios, each a possible value for every metric. */
 const SCENARIOS = 50;
@@ -96,16 +96,7 @@ export class GoalEvaluator extends ModelledSpace {
   }
 
   private believe(metrics: readonly string[], configurations: readonly Configuration[]): Beliefs[] {
-    const groups = configurations.map((configuration) => this.groupAt(configuration));
-    const columns = metrics.map((metric) => {
-      const beliefs = this.predictor.believe(metric, configurations);
-      const scale = beliefs[0]?.scale ?? 'linear';
-      const noise = repeatNoise(this.sampleGroups.values(), metric, scale);
-      return beliefs.map((belief, index) => {
-        const ok = groups[index]?.ok ?? [];
-        return ok.length > 0 ? refine(belief, valuesOf(ok, metric), noise) : belief;
-      });
-    });
+    const columns = metrics.map((metric) => refinedBeliefs(this, metric, configurations));
     return configurations.map((_, index) => Object.fromEntries(metrics.map((name, at) => [name, columns[at][index]])));
   }
 
