@@ -16,9 +16,17 @@ export interface PrometheusSource {
   readonly token?: string;
 }
 
-/** `traces` are paths on the worker's machine. */
+export interface TraceFiles {
+  /** Paths on the worker's machine. */
+  readonly traces: readonly string[];
+  /** Columns whose values each get a trace of their own. */
+  readonly by?: readonly string[];
+  /** The time between rows, for files without a clock: "5s". */
+  readonly interval?: string | number;
+}
+
 export type PhasesInput = PhaseOptions &
-  ({ readonly studyId: string } | { readonly traces: readonly string[] } | { readonly prometheus: PrometheusSource });
+  ({ readonly studyId: string } | TraceFiles | { readonly prometheus: PrometheusSource });
 
 /** How the time spent in one phase depends on the dimension that matters most to it. */
 export interface PhaseEffect {
