@@ -3,6 +3,7 @@ import { createCleanupActivities } from './cleanup';
 import { createDeploymentActivities } from './deployment';
 import { createNotifyActivities } from './notify';
 import { createPhasesActivities } from './phases';
+import { createQuestionActivities } from './questions';
 import { createStudyActivities } from './study';
 
 export type { StudySetup } from './study';
@@ -12,6 +13,7 @@ export type Activities = ReturnType<typeof createStudyActivities> &
   ReturnType<typeof createDeploymentActivities> &
   ReturnType<typeof createCleanupActivities> &
   ReturnType<typeof createPhasesActivities> &
+  ReturnType<typeof createQuestionActivities> &
   ReturnType<typeof createNotifyActivities>;
 
 export function createActivities(deps: ActivityDependencies): Activities {
@@ -20,6 +22,7 @@ export function createActivities(deps: ActivityDependencies): Activities {
     ...createDeploymentActivities(deps),
     ...createCleanupActivities(deps),
     ...createPhasesActivities(deps),
+    ...createQuestionActivities(deps),
     ...createNotifyActivities(deps),
   };
 }

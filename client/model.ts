@@ -1,33 +1,45 @@
 import { readFile } from 'node:fs/promises';
-import { readConfiguration } from '../shared/advice/configuration';
-import { type Prediction, predict } from '../shared/advice/predict';
+import type { Prediction } from '../shared/advice/predict';
+import type { GoalInput, RecommendResult } from '../shared/contracts/questions';
+import { InputError, messageOf } from '../shared/errors';
+import { predictFor, predictOne, recommendFor } from '../shared/loop/questions';
+import type { Model } from '../shared/models/model';
 import { parseModel } from '../shared/models/model-file';
 import type { Configuration } from '../shared/space/dimension';
 
-/** A `model.json`, ready to predict with no server or store. */
+/** A model that answers in this process, with no server or store. Wrong input is an InputError. */
 export interface PerformanceModel {
   readonly name: string;
   readonly dimensions: readonly string[];
   readonly metrics: readonly string[];
-  /** A number may be anywhere within its dimension's range. Throws an InputError for any other value. */
+  /** A number may be anywhere within its dimension's range. */
   predict(configuration: Configuration): Prediction;
   /** Much quicker than one at a time. */
   predictAll(configurations: readonly Configuration[]): Prediction[];
+  /** The best configurations for a goal, by default the study's own. */
+  recommend(goal?: GoalInput): RecommendResult;
+  /** What `model.json` holds, so `JSON.stringify(model)` is the text of that file. */
+  toJSON(): object;
 }
 
 export async function loadModel(file: string): Promise<PerformanceModel> {
-  const model = parseModel(await readFile(file, 'utf8'), file);
-  const { dimensions } = model.space;
-  const predictAll = (configurations: readonly Configuration[]): Prediction[] =>
-    predict(
-      model,
-      configurations.map((configuration) => readConfiguration(dimensions, configuration)),
-    );
+  return performanceModel(parseModel(String(await readInput(file)), file));
+}
+
+export function readInput(file: string): Promise<Buffer> {
+  return readFile(file).catch((error: unknown) => {
+    throw new InputError(`Cannot read ${file}: ${messageOf(error)}`);
+  });
+}
+
+export function performanceModel(model: Model): PerformanceModel {
   return {
     name: model.name,
-    dimensions: dimensions.map(({ name }) => name),
+    dimensions: model.space.dimensions.map(({ name }) => name),
     metrics: model.metrics.map(({ name }) => name),
-    predict: (configuration) => predictAll([configuration])[0],
-    predictAll,
+    predict: (configuration) => predictOne(model, configuration),
+    predictAll: (configurations) => predictFor(model, configurations),
+    recommend: (goal) => recommendFor(model, goal),
+    toJSON: () => model,
   };
 }

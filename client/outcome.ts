@@ -2,15 +2,29 @@ import {
   ApplicationFailure,
   CancelledFailure,
   isGrpcServiceError,
+  NamespaceNotFoundError,
+  QueryNotRegisteredError,
   TerminatedFailure,
+  ValueError,
+  WorkflowExecutionAlreadyStartedError,
   type WorkflowExecutionDescription,
   WorkflowFailedError,
+  WorkflowNotFoundError,
+  WorkflowUpdateFailedError,
 } from '@temporalio/client';
 import pRetry from 'p-retry';
 import type { FailureType } from '../shared/errors';
-import { InputError, messageOf, rootCause } from '../shared/errors';
+import { InputError, isInputError, messageOf, rootCause } from '../shared/errors';
+import { formatBytes, jsonBytes, LIMITS } from '../shared/limits';
 
-const GRPC = { cancelled: 1, deadlineExceeded: 4, resourceExhausted: 8, failedPrecondition: 9, unavailable: 14 };
+const GRPC = {
+  cancelled: 1,
+  invalidArgument: 3,
+  deadlineExceeded: 4,
+  resourceExhausted: 8,
+  failedPrecondition: 9,
+  unavailable: 14,
+};
 const RETRY_INTERVAL_MS = 1000;
 
 /** A workflow ended without a result, for another reason than bad input. */
@@ -23,6 +37,11 @@ export class WorkflowEnded extends Error {
   ) {
     super(message);
   }
+}
+
+/** Temporal or a worker did not answer, or refused the caller. The `cause` is Temporal's own error, if there was one. */
+export class Unavailable extends Error {
+  override readonly name = 'Unavailable';
 }
 
 export function isRunning({ status }: WorkflowExecutionDescription): boolean {
@@ -53,14 +72,48 @@ export function despiteOutages<Result>(call: () => Promise<Result>): Promise<Res
   });
 }
 
-/** Throws what went wrong, without Temporal's wrappers around it. */
+/** Temporal's own refusal of a large payload reads like an outage. */
+export function requireSendable(input: unknown): void {
+  let bytes: number;
+  try {
+    bytes = jsonBytes(input);
+  } catch (error) {
+    throw new InputError(`The input must be JSON, and this is not: ${messageOf(error).split('\n')[0]}.`);
+  }
+  if (bytes <= LIMITS.payloadBytes) return;
+  throw new InputError(
+    `The input has ${formatBytes(bytes)}, and a workflow takes up to ${formatBytes(LIMITS.payloadBytes)}. Send less at a time.`,
+  );
+}
+
+/** Throws what went wrong as one of the client's three errors, without Temporal's wrappers around it. */
 export function rethrowPlainly(error: unknown): never {
+  if (error instanceof WorkflowEnded || error instanceof Unavailable) throw error;
   const cause = rootCause(error);
+  if (isInputError(cause)) throw cause;
   const type = cause instanceof ApplicationFailure ? (cause.type as FailureType) : undefined;
   if (type === 'BadInput') throw new InputError(messageOf(cause).split('\n'));
-  if (!(error instanceof WorkflowFailedError)) throw error;
-  if (cause instanceof CancelledFailure) throw new WorkflowEnded('Cancelled', 'It was cancelled.');
-  if (cause instanceof TerminatedFailure)
-    throw new WorkflowEnded('Terminated', 'It was terminated. "sonde cleanup" removes what it left.');
-  throw new WorkflowEnded(type ?? 'Failed', messageOf(cause));
+  if (error instanceof WorkflowFailedError || error instanceof WorkflowUpdateFailedError) {
+    if (cause instanceof CancelledFailure) throw new WorkflowEnded('Cancelled', 'It was cancelled.');
+    if (cause instanceof TerminatedFailure)
+      throw new WorkflowEnded('Terminated', 'It was terminated. "sonde cleanup" removes what it left.');
+    throw new WorkflowEnded(type ?? 'Failed', messageOf(cause));
+  }
+  const mistake = mistakeBehind(error);
+  if (mistake) throw new InputError(mistake);
+  const advice = isUnanswered(error) ? ' Check that the service is up, and that a worker runs.' : '';
+  throw new Unavailable(`A call to Temporal failed (${messageOf(cause)}).${advice}`, { cause: error });
+}
+
+function mistakeBehind(error: unknown): string | undefined {
+  if (error instanceof WorkflowNotFoundError)
+    return `Temporal knows no workflow "${error.workflowId}". Check the id and the namespace.`;
+  if (error instanceof WorkflowExecutionAlreadyStartedError)
+    return `"${error.workflowId}" is running already. Give this study another id.`;
+  if (error instanceof NamespaceNotFoundError) return `Temporal has no namespace "${error.namespace}".`;
+  if (error instanceof QueryNotRegisteredError) return 'The workflow with this id is not a study.';
+  if (error instanceof ValueError && error.message.startsWith('Unknown encoding'))
+    return `${error.message}. Give this Temporal client the workers' payload codec.`;
+  if (hasCode(error, [GRPC.invalidArgument])) return `Temporal refused the call: ${messageOf(rootCause(error))}`;
+  return undefined;
 }

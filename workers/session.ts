@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
+import type { PayloadCodec } from '@temporalio/common';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import pRetry from 'p-retry';
 import type { Store } from '../activities/store/store';
@@ -23,6 +24,8 @@ export interface SessionOptions extends Waiter {
   readonly startsNoServer?: boolean;
   /** How long to keep trying a service that does not answer yet. */
   readonly serverWaitMs?: number;
+  /** For every payload of the client, and of any worker in this session. */
+  readonly codec?: PayloadCodec;
   /** Runs while the server is starting. */
   readonly meanwhile?: () => void;
 }
@@ -33,6 +36,7 @@ export interface Session {
   readonly client: Client;
   readonly store: Store;
   readonly temporal: ClientConnectConfig;
+  readonly isEmbedded: boolean;
   /** Known only for the embedded server. */
   readonly webUi?: string;
   /** Rejects when the command cannot go on: SONDE_HOME is gone, or the embedded server will not come back. */
@@ -76,7 +80,8 @@ export async function openSession(settings: Settings, options: SessionOptions): 
     broken.catch(() => {});
     const webUi = ports && `http://${LOOPBACK}:${ports.ui}`;
     const beforeClose: Session['beforeClose'] = (closer) => closers.push(closer);
-    return { settings, client, store, temporal, webUi, broken, tell: options.tell, beforeClose, close };
+    const isEmbedded = server !== undefined;
+    return { settings, client, store, temporal, isEmbedded, webUi, broken, tell: options.tell, beforeClose, close };
   } catch (error) {
     await close();
     throw error;
@@ -108,7 +113,7 @@ function standardSettings({ environment }: Settings): ClientConnectConfig {
 
 async function connect(
   { connectionOptions, namespace }: ClientConnectConfig,
-  { serverWaitMs = 0, signal, tell }: SessionOptions,
+  { serverWaitMs = 0, codec, signal, tell }: SessionOptions,
 ): Promise<Client> {
   const { Client, Connection, isGrpcServiceError } =
     require('@temporalio/client') as typeof import('@temporalio/client');
@@ -133,7 +138,7 @@ async function connect(
     signal?.throwIfAborted();
     throw new Error(describe(rootCause(error)));
   });
-  return new Client({ connection, namespace });
+  return new Client({ connection, namespace, dataConverter: codec && { payloadCodecs: [codec] } });
 }
 
 /** The SDK's attempt to connect takes no signal, and lasts 10 s when nothing answers. */

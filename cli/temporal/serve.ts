@@ -72,5 +72,6 @@ export function workerSettings({ studies, metrics, logLevel, grace }: WorkerOpti
     metricsAddress: metrics?.replace(/^\d+$/, `${LOOPBACK}:$&`),
     logLevel: logLevel.toUpperCase() as LogLevel,
     graceMs,
+    servesNexus: true,
   };
 }

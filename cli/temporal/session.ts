@@ -1,4 +1,5 @@
 import type { Store } from '../../activities/store/store';
+import { explaining, loadCodec } from '../../client/codec';
 import { TASK_QUEUE } from '../../shared/contracts/study';
 import { messageOf } from '../../shared/errors';
 import { readSettings } from '../../workers/home/settings';
@@ -22,6 +23,8 @@ export async function withSession<Result>(
 ): Promise<Result> {
   // Loaded only here, so that the commands that need only the store start sooner.
   const { openSession } = require('../../workers/session') as typeof import('../../workers/session');
+  const settings = readSettings();
+  const codec = explaining(await loadCodec(settings.environment.SONDE_CODEC));
   const interrupted = new AbortController();
   const close = (): Promise<void> => opening.then((session) => session.close());
   let abandoning: Promise<never> | undefined;
@@ -39,7 +42,13 @@ export async function withSession<Result>(
     interrupted.abort(new Error('Interrupted.'));
     abandon(interrupted.signal.reason);
   });
-  const opening = openSession(readSettings(), { meanwhile: loadWorker, ...options, tell, signal: interrupted.signal });
+  const opening = openSession(settings, {
+    meanwhile: loadWorker,
+    ...options,
+    codec,
+    tell,
+    signal: interrupted.signal,
+  });
   opening.then((session) => session.broken.catch(abandon)).catch(() => {});
   return opening
     .then(use)

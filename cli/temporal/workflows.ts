@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type WorkflowHandle, WorkflowNotFoundError } from '@temporalio/client';
+import { type Client, defaultPayloadConverter, type WorkflowHandle, WorkflowNotFoundError } from '@temporalio/client';
 import { despiteOutages, isRunning, rethrowPlainly } from '../../client/outcome';
 import type { Leak } from '../../shared/contracts/deployment';
 import { describeLeak } from '../../shared/deployment/describe';
@@ -22,7 +22,14 @@ export function withOwnWorkflow<Result>(
 ): Promise<Result> {
   const taskQueue = taskQueueFor(workflowId);
   return withWorker(session, taskQueue, async () =>
-    follow(await session.client.workflow.start(type, { workflowId, taskQueue, args: [input] })),
+    follow(
+      await session.client.workflow.start(type, {
+        workflowId,
+        taskQueue,
+        args: [input],
+        staticSummary: `sonde ${type}`,
+      }),
+    ),
   );
 }
 
@@ -57,6 +64,23 @@ export async function findWorkflow(
     if (error instanceof WorkflowNotFoundError) return undefined;
     throw error;
   }
+}
+
+/**
+ * Throws an InputError if a workflow was begun with a payload codec that this command lacks. The command's own worker
+ * could then never go on with it.
+ */
+export async function requireReadable({ client }: Session, id: string): Promise<void> {
+  await (await client.workflow.getHandle(id).describe()).staticSummary();
+}
+
+/** The details in the last heartbeat of a workflow's first running activity. */
+export async function lastHeartbeat<Details>(client: Client, handle: WorkflowHandle): Promise<Details | undefined> {
+  const [codec] = client.options.loadedDataConverter.payloadCodecs;
+  const [payload] = await codec.decode(
+    (await handle.describe()).raw.pendingActivities?.[0]?.heartbeatDetails?.payloads ?? [],
+  );
+  return payload && defaultPayloadConverter.fromPayload(payload);
 }
 
 /** Refreshes a display at each interval. A refresh that fails is skipped, because the workflow matters more than its display. */
