@@ -1,6 +1,14 @@
 export type { Prediction } from '../shared/advice/predict';
 export type { CleanupResult, DeploymentInput, DeploymentResult } from '../shared/contracts/deployment';
 export type { PhasesInput, PhasesResult } from '../shared/contracts/phases';
+export type {
+  FileInput,
+  FilePiece,
+  GoalInput,
+  PredictInput,
+  RecommendInput,
+  RecommendResult,
+} from '../shared/contracts/questions';
 export {
   type Extension,
   type Notification,
@@ -11,8 +19,12 @@ export {
 } from '../shared/contracts/study';
 export { InputError } from '../shared/errors';
 export type { Configuration } from '../shared/space/dimension';
-export type { Estimate } from '../shared/study/findings';
+export type { Estimate, Recommendation } from '../shared/study/findings';
+export type { Sample } from '../shared/study/sample';
+export type { ConfigurationOf, StudyDefinition } from './definition';
+export { type Exploration, type ExploreOptions, explore } from './explore';
+export type { Measure, MeasureContext } from './measure';
 export { loadModel, type PerformanceModel } from './model';
-export { WorkflowEnded } from './outcome';
+export { Unavailable, WorkflowEnded } from './outcome';
 export { type ConnectOptions, Sonde, type StartOptions } from './sonde';
-export type { StudyHandle, WatchOptions } from './study-handle';
+export type { HandleOptions, StudyHandle, WatchOptions } from './study-handle';
