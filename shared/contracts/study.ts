@@ -1,5 +1,6 @@
 import type { Configuration } from '../space/dimension';
 import type { BestSoFar, Findings, StopReason } from '../study/findings';
+import type { More } from '../study/more';
 import type { Failure, Purpose, SampleStatus } from '../study/sample';
 import type { Budget } from '../study/study';
 import type { Leak, StudySource } from './deployment';
@@ -7,7 +8,12 @@ import type { PhasesResult } from './phases';
 
 export const TASK_QUEUE = 'sonde';
 
-export type StudyInput = StudySource;
+export type StudyInput = StudySource & {
+  /** Overrides of a file's keys, each as `KEY=VALUE`. A worker with `--studies` refuses them. */
+  readonly set?: readonly string[];
+  /** Goes on from an ended study, in place of the budget's own number of deployments. */
+  readonly more?: More;
+};
 
 export interface StudyResult extends Findings {
   /** The workflow id, for `sonde export`. */
