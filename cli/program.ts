@@ -6,6 +6,7 @@ const COMMANDS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   'Studies:': {
     'init [file]': 'write a commented study to start from',
     'plan [options] <study>': 'check a study and show its space, steps and budget; deploys nothing',
+    'suggest [options] <study>': 'print the next configurations to measure yourself; needs no server',
     'run [options] <study>': 'run a study, or pick up an unfinished one',
     'status [options] <id>': 'show where a study stands',
     'cancel <id>': 'stop a study, tear it down and keep its samples',

@@ -115,7 +115,9 @@ function compile() {
 async function bundleWorkflows(output) {
   const { bundleWorkflowCode, DefaultLogger } = require('@temporalio/worker');
   const workflowsPath = path.resolve('dist/workflows/index.js');
-  write(output, (await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('ERROR') })).code);
+  const workflowInterceptorModules = [path.resolve('dist/workflows/interceptors.js')];
+  const logger = new DefaultLogger('ERROR');
+  write(output, (await bundleWorkflowCode({ workflowsPath, workflowInterceptorModules, logger })).code);
 }
 
 /** @param {string} output */
