@@ -6,6 +6,7 @@ import { keepsHosts } from '../shared/deployment/layers';
 import type { RoundPlan } from '../shared/loop/plan-round';
 import type { Configuration } from '../shared/space/dimension';
 import type { Findings } from '../shared/study/findings';
+import type { HeadStart } from '../shared/study/more';
 import type { Budget, Study } from '../shared/study/study';
 import { type ActivityDependencies, asActivity, callingWorkflow } from './activity';
 import { keptHostWarnings } from './deployment/kept-hosts';
@@ -18,6 +19,8 @@ export interface StudySetup extends Pick<Study, 'name' | 'budget' | 'parallel' |
   readonly key: StudyKey;
   /** Ends the workflow ids of its children. Absent in a study that 0.1.0 began. */
   readonly childSuffix?: string;
+  /** Present when it goes on from an ended study, whose samples are its first. */
+  readonly headStart?: HeadStart;
   readonly learnsPhases: boolean;
   readonly notifies: boolean;
   /** Its deployments hand their hosts on. */
@@ -51,11 +54,12 @@ export function createStudyActivities(deps: ActivityDependencies): StudyActiviti
   return {
     openStudy: (input) =>
       asActivity(async (signal) => {
-        const { key, study, childSuffix } = await openStudy(deps, callingWorkflow(), input, signal);
+        const { key, study, childSuffix, headStart } = await openStudy(deps, callingWorkflow(), input, signal);
         const { name, budget, parallel, cost, metrics, goal } = study;
         log.info('Opened a study', { name, budget });
         return {
           ...{ key, childSuffix, name, budget, parallel, cost, metrics, goal },
+          headStart,
           learnsPhases: study.phases !== false && study.telemetry !== false,
           notifies: study.notify !== undefined,
           keepsHosts: keepsHosts(study.components) || undefined,

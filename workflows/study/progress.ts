@@ -48,15 +48,16 @@ export class Progress {
   constructor(public saved: SavedProgress) {}
 
   static start(setup: StudySetup): Progress {
-    const { budget } = setup;
+    const { budget, headStart } = setup;
+    const { round = 0, cost = 0, timeMs = 0, counts = NO_SAMPLES } = headStart ?? {};
     return new Progress({
       setup,
       budget,
-      round: 0,
-      started: 0,
-      cost: 0,
-      clockStartMs: Date.now(),
-      counts: NO_SAMPLES,
+      round,
+      started: Object.values(counts).reduce((total, count) => total + count, 0),
+      cost,
+      clockStartMs: Date.now() - timeMs,
+      counts,
       recent: [],
       leaks: [],
     });
