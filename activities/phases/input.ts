@@ -36,8 +36,11 @@ const inputSchema = phaseOptionsSchema
   .extend({
     studyId: z.string().min(1).optional(),
     traces: z.array(z.string().min(1)).min(1).optional(),
+    by: z.array(z.string()).optional(),
+    interval: duration.optional(),
     prometheus: prometheus.optional(),
   })
+  .refine(({ traces, by, interval }) => traces || !(by || interval), '"by" and "interval" go only with files of traces')
   .refine(
     ({ studyId, traces, prometheus }) => [studyId, traces, prometheus].filter(Boolean).length === 1,
     'The input needs one of "studyId", "traces" and "prometheus"',

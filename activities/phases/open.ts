@@ -25,16 +25,20 @@ const readTraceFiles = threadFunction<typeof import('./training').readTraceFiles
 export async function openPhases(deps: Dependencies, ids: RunIds, input: unknown, signal: AbortSignal): Promise<void> {
   const { store, pool, studiesFolder } = deps;
   const id = ids.workflowId;
-  const { studyId, traces: files = [], prometheus, ...options } = parsePhasesInput(input);
+  const { studyId, traces: files = [], by, interval, prometheus, ...options } = parsePhasesInput(input);
   if (studyId !== undefined) return openForStudy(deps, ids, studyId, options);
   const paths = await Promise.all(files.map((file) => allowedPath(file, studiesFolder)));
-  const { traces, warnings } = await (prometheus
+  const { traces, warnings, countsRows } = await (prometheus
     ? fetchRange(deps, prometheus, options, signal)
-    : pool.run(readTraceFiles, [paths, options], signal));
+    : pool.run(readTraceFiles, [paths, { ...options, by, intervalSeconds: interval && interval / 1000 }], signal));
   await registerRun(store, ids, 'phases', prometheus ? 'prometheus' : path.basename(files[0]));
   for (const [index, trace] of traces.entries())
     await store.traces.put(id, { deploymentId: id, replica: String(index), repeat: 1, trace });
-  await store.documents.put(id, KEYS.phaseSource, { options, warnings: fewOf(warnings) } satisfies PhaseSource);
+  await store.documents.put(id, KEYS.phaseSource, {
+    options,
+    countsRows,
+    warnings: fewOf(warnings),
+  } satisfies PhaseSource);
 }
 
 async function openForStudy(deps: Dependencies, ids: RunIds, studyId: string, given: PhaseOptions): Promise<void> {

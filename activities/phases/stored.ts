@@ -54,6 +54,8 @@ export async function loadPhases(store: Store, id: string): Promise<StoredPhases
 export interface PhaseSource {
   readonly options: PhaseOptions;
   readonly warnings: readonly Warning[];
+  /** The files have no clock. */
+  readonly countsRows?: boolean;
   /** Fixed when the run opens, since the study may still be adding samples. Absent for files, which are stored under the run's own id. */
   readonly study?: { readonly id: string; readonly sampleNumbers: readonly number[] };
 }
@@ -87,7 +89,7 @@ export async function trainAndStore(
   const source = (await store.documents.get<PhaseSource>(id, KEYS.phaseSource)) as PhaseSource;
   const training = {
     traces: await loadTraces(store, id, source),
-    options: source.options,
+    options: { ...source.options, countsRows: source.countsRows },
     resumeFrom: await store.files.get(id, KEYS.checkpoint),
     problem: source.study && (await loadStudy(store, { ...key, studyId: source.study.id })).study,
   };

@@ -1,12 +1,13 @@
 import type { PhaseEffect } from '../../shared/contracts/phases';
-import type { TraceFile } from '../../shared/formats/traces/format';
+import { InputError } from '../../shared/errors';
+import type { TraceFile, TraceOptions } from '../../shared/formats/traces/format';
 import { modelPhaseTimes } from '../../shared/loop/phase-times';
 import type { Model } from '../../shared/models/model';
 import { type LearnedPhases, learnPhases } from '../../shared/phases/learn';
 import { secondsInPhases } from '../../shared/phases/readings/timing';
-import type { PhaseProgress } from '../../shared/study/phases';
+import type { LearningSettings, PhaseProgress } from '../../shared/study/phases';
 import type { Sample, StoredSample } from '../../shared/study/sample';
-import type { PhaseOptions, Problem } from '../../shared/study/study';
+import type { Problem } from '../../shared/study/study';
 import type { Trace } from '../../shared/study/trace';
 import { readTraces } from '../files/read';
 
@@ -21,15 +22,21 @@ export interface SourcedTrace {
 
 interface Training {
   readonly traces: readonly SourcedTrace[];
-  readonly options: PhaseOptions;
+  readonly options: LearningSettings;
   readonly resumeFrom?: Uint8Array;
   /** Given when the traces come from a study's samples. */
   readonly problem?: Problem;
 }
 
-export async function readTraceFiles(paths: readonly string[], options: PhaseOptions): Promise<TraceFile> {
+export async function readTraceFiles(paths: readonly string[], options: TraceOptions): Promise<TraceFile> {
   const files: TraceFile[] = [];
   for (const path of paths) files.push(await readTraces(path, options));
+  const numbered = paths.filter((_, at) => files[at].countsRows);
+  if (numbered.length > 0 && numbered.length < paths.length) {
+    throw new InputError(
+      `${numbered[0]} has no clock, and other files have. Give its time between rows with --interval.`,
+    );
+  }
   const traces = files.flatMap((file) => file.traces);
   const seen = new Map<string, number>();
   const named = traces.map((trace) => {
@@ -37,7 +44,7 @@ export async function readTraceFiles(paths: readonly string[], options: PhaseOpt
     seen.set(trace.name, count);
     return count === 1 ? trace : { ...trace, name: `${trace.name} (${count})` };
   });
-  return { traces: named, warnings: files.flatMap(({ warnings }) => warnings) };
+  return { traces: named, warnings: files.flatMap(({ warnings }) => warnings), countsRows: numbered.length > 0 };
 }
 
 export function trainPhases(

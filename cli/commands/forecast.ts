@@ -3,13 +3,14 @@ import { writeCsv } from '../../shared/formats/csv/write';
 import type { PhaseModel } from '../../shared/phases/base/model';
 import { type Forecast, forecast as forecastTrace } from '../../shared/phases/forecast';
 import { printTraceWarnings, readInputs, withTraceArguments } from '../files/phase-inputs';
+import type { TraceFileOptions } from '../files/read-options';
 import { examples, wholeNumber } from '../terminal/options';
 import { printData, printJson } from '../terminal/print';
 
 const DEFAULT_STEPS = 10;
 const MOST_STEPS = 10_000;
 
-interface Options {
+interface Options extends TraceFileOptions {
   readonly steps: number;
   readonly json?: boolean;
 }
@@ -27,8 +28,8 @@ export function define(command: Command): void {
     .action(forecast);
 }
 
-async function forecast(modelPath: string, tracePath: string, { steps, json }: Options): Promise<void> {
-  const { model, traces } = await readInputs(modelPath, tracePath);
+async function forecast(modelPath: string, tracePath: string, { steps, json, ...options }: Options): Promise<void> {
+  const { model, traces } = await readInputs(modelPath, tracePath, options);
   const results = traces.map((trace) => ({ trace: trace.name, ...forecastTrace(model, trace, steps) }));
   printTraceWarnings(results);
   if (json) printJson(results);

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { labelsCsv, labelTrace } from '../../shared/phases/label';
 import { secondsInPhases } from '../../shared/phases/readings/timing';
 import { printTraceWarnings, readInputs, withTraceArguments } from '../files/phase-inputs';
+import type { TraceFileOptions } from '../files/read-options';
 import { examples, type JsonOption } from '../terminal/options';
 import { printData, printJson } from '../terminal/print';
 
@@ -17,8 +18,12 @@ export function define(command: Command): void {
     .action(label);
 }
 
-async function label(modelPath: string, tracePath: string, { json }: JsonOption): Promise<void> {
-  const { model, traces } = await readInputs(modelPath, tracePath);
+async function label(
+  modelPath: string,
+  tracePath: string,
+  { json, ...options }: JsonOption & TraceFileOptions,
+): Promise<void> {
+  const { model, traces } = await readInputs(modelPath, tracePath, options);
   const results = traces.map((trace) => ({ trace: trace.name, t: trace.t, ...labelTrace(model, trace) }));
   printTraceWarnings(results);
   const labelsOfTraces = results.map(({ labels }) => labels);

@@ -11,6 +11,7 @@ import { PHASE_METHODS, type PhaseProgress } from '../../shared/study/phases';
 import type { PhaseOptions } from '../../shared/study/study';
 import type { Session } from '../../workers/session';
 import { prepareOutFolder } from '../files/out-folder';
+import { commaList, type TraceFileOptions, withTraceFileOptions } from '../files/read-options';
 import { withSession } from '../temporal/session';
 import { refreshUntil, resultOf, withOwnWorkflow } from '../temporal/workflows';
 import { collect, examples, JSON_HELP, wholeNumber } from '../terminal/options';
@@ -24,7 +25,7 @@ const PROGRESS_LABELS: Record<PhaseProgress['stage'], string> = {
   forecast: 'Training the forecast',
 };
 
-interface SourceOptions {
+interface SourceOptions extends TraceFileOptions {
   readonly study?: string;
   readonly prometheus?: string;
   readonly query?: readonly string[];
@@ -37,8 +38,8 @@ interface SourceOptions {
 type CommandOptions = PhaseOptions & SourceOptions & { readonly out: string; readonly json?: boolean };
 
 export function define(command: Command): void {
-  command
-    .argument('[trace...]', 'CSV, sar, sadf, vmstat, dstat, nmon, Grafana or Prometheus files')
+  withTraceFileOptions(command)
+    .argument('[trace...]', 'CSV, JSON Lines, sar, sadf, vmstat, dstat, nmon, Grafana or Prometheus files')
     .requiredOption('--out <dir>', 'where to write the results')
     .option('--study <id>', "use a stored study's telemetry")
     .option('--prometheus <url>', 'read from a live Prometheus')
@@ -76,13 +77,10 @@ async function phases(files: readonly string[], { out, json, ...options }: Comma
     if (json) printJson(result);
     else
       print([summarisePhases(result), result.effects.map(({ text }) => text).join('\n')].filter(Boolean).join('\n\n'));
-    printWarnings(result.warnings);
+    for (const { kind, message } of result.warnings) if (kind === 'columns-used') tell(message);
+    printWarnings(result.warnings.filter(({ kind }) => kind !== 'columns-used'));
     tell(`Results in ${out}: ${(await exportTo(out, session.store, result.id)).join(', ')}`);
   });
-}
-
-function commaList(text: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, ...text.split(',').map((name) => name.trim())];
 }
 
 function inputOf(files: readonly string[], options: PhaseOptions & SourceOptions): PhasesInput {

@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { readTable } from '../../activities/files/read';
 import { InputError } from '../../shared/errors';
+import { pick } from '../../shared/formats/cells/names';
 import type { Table } from '../../shared/formats/table';
 import { problemOfTable } from '../../shared/loop/simulate';
 import { type Results, resultFiles } from '../../shared/report/render';
@@ -11,10 +12,20 @@ import type { Metric, Problem } from '../../shared/study/study';
 import { collect, JSON_HELP } from '../terminal/options';
 import { print, printJson, printWarnings, tell } from '../terminal/print';
 import { prepareOutFolder, writeOutFolder } from './out-folder';
+import { commaList } from './read-options';
+import { accountOf, directionWarnings, isInAccount } from './table-account';
+
+/** `metric` may hold `*`. */
+interface Direction {
+  readonly metric: string;
+  readonly better: Metric['better'];
+}
 
 export interface TableCommandOptions {
   readonly metric?: readonly string[];
-  readonly better?: Metric['better'];
+  readonly dimensions?: readonly string[];
+  readonly ignore?: readonly string[];
+  readonly better?: readonly Direction[];
   readonly out: string;
   readonly json?: boolean;
 }
@@ -22,31 +33,52 @@ export interface TableCommandOptions {
 /** What `sonde fit` and `sonde simulate` both take. */
 export function withTableOptions(command: Command): Command {
   return command
-    .argument('<table>', 'a row for each measurement; every column but the metrics is a dimension')
+    .argument('<table>', 'CSV or JSON Lines, with a row for each measurement')
     .option('--metric <name>', 'a column to model; may be repeated (default: the last)', collect)
-    .addOption(
-      new Option('--better <direction>', 'which way the metrics are better (default: by their names)').choices([
-        'lower',
-        'higher',
-      ]),
+    .option('--dimensions <names>', 'the columns that are settings, between commas; * matches anything', commaList)
+    .option('--ignore <names>', 'the columns to leave out', commaList)
+    .option(
+      '--better <direction>',
+      'lower or higher, or NAME=higher for one metric (default: by unit and name)',
+      direction,
     )
     .requiredOption('--out <dir>', 'where to write the results')
     .option('--json', JSON_HELP);
 }
 
-/** Reads the table, and makes sure that the results can be written before any work is done. */
+function direction(text: string, earlier: readonly Direction[] = []): Direction[] {
+  const [, metric = '*', better] = /^(?:(.+)=)?(lower|higher)$/.exec(text) ?? [];
+  if (!better) throw new InvalidArgumentError('It must be lower or higher, or such as tps=higher for one metric.');
+  return [...earlier, { metric, better: better as Metric['better'] }];
+}
+
+/** The last direction given for a metric holds. */
+function directed(table: Table, directions: readonly Direction[]): Table {
+  const given = new Map(
+    directions.flatMap(({ metric, better }) =>
+      pick(table.metrics, [metric], '--better finds no metric').map((each) => [each, better] as const),
+    ),
+  );
+  return {
+    ...table,
+    metrics: table.metrics.map((each) => ({ ...each, better: given.get(each) ?? each.better })),
+    warnings: [...table.warnings, ...directionWarnings(table.metrics.filter((each) => !given.has(each)))],
+  };
+}
+
+/** Reads the table, says what it understood, and makes sure that the results can be written before any work is done. */
 export async function openTable(
   path: string,
-  { metric, better, out }: TableCommandOptions,
+  { metric, dimensions, ignore, better = [], out }: TableCommandOptions,
 ): Promise<{ table: Table; problem: Problem }> {
-  const table = await readTable(path, { metrics: metric });
+  const table = directed(await readTable(path, { metrics: metric, dimensions, ignore }), better);
   await prepareOutFolder(out);
   const [input, output] = [path, join(out, 'samples.csv')].map((file) => statSync(file, { throwIfNoEntry: false }));
   if (output && output.dev === input?.dev && output.ino === input.ino) {
     throw new InputError(`the results would overwrite ${path}. Choose another folder for --out.`);
   }
-  const metrics = table.metrics.map((each) => ({ ...each, better: better ?? each.better }));
-  return { table, problem: problemOfTable(basename(path).replace(/(\.\w+)?(\.gz)?$/, ''), { ...table, metrics }) };
+  tell(accountOf(path, table));
+  return { table, problem: problemOfTable(basename(path).replace(/(\.\w+)?(\.gz)?$/, ''), table) };
 }
 
 /** Writes the files, and prints the result with the table's own warnings added. `postscript` follows the summary. */
@@ -61,6 +93,6 @@ export async function deliver(
   await writeOutFolder(out, files);
   if (json) printJson(result);
   else print([summarise(result), ...postscript].join('\n\n'));
-  printWarnings(result.warnings);
+  printWarnings(result.warnings.filter((warning) => !isInAccount(warning)));
   tell(`Wrote ${Object.keys(files).join(', ')} in ${out}`);
 }

@@ -1,4 +1,6 @@
 import { InputError } from '../errors';
+import type { Warning } from '../study/warnings';
+import { quote } from '../text/wording';
 
 const SNIFFED_BYTES = 4096;
 
@@ -27,7 +29,7 @@ const ENCODINGS: Readonly<Record<string, string>> = {
 };
 
 /** Reads UTF-8, UTF-16 of either byte order, and Windows-1252. Byte order marks are dropped; line ends are kept. */
-export function decodeText(bytes: Buffer, fileName: string): string {
+export function decodeText(bytes: Buffer, fileName: string): { text: string; warnings: Warning[] } {
   const binary = BINARY_FILES.find(([signature]) => signature.every((byte, index) => bytes[index] === byte));
   if (binary) throw new InputError(`${fileName} is ${binary[1]}.`);
   // Loaded only here, since the detector takes about a tenth of a second to start.
@@ -43,5 +45,15 @@ export function decodeText(bytes: Buffer, fileName: string): string {
   const text = iconv.decode(bytes, ENCODINGS[encoding ?? 'utf-8']);
   if (text.slice(0, SNIFFED_BYTES).includes('\0'))
     throw new InputError(`${fileName} is not a text file. If it is UTF-16, save it as UTF-8.`);
-  return text.replace(/^\ufeff+/, '');
+  const isLegacy = encoding === 'cp1252';
+  // Nothing tells Windows-1252 from its kin, or from UTF-8 with a bad byte, so what was read is shown.
+  const at = isLegacy ? text.search(/\P{ASCII}/u) : bytes.includes('\ufffd') ? -1 : text.indexOf('\ufffd');
+  if (at < 0) return { text: text.replace(/^\ufeff+/, ''), warnings: [] };
+  const lines = text.slice(0, at).split('\n');
+  const shown = quote(lines[lines.length - 1].slice(-20) + text.slice(at, at + 20).split(/[\r\n]/)[0]);
+  const name = isLegacy
+    ? 'Windows-1252'
+    : `${ENCODINGS[encoding ?? 'utf-8'] === 'utf8' ? 'UTF-8' : 'UTF-16'}, which it is not`;
+  const message = `${fileName} was read as ${name}, so line ${lines.length} has ${shown}. If that is garbled, save the file as UTF-8.`;
+  return { text, warnings: [{ kind: isLegacy ? 'encoding' : 'undecodable', message }] };
 }

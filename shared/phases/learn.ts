@@ -44,6 +44,7 @@ export function learnPhases(
   const { phases, profiles, demands, phaseOfState } = describePhases(readings, states, stateCount, joinsNamesakes);
   const labels = states.map((state) => phaseOfState[state]);
   const usedStates = [...new Set(states)].sort((left, right) => left - right);
+  const clock = given.countsRows && { countsRows: true };
   const model: PhaseModel = {
     format: PHASE_MODEL_FORMAT,
     version: PHASE_MODEL_VERSION,
@@ -51,6 +52,7 @@ export function learnPhases(
     phases,
     fingerprints: fingerprintsOf(readings, labels, phases.length),
     stepSeconds: readings.stepSeconds,
+    ...clock,
     visitSeconds: profiles.map(({ visitSeconds }) => quantilesOf(visitSeconds)),
     columns: trainColumns(readings, seed, checkpoints),
     encoding,
@@ -62,6 +64,7 @@ export function learnPhases(
     method,
     traceCount: readings.traces.length,
     rowCount: readings.rowSeconds.length,
+    ...clock,
     missingReadings: readings.missingReadings,
     gaps: readings.gaps,
     phases: phases.map((phase) => ({ ...phase, usage: phase.usage.filter(({ column }) => shown.includes(column)) })),

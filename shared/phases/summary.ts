@@ -9,7 +9,12 @@ const MOST_SUCCESSORS = 2;
 /** The account of the phases for a terminal. It has no warnings, and no newline at the end. */
 export function summarisePhases(findings: PhaseFindings): string {
   const heading = `${describePhaseCount(findings)} (${findings.method})`;
-  const sections = [[heading], ...findings.phases.map(phaseLines), fingerprintLines(findings), pairingLines(findings)];
+  const sections = [
+    [heading],
+    ...findings.phases.map((phase) => phaseLines(phase, findings)),
+    fingerprintLines(findings),
+    pairingLines(findings),
+  ];
   return sections
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
@@ -18,6 +23,11 @@ export function summarisePhases(findings: PhaseFindings): string {
 
 export function describePhaseCount({ phases, rowCount, traceCount }: PhaseFindings): string {
   return `${counted(phases.length, 'phase')} in ${counted(rowCount, 'row')} of ${counted(traceCount, 'trace')}`;
+}
+
+/** A length of time, which is a number of rows where the traces have no clock. */
+export function formatLength(length: number, { countsRows }: Pick<PhaseFindings, 'countsRows'>): string {
+  return countsRows ? counted(Math.round(length), 'row') : formatSeconds(length);
 }
 
 /** "; then idle (80%) or cpu-heavy (20%)", or nothing for a phase that no other follows. */
@@ -36,11 +46,14 @@ export function describePairing({ traces, contention }: Pairing): string {
   return `${traces.join(' and ')} (contention ${formatPercent(contention)})`;
 }
 
-function phaseLines({ name, share, visits, meanSeconds, usage, transitions }: Phase): string[] {
+function phaseLines(
+  { name, share, visits, meanSeconds, usage, transitions }: Phase,
+  findings: PhaseFindings,
+): string[] {
   const shown = usage.slice(0, MOST_COLUMNS);
   const width = Math.max(...shown.map(({ column }) => column.length));
   return [
-    `${name}: ${formatPercent(share)} of the time, ${counted(visits, 'visit')} of about ${formatSeconds(meanSeconds)}${describeSuccessors(transitions)}`,
+    `${name}: ${formatPercent(share)} of the time, ${counted(visits, 'visit')} of about ${formatLength(meanSeconds, findings)}${describeSuccessors(transitions)}`,
     ...shown.map(
       ({ column, mean, deviation, peak }) =>
         `  ${column.padEnd(width)}  ${formatNumber(mean)} ± ${formatNumber(deviation)}, peak ${formatNumber(peak)}`,

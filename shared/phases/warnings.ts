@@ -70,7 +70,7 @@ export function labellingWarnings(readings: Readings, model: PhaseModel): Warnin
       `Readings lie outside the range that the model was trained on: ${listed(outside)}. Their phases may be wrong. Check the units, or train on traces like this one.`,
     ),
     ...warnIf(
-      readings.rowSeconds.length > 1 && Math.max(pace, 1 / pace) > OTHER_PACE,
+      !model.countsRows && readings.rowSeconds.length > 1 && Math.max(pace, 1 / pace) > OTHER_PACE,
       'other-interval',
       `This trace has a row every ${formatSeconds(readings.stepSeconds)}, and the model was trained on one every ${formatSeconds(model.stepSeconds)}. Record at the same interval.`,
     ),

@@ -84,3 +84,17 @@ export function splitUnit(text: string): { digits: string; symbol: string } {
   const match = text.length > LONGEST_QUANTITY ? null : /^([$€£¥]?)\s?(.*\d)\s*(\D*)$/.exec(text);
   return match ? { digits: match[2], symbol: match[1] + match[3] } : { digits: text, symbol: '' };
 }
+
+const STOPWATCHES = [
+  /^(?:(\d{1,4})h ?)?(\d{1,6})m ?(\d\d?(?:[.,]\d{1,9})?)s$/,
+  /^(\d{1,4}):(\d\d):(\d\d(?:[.,]\d{1,9})?)$/,
+  /^()(\d{1,4}):(\d\d[.,]\d{1,9})$/,
+];
+
+/** Seconds, as `time` prints them: 1m5.300s, 1:05.30 or 0:01:05. A bare 1:05 could be hours as well as minutes. */
+export function parseStopwatch(text: string): number | undefined {
+  const match = STOPWATCHES.map((pattern) => pattern.exec(text)).find((found) => found !== null);
+  if (!match) return undefined;
+  const [, hours, minutes, seconds] = match;
+  return 3600 * Number(hours ?? 0) + 60 * Number(minutes) + Number(seconds.replace(',', '.'));
+}

@@ -62,10 +62,10 @@ test('a missing column takes its assumed value, and a varying one that the study
 });
 
 test.each([
-  ['codec,p99\ngzip,4\n', /t.csv has no column "level". Its columns are "codec", "p99"/],
+  ['codec,p99\ngzip,4\n', /t.csv needs a column named "level". It has: "codec"/],
   ['codec,level,p95\ngzip,1,4\n', /t.csv has no metric "p99"/],
   ['codec,level,p99\ngzip,1,4\ngzip,5,fast\n', /t.csv:3: "fast"/],
-  ['codec,level,p99\ngzip,1,4 MB\n', /t.csv:2: the column "p99" is in MB, but the metric is in ms/],
+  ['codec,level,p99\ngzip,1,4 MB\n', /t.csv:2: "4 MB" in column "p99" is not a number of ms/],
   ['codec,level,p99,p99\ngzip,1,4,5\n', /two columns named "p99"/],
 ])('%j is refused', (text, message) => {
   expect(() => read(text)).toThrow(message);

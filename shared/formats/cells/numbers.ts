@@ -7,7 +7,7 @@ const PLAIN_WITH_COMMA = /^-?\d+(,\d+)?$/;
 const WITH_POINT = /^[+-]?([1-9]\d{0,2}((,\d\d)*(,\d{3})+|([ '’_]\d{3})+)|\d*)(\.\d*)?(e[+-]?\d+)?$/i;
 const WITH_COMMA = /^[+-]?([1-9]\d{0,2}((\.\d{3})+|([ '’_]\d{3})+)|\d*)(,\d+)?(e[+-]?\d+)?$/i;
 const MISSING =
-  /^(|[-–—?]|--|[+-]?(nan|inf|infinity|∞)|n\/?a|null|nil|none|undefined|missing|no data|#[\p{L}/0]+[!?]?)$/iu;
+  /^(|[-–—?]|--|[+-]?(nan|inf|infinity|∞)|n\/?a|<na>|nat|null|nil|none|undefined|missing|no data|#[\p{L}/0]+[!?]?)$/iu;
 
 /** A blank, or one of the ways in which tools and spreadsheets say that there is no number. */
 export function isMissing(text: string): boolean {

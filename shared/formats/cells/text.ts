@@ -34,6 +34,12 @@ export function looseName(name: string): string {
     .replace(/[^\p{L}\p{M}\p{N}]/gu, '');
 }
 
+/** A name's words in lower case, with a space on each side of every one: "CPUPerc" is " cpu perc ". */
+export function wordsOf(name: string): string {
+  const spaced = name.slice(0, 200).replace(/([A-Za-z]{2})([A-Z][a-z])/g, '$1 $2');
+  return ` ${spaced.toLowerCase()} `.replace(/[^a-z0-9]+/g, ' ');
+}
+
 /** Where `wanted` is among `names`: spelt exactly, or failing that loosely. -1 when it is not there. */
 export function indexOfName(names: readonly string[], wanted: string): number {
   const exact = names.indexOf(wanted);

@@ -11,7 +11,7 @@ export interface SheetRow {
 }
 
 /** The delimiter of columns that are aligned with runs of spaces. */
-const SPACES = ' ';
+export const SPACES = ' ';
 
 /**
  * A file whose first line ends in LF keeps the carriage returns in its quoted cells, so Sonde's own read back
@@ -24,7 +24,10 @@ export function withLineFeeds(text: string): string {
 /** Visits every row that has anything in it, in order, until `visit` returns false. Rows are never kept. */
 export function eachRow(text: string, delimiter: string, visit: (row: SheetRow) => unknown): void {
   if (delimiter === SPACES) {
-    eachLine(text, (content, line) => content.trim() === '' || visit({ line, cells: content.trim().split(/\s+/) }));
+    eachLine(text, (content, line) => {
+      const cells = content.match(/"[^"]*"(?!\S)|\S+/g)?.map((cell) => cell.replace(/^"(.*)"$/, '$1'));
+      return !cells || visit({ line, cells });
+    });
     return;
   }
   let nextLine = 1;

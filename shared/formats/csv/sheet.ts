@@ -2,31 +2,43 @@ import { InputError } from '../../errors';
 import { LIMITS } from '../../limits';
 import type { Warning } from '../../study/warnings';
 import { formatNumber } from '../../text/quantities';
+import { parseUnit, splitUnit } from '../../text/units';
 import { commonest } from '../cells/grouping';
+import type { Named } from '../cells/names';
 import { type DecimalMark, isMissing, markShownBy, parseNumber } from '../cells/numbers';
 import { cellText } from '../cells/text';
-import { parseQuantity, parseUnit, splitUnit } from '../cells/units';
-import { detectDelimiter, eachRow, firstRows, isFilled, type SheetRow, withLineFeeds } from './rows';
+import { parseQuantity } from '../cells/units';
+import { rowsLeftOut } from '../notes';
+import { isJsonLines, readJsonLines } from './json-lines';
+import { detectDelimiter, eachRow, firstRows, isFilled, type SheetRow, SPACES, withLineFeeds } from './rows';
+import { refuseUnreadFormat } from './unread';
 
 /** Delimited text, less whatever stands around its header and data. */
 export interface Sheet {
   readonly delimiter: string;
   /** A name for each column; blank where the file gives none, and so everywhere when it has no header. */
   readonly header: readonly string[];
+  /** The row of units below the header, if there is one. */
+  readonly units?: readonly string[];
   /** Each has a cell for every column, not yet trimmed. */
   readonly rows: readonly SheetRow[];
+  /** Which rows were left out. */
+  readonly warnings: readonly Warning[];
 }
 
-/** A sheet too long to hold: `rows` has only its first ones. */
-export interface SheetStream extends Sheet {
-  eachRow(visit: (row: SheetRow) => void): void;
+/** A sheet too long to hold: `rows` has only its first ones, and `eachRow` gives the warnings. */
+export interface SheetStream extends Omit<Sheet, 'warnings'> {
+  eachRow(visit: (row: SheetRow) => void): Warning[];
 }
 
-export interface TextColumn {
-  readonly name: string;
+export interface TextColumn extends Named {
   /** One for each row, as in the file. */
   readonly cells: readonly string[];
   readonly mark: DecimalMark;
+  /** For each row, the unit of a cell that has none of its own. */
+  readonly units?: readonly string[];
+  /** Its name marks it as a setting, as `params.n` does. The alias is the rest of the name. */
+  readonly isMarked?: boolean;
 }
 
 const SAMPLED_ROWS = 1000;
@@ -34,45 +46,60 @@ const SAMPLED_CHARACTERS = 4_000_000;
 const SUMMARY = /^((grand |sub)?totals?|sum|average|avg|mean|median|min(imum)?|max(imum)?|st(d|dev)|summe|gesamt):?$/i;
 
 export function readSheet(text: string, fileName: string): Sheet {
-  const { delimiter, header, eachRow } = openSheet(text, fileName, LIMITS.tableRows);
+  const { eachRow, ...sheet } = openSheet(text, fileName, LIMITS.tableRows);
   const rows: SheetRow[] = [];
-  eachRow((row) => rows.push(row));
-  return { delimiter, header, rows };
+  return { ...sheet, warnings: eachRow((row) => rows.push(row)), rows };
 }
 
 export function openSheet(fileText: string, fileName: string, mostRows: number): SheetStream {
   const text = withLineFeeds(fileText);
-  const delimiter = detectDelimiter(text);
-  const sample = sampleRows(text, delimiter);
-  if (sample.length === 0) throw new InputError(`${fileName} is empty.`);
-  const width = sample.reduce((most, { cells }) => Math.max(most, cells.length), 0);
-  if (width > LIMITS.columns) {
-    throw new InputError(`${fileName} has ${width} columns, and the limit is ${LIMITS.columns}. Export fewer.`);
-  }
-  const { header, firstLine } = splitHead(sample);
-  const isBody = (row: SheetRow): boolean => row.line >= firstLine && !isDecoration(row) && !repeats(header, row);
+  refuseUnreadFormat(text, fileName);
+  const records = isJsonLines(text) ? readJsonLines(text, fileName) : undefined;
+  const delimiter = records ? ',' : detectDelimiter(text);
+  const sample = records?.rows.slice(0, SAMPLED_ROWS) ?? sampleRows(text, delimiter, fileName);
+  const { header, units, firstLine, above } = records ? { ...NO_HEAD, ...records } : splitHead(sample, delimiter);
+  const isBody = (row: SheetRow): boolean =>
+    !!records || (row.line >= firstLine && !isDecoration(row) && !repeats(header, row));
+  // Between spaces, nothing shows which cell of a short row is the blank one.
+  const isShort = ({ cells }: SheetRow): boolean => delimiter === SPACES && cells.length < header.length;
   const fit = (row: SheetRow): SheetRow => fitted(row, header.length, fileName);
+  const body = sample.filter(isBody);
+  if (body.filter(isShort).length > 1 + body.length / 10) {
+    const fault = 'this row and many others have fewer cells than the header, so the file is not one table';
+    throw new InputError(`${fileName}:${body.find(isShort)?.line}: ${fault}. Export it as CSV.`);
+  }
   return {
     delimiter,
     header,
-    rows: sample.filter(isBody).map(fit),
+    units,
+    rows: body.filter((row) => !isShort(row)).map(fit),
     eachRow: (visit) => {
+      const short: number[] = [];
       let count = 0;
-      eachRow(text, delimiter, (row) => {
-        if (!isBody(row)) return true;
-        visit(fit(row));
-        return ++count <= mostRows;
-      });
-      if (count > mostRows)
-        throw new InputError(`${fileName} has more than ${formatNumber(mostRows)} rows, which is the limit.`);
+      const take = (row: SheetRow): void => {
+        if (!isBody(row)) return;
+        if (++count > mostRows)
+          throw new InputError(`${fileName} has more than ${formatNumber(mostRows)} rows, which is the limit.`);
+        if (isShort(row)) short.push(row.line);
+        else visit(fit(row));
+      };
+      if (records) records.rows.forEach(take);
+      else eachRow(text, delimiter, take);
+      return [...rowsLeftOut(above, 'above the header'), ...rowsLeftOut(short, 'with too few cells')];
     },
   };
 }
 
-export function columnsOf({ header, rows, delimiter }: Sheet): { columns: TextColumn[]; warnings: Warning[] } {
-  const cells = header.map((_, index) => rows.map((row) => row.cells[index]));
-  const { marks, warnings } = findDecimalMarks(cells, delimiter);
-  return { columns: header.map((name, index) => ({ name, cells: cells[index], mark: marks[index] })), warnings };
+export function columnsOf(sheet: Omit<Sheet, 'warnings'>): { columns: TextColumn[]; warnings: Warning[] } {
+  const cells = sheet.header.map((_, index) => sheet.rows.map((row) => row.cells[index]));
+  const { marks, warnings } = findDecimalMarks(cells, sheet.delimiter);
+  const columns = sheet.header.map((name, index): TextColumn => {
+    const [, alias, bracketed] = /^(.+?) ?[([]([^()[\]]+)[)\]]$/.exec(name.slice(0, 200)) ?? [];
+    const unit = parseUnit((sheet.units?.[index] ?? bracketed ?? '').replace(/[()[\]]/g, '').trim());
+    const column = { name, cells: cells[index], mark: marks[index] };
+    return unit && unit.family !== 'count' ? { ...column, alias, units: cells[index].map(() => unit.symbol) } : column;
+  });
+  return { columns, warnings };
 }
 
 /** The column in which the row says "Total", "Average" or the like before anything else; -1 when it does not. */
@@ -81,30 +108,51 @@ export function summaryColumn({ cells }: SheetRow): number {
   return first >= 0 && SUMMARY.test(cells[first].trim()) ? first : -1;
 }
 
-function sampleRows(text: string, delimiter: string): SheetRow[] {
+function sampleRows(text: string, delimiter: string, fileName: string): SheetRow[] {
   const rows = firstRows(text.slice(0, SAMPLED_CHARACTERS), delimiter, SAMPLED_ROWS);
   const isCut = text.length > SAMPLED_CHARACTERS && rows.length > 1;
-  return (isCut ? rows.slice(0, -1) : rows).filter((row) => !isDecoration(row));
+  const sample = (isCut ? rows.slice(0, -1) : rows).filter((row) => !isDecoration(row));
+  if (sample.length === 0) throw new InputError(`${fileName} is empty.`);
+  if (widthOf(sample) <= LIMITS.columns) return sample;
+  throw new InputError(`${fileName} has ${widthOf(sample)} columns, and the limit is ${LIMITS.columns}. Export fewer.`);
 }
 
-function splitHead(sample: readonly SheetRow[]): { header: string[]; firstLine: number } {
+function widthOf(rows: readonly SheetRow[]): number {
+  return Math.max(...rows.map(({ cells }) => cells.length));
+}
+
+type Head = Pick<Sheet, 'header' | 'units'> & { readonly firstLine: number; readonly above: readonly number[] };
+
+const NO_HEAD: Head = { header: [], firstLine: 1, above: [] };
+
+function splitHead(sample: readonly SheetRow[], delimiter: string): Head {
   const at = findHeader(sample);
-  if (at < 0) {
-    const width = Math.max(...sample.map(({ cells }) => cells.length));
-    return { header: new Array<string>(width).fill(''), firstLine: 1 };
-  }
-  const hasUnits = at + 1 < sample.length && isUnitsRow(sample[at + 1], sample[at + 2]);
-  return { header: sample[at].cells.map(columnName), firstLine: sample[hasUnits ? at + 1 : at].line + 1 };
+  if (at < 0) return { ...NO_HEAD, header: new Array<string>(widthOf(sample)).fill('') };
+  const names = sample[at].cells.map(columnName);
+  const body = sample.slice(at + 1);
+  const units = body.length > 0 && isUnitsRow(body[0], body[1]) ? body[0] : undefined;
+  // R and pandas print a name before each row, and nothing above the names. A decimal comma also adds a cell.
+  const hasRowNames =
+    delimiter !== ',' &&
+    new Set(body.map(({ cells }) => cells[0])).size === (body.length || -1) &&
+    body.every(({ cells }) => cells.length === names.length + 1 && isFilled(cells.at(-1))) &&
+    !body[0].cells.some((cell) => parseUnit(cell));
+  return {
+    header: hasRowNames ? ['', ...names] : names,
+    units: units?.cells,
+    firstLine: (units ?? sample[at]).line + 1,
+    above: sample.slice(0, at).map(({ line }) => line),
+  };
 }
 
 function columnName(cell: string): string {
   return cellText(cell.replace(/^\ufeff|^#\s+/, ''));
 }
 
-/** A comment, Excel's `sep=` line, or the fence or rule of a table copied from Markdown. */
+/** A comment, Excel's `sep=` line, or the fence or rule of a table that was drawn in text. */
 function isDecoration({ cells }: SheetRow): boolean {
   if (/^(#|```|sep=)/.test(cells[0]) && !cells.slice(1).some(isFilled)) return true;
-  return cells.every((cell) => /^\s*(:?-{3,}:?\s*)?$/.test(cell));
+  return cells.every((cell) => /^\s*([:+]?-{3}[-+]*:?\s*)?$/.test(cell));
 }
 
 /** A header is repeated where files were joined, or where a tool prints it on every screen. */
@@ -169,7 +217,7 @@ function hasWordAboveValue(row: SheetRow, next: SheetRow | undefined): boolean {
 }
 
 function isValue(cell: string): boolean {
-  return DATE_OR_TIME.test(cell) ? !/[a-z]{5}/i.test(cell) : parseQuantity(cell.trim(), '.') !== undefined;
+  return DATE_OR_TIME.test(cell) ? !/[a-z]{5}/i.test(cell) : parseQuantity(cell, '.') !== undefined;
 }
 
 function isWord(cell: string): boolean {

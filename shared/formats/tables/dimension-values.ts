@@ -1,10 +1,11 @@
 import { median } from '../../numerics/statistics';
 import type { Value } from '../../space/dimension';
 import type { Warning } from '../../study/warnings';
+import { nearestWord } from '../../text/suggest';
 import { listed, quote } from '../../text/wording';
 import { commonest, countEach, positionsByKey } from '../cells/grouping';
 import { isMissing, parseNumber, parsePlainNumber } from '../cells/numbers';
-import { cellText, isMarked } from '../cells/text';
+import { cellText, indexOfName, isMarked } from '../cells/text';
 import { parseQuantity } from '../cells/units';
 import type { TextColumn } from '../csv/sheet';
 import { numbersIn, type PlaceOf } from './layout';
@@ -24,22 +25,27 @@ export function verbatimValues({ cells }: TextColumn): ColumnValues {
 }
 
 /** Cells that a person or a spreadsheet wrote: numbers if they can be, and otherwise categories. */
-export function typedValues(column: TextColumn, placeOf: PlaceOf, warnings: Warning[]): ColumnValues {
+export function typedValues(
+  column: TextColumn,
+  placeOf: PlaceOf,
+  warnings: Warning[],
+): { values: ColumnValues; unit?: string } {
   const { name, cells, mark } = column;
   if (lookLikeVersions(cells)) {
     const message = `Column ${quote(name)} has values like 1.9 and 1.10, so it is read as versions and not as numbers.`;
     warnings.push({ kind: 'versions', message });
-    return cells.map((cell) => cellText(cell) || undefined);
+    return { values: cells.map((cell) => cellText(cell) || undefined) };
   }
   const counts = [...countEach(cells.filter((cell) => !isMissing(cell.trim())))];
-  const isNumber = ([cell]: [string, number]): boolean => parseQuantity(cell.trim(), mark) !== undefined;
+  const unitOf = (cell: string): string | undefined => parseQuantity(cell, mark)?.unit?.symbol;
+  // Beside 1g or 1G, 512m is a size in the JVM's manner, and not 512 thousandths.
+  const hasSizes = counts.some(([cell]) => /\d[gG]\s*$/.test(cell)) && counts.some(([cell]) => unitOf(cell) === 'm');
+  const isNumber = ([cell]: [string, number]): boolean => !hasSizes && parseQuantity(cell, mark) !== undefined;
   const numbers = counts.filter(isNumber);
   const words = counts.filter((entry) => !isNumber(entry));
   const recursNone = cells.filter((cell) => /^none$/i.test(cell.trim())).length > 1;
   if (numbers.length > 0 && !recursNone && (words.length === 0 || areStray(words, numbers))) {
-    const { values, unit } = numbersIn(column, placeOf);
-    if (unit) warnings.push({ kind: 'unit', message: `Column ${quote(name)} is read as numbers of ${unit.symbol}.` });
-    return values;
+    return numbersIn(column, placeOf);
   }
   if (numbers.length > words.length) {
     const message =
@@ -47,7 +53,22 @@ export function typedValues(column: TextColumn, placeOf: PlaceOf, warnings: Warn
       'so its values are read as unordered categories. If they are slips, correct them.';
     warnings.push({ kind: 'mixed-column', message });
   }
-  return categories(column, warnings);
+  const values = categories(column, warnings);
+  warnings.push(...likelySlips(name, values));
+  return { values };
+}
+
+const MOST_COMPARED_WORDS = 100;
+
+/** A rare word that is nearly a common one, such as "gzip.". Codes with digits, such as m4 and r4, are often close. */
+function likelySlips(name: string, values: ColumnValues): Warning[] {
+  const counts = countEach(values.filter((value) => typeof value === 'string'));
+  return [...(counts.size > MOST_COMPARED_WORDS ? [] : counts)].flatMap(([word, count]) => {
+    const common = [...counts.keys()].filter((other) => (counts.get(other) ?? 0) >= 3 * count);
+    const meant = /^\D{3,}$/.test(word) ? nearestWord(word, common) : common[indexOfName(common, word)];
+    const message = `Column ${quote(name)}: the rare ${quote(word)} is read as a value of its own. If ${quote(meant ?? '')} was meant, correct it.`;
+    return meant ? { kind: 'likely-slip', message } : [];
+  });
 }
 
 /** As numbers, 1.1 and 1.10 would be one. And no one writes amounts as 3.9 and 3.10, with unlike precision. */
@@ -84,7 +105,7 @@ function categories({ name, cells, mark }: TextColumn, warnings: Warning[]): Col
   return texts.map((text, row) => {
     if (isMarked(cells[row])) return text;
     if (/^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
-    return text === '' ? undefined : (parseNumber(text, mark) ?? spellings.get(spellingKey(text)));
+    return /^(<NA>)?$/.test(text) ? undefined : (parseNumber(text, mark) ?? spellings.get(spellingKey(text)));
   });
 }
 

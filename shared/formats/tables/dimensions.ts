@@ -2,11 +2,15 @@ import { itemsAt } from '../../numerics/vectors';
 import type { Dimension, Value } from '../../space/dimension';
 import { MAX_EXPRESSION_LENGTH } from '../../space/syntax';
 import type { Warning } from '../../study/warnings';
-import { counted } from '../../text/quantities';
-import { describeLines, quote } from '../../text/wording';
+import { quote } from '../../text/wording';
+import { rowsLeftOut } from '../notes';
 import type { ColumnValues } from './dimension-values';
 
-export interface DimensionColumn extends ValueColumn {
+interface ValueColumn {
+  readonly name: string;
+  readonly values: ColumnValues;
+  readonly unit?: string;
+  /** The condition that explains its blanks. */
   readonly when?: string;
 }
 
@@ -22,10 +26,10 @@ export function explainBlanks(
   lines: readonly number[],
   isVerbatim: boolean,
   warnings: Warning[],
-): { columns: DimensionColumn[]; incompleteRows: Set<number> } {
+): { columns: ValueColumn[]; incompleteRows: Set<number> } {
   const blanks = new Map(columns.map((column) => [column, blankRows(column)]));
   const incompleteRows = new Set<number>();
-  const explained = columns.map((column): DimensionColumn => {
+  const explained = columns.map((column): ValueColumn => {
     const rows = blanks.get(column) ?? [];
     if (rows.length === 0) return column;
     // Only fuller columns may be causes, so that no two conditions depend on each other.
@@ -33,24 +37,27 @@ export function explainBlanks(
     const when = isVerbatim ? inferCondition(column, fuller, MOST_CAUSES.verbatim) : inferTyped(column, fuller, rows);
     if (when === undefined) {
       for (const row of rows) incompleteRows.add(row);
-      const message = `Left out ${counted(rows.length, 'row')} with no value for ${quote(column.name)}`;
-      warnings.push({ kind: 'blank-dimensions', message: `${message}: ${describeLines(itemsAt(lines, rows))}.` });
+      warnings.push(
+        ...rowsLeftOut(itemsAt(lines, rows), `with no value for ${quote(column.name)}`, 'blank-dimensions'),
+      );
     } else if (!isVerbatim) {
       const message = `From its blanks, ${quote(column.name)} applies only where ${when}.`;
       warnings.push({ kind: 'conditional-dimension', message });
     }
-    return { ...column, when };
+    return when === undefined ? column : { ...column, when };
   });
   return { columns: explained, incompleteRows };
 }
 
 /** Numbers ascend, and categories are sorted too, so that the order of the rows does not matter. */
-export function dimensionOf({ name, values, when }: DimensionColumn, rows: readonly number[]): Dimension {
+export function dimensionOf(
+  { values, ...column }: ValueColumn,
+  rows: readonly number[],
+): Dimension & { values: Value[] } {
   const distinct = [...new Set(rows.flatMap((row) => values[row] ?? []))];
-  const named = when === undefined ? { name } : { name, when };
   return distinct.every((value) => typeof value === 'number')
-    ? { ...named, kind: 'numbers', values: distinct.sort((left, right) => left - right) }
-    : { ...named, kind: 'categories', values: distinct.sort(byText) };
+    ? { ...column, kind: 'numbers', values: distinct.sort((left, right) => left - right) }
+    : { ...column, kind: 'categories', values: distinct.sort(byText) };
 }
 
 /** A column whose every value is different would explain any blank, so a cause must have values that recur. */
@@ -66,11 +73,6 @@ function blankRows({ values }: ValueColumn): number[] {
 
 function byText(left: Value, right: Value): number {
   return String(left) < String(right) ? -1 : 1;
-}
-
-interface ValueColumn {
-  readonly name: string;
-  readonly values: ColumnValues;
 }
 
 /**

@@ -1,5 +1,6 @@
 import { parseJsonAs } from '../../text/json';
 import { positionsByKey } from '../cells/grouping';
+import { JSON_ADVICE } from '../csv/json-lines';
 import { columnsOf, type Sheet, type TextColumn } from '../csv/sheet';
 import { type MetricColumn, type RowOutcome, requestedMetrics, type TableLayout, type TableRequest } from './layout';
 
@@ -39,7 +40,7 @@ export function hyperfineJsonLayout(text: string, request: TableRequest): TableL
     parameters: z.record(z.string(), z.string()).default({}),
   });
   const schema = z.object({ results: z.array(result) });
-  const what = "hyperfine's JSON export, and other tables must be CSV";
+  const what = `hyperfine's JSON export (for other JSON: ${JSON_ADVICE})`;
   const { results } = parseJsonAs(text, schema, request.fileName, what);
   const column = (name: string, cellOf: (entry: (typeof results)[number]) => unknown): TextColumn => ({
     name,
@@ -61,11 +62,11 @@ export function hyperfineJsonLayout(text: string, request: TableRequest): TableL
 function layoutOf(parsed: HyperfineExport, request: TableRequest): TableLayout {
   const { lines, parameters, statistics, times, outcomes } = parsed;
   const wall: MetricColumn = { ...statistics[STATISTICS.indexOf('median')], name: 'wall_s', repeats: times };
-  const metrics = request.metrics.length > 0 ? requestedMetrics([wall, ...statistics], request) : [wall];
+  const metrics = requestedMetrics([wall, ...statistics], request) ?? [wall];
   const templates = commandTemplates(parsed);
   const command: TextColumn = { name: 'command', cells: templates, mark: '.' };
-  const dimensions = parameters.length === 0 || new Set(templates).size > 1 ? [command, ...parameters] : parameters;
-  return { lines, dimensions, metrics, outcomes, isVerbatim: true, warnings: [] };
+  const settings = parameters.length === 0 || new Set(templates).size > 1 ? [command, ...parameters] : parameters;
+  return { lines, settings, metrics, outcomes, isVerbatim: true, warnings: [] };
 }
 
 /**

@@ -1,79 +1,83 @@
 import { InputError } from '../../errors';
-import type { Warning } from '../../study/warnings';
-import { describeLines, quote } from '../../text/wording';
-import { countEach } from '../cells/grouping';
-import { isMissing } from '../cells/numbers';
+import type { SampleStatus } from '../../study/sample';
+import { listed, quote } from '../../text/wording';
+import { matching, without } from '../cells/names';
 import { looseName } from '../cells/text';
 import { parseQuantity } from '../cells/units';
 import { isFilled, type SheetRow } from '../csv/rows';
 import { columnsOf, type Sheet, summaryColumn, type TextColumn } from '../csv/sheet';
-import { type RowOutcome, requestedMetrics, type TableLayout, type TableRequest } from './layout';
-import { statusOf } from './samples-csv';
+import { rowsLeftOut } from '../notes';
+import type { TableLayout, TableRequest } from './layout';
+import { guessRoles } from './roles';
 
-/** Any table: the metrics are the columns asked for, or else the last, and the others are dimensions. */
+const STATUS_NAME = /^(trial|run)?(status|state|outcome)$/;
+const STATUS_WORDS: readonly (readonly [RegExp, SampleStatus | 'unfinished'])[] = [
+  [/^(|ok|complete|completed|success|succeeded|passed|finished|done)$/, 'ok'],
+  [/^(pruned|running|waiting|pending|abandoned|early_stopped|cancell?ed|skipped)$/, 'unfinished'],
+  [/^infeasible$/, 'infeasible'],
+  [/^timeout$/, 'timeout'],
+];
+
+/** Any table. Its rows are chosen here, and its columns in roles.ts. */
 export function plainLayout(sheet: Sheet, request: TableRequest): TableLayout {
-  const { rows, warnings } = withoutFooter(sheet.rows);
-  const { columns: all, warnings: numberWarnings } = columnsOf({ ...sheet, rows });
-  warnings.push(...numberWarnings);
-  const status = all.find(isStatusColumn);
-  const outcomes = status?.cells.map((cell): RowOutcome => ({ status: statusOf(cell) ?? 'ok' }));
-  const columns = all.filter((column) => column !== status && (column.name !== '' || column.cells.some(isFilled)));
-  const named = requestedMetrics(columns, request);
-  const annexed = status && outcomes ? afterStatus(all, status, outcomes) : [];
-  const spare = columns.filter(
-    (column) => !named.includes(column) && (isBookkeeping(column) || annexed.includes(column)),
-  );
-  const useful = columns.filter((column) => !spare.includes(column));
-  const metrics = named.length > 0 ? named : [defaultMetric(useful, request.fileName, warnings)];
-  const measured = otherMeasurements(useful, metrics);
-  warnings.push(
-    ...spare.map((column) =>
-      leftOut(column, all, 'it seems to identify or annotate the rows, and not to be a setting'),
-    ),
-    ...measured.map((column) => leftOut(column, all, 'it looks like another measurement. Model it with --metric')),
-  );
-  return {
-    lines: rows.map(({ line }) => line),
-    dimensions: useful.filter((column) => !metrics.includes(column) && !measured.includes(column)),
-    metrics,
-    outcomes,
-    isVerbatim: false,
-    warnings,
+  const warnings = [...sheet.warnings];
+  const keep = (rows: readonly SheetRow[], why: string, test: (row: SheetRow, at: number) => boolean): SheetRow[] => {
+    const lines = rows.flatMap((row, at) => (test(row, at) ? [] : row.line));
+    warnings.push(...rowsLeftOut(lines, why));
+    return rows.filter(test);
   };
+  const last = sheet.rows.findLastIndex((row, at) => at === 0 || (!isNote(row) && !isSummary(row, sheet.rows[0])));
+  const body = keep(sheet.rows, 'of summary or notes at the foot', (_, at) => at <= last);
+  const headings = sheet.header.map((name, at) => ({ name, at }));
+  const free = without(headings, [...request.dimensions, ...request.ignore]);
+  const statusAt = free.find(({ name, at }) => STATUS_NAME.test(looseName(name)) && holdsStatuses(body, at))?.at ?? -1;
+  const finished = keep(
+    body,
+    'of pruned or unfinished runs',
+    ({ cells }) => statusOf(cells[statusAt]) !== 'unfinished',
+  );
+  const table = widened({ ...sheet, rows: finished }, free, request);
+  const outcomes = table.rows.map(({ cells }) => ({ status: statusOf(cells[statusAt]) as SampleStatus }));
+  const { columns, warnings: aboutNumbers } = columnsOf(table);
+  const annex = followsMetric(table.rows, statusAt) ? columns.slice(statusAt + 1) : [];
+  const isUsed = ({ name, cells }: TextColumn, at: number): boolean =>
+    at !== statusAt && (name !== '' || cells.some(isFilled));
+  const roles = guessRoles(columns.filter(isUsed), annex, request, warnings);
+  const lines = table.rows.map(({ line }) => line);
+  return { ...roles, lines, outcomes, isVerbatim: false, warnings: [...warnings, ...aboutNumbers] };
 }
 
-function isStatusColumn({ name, cells }: TextColumn): boolean {
-  return name.toLowerCase() === 'status' && cells.every((cell) => !isFilled(cell) || statusOf(cell));
+/** Any other word, such as OOM, is a failure. */
+function statusOf(cell = ''): SampleStatus | 'unfinished' {
+  return STATUS_WORDS.find(([words]) => words.test(cell.trim().toLowerCase()))?.[1] ?? 'failed';
 }
 
-function defaultMetric(columns: readonly TextColumn[], fileName: string, warnings: Warning[]): TextColumn {
-  const canBeMetric = ({ cells, mark }: TextColumn): boolean =>
-    cells.some((cell) => parseQuantity(cell.trim(), mark)) || cells.every((cell) => isMissing(cell.trim()));
-  const metric = columns.findLast(canBeMetric);
-  if (!metric) throw new InputError(`${fileName} has no column of numbers to be the metric.`);
-  if (metric !== columns.at(-1)) {
-    const message = `The last column holds no numbers, so ${quote(metric.name)} is the metric. Choose with --metric.`;
-    warnings.push({ kind: 'metric-guessed', message });
+/** A column called "state" may as well hold a setting, such as warm and cold. */
+function holdsStatuses(rows: readonly SheetRow[], at: number): boolean {
+  const cells = rows.map((row) => row.cells[at]).filter(isFilled);
+  return cells.some((cell) => statusOf(cell) !== 'failed') || cells.every((cell) => /^\s*fail/i.test(cell));
+}
+
+/** As in samples.csv, what follows a status is no setting, if the column before it is blank wherever a row failed. */
+function followsMetric(rows: readonly SheetRow[], statusAt: number): boolean {
+  const failed = rows.filter(({ cells }) => statusOf(cells[statusAt]) !== 'ok');
+  return statusAt >= 2 && failed.length > 0 && !failed.some(({ cells }) => isFilled(cells[statusAt - 1]));
+}
+
+/** In a long table, a column "metric" says what each "value" is. Only the rows of one metric belong together. */
+function widened(sheet: Sheet, free: readonly { name: string; at: number }[], request: TableRequest): Sheet {
+  const key = free.find(({ name }) => /^(metric|measure|measurement|variable)(name)?$/.test(looseName(name)));
+  const [value] = matching(free, 'value');
+  if (!key || !value) return sheet;
+  const names = [...new Set(sheet.rows.map(({ cells }) => cells[key.at].trim()))].map((name) => ({ name }));
+  const asked = request.metrics.flatMap((pattern) => matching(names, pattern));
+  if (names.length === 1 && asked.length === 0) return sheet;
+  if (asked.length !== 1) {
+    const found = listed(names.map(({ name }) => quote(name)));
+    throw new InputError(`${request.fileName} has several metrics in one column: ${found}. Choose one with --metric.`);
   }
-  const likelier = columns.find(changesOnMostRows);
-  if (likelier && new Set(metric.cells).size <= metric.cells.length / 2) {
-    const message = `The metric ${quote(metric.name)} repeats like a setting. If ${quote(likelier.name)} was meant, give --metric.`;
-    warnings.push({ kind: 'metric-guessed', message });
-  }
-  return metric;
-}
-
-function leftOut(column: TextColumn, all: readonly TextColumn[], reason: string): Warning {
-  const name = column.name === '' ? `${all.indexOf(column) + 1}, which has no name` : quote(column.name);
-  return { kind: 'column-left-out', message: `Left out column ${name}: ${reason}.` };
-}
-
-/** A table's rows, less the totals, averages and notes at its foot. */
-function withoutFooter(all: readonly SheetRow[]): { rows: readonly SheetRow[]; warnings: Warning[] } {
-  const count = Math.max(1, all.findLastIndex((row) => !isNote(row) && !isSummary(row, all[0])) + 1);
-  if (count === all.length) return { rows: all, warnings: [] };
-  const message = `Left out a summary or note at the foot: ${describeLines(all.slice(count).map(({ line }) => line))}.`;
-  return { rows: all.slice(0, count), warnings: [{ kind: 'rows-left-out', message }] };
+  const rows = sheet.rows.filter(({ cells }) => cells[key.at].trim() === asked[0].name);
+  return { ...sheet, header: sheet.header.with(value.at, asked[0].name), rows };
 }
 
 /** Whether the row holds a sentence and nothing else. */
@@ -85,65 +89,6 @@ function isNote({ cells: [first, ...rest] }: SheetRow): boolean {
 function isSummary(row: SheetRow, first: SheetRow): boolean {
   const column = summaryColumn(row);
   if (column < 0 || first.cells[column] === row.cells[column]) return false;
-  if (/total|average/i.test(row.cells[column]) || parseQuantity(first.cells[column].trim(), '.')) return true;
+  if (/total|average/i.test(row.cells[column]) || parseQuantity(first.cells[column], '.')) return true;
   return row.cells.filter(isFilled).length < first.cells.filter(isFilled).length;
-}
-
-const REMARKS = /^(notes?|comments?|remarks?|description|date|datetime|timestamp)$/;
-const COUNTERS = /^(|(run|trial|row|experiment)?(id|no|number|index)?|rep|repeat|repetition|unnamed0)$/;
-const FEWEST_ROWS_TO_JUDGE = 6;
-
-/** Remarks, dates, and the numbers of rows and runs. As dimensions they would make every repeat a new configuration. */
-function isBookkeeping({ name, cells }: TextColumn): boolean {
-  const loose = looseName(name);
-  if (name === '' || REMARKS.test(loose)) return true;
-  if (!COUNTERS.test(loose)) return false;
-  const values = [...new Set(cells.map((cell) => cell.trim()))];
-  const countsUp = values.every((value) => /^\d+$/.test(value) && Number(value) <= values.length);
-  return countsUp || (values.length === cells.length && loose.endsWith('id'));
-}
-
-/**
- * Numeric columns that were measured rather than set. A value that changes on nearly every row is one, if it stands
- * after the metrics, or if the other columns already make up a grid. In a random search neither holds.
- */
-function otherMeasurements(columns: readonly TextColumn[], metrics: readonly TextColumn[]): TextColumn[] {
-  const others = columns.filter((column) => !metrics.includes(column));
-  const firstMetric = columns.findIndex((column) => metrics.includes(column));
-  const varying = others.filter(changesOnMostRows);
-  const hasGrid = isGrid(others.filter((column) => !varying.includes(column)));
-  const followsMetric = (column: TextColumn): boolean => firstMetric > 0 && columns.indexOf(column) > firstMetric;
-  return varying.filter((column) => followsMetric(column) || (hasGrid && hasFractions(column)));
-}
-
-/** As in samples.csv, what follows a status is no setting, if the column before it is blank wherever a row failed. */
-function afterStatus(
-  columns: readonly TextColumn[],
-  status: TextColumn,
-  outcomes: readonly RowOutcome[],
-): TextColumn[] {
-  const at = columns.indexOf(status);
-  const failed = outcomes.flatMap((outcome, row) => (outcome.status === 'ok' ? [] : row));
-  const followsMetric = at >= 2 && failed.length > 0 && !failed.some((row) => isFilled(columns[at - 1].cells[row]));
-  return followsMetric ? columns.slice(at + 1) : [];
-}
-
-function hasFractions({ cells, mark }: TextColumn): boolean {
-  return cells.some((cell) => !Number.isInteger(parseQuantity(cell.trim(), mark)?.value ?? 0));
-}
-
-function changesOnMostRows({ cells, mark }: TextColumn): boolean {
-  const filled = cells.filter(isFilled);
-  if (filled.length < FEWEST_ROWS_TO_JUDGE || new Set(filled).size <= 0.75 * filled.length) return false;
-  return filled.filter((cell) => parseQuantity(cell.trim(), mark)).length > 0.75 * filled.length;
-}
-
-/** Nearly every combination occurs, each as often as the next and only a few times. */
-function isGrid(columns: readonly TextColumn[]): boolean {
-  if (columns.length === 0) return false;
-  const keys = columns[0].cells.map((_, row) => JSON.stringify(columns.map(({ cells }) => cells[row].trim())));
-  const counts = [...countEach(keys).values()];
-  const combinations = columns.reduce((product, { cells }) => product * new Set(cells).size, 1);
-  const isEven = counts.every((count) => count === counts[0]);
-  return counts.length >= 0.9 * combinations && isEven && counts[0] < counts.length;
 }

@@ -1,6 +1,6 @@
 import { InputError } from '../../errors';
 import { valueIn } from '../../space/dimension';
-import { type Failure, SAMPLE_STATUSES, type Sample, type SampleStatus } from '../../study/sample';
+import { type Failure, type Purpose, SAMPLE_STATUSES, type Sample, type SampleStatus } from '../../study/sample';
 import type { Problem } from '../../study/study';
 import { suggest } from '../../text/suggest';
 import { quote } from '../../text/wording';
@@ -13,6 +13,7 @@ import { type RowOutcome, requestedMetrics, type TableLayout, type TableRequest 
 /** What follows the metrics in samples.csv. A table with these columns is known to be Sonde's own. */
 const OUTCOME_COLUMNS = ['status', 'round', 'purpose', 'deployed_s', 'timeout_s', 'failure'] as const;
 
+const PURPOSES: readonly Purpose[] = ['include', 'explore', 'verify', 'control', 'pair', 'reuse'];
 const TRANSIENT = 'transient: ';
 
 /** The last columns hold every repeat of each metric, separated by spaces. */
@@ -48,7 +49,8 @@ function failureCell({ message, isTransient }: Failure): CsvCell {
   return `${isTransient ? TRANSIENT : ''}${message.trim().split('\n', 1)[0]}` || undefined;
 }
 
-export function parseFailureCell(text: string): Failure {
+function parseFailureCell(text: string): Failure | undefined {
+  if (text === '') return undefined;
   return text.startsWith(TRANSIENT) ? { message: text.slice(TRANSIENT.length), isTransient: true } : { message: text };
 }
 
@@ -58,7 +60,7 @@ export function samplesLayout(sheet: Sheet, request: TableRequest): TableLayout 
   const statusAt = names.findLastIndex((_, at) => OUTCOME_COLUMNS.every((name, index) => names[at + index] === name));
   if (statusAt < 2) return undefined;
   const { columns, warnings } = columnsOf(sheet);
-  const [status, , , deployed, timeout, failure, ...rest] = columns.slice(statusAt);
+  const [status, round, purpose, deployed, timeout, failure, ...rest] = columns.slice(statusAt);
   const withRepeats = columns.slice(0, statusAt).map((column, at) => {
     const kept = rest.find(({ name }) => name.toLowerCase() === repeatsColumn(names[at]));
     return { ...column, repeats: kept?.cells.map(parseRepeats) };
@@ -68,28 +70,28 @@ export function samplesLayout(sheet: Sheet, request: TableRequest): TableLayout 
   const metrics = withRepeats.slice(firstMetric);
   const outcomes = sheet.rows.map(
     ({ line }, row): RowOutcome => ({
-      status: statusOf(status.cells[row]) ?? refuseStatus(status.cells[row], `${request.fileName}:${line}`),
+      status: statusIn(status.cells[row], `${request.fileName}:${line}`),
+      round: Number(round.cells[row]) || 0,
+      purpose: PURPOSES.find((each) => each === purpose.cells[row].trim()) ?? 'explore',
       deployedSeconds: parseNumber(deployed.cells[row].trim(), deployed.mark),
       timeoutSeconds: parseNumber(timeout.cells[row].trim(), timeout.mark),
-      failure: cellText(failure.cells[row]) || undefined,
+      failure: parseFailureCell(cellText(failure.cells[row])),
     }),
   );
   const isVerbatim = sheet.delimiter === ',';
   return {
     lines: sheet.rows.map(({ line }) => line),
-    dimensions: columns.slice(0, firstMetric),
-    metrics: request.metrics.length > 0 ? requestedMetrics(metrics, request) : metrics,
+    settings: columns.slice(0, firstMetric),
+    metrics: requestedMetrics(metrics, request) ?? metrics,
     outcomes,
     isVerbatim,
-    warnings: isVerbatim ? [] : warnings,
+    warnings: [...sheet.warnings, ...(isVerbatim ? [] : warnings)],
   };
 }
 
-export function statusOf(cell: string): SampleStatus | undefined {
-  return SAMPLE_STATUSES.find((status) => status === cell.trim().toLowerCase());
-}
-
-function refuseStatus(cell: string, place: string): never {
+function statusIn(cell: string, place: string): SampleStatus {
+  const status = SAMPLE_STATUSES.find((each) => each === cell.trim().toLowerCase());
+  if (status) return status;
   throw new InputError(`${place}: ${quote(cell)} is not a status. ${suggest(cell, SAMPLE_STATUSES)}`);
 }
 

@@ -30,7 +30,7 @@ export const dstat: TraceFormat = {
     { resource: 'cpu', add: /^total (cpu )?usage\.(usr|sys|hiq|siq)$/ },
     { resource: 'memory', add: /^memory usage\.used$/, scale: 1 / 1024 },
     { resource: 'disk', add: /^dsk\/total\.(read|writ)$/, scale: 1 / 1024 },
-    { resource: 'disk', add: /^dsk\/.*\.(read|writ)$/, scale: 1 / 1024 },
+    { resource: 'disk', add: /^dsk\/(?<device>.*)\.(read|writ)$/, scale: 1 / 1024 },
     { resource: 'network', add: /^net\/total\.(recv|send)$/, scale: 1 / 1024 },
     { resource: 'network', add: /^net\/.*\.(recv|send)$/, scale: 1 / 1024 },
   ],
@@ -43,20 +43,31 @@ function read(text: string, fileName: string): TraceFile {
   const delimiter = detectDelimiter(text);
   const mark = decimalMarkOf(text, delimiter);
   eachRow(text, delimiter, ({ cells, line }) => {
-    if (BANNER.test(cells[0])) runs.push({ head: [], names: [], readings: [], stamps: [] });
+    // A run that is appended to a file has no banner.
+    if (BANNER.test(cells[0]) || (cells[0] === 'Host:' && runs.at(-1)?.stamps.length))
+      runs.push({ head: [], names: [], readings: [], stamps: [] });
     const run = runs.at(-1);
     if (!run) return;
-    if (run.stamps.length === 0 && !/^\s*-?\d/.test(cells[0])) run.head.push(cells);
+    if (run.stamps.length === 0 && !/^\s*(\w{3}-|-)?\d/.test(cells[0])) run.head.push(cells);
     else if (!addRow(run, cells, mark, fileName)) damaged.push(line);
     readingCount += cells.length;
     checkReadings(readingCount, fileName);
   });
+  const hasClock = ({ names }: Run): boolean => names.some((name) => CLOCK.test(name));
+  const isInBits = ({ head }: Run): boolean => /^"?dool/im.test(text.slice(0, 100)) && !/--bytes/.test(head.join());
   const traces = runs.map((run) => {
-    const t = run.names.some((name) => CLOCK.test(name)) ? timesOf(run) : Float64Array.from(run.stamps.keys());
-    const { columns } = traceOf(t, run.names, run.readings);
+    const t = hasClock(run) ? timesOf(run) : Float64Array.from(run.stamps.keys());
+    const inBytes = (values: number[], at: number): number[] =>
+      isInBits(run) && /^(dsk|net)\/.*\.(read|writ|recv|send)$/.test(run.names[at])
+        ? values.map((bits) => bits / 8)
+        : values;
+    const { columns } = traceOf(t, run.names, run.readings.map(inBytes));
     return timedRows({ name: '', t, columns: columns.filter(({ name }) => !CLOCK.test(name)) });
   });
-  return { traces, warnings: damagedLines(damaged) };
+  const remarks = runs.some(isInBits)
+    ? ['Without --bytes, dool writes disk and network in bits. They were converted.']
+    : [];
+  return { traces, warnings: damagedLines(damaged), remarks, countsRows: !runs.some(hasClock) };
 }
 
 function addRow(run: Run, cells: readonly string[], mark: DecimalMark, fileName: string): boolean {
@@ -84,12 +95,13 @@ function columnNames(groups: readonly string[], headings: readonly string[]): st
   return numberRepeats(names);
 }
 
-/** dstat's clock is "31-01 23:59:59", with no year. The banner has one, and it goes up when the month goes down. */
+/** The clock is "31-01 23:59:59", or dool's "Jan-31". The banner has the year, which goes up when January comes. */
 function timesOf({ head, stamps }: Run): Float64Array {
   const started = head.flat().findLast((cell) => /^\d\d? \w{3} \d{4} /.test(cell));
-  const year = Number(started?.split(' ')[2] ?? 2000);
-  const firstMonth = stamps[0]?.slice(3, 5);
-  const withYear = (stamp: string): string =>
-    stamp.replace(/^(\d\d)-(\d\d) /, (_, day, month) => `${year + Number(month < firstMonth)}-${month}-${day} `);
+  const isJanuary = (stamp: string): boolean => /^(Jan-|\d\d-01 )/.test(stamp);
+  const withYear = (stamp: string): string => {
+    const year = Number(started?.split(' ')[2] ?? 2000) + Number(isJanuary(stamp) && !isJanuary(stamps[0]));
+    return stamp.replace(/^(\d\d)-(\d\d) /, `${year}-$2-$1 `).replace(/^([a-z]{3})-(\d\d) /i, `$1 $2 ${year} `);
+  };
   return readTimes(stamps.map(withYear)).seconds;
 }

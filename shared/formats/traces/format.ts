@@ -1,9 +1,9 @@
 import type { Trace } from '../../study/trace';
 import type { Warning } from '../../study/warnings';
-import { counted } from '../../text/quantities';
-import { describeLines } from '../../text/wording';
 import { type DecimalMark, parseNumber } from '../cells/numbers';
+import { rowsLeftOut } from '../notes';
 import type { ResourceSum } from './resource-sums';
+import type { ColumnSelection } from './select';
 
 /** One kind of telemetry file. A new kind is one of these, and one line in the table in parse.ts. */
 export interface TraceFormat {
@@ -15,14 +15,25 @@ export interface TraceFormat {
    * Every numeric column that the text holds, with rows in any order. A trace is named after its host, if any.
    * Lines end in LF. Throws an InputError when the text cannot be read.
    */
-  read(text: string, fileName: string): TraceFile;
+  read(text: string, fileName: string, options: TraceOptions): TraceFile;
   /** For a known tool: how its columns add up to the use of each resource. Without them, all columns are used. */
   readonly sums?: readonly ResourceSum[];
+}
+
+export interface TraceOptions extends ColumnSelection {
+  /** Columns whose values each get a trace of their own. */
+  readonly by?: readonly string[];
+  /** The time between rows, for a file without a clock. */
+  readonly intervalSeconds?: number;
 }
 
 export interface TraceFile {
   readonly traces: readonly Trace[];
   readonly warnings: readonly Warning[];
+  /** Sentences on how the file was understood. */
+  readonly remarks?: readonly string[];
+  /** There is no clock, so `t` counts rows. */
+  readonly countsRows?: boolean;
 }
 
 const SIZES = 'BkMGTP';
@@ -42,7 +53,5 @@ export function decimalMarkOf(text: string, delimiter: string): DecimalMark {
 
 /** The warning for lines that do not fit the header, as when the tool was stopped in the middle of one. */
 export function damagedLines(lines: readonly number[]): Warning[] {
-  if (lines.length === 0) return [];
-  const message = `Left out ${counted(lines.length, 'line')} that did not fit the header: ${describeLines(lines)}.`;
-  return [{ kind: 'rows-left-out', message }];
+  return rowsLeftOut(lines, 'that did not fit the header');
 }

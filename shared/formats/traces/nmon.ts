@@ -17,7 +17,7 @@ export const nmon: TraceFormat = {
     { resource: 'memory', add: /^MEM\.memtotal$/, subtract: /^MEM\.(memfree|cached|buffers)$/, scale: 1024 },
     { resource: 'memory', add: /^MEM\.Real total\(MB\)$/, subtract: /^MEM\.Real free\(MB\)$/, scale: 1024 },
     { resource: 'disk', add: WHOLE_DISKS },
-    { resource: 'disk', add: /^DISK(READ|WRITE)\d*\./ },
+    { resource: 'disk', add: /^DISK(READ|WRITE)\d*\.(?<device>.*)/ },
     { resource: 'network', add: /^NET\./ },
   ],
 };

@@ -1,24 +1,30 @@
 import { InputError } from '../../errors';
 import type { Trace } from '../../study/trace';
 import type { Warning } from '../../study/warnings';
+import { counted, formatSeconds } from '../../text/quantities';
 import { suggest } from '../../text/suggest';
 import { listed, quote } from '../../text/wording';
+import { matching, namesOf, without } from '../cells/names';
 import { numberRepeats } from '../cells/text';
+import { JSON_ADVICE } from '../csv/json-lines';
 import { withLineFeeds } from '../csv/rows';
-import { csv } from './csv';
+import { refuseUnreadFormat } from '../csv/unread';
+import { csv, jsonLines } from './csv';
 import { dstat } from './dstat';
-import type { TraceFile, TraceFormat } from './format';
+import type { TraceFile, TraceFormat, TraceOptions } from './format';
 import { nmon } from './nmon';
 import { prometheus } from './prometheus';
 import { hasReadings, isCounter, ratesOf, resourceOf, withoutPlaceholders } from './readings';
 import { resourceTotals } from './resource-sums';
-import { type ColumnSelection, matching, namesOf, selectColumns, without } from './select';
+import { type ColumnSelection, selectColumns } from './select';
+import { usualStep } from './series';
 import { sadfDatabase, sadfJson, sar } from './sysstat';
 import { inTimeOrder } from './timeline';
 import { vmstat } from './vmstat';
 
 /** The first that recognises a file reads it. */
 export const TRACE_FORMATS: readonly TraceFormat[] = [
+  jsonLines,
   sadfJson,
   prometheus,
   nmon,
@@ -35,28 +41,52 @@ const HEAD_CHARACTERS = 8192;
  * The traces in a file of any known format: one, or one for each host and for each run of the clock.
  * They are named after the file. The warnings say which columns were used, and what was mended or left out.
  */
-export function parseTraces(fileText: string, fileName: string, selection: ColumnSelection = {}): TraceFile {
+export function parseTraces(fileText: string, fileName: string, options: TraceOptions = {}): TraceFile {
   const text = withLineFeeds(fileText);
+  refuseUnreadFormat(text, fileName);
   const format = TRACE_FORMATS.find(({ recognises }) => recognises(text.slice(0, HEAD_CHARACTERS)));
-  if (!format) throw new InputError(`${fileName} is JSON, but neither from sadf -j nor from Prometheus. Export CSV.`);
-  const file = format.read(text, fileName);
+  if (!format)
+    throw new InputError(`${fileName} is JSON, but neither from sadf -j nor from Prometheus. ${JSON_ADVICE}.`);
+  const file = format.read(text, fileName, options);
   const notes = [...file.warnings];
+  const interval = file.countsRows ? options.intervalSeconds : undefined;
+  const countsRows = !!file.countsRows && !interval;
+  const remarks = [...(file.remarks ?? [])];
+  if (countsRows)
+    notes.push({
+      kind: 'no-clock',
+      message: 'There is no clock, so time counts in rows. For seconds, give --interval.',
+    });
+  if (options.intervalSeconds && !interval) remarks.push('The file has a clock, so --interval is not used.');
+  if (options.by?.length && format.read !== csv.read) remarks.push('Its layout is fixed, so --by is not used.');
   const runs = file.traces
-    .flatMap((trace) => inTimeOrder(trace, notes))
-    .map((trace) => cleaned(trace, notes))
+    .flatMap((trace) => inTimeOrder(interval ? { ...trace, t: trace.t.map((row) => row * interval) } : trace, notes))
+    .map((trace) => cleaned(trace, notes, remarks))
     .filter(({ columns }) => columns.length > 0);
   if (runs.length === 0) throw new InputError(`${fileName}, read as ${format.name}, has no numeric readings.`);
   const names = traceNames(runs, fileName);
-  const traces = runs.map((run, at) => chooseColumns({ ...run, name: names[at] }, format, selection, notes));
+  const chosen = runs.map((run, at) => chooseColumns({ ...run, name: names[at] }, format, options, notes));
+  const traces = chosen.map(({ trace }) => trace);
+  const sizes = traces.map(({ name, t }) => {
+    const pace = countsRows || t.length < 2 ? '' : `, ${formatSeconds(usualStep(t))} apart`;
+    return `${name} (${counted(t.length, 'row')}${pace})`;
+  });
+  const used = listed([...new Set(chosen.flatMap(({ uses }) => uses))], format.sums ? '; ' : ', ');
+  if (format.sums) remarks.push(`--columns chooses among all ${runs[0].columns.length} columns of the tool.`);
+  const account = [`Read as ${format.name}, using ${used}.`, ...new Set(remarks), `Traces: ${listed(sizes)}.`];
+  notes.push({ kind: 'columns-used', message: account.join('\n  ') });
   const distinct = new Map(notes.map(({ kind, message }) => [message, { kind, message: `${fileName}: ${message}` }]));
-  return { traces, warnings: [...distinct.values()] };
+  return { traces, warnings: [...distinct.values()], countsRows };
 }
 
-function cleaned(trace: Trace, notes: Warning[]): Trace {
-  const columns = trace.columns.map(withoutPlaceholders).filter(hasReadings);
+function cleaned(trace: Trace, notes: Warning[], remarks: string[]): Trace {
+  const all = trace.columns.map(withoutPlaceholders);
+  const columns = all.filter(hasReadings);
+  const empty = namesOf(all.filter((column) => !hasReadings(column)));
+  if (empty.length > 0) remarks.push(`Left out as empty: ${listed(empty.map(quote))}.`);
   const counters = new Set(columns.filter(({ name, values }) => isCounter(name, values)));
   if (counters.size > 0) {
-    const message = `Counters are read as their growth each second: ${listed(namesOf([...counters]))}.`;
+    const message = `Counters are read as their rate of growth: ${listed(namesOf([...counters]))}.`;
     notes.push({ kind: 'counters', message });
   }
   return {
@@ -75,7 +105,12 @@ function traceNames(runs: readonly Trace[], fileName: string): string[] {
   return numberRepeats(runs.map(({ name }) => (hasHosts ? `${stem}/${name}` : stem)));
 }
 
-function chooseColumns(trace: Trace, format: TraceFormat, selection: ColumnSelection, notes: Warning[]): Trace {
+function chooseColumns(
+  trace: Trace,
+  format: TraceFormat,
+  selection: ColumnSelection,
+  notes: Warning[],
+): { trace: Trace; uses: string[] } {
   const { columns: wanted = [], ignore = [] } = selection;
   const totals = resourceTotals(without(trace.columns, ignore), format.sums ?? []);
   const defaults = totals.map(({ column }) => column);
@@ -87,10 +122,5 @@ function chooseColumns(trace: Trace, format: TraceFormat, selection: ColumnSelec
   const offered = wanted.length === 0 && defaults.length > 0 ? defaults : all;
   const chosen = selectColumns({ ...trace, columns: offered }, selection);
   const formulas = new Map(totals.map(({ column, formula }) => [column, formula]));
-  const used = listed(
-    chosen.columns.map((column) => formulas.get(column) ?? column.name),
-    totals.length > 0 ? '; ' : ', ',
-  );
-  notes.push({ kind: 'columns-used', message: `Read as ${format.name}, using ${used}.` });
-  return chosen;
+  return { trace: chosen, uses: chosen.columns.map((column) => formulas.get(column) ?? column.name) };
 }

@@ -1,12 +1,12 @@
 import { extent } from '../../numerics/statistics';
 import { type Column, RESOURCES, type Resource } from '../../study/trace';
 import { listed } from '../../text/wording';
-
-import { namesOf } from './select';
+import { namesOf } from '../cells/names';
 
 /** How some of a tool's columns add up to one resource: CPU in percent, memory in KiB, disk and network in KiB/s. */
 export interface ResourceSum {
   readonly resource: Resource;
+  /** For disks, its group `device` is the disk's name. */
   readonly add?: RegExp;
   readonly subtract?: RegExp;
   /** From the tool's unit to ours. */
@@ -24,8 +24,23 @@ export function resourceTotals(columns: readonly Column[], sums: readonly Resour
   const matching = (pattern?: RegExp): Column[] => columns.filter(({ name }) => pattern?.test(name));
   return RESOURCES.flatMap((resource) => {
     const chosen = sums.find((each) => each.resource === resource && matching(each.add ?? each.subtract).length > 0);
-    return chosen ? [totalOf(chosen, matching(chosen.add), matching(chosen.subtract))] : [];
+    return chosen ? [totalOf(chosen, countedOnce(matching(chosen.add), chosen.add), matching(chosen.subtract))] : [];
   });
+}
+
+/** Device mapper, RAID and loop devices, by name or by major number, and logical volumes such as vg-root. */
+const STACKED = /^(dm-|md|loop|mpath|dev(7|9|253)-)|^\w+-[a-z]/;
+
+/** A partition, and a device that is built on others, repeat what a whole disk already counts. */
+function countedOnce(terms: readonly Column[], pattern?: RegExp): readonly Column[] {
+  const devices = terms.map(({ name }) => pattern?.exec(name)?.groups?.device ?? '');
+  const known = new Set(devices);
+  const diskOf = (device: string): string =>
+    device.replace(/(?<=\d)p\d+$|(?<=^[a-z]+)\d+$/, '').replace(/(?<=^dev8-)\d+/, (minor) => `${Number(minor) & ~15}`);
+  const isRepeat = (device: string): boolean =>
+    STACKED.test(device) || (diskOf(device) !== device && known.has(diskOf(device)));
+  const once = terms.filter((_, at) => !isRepeat(devices[at]));
+  return once.length > 0 ? once : terms;
 }
 
 function totalOf(

@@ -4,9 +4,11 @@ import { median } from '../../numerics/statistics';
 import type { Trace } from '../../study/trace';
 import type { Warning } from '../../study/warnings';
 import { counted, formatNumber } from '../../text/quantities';
+import { numberRepeats } from '../cells/text';
 import type { TraceFile } from './format';
 
 interface Series {
+  readonly name: string;
   readonly times: number[];
   readonly values: number[];
 }
@@ -18,40 +20,92 @@ export class SeriesSet {
 
   constructor(private readonly source: string) {}
 
-  add(host: string, name: string, seconds: number, value: number): void {
-    const series = this.hosts.get(host)?.get(name) ?? this.start(host, name);
+  /** `key` tells apart two series that a tool gives the same name. */
+  add(host: string, name: string, seconds: number, value: number, key = name): void {
+    const series = this.hosts.get(host)?.get(key) ?? this.start(host, name, key);
     series.times.push(seconds);
     series.values.push(value);
   }
 
-  /** With the reader's own warnings, and one for any readings that others at the same time displaced. */
-  toFile(warnings: readonly Warning[] = []): TraceFile {
-    let readings = 0;
-    let displaced = 0;
-    const traces = [...this.hosts].map(([host, named]): Trace => {
-      const t = commonTimes([...named.values()]);
-      readings += t.length * named.size;
-      checkReadings(readings, this.source);
-      const columns = [...named].map(([name, series]) => {
-        const joined = valuesAt(t, series);
-        displaced += joined.displaced;
-        return { name, values: joined.values };
+  /** With the reader's own warnings, and one for any readings that could not keep their own time. */
+  toFile(given: readonly Warning[] = []): TraceFile {
+    const warnings = [...given];
+    const tally = { readings: 0, displaced: 0, moved: 0 };
+    const traces = [...this.hosts].flatMap(([host, named]) => {
+      const runs = runsOf([...named.values()]);
+      if (runs.length > 1) warnings.push(RESTARTS);
+      return runs.map((run): Trace => {
+        const t = commonTimes(run);
+        tally.readings += t.length * run.length;
+        checkReadings(tally.readings, this.source);
+        const names = numberRepeats(run.map(({ name }) => name));
+        return {
+          name: host,
+          t,
+          columns: run.map((each, at) => ({ name: names[at], values: valuesAt(t, each, tally) })),
+        };
       });
-      return { name: host, t, columns };
     });
-    if (displaced === 0) return { traces, warnings };
-    const message = `Left out ${counted(displaced, 'reading')} for a later one of the same series at the same time.`;
-    return { traces, warnings: [...warnings, { kind: 'shared-times', message }] };
+    const message = `Left out ${counted(tally.displaced, 'reading')} for a later one of the same series at the same time. If they are of different sources, give --by.`;
+    if (tally.displaced > 0) warnings.push({ kind: 'shared-times', message });
+    const remark = `Series are read at different instants, so ${counted(tally.moved, 'reading')} joined the nearest row.`;
+    return { traces, warnings, remarks: tally.moved > 0 ? [remark] : [] };
   }
 
-  private start(host: string, name: string): Series {
+  private start(host: string, name: string, key: string): Series {
     if (++this.seriesCount > LIMITS.columns) {
       throw new InputError(`${this.source} has more than ${LIMITS.columns} series, which is the limit. Export fewer.`);
     }
-    const series = { times: [], values: [] };
-    this.hosts.set(host, (this.hosts.get(host) ?? new Map<string, Series>()).set(name, series));
+    const series = { name, times: [], values: [] };
+    this.hosts.set(host, (this.hosts.get(host) ?? new Map<string, Series>()).set(key, series));
     return series;
   }
+}
+
+export const RESTARTS: Warning = {
+  kind: 'restarts',
+  message: 'The clock starts again or is set back, so each run of it is a trace of its own.',
+};
+
+/** One host's series, cut where their clock goes back. Exports that overlap and agree are one run. */
+function runsOf(all: Series[]): Series[][] {
+  const cuts = all.map(({ times }) => restartsIn(Float64Array.from(times)));
+  if (cuts.every((starts, at) => starts.length === 1 || repeatsItself(all[at]))) return [all];
+  const runs: Series[][] = [];
+  for (const [at, { name, times, values }] of all.entries()) {
+    for (const [run, start] of cuts[at].entries()) {
+      runs[run] ??= [];
+      runs[run].push({
+        name,
+        times: times.slice(start, cuts[at][run + 1]),
+        values: values.slice(start, cuts[at][run + 1]),
+      });
+    }
+  }
+  return runs;
+}
+
+function repeatsItself({ times, values }: Series): boolean {
+  const last = new Map(times.map((time, row) => [time, values[row]]));
+  return last.size < times.length && times.every((time, row) => Object.is(last.get(time), values[row]));
+}
+
+/** Two stretches must each have this many rows within the other's time to be separate runs, and not stray rows. */
+const OVERLAPPING_ROWS = 5;
+
+/** The rows at which a run of the clock starts. Shuffled rows also go back, but often, and never ascend for long. */
+export function restartsIn(t: Float64Array): number[] {
+  const descents = [0];
+  for (let row = 1; row < t.length; row++) if (t[row] < t[row - 1]) descents.push(row);
+  const overlaps = (run: Float64Array, other: Float64Array): boolean =>
+    run.length >= 2 * OVERLAPPING_ROWS &&
+    run.filter((time) => time >= other[0] && time <= other[other.length - 1]).length >= OVERLAPPING_ROWS;
+  return descents.filter((start, index) => {
+    if (index === 0) return true;
+    const [before, after] = [t.subarray(descents[index - 1], start), t.subarray(start, descents[index + 1])];
+    const isSetBack = descents.length <= t.length / 5 && before.includes(after[0]) && before.at(-1) !== before.at(-2);
+    return isSetBack || (overlaps(before, after) && overlaps(after, before));
+  });
 }
 
 export function checkReadings(count: number, source: string): void {
@@ -92,17 +146,17 @@ function distinct(times: readonly number[], reach: number): Float64Array {
     });
 }
 
-function valuesAt(t: Float64Array, series: Series): { values: Float64Array; displaced: number } {
+function valuesAt(t: Float64Array, series: Series, tally: { displaced: number; moved: number }): Float64Array {
   const values = new Float64Array(t.length).fill(Number.NaN);
   const nearest = nearestIn(t);
-  let displaced = 0;
   series.values.forEach((value, index) => {
     if (Number.isNaN(value)) return;
     const row = nearest(series.times[index]);
-    if (!Number.isNaN(values[row]) && values[row] !== value) displaced++;
+    if (!Number.isNaN(values[row]) && values[row] !== value) tally.displaced++;
+    if (t[row] !== series.times[index]) tally.moved++;
     values[row] = value;
   });
-  return { values, displaced };
+  return values;
 }
 
 /** Finds the row nearest to a time: at once when it is the row after the last one found, and else by bisection. */

@@ -14,8 +14,8 @@ const SYSSTAT_SUMS: readonly ResourceSum[] = [
   { resource: 'cpu', add: /^cpu\d+\.%(user|usr|nice|system|sys|irq|soft|guest|gnice)$/ },
   { resource: 'memory', add: /^kbmemused$/ },
   { resource: 'disk', add: /^(bread|bwrtn)\/s$/, scale: 0.5 },
-  { resource: 'disk', add: /^(?!dm-|md|loop).*\.[rw]kB\/s$/ },
-  { resource: 'disk', add: /\.(rd|wr)_sec\/s$/, scale: 0.5 },
+  { resource: 'disk', add: /^(?<device>.*)\.[rw]kB\/s$/ },
+  { resource: 'disk', add: /^(?<device>.*)\.(rd|wr)_sec\/s$/, scale: 0.5 },
   { resource: 'network', add: /\.[rt]xkB\/s$/ },
 ];
 
@@ -39,19 +39,6 @@ const BANNER = /^Linux \S+ \((.*?)\)\s+(\S+)/;
 const TIMED_LINE = /^(\d\d:\d\d:\d\d(?:\s[AP]M)?)(?:\s(?:UTC|[A-Z]{1,3}[SD]?T)(?= {2}))?\s+(\S.*)/i;
 const HEADING = /^\d\d:\d\d:\d\d(\s[AP]M)?[ \t]+(\S+[ \t]+)*?(%\w+|kb\w+|\w+\/s|runq-sz)(\s|$)/im;
 
-/** One run of sar. A file may hold several, one after another. */
-interface Report {
-  readonly host: string;
-  readonly midnight: number;
-  /** By heading, since each section goes through the day again. */
-  readonly clocks: Map<string, (secondsOfDay: number) => number>;
-}
-
-interface Section {
-  readonly headings: readonly string[];
-  readonly clock: (secondsOfDay: number) => number;
-}
-
 /** What `sar` prints. Its averages have no time, and so are passed over. */
 export const sar: TraceFormat = {
   name: 'sar',
@@ -61,47 +48,44 @@ export const sar: TraceFormat = {
 };
 
 function readSar(text: string, fileName: string): TraceFile {
-  const banners = [...text.matchAll(new RegExp(BANNER, 'gm'))];
-  const dates = readTimes(banners.map((banner) => banner[2]));
-  const reports = banners.map(
-    ([, host], at): Report => ({ host, midnight: dates.seconds[at] || 0, clocks: new Map() }),
-  );
+  const dates = readTimes([...text.matchAll(new RegExp(BANNER, 'gm'))].map((banner) => banner[2]));
   const series = new SeriesSet(fileName);
   const damaged: number[] = [];
-  let report: Report = { host: '', midnight: 0, clocks: new Map() };
-  let reportCount = 0;
-  let section: Section | undefined;
   const restarts = new Set<string>();
+  // A file may hold several reports. Each section of one goes through the day again, so it has a clock of its own.
+  const clocks = new Map<string, (secondsOfDay: number) => number>();
+  let report = { host: '', count: 0 };
+  let section = { headings: [] as string[], clock: dayCounter() };
   eachLine(text, (content, line) => {
-    if (BANNER.test(content)) report = reports[reportCount++];
+    const banner = BANNER.exec(content);
+    if (banner) report = { host: banner[1], count: report.count + 1 };
     const [, time, rest] = TIMED_LINE.exec(content) ?? [];
     if (time === undefined || rest.startsWith('COM ')) return;
     const cells = rest.trim().split(/\s+/);
-    if (cells[1] === 'RESTART') restarts.add(`${reportCount} ${time}`);
-    else if (cells.every((cell) => Number.isNaN(toolNumber(cell))) && rest.length > 4)
-      section = sectionOf(cells, report);
-    else if (cells.length !== section?.headings.length) damaged.push(line);
-    else addRow(series, report, section, splitStamp(time).seconds, cells);
+    const { headings, clock } = section;
+    if (cells[1] === 'RESTART') restarts.add(`${report.count} ${time}`);
+    else if (cells.every((cell) => Number.isNaN(toolNumber(cell))) && rest.length > 4) {
+      const key = `${report.count} ${cells}`;
+      section = { headings: cells, clock: clocks.get(key) ?? dayCounter() };
+      clocks.set(key, section.clock);
+    } else if (cells.length !== headings.length) damaged.push(line);
+    else {
+      const seconds = (dates.seconds[report.count - 1] || 0) + clock(splitStamp(time).seconds);
+      const deviceAt = headings.findIndex(isDeviceHeading);
+      const prefix = deviceAt < 0 ? '' : devicePrefix(headings[deviceAt], cells[deviceAt]);
+      for (const [at, heading] of headings.entries()) {
+        const name = prefix + heading;
+        if (at !== deviceAt)
+          series.add(report.host, name, seconds, toolNumber(cells[at]), keyOf(name, headings[at - 1]));
+      }
+    }
   });
-  const warnings = [...dates.warnings, ...restartWarnings(restarts.size), ...damagedLines(damaged)];
-  return series.toFile(warnings);
+  return series.toFile([...dates.warnings, ...restartWarnings(restarts.size), ...damagedLines(damaged)]);
 }
 
-function sectionOf(headings: readonly string[], { clocks }: Report): Section {
-  const key = headings.join(' ');
-  const clock = clocks.get(key) ?? dayCounter();
-  clocks.set(key, clock);
-  return { headings, clock };
-}
-
-function addRow(series: SeriesSet, report: Report, section: Section, secondsOfDay: number, cells: string[]): void {
-  const { headings, clock } = section;
-  const seconds = report.midnight + clock(secondsOfDay);
-  const deviceAt = headings.findIndex(isDeviceHeading);
-  const prefix = deviceAt < 0 ? '' : devicePrefix(headings[deviceAt], cells[deviceAt]);
-  for (const [at, heading] of headings.entries()) {
-    if (at !== deviceAt) series.add(report.host, prefix + heading, seconds, toolNumber(cells[at]));
-  }
+/** NFS and TCP both have a `retrans/s`. The heading before it tells which. */
+function keyOf(name: string, before: string | undefined): string {
+  return name === 'retrans/s' ? `${before} ${name}` : name;
 }
 
 const HEADER = /^"?# ?hostname[" ]*([;,\t])[" ]*interval[" ]*\1[" ]*timestamp/m;
@@ -145,10 +129,12 @@ function readDatabase(text: string, fileName: string): TraceFile {
     const seconds = secondsOf.get(stamp) ?? Number.NaN;
     if (host.startsWith('#')) groups = groupsOf(cells);
     else if (cells[0].startsWith('LINUX-RESTART')) restarts.add(seconds);
-    else if (interval !== '-1' && !groups.some(isInterrupts)) {
+    else if (interval !== '-1' && !(groups.length === 1 && groups[0].headings[0] === 'CPU*')) {
       const readings = Number.isNaN(seconds) ? undefined : nameCells(groups, cells);
       if (!readings) damaged.push(line);
-      for (const [name, cell] of readings ?? []) series.add(host, name, seconds, toolNumber(cell, mark));
+      readings?.forEach(([name, cell], at) => {
+        series.add(host, name, seconds, toolNumber(cell, mark), keyOf(name, readings[at - 1]?.[0]));
+      });
     }
   });
   return series.toFile([...times.warnings, ...restartWarnings(restarts.size), ...damagedLines(damaged)]);
@@ -167,21 +153,20 @@ function groupsOf(headings: readonly string[]): Group[] {
   return groups;
 }
 
-/** Interrupts are skipped, since their one heading, `CPU*`, stands for any number of cells. */
-function isInterrupts({ headings }: Group): boolean {
-  return headings.length === 1 && headings[0] === 'CPU*';
-}
-
 /** Undefined when the cells do not fit the headings. */
 function nameCells(groups: readonly Group[], cells: readonly string[]): [name: string, cell: string][] | undefined {
   const named: [string, string][] = [];
   let at = 0;
+  let cpuCount = 1;
   for (const [index, group] of groups.entries()) {
     const seen = new Set<string>();
     do {
       seen.add(cells[at]);
       const prefix = group.device ? devicePrefix(group.device, cells[at++]) : '';
-      for (const heading of group.headings) named.push([prefix + heading, cells[at++]]);
+      // Interrupts are skipped. Their one heading stands for a cell for each CPU that the line shows.
+      if (group.headings[0] === 'CPU*') at += cpuCount;
+      else for (const heading of group.headings) named.push([prefix + heading, cells[at++]]);
+      if (group.device === 'CPU') cpuCount = seen.size;
     } while (group.isRepeated && !seen.has(cells[at]) && continues(group, groups[index + 1], cells, at));
   }
   return at === cells.length ? named : undefined;
@@ -191,7 +176,8 @@ function nameCells(groups: readonly Group[], cells: readonly string[]): [name: s
 function continues({ device }: Group, next: Group | undefined, cells: readonly string[], at: number): boolean {
   if (at >= cells.length) return false;
   if (!next) return true;
-  if (device === 'CPU') return /^\d+$/.test(cells[at]) && /[.,]/.test(cells[at + 1] ?? '');
+  if (device === 'CPU' || device === 'INTR')
+    return /^(\d+|[A-Z]+)$/.test(cells[at]) && /[.,]/.test(cells[at + 1] ?? '');
   return device === 'DEV' && next.device ? DISK.test(cells[at]) : Number.isNaN(toolNumber(cells[at]));
 }
 

@@ -1,20 +1,15 @@
 import type { Trace } from '../../study/trace';
 import type { Warning } from '../../study/warnings';
-import { counted } from '../../text/quantities';
-import { usualStep } from './series';
-
-/**
- * Two stretches must each have this many rows within the other's time to be separate runs, and not a few stray rows.
- */
-const OVERLAPPING_ROWS = 5;
+import { RESTARTS, restartsIn, usualStep } from './series';
 
 /** Traces whose times ascend: one for each run of the clock, sorted. */
 export function inTimeOrder(trace: Trace, warnings: Warning[]): Trace[] {
-  const runs = splitAtRestarts(trace);
-  if (runs.length > 1) {
-    const message = `The clock starts again ${counted(runs.length - 1, 'time')}, so each run is a trace of its own.`;
-    warnings.push({ kind: 'restarts', message });
-  }
+  const starts = restartsIn(trace.t);
+  const runs =
+    starts.length === 1
+      ? [trace]
+      : starts.map((start, index) => rearranged(trace, (values) => values.slice(start, starts[index + 1])));
+  if (runs.length > 1) warnings.push(RESTARTS);
   return runs.map((run) => spreadTies(sorted(run, warnings), warnings));
 }
 
@@ -35,26 +30,6 @@ function rearranged({ name, t, columns }: Trace, take: (values: Float64Array) =>
 export function timedRows(trace: Trace): Trace {
   const timed = [...trace.t.keys()].filter((row) => !Number.isNaN(trace.t[row]));
   return timed.length < trace.t.length ? takeRows(trace, timed) : trace;
-}
-
-function splitAtRestarts(trace: Trace): Trace[] {
-  const { t } = trace;
-  const descents = [0];
-  for (let row = 1; row < t.length; row++) if (t[row] < t[row - 1]) descents.push(row);
-  const starts = descents.filter((start, index) => {
-    if (index === 0) return true;
-    const before = t.subarray(descents[index - 1], start);
-    const after = t.subarray(start, descents[index + 1]);
-    return overlaps(before, after) && overlaps(after, before);
-  });
-  if (starts.length === 1) return [trace];
-  return starts.map((start, index) => rearranged(trace, (values) => values.slice(start, starts[index + 1])));
-}
-
-/** A run must be long to count, since shuffled rows also ascend now and then, but never for long. */
-function overlaps(run: Float64Array, other: Float64Array): boolean {
-  if (run.length < 2 * OVERLAPPING_ROWS) return false;
-  return run.filter((time) => time >= other[0] && time <= other[other.length - 1]).length >= OVERLAPPING_ROWS;
 }
 
 function sorted(trace: Trace, warnings: Warning[]): Trace {
@@ -79,7 +54,7 @@ function spreadTies(trace: Trace, warnings: Warning[]): Trace {
   }
   const message =
     'Many rows share a time, so they were spread evenly between the ticks of the clock. ' +
-    'If they belong to different machines, name these in a column called "host".';
+    'If they belong to different machines or devices, give --by with the column that names them.';
   warnings.push({ kind: 'shared-times', message });
   return { ...trace, t: spread };
 }

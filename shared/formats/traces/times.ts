@@ -1,9 +1,10 @@
 import { DateTime } from 'luxon';
 import { extent, median } from '../../numerics/statistics';
 import type { Warning } from '../../study/warnings';
+import { convert, parseUnit } from '../../text/units';
 import { quote } from '../../text/wording';
 import type { DecimalMark } from '../cells/numbers';
-import { parseQuantity, parseUnit } from '../cells/units';
+import { parseQuantity } from '../cells/units';
 import { usualStep } from './series';
 
 export interface Times {
@@ -66,8 +67,8 @@ function dayOrderOf(dates: readonly DateParts[]): { order: DayOrder; isGuess: bo
 
 function readNumbers(cells: readonly string[], name: string, mark: DecimalMark): Float64Array {
   const numbers = Float64Array.from(cells, (cell) => {
-    const quantity = parseQuantity(cell.trim(), mark);
-    return quantity ? quantity.value * (quantity.unit?.size ?? 1) : Number.NaN;
+    const { value = Number.NaN, unit } = parseQuantity(cell, mark) ?? {};
+    return unit ? (convert(value, unit.symbol, 's') ?? value * unit.size) : value;
   });
   const sample = numbers.subarray(0, SAMPLED_CELLS).filter(Number.isFinite).sort();
   const size = median(sample);

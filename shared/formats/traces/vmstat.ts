@@ -41,5 +41,5 @@ function read(text: string, fileName: string): TraceFile {
     checkReadings(stamps.push(cells.slice(names.length).join(' ')) * names.length, fileName);
   });
   const t = stamps[0] ? readTimes(stamps).seconds : Float64Array.from(stamps.keys());
-  return { traces: [timedRows(traceOf(t, names, readings))], warnings: damagedLines(damaged) };
+  return { traces: [timedRows(traceOf(t, names, readings))], warnings: damagedLines(damaged), countsRows: !stamps[0] };
 }

@@ -136,6 +136,8 @@ export const phaseModelSchema = z.object({
   fingerprints: z.array(fingerprint),
   /** The usual time between the rows of the training traces. */
   stepSeconds: positive,
+  /** The training traces had no clock, so every length of time here is a number of rows. */
+  countsRows: z.boolean().optional(),
   /** For each phase, evenly spaced quantiles of the length of a visit. */
   visitSeconds: table,
   columns: z.array(column),

@@ -24,8 +24,11 @@ const UNUSED: Use = { level: 0, swing: 0 };
 
 /** The resources, in their usual order, and then the other columns. */
 export function subjectsOf(columns: readonly Column[], profiles: readonly StateProfile[]): Subject[] {
+  const slight = slightShares(columns, profiles);
   const subjectOf = (name: string, own: readonly Column[]): Subject => {
-    const byColumn = own.map((column) => usesOf(column, profiles));
+    const byColumn = own.map((column) =>
+      slight.includes(column) ? profiles.map(() => UNUSED) : usesOf(column, profiles),
+    );
     const largest = (key: keyof Use): number[] =>
       profiles.map((_, at) => Math.max(...byColumn.map((uses) => uses[at][key])));
     return { name, resource: own[0].resource, levels: largest('level'), swings: largest('swing') };
@@ -38,6 +41,16 @@ export function subjectsOf(columns: readonly Column[], profiles: readonly StateP
     ...resources,
     ...columns.filter(({ resource }) => !resource).map((column) => subjectOf(slugOf(column.name), [column])),
   ];
+}
+
+const SHARE_OF_CPU_TIME = /^(%|pct_?|busy )?(user|usr|nice|system|sys|iowait)( ?%|_pct)?$/i;
+
+/** The states of a CPU are on one scale, so 0.1% of I/O wait is nothing beside 90% of user time, however it varies. */
+function slightShares(columns: readonly Column[], profiles: readonly StateProfile[]): Column[] {
+  const usages = profiles.flatMap(({ usage }) => usage).filter(({ column }) => SHARE_OF_CPU_TIME.test(column));
+  const most = Math.max(...usages.map(({ mean }) => mean));
+  const telling = usages.filter(({ mean }) => mean >= most / 10).map(({ column }) => column);
+  return columns.filter(({ name }) => SHARE_OF_CPU_TIME.test(name) && !telling.includes(name));
 }
 
 function usesOf(column: Column, profiles: readonly StateProfile[]): Use[] {

@@ -17,6 +17,7 @@ const CASES = [
   { title: 'nmon', format: 'nmon', writer: write.nmon },
   { title: 'Prometheus', format: 'Prometheus JSON', writer: write.prometheus },
   { title: 'wide CSV', format: 'CSV', writer: write.wideCsv },
+  { title: 'JSON Lines', format: 'JSON Lines', writer: write.jsonLines },
   { title: 'long CSV', format: 'CSV', writer: write.longCsv },
 ];
 

@@ -163,3 +163,7 @@ export function longCsv(rows) {
     NAMES.map((name) => rows.map((row, at) => `${name};${iso(at)};${row[name]}`)),
   );
 }
+
+export function jsonLines(rows) {
+  return text(rows.map((row, at) => JSON.stringify({ time: iso(at), cpu: 0, memory: 0, disk: 0, network: 0, ...row })));
+}
