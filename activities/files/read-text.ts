@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
 import { InputError, isInputError, messageOf } from '../../shared/errors';
-import { decodeText } from '../../shared/formats/decode';
+import { decodeData, decodeText } from '../../shared/formats/decode';
 import { formatBytes, LIMITS } from '../../shared/limits';
 import type { Warning } from '../../shared/study/warnings';
 import { errorCode } from './disk';
@@ -19,25 +19,19 @@ const REASONS: Readonly<Record<string, string>> = {
  * `limitBytes` holds for the file and for what it unpacks to. Every failure is an InputError that names the file.
  */
 export async function readDecoded(path: string, limitBytes: number): Promise<{ text: string; warnings: Warning[] }> {
-  return decodeText(await readUnpacked(path, limitBytes), path);
+  return decodeData(await readUnpacked(path, limitBytes), path);
 }
 
 /** Like `readDecoded`, for text that is run, where a lost character cannot be passed over with a warning. */
 export async function readText(path: string, limitBytes: number): Promise<string> {
-  return whole(await readDecoded(path, limitBytes));
-}
-
-function whole({ text, warnings }: ReturnType<typeof decodeText>): string {
-  const loss = warnings.find(({ kind }) => kind === 'undecodable');
-  if (loss) throw new InputError(loss.message);
-  return text;
+  return decodeText(await readUnpacked(path, limitBytes), path);
 }
 
 /** Like `readText`, for a model. JSON as Sonde writes it is UTF-8, so `sonde predict` need not start the detector. */
 export async function readModelText(path: string): Promise<string> {
   const bytes = await readUnpacked(path, LIMITS.modelFileBytes);
   const isAsWritten = bytes.toString('utf8', 0, 2) === '{"';
-  return isAsWritten ? bytes.toString('utf8') : whole(decodeText(bytes, path));
+  return isAsWritten ? bytes.toString('utf8') : decodeText(bytes, path);
 }
 
 async function readUnpacked(path: string, limitBytes: number): Promise<Buffer> {

@@ -29,7 +29,7 @@ const ENCODINGS: Readonly<Record<string, string>> = {
 };
 
 /** Reads UTF-8, UTF-16 of either byte order, and Windows-1252. Byte order marks are dropped; line ends are kept. */
-export function decodeText(bytes: Buffer, fileName: string): { text: string; warnings: Warning[] } {
+export function decodeData(bytes: Buffer, fileName: string): { text: string; warnings: Warning[] } {
   const binary = BINARY_FILES.find(([signature]) => signature.every((byte, index) => bytes[index] === byte));
   if (binary) throw new InputError(`${fileName} is ${binary[1]}.`);
   // Loaded only here, since the detector takes about a tenth of a second to start.
@@ -56,4 +56,11 @@ export function decodeText(bytes: Buffer, fileName: string): { text: string; war
     : `${ENCODINGS[encoding ?? 'utf-8'] === 'utf8' ? 'UTF-8' : 'UTF-16'}, which it is not`;
   const message = `${fileName} was read as ${name}, so line ${lines.length} has ${shown}. If that is garbled, save the file as UTF-8.`;
   return { text, warnings: [{ kind: isLegacy ? 'encoding' : 'undecodable', message }] };
+}
+
+/** For text that is run, such as a study, where a lost character cannot be passed over with a warning. */
+export function decodeText(bytes: Buffer, fileName: string): string {
+  const { text, warnings } = decodeData(bytes, fileName);
+  if (warnings[0]?.kind === 'undecodable') throw new InputError(warnings[0].message);
+  return text;
 }
