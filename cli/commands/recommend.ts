@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import { parseAssignments, readValues } from '../../shared/advice/configuration';
+import { parseAssignments } from '../../shared/advice/configuration';
+import { goalFor } from '../../shared/advice/goal-request';
 import { requireMeasurements } from '../../shared/advice/predict';
 import { advise } from '../../shared/baseline/advise';
 import { InputError } from '../../shared/errors';
@@ -73,16 +74,11 @@ async function recommend(path: string, options: Options): Promise<void> {
   printWarnings(warnings);
 }
 
-function goalOf(model: Model, { minimize, maximize, require = [], given = [] }: Options): Goal {
-  const facts = readValues(model.space.dimensions, parseAssignments(given));
-  const objective = minimize ?? maximize;
-  if (objective !== undefined) {
-    return { direction: minimize === undefined ? 'maximize' : 'minimize', objective, require, given: facts, verify: 0 };
-  }
-  const { goal, metrics } = model;
-  if (!goal)
-    throw new InputError(
-      `say what you want with --minimize or --maximize, such as: --${metrics[0].better === 'lower' ? 'minimize' : 'maximize'} ${metrics[0].name}`,
-    );
-  return { ...goal, require: [...goal.require, ...require], given: { ...goal.given, ...facts } };
+function goalOf(model: Model, { minimize, maximize, require, given = [] }: Options): Goal {
+  const goal = goalFor(model, { minimize, maximize, require, given: parseAssignments(given) });
+  if (goal) return goal;
+  const [{ name, better }] = model.metrics;
+  throw new InputError(
+    `say what you want with --minimize or --maximize, such as: --${better === 'lower' ? 'minimize' : 'maximize'} ${name}`,
+  );
 }

@@ -125,9 +125,10 @@ export function stopsAxis(
 }
 
 /** Elapsed time from zero, ticked in the largest unit of which it has a few. */
-export function timeAxis(endSeconds: number, widthPx: number): ScaleOptions {
+export function timeAxis(endSeconds: number, widthPx: number, countsRows = false): ScaleOptions {
   const domain = [0, endSeconds || 1];
-  const [unit, seconds] = TIME_UNITS.find(([, length]) => endSeconds >= 3 * length) ?? ['s', 1];
+  const longest = countsRows ? undefined : TIME_UNITS.find(([, length]) => endSeconds >= 3 * length);
+  const [unit, seconds] = longest ?? [countsRows ? 'rows' : 's', 1];
   const least = domain[1] / seconds / Math.max(2, widthPx / 110);
   const decade = 10 ** Math.floor(Math.log10(least));
   const step = seconds * decade * ([1, 2, 5].find((multiple) => multiple * decade >= least) ?? 10);

@@ -1,8 +1,8 @@
 import * as Plot from '@observablehq/plot';
 import { clamp, extent } from '../../../numerics/statistics';
-import { describePairing, describePhaseCount, describeSuccessors } from '../../../phases/summary';
-import type { Phase } from '../../../study/phases';
-import { counted, formatPercent, formatSeconds } from '../../../text/quantities';
+import { describePairing, describePhaseCount, describeSuccessors, formatLength } from '../../../phases/summary';
+import type { Phase, PhaseFindings } from '../../../study/phases';
+import { counted, formatPercent } from '../../../text/quantities';
 import type { PhasesData } from '../../page-data';
 import { barRows, rounded } from '../charts/axes';
 import { Chart, tooltip } from '../charts/chart';
@@ -21,7 +21,7 @@ export function phasesSection(data: PhasesData, view: ModelView | undefined): Se
       describePhaseCount(data.result),
       block(
         'panels',
-        phases.map((_, index) => profileOf(phases, index)),
+        phases.map((_, index) => profileOf(data.result, index)),
       ),
       note(
         `Bars are means and lines are one deviation either way. A column has the same scale in every phase. Found by ${method}.`,
@@ -33,7 +33,7 @@ export function phasesSection(data: PhasesData, view: ModelView | undefined): Se
   return { id: 'phases', title: 'Phases', draw };
 }
 
-function profileOf(phases: readonly Phase[], index: number): HTMLElement {
+function profileOf({ phases, countsRows }: PhaseFindings, index: number): HTMLElement {
   const { name, share, visits, meanSeconds, transitions, usage } = phases[index];
   return element(
     'figure',
@@ -41,7 +41,7 @@ function profileOf(phases: readonly Phase[], index: number): HTMLElement {
     element('figcaption', {}, keyed(phaseKey(index), phaseColour(index), element('b', {}, name))),
     usage.length > 0 && profileChart(phases, index),
     note(
-      `${formatPercent(share)} of the time, in ${counted(visits, 'visit')} of about ${formatSeconds(meanSeconds)}`,
+      `${formatPercent(share)} of the time, in ${counted(visits, 'visit')} of about ${formatLength(meanSeconds, { countsRows })}`,
       describeSuccessors(transitions, (next) => phaseKey(phases.findIndex((phase) => phase.name === next))),
     ),
   );

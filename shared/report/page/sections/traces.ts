@@ -1,7 +1,8 @@
 import * as Plot from '@observablehq/plot';
 import { indexOfLargest } from '../../../numerics/vectors';
-import type { Phase } from '../../../study/phases';
-import { counted, formatSeconds } from '../../../text/quantities';
+import { formatLength } from '../../../phases/summary';
+import type { PhaseFindings } from '../../../study/phases';
+import { counted } from '../../../text/quantities';
 import type { PhasesData } from '../../page-data';
 import type { ReducedColumn, ReducedTrace } from '../../reduce-traces';
 import { axisLabel, numberAxis, rowsAxis, timeAxis } from '../charts/axes';
@@ -14,7 +15,8 @@ import { figure, tipOf } from '../ui/wording';
 import { endOf, isGap, type Visit, visitsOf } from '../view/visits';
 
 /** It opens on the trace that goes through the most phases. */
-export function tracesSection({ result: { phases, traceCount }, traces }: PhasesData): Section | undefined {
+export function tracesSection({ result, traces }: PhasesData): Section | undefined {
+  const { phases, traceCount } = result;
   if (traces.length === 0) return undefined;
   const variety = traces.map(({ buckets }) => new Set(buckets.map(([, , phase]) => phase)).size);
   const chosen = new Signal(traces[indexOfLargest(variety)]);
@@ -23,7 +25,7 @@ export function tracesSection({ result: { phases, traceCount }, traces }: Phases
     const unused = columns.filter((column) => !isUsed(column)).map(nameOf);
     const reduction = `${counted(rowCount, 'row')} in ${counted(buckets.length, 'bucket')}.`;
     return [
-      element('div', {}, traceCharts(chosen.value, phases)),
+      element('div', {}, traceCharts(chosen.value, result)),
       unused.length > 0 && note(`Zero or missing throughout: ${unused.join(', ')}.`),
       rowCount > buckets.length &&
         note(
@@ -36,7 +38,7 @@ export function tracesSection({ result: { phases, traceCount }, traces }: Phases
     card(
       undefined,
       phaseLegend(phases),
-      traces.length > 1 && ribbonsChart(traces, phases),
+      traces.length > 1 && ribbonsChart(traces, result),
       traceCount > traces.length &&
         note(`An even choice of ${traces.length} of the ${counted(traceCount, 'trace')}. All are in labels.csv.`),
       block('row', choice('Trace', traces, chosen, nameOf)),
@@ -53,11 +55,11 @@ type PlacedVisit = Visit & { readonly row: number };
 const MIDDLE = { y: 'row', x: ({ from, to }: Visit) => (from + to) / 2 };
 
 /** Each trace as a strip of its phases, all on one clock. */
-function ribbonsChart(traces: readonly ReducedTrace[], phases: readonly Phase[]): Chart {
+function ribbonsChart(traces: readonly ReducedTrace[], { phases, countsRows }: PhaseFindings): Chart {
   const visits = traces.flatMap((trace, row) => visitsOf(trace).map((visit) => ({ ...visit, row })));
   const endSeconds = Math.max(...traces.map(endOf));
   const describe = ({ row, phase, from, to }: PlacedVisit): string =>
-    tipOf(traces[row].name, `${phases[phase].name} for ${formatSeconds(to - from)}`);
+    tipOf(traces[row].name, `${phases[phase].name} for ${formatLength(to - from, { countsRows })}`);
   const names = traces.map(({ name }) => name);
   return new Chart('The phases of each trace over time', (width) => {
     const side = rowsAxis(names, 0.25 * width);
@@ -66,7 +68,7 @@ function ribbonsChart(traces: readonly ReducedTrace[], phases: readonly Phase[])
       marginTop: 0,
       marginBottom: 26,
       ...side,
-      x: timeAxis(endSeconds, width - side.marginLeft),
+      x: timeAxis(endSeconds, width - side.marginLeft, countsRows),
       color: { type: 'identity' },
       marks: [
         ribbonMarks(visits, endSeconds / (width - side.marginLeft)),
@@ -109,11 +111,11 @@ function isUsed({ readings }: ReducedColumn): boolean {
 }
 
 /** A strip of the phases, then a chart for each column over their colours. Only the last has the time axis. */
-function traceCharts(trace: ReducedTrace, phases: readonly Phase[]): Chart[] {
+function traceCharts(trace: ReducedTrace, { phases, countsRows }: PhaseFindings): Chart[] {
   const visits = visitsOf(trace);
   const describe = ({ seconds, phase, low, mean, high }: Point): string =>
     tipOf(
-      `${formatSeconds(seconds)}: ${phases[phase].name}`,
+      `${formatLength(seconds, { countsRows })}: ${phases[phase].name}`,
       low === high ? figure(mean) : `${figure(mean)} (${figure(low)} to ${figure(high)})`,
     );
   const used = trace.columns.filter(isUsed);
@@ -128,7 +130,7 @@ function traceCharts(trace: ReducedTrace, phases: readonly Phase[]): Chart[] {
       marginBottom: isLast ? 26 : 2,
       marginLeft: MARGIN_PX,
       marginRight: 20,
-      x: { ...timeAxis(endOf(trace), width - MARGIN_PX), axis: isLast ? 'bottom' : null },
+      x: { ...timeAxis(endOf(trace), width - MARGIN_PX, countsRows), axis: isLast ? 'bottom' : null },
       y: { ...numberAxis(undefined, [0, ...readings]), ticks: 2, grid: false },
       color: { type: 'identity' },
       marks: [
