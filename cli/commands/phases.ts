@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
-import { defaultPayloadConverter, type WorkflowHandle } from '@temporalio/client';
+import type { WorkflowHandle } from '@temporalio/client';
 import { type Command, Option } from 'commander';
 import { parsePhasesInput } from '../../activities/phases/input';
 import { parseAssignments } from '../../shared/advice/configuration';
@@ -13,7 +13,7 @@ import type { Session } from '../../workers/session';
 import { prepareOutFolder } from '../files/out-folder';
 import { commaList, type TraceFileOptions, withTraceFileOptions } from '../files/read-options';
 import { withSession } from '../temporal/session';
-import { refreshUntil, resultOf, withOwnWorkflow } from '../temporal/workflows';
+import { lastHeartbeat, refreshUntil, resultOf, withOwnWorkflow } from '../temporal/workflows';
 import { collect, examples, JSON_HELP, wholeNumber } from '../terminal/options';
 import { print, printJson, printWarnings, tell } from '../terminal/print';
 import { exportTo } from './export';
@@ -104,16 +104,15 @@ function train(session: Session, input: PhasesInput): Promise<PhasesResult> {
   const workflowId = `phases-${randomBytes(4).toString('hex')}`;
   return withOwnWorkflow(session, { type: 'phases', workflowId, input }, (handle) => {
     const ended = new AbortController();
-    void showProgress(handle, ended.signal);
+    void showProgress(session, handle, ended.signal);
     return resultOf<PhasesResult>(handle).finally(() => ended.abort());
   });
 }
 
-function showProgress(handle: WorkflowHandle, signal: AbortSignal): Promise<void> {
+function showProgress({ client }: Session, handle: WorkflowHandle, signal: AbortSignal): Promise<void> {
   let shown = '';
   return refreshUntil(signal, PROGRESS_INTERVAL_MS, async () => {
-    const payload = (await handle.describe()).raw.pendingActivities?.[0]?.heartbeatDetails?.payloads?.[0];
-    const progress = payload && defaultPayloadConverter.fromPayload<PhaseProgress | undefined>(payload);
+    const progress = await lastHeartbeat<PhaseProgress>(client, handle);
     const line = progress ? `${PROGRESS_LABELS[progress.stage]}: ${progress.done} of at most ${progress.total}` : shown;
     if (line !== shown && !signal.aborted) tell(line);
     shown = line;
