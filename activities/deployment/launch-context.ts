@@ -1,6 +1,6 @@
 import type { Launch } from '../../shared/deployment/launch';
 import { dnsPart, stepName } from '../../shared/deployment/launch';
-import { Layers } from '../../shared/deployment/layers';
+import { hiddenFrom, Layers } from '../../shared/deployment/layers';
 import type { Secrets } from '../../shared/deployment/secrets';
 import { resolveFields } from '../../shared/study/hosts/fields';
 import type { ResolvedHost } from '../../shared/study/hosts/kinds';
@@ -150,6 +150,7 @@ export class LaunchContext {
       expiresAtMs: this.launch.expiresAtMs,
       spec: this.specOf(replica.component),
       secretNames: secretNamesOf(this.study),
+      withheldNames: [...new Set(replica.component.steps.flatMap((step) => hiddenFrom(step, this.study)))],
       snapshotPaths: replica.component.snapshot || [],
       fleet: this.layout.components.map((component) => ({
         spec: this.specOf(component),

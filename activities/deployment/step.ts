@@ -1,3 +1,4 @@
+import { hiddenFrom } from '../../shared/deployment/layers';
 import type { TimelineEntry } from '../../shared/study/sample';
 import { counted } from '../../shared/text/quantities';
 import type { Host } from '../hosts/host';
@@ -154,9 +155,8 @@ async function isLingering({ context, task, host, signal }: Attempt, jobId: stri
 
 /** Says so when a script has stopped at a dimension that its `uses` hides. */
 function usesHint({ context, task, transcript }: Attempt): string {
-  const hidden = context.study.space.dimensions.filter(({ name }) => task.step.uses?.includes(name) === false);
-  const unset = UNSET_VARIABLE.exec(transcript.excerpt)?.[1];
-  return hidden.some(({ name }) => name === unset) ? `, since "${unset}" is not in its "uses"` : '';
+  const unset = UNSET_VARIABLE.exec(transcript.excerpt)?.[1] ?? '';
+  return hiddenFrom(task.step, context.study).includes(unset) ? `, since "${unset}" is not in its "uses"` : '';
 }
 
 /** Throws the Fault that a script's error amounts to, and any other error as it is. */

@@ -17,6 +17,8 @@ export interface HostRequest<Kind extends HostKind = HostKind> {
   readonly spec: ResolvedHost<Kind>;
   /** The study's secrets, which a provider must keep out of the store. Absent in a ledger that 0.1.0 wrote. */
   readonly secretNames?: readonly string[];
+  /** Variables that a job must not inherit from the worker or the machine. It has them only if its own `env` does. */
+  readonly withheldNames?: readonly string[];
   /** What a snapshot covers beside the working directory. */
   readonly snapshotPaths: readonly string[];
   /** Every host of the deployment, this one included, grouped by what they ask for. */

@@ -1,7 +1,7 @@
 import type { StudyKey } from '../../shared/contracts/deployment';
 import type { StudyEnding } from '../../shared/contracts/study';
 import { keepsHosts } from '../../shared/deployment/layers';
-import { setUpWarnings } from '../../shared/deployment/reruns';
+import { setUpWarnings, usesWarnings } from '../../shared/deployment/reruns';
 import { firstWithin, LIMITS } from '../../shared/limits';
 import type { RoundPlan, RoundState } from '../../shared/loop/plan-round';
 import type { Configuration } from '../../shared/space/dimension';
@@ -74,9 +74,9 @@ export async function fitModel(
   const { model, findings } = await pool.run(conclude, [{ ...stored.study, budget }, samples], signal);
   await store.files.put(key.studyId, KEYS.model, Buffer.from(JSON.stringify(model)));
   const changes = await new SourceChanges(store, key.studyId, stored, machine).warnings();
-  const setUp = setUpWarnings(stored.study, await store.samples.list(key.studyId));
+  const ofUses = [...usesWarnings(stored.study), ...setUpWarnings(stored.study, await store.samples.list(key.studyId))];
   const ofArtifacts = await loadArtifactWarnings(store, key.studyId);
-  return { ...findings, warnings: [...changes, ...findings.warnings, ...ofArtifacts, ...setUp] };
+  return { ...findings, warnings: [...changes, ...findings.warnings, ...ofArtifacts, ...ofUses] };
 }
 
 export async function closeStudy(store: Store, key: StudyKey, ending: StudyEnding): Promise<void> {

@@ -19,6 +19,11 @@ export function seenBy({ uses }: Pick<Step, 'uses'>, configuration: Configuratio
     : configuration;
 }
 
+/** The dimensions that a step does not see. */
+export function hiddenFrom({ uses }: Step, { space }: Pick<Study, 'space'>): string[] {
+  return uses ? space.dimensions.map(({ name }) => name).filter((name) => !uses.includes(name)) : [];
+}
+
 /** Whether a study ever hands hosts from one deployment to the next. */
 export function keepsHosts(components: readonly Component[]): boolean {
   return firstSteps(stepGraphOf(components)).length > 0 && components.every(({ snapshot }) => snapshot !== false);

@@ -2,12 +2,13 @@ import { mean, sum } from '../numerics/statistics';
 import { parseExpression } from '../space/expression';
 import { fieldsOf } from '../study/hosts/fields';
 import { ancestorsOf, inRunningOrder, type StepNode, stepGraphOf } from '../study/layout';
+import { textIn } from '../study/mentions';
 import type { StoredSample } from '../study/sample';
 import type { Study } from '../study/study';
 import type { Warning } from '../study/warnings';
 import { formatPercent, formatSeconds } from '../text/quantities';
 import { stepSeconds } from './arrange';
-import { keepsHosts, Layers } from './layers';
+import { hiddenFrom, keepsHosts, Layers } from './layers';
 
 /** Keeping a step that is quicker than this saves too little to be worth a warning. */
 const DEAR_STEP_SECONDS = 0.5;
@@ -57,6 +58,22 @@ export function describeReruns(study: Study): string[] {
     ...reruns.map((rerun) => `  ${rerun.dimension.padEnd(width)}  ${describe(rerun)}`),
     ...restarted.map((name) => `  A restart of ${name} loses what kept steps left only in its memory.`),
   ];
+}
+
+/** About scripts that name a dimension which their `uses` hides. With a default, as in `${n:-1}`, they would not even fail. */
+export function usesWarnings(study: Study): Warning[] {
+  return [...stepGraphOf(study.components).values()].flatMap(({ name, step }) => {
+    const script = textIn([step.command, step.ready, step.teardown]);
+    const isRead = (variable: string): boolean =>
+      new RegExp(String.raw`(\$\{?|\benv\.|(environ|getenv)\S*['"])${variable}\b`).test(script) &&
+      !new RegExp(String.raw`(^|[\s;(])${variable}=|\b(for|read) ${variable}\b`).test(script);
+    return hiddenFrom(step, study)
+      .filter(isRead)
+      .map((variable) => ({
+        kind: 'hidden-dimension',
+        message: `${name} seems to read "${variable}", which is not set for it, since it is not in its "uses". Add it there if the step depends on it.`,
+      }));
+  });
 }
 
 /** Suggests `uses` to a study that has none, and spent most of its time on the steps before the measured one. */

@@ -1,6 +1,6 @@
 import { arrangeBatch } from '../../shared/deployment/arrange';
 import { keepsHosts, Layers } from '../../shared/deployment/layers';
-import { describeReruns, rerunsOf, setUpWarnings } from '../../shared/deployment/reruns';
+import { describeReruns, rerunsOf, setUpWarnings, usesWarnings } from '../../shared/deployment/reruns';
 import { Random } from '../../shared/numerics/random';
 import { ancestorsOf, layOut } from '../../shared/study/layout';
 import { spaceOf } from '../support/problems';
@@ -203,6 +203,21 @@ describe('a batch', () => {
       '11 21! 31!',
     );
   });
+});
+
+test('a script that names a dimension outside its uses is warned of, unless it sets that variable itself', () => {
+  const isWarned = (command) =>
+    usesWarnings(
+      studyOf({
+        main: [
+          ['load', ['a'], { command }],
+          ['bench', undefined, { command }],
+        ],
+      }),
+    ).length;
+  const reading = ['load ${b:-1}', 'load "$c"', ['node', '-p', 'process.env.b'], 'python -c "os.environ.get(\'b\')"'];
+  expect(reading.map(isWarned)).toEqual([1, 1, 1, 1]);
+  expect(['load $a $big', 'b=1; echo $b', 'for c in 1 2; do echo $c; done'].map(isWarned)).toEqual([0, 0, 0]);
 });
 
 test('uses is suggested only to a study without it, whose set-up is both slow and most of its time', () => {

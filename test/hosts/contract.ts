@@ -88,6 +88,13 @@ export function describeHostContract(title: string, setUp: () => HostFixture | P
       expect(await sh('ls -A')).toBe('');
     });
 
+    test('a job does not inherit a withheld variable, and has it when it is given', async () => {
+      const script = 'env | grep "^HOME=" || true';
+      host = await provider.open({ ...request, withheldNames: ['HOME'] });
+      expect(await sh(script)).toBe('');
+      expect((await runOn(host, script, { env: { HOME: '/given' } })).stdout).toBe('HOME=/given\n');
+    });
+
     test('a missing program is exit status 127, with a message', async () => {
       for (const command of ['no-such-program', ['no-such-program', 'argument']]) {
         const { exitStatus, stderr } = await runOn(host, command);

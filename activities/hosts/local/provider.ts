@@ -71,7 +71,10 @@ class LocalProvider implements HostProvider<'local'> {
   async open(request: Request): Promise<Host> {
     const host = HostFolder.at(this.pathOf(request));
     if (!host?.isReady || host.record.bootId !== this.bootId) throw hostLost(this.pathOf(request));
-    return openLocalHost(this.remember(host), this.machine);
+    const inherited = Object.entries(this.machine.environment).filter(
+      ([name]) => !request.withheldNames?.includes(name),
+    );
+    return openLocalHost(this.remember(host), { ...this.machine, environment: Object.fromEntries(inherited) });
   }
 
   async destroy(request: Request): Promise<void> {

@@ -92,7 +92,7 @@ export class RemoteHosts {
 function hostOn(shell: Shell, { request, address }: Route): Host {
   return {
     address,
-    ...jobsOn(shell, { SONDE_HOST: request.name, SONDE_ADDRESS: address }),
+    ...jobsOn(shell, { SONDE_HOST: request.name, SONDE_ADDRESS: address }, request.withheldNames ?? []),
     ...networkOn(shell),
     ...snapshotsOn(shell),
     readCounters: async () => parseCounters((await shell.ask(['print_counters']))[0]),

@@ -29,9 +29,13 @@ const CLOCKS_AGREE_SECONDS = 0.025;
 type Jobs = Pick<Host, 'run' | 'startService' | 'serviceState' | 'serviceOutput' | 'stop' | 'hasProcesses'>;
 
 /** `hostVariables` are seen by every job. */
-export function jobsOn(shell: Shell, hostVariables: Readonly<Record<string, string>>): Jobs {
+export function jobsOn(
+  shell: Shell,
+  hostVariables: Readonly<Record<string, string>>,
+  withheldNames: readonly string[],
+): Jobs {
   const start = async (job: Job, stderrFile: 'stdout' | 'stderr'): Promise<void> => {
-    const script = supervisorOf({ ...job, env: { ...job.env, ...hostVariables } });
+    const script = supervisorOf({ ...job, env: { ...job.env, ...hostVariables } }, withheldNames);
     await shell.ask(['start_job', folderOf(job.id), randomUUID(), stderrFile, script]);
   };
   return {
@@ -55,11 +59,12 @@ function folderOf(jobId: string): string {
   return `job-${checkedName(jobId)}`;
 }
 
-function supervisorOf({ command, env }: Job): Buffer {
+function supervisorOf({ command, env }: Job, withheldNames: readonly string[]): Buffer {
+  const unsets = withheldNames.map((name) => `${lineOf(['unset', name])}\n`).join('');
   const exports = lineOf(['export', ...Object.entries(env).map(([name, value]) => `${name}=${value}`)]);
   const program =
     typeof command === 'string' ? `"$SONDE_SHELL" $SONDE_STRICT -c ${quote(command)}` : command.map(quote).join(' ');
-  return Buffer.from(`become_job() {\n${exports}\nexec ${program}\n}\n${SUPERVISOR}`, 'latin1');
+  return Buffer.from(`become_job() {\n${unsets}${exports}\nexec ${program}\n}\n${SUPERVISOR}`, 'latin1');
 }
 
 async function stop(shell: Shell, jobId: string): Promise<void> {
