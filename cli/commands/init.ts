@@ -12,12 +12,15 @@ const STARTER = `
 space:
   level: {min: 1, max: 9}                   # every whole number; also {min, max, step}
   megabytes: {min: 2, max: 16, factor: 2}   # 2, 4, 8, 16
+  # pool: {min: 4, max: 512, scale: log}    # every whole number, sampled by ratio
+  # share: {min: 0, max: 1, step: any}      # continuous
   # codec: [gzip, xz]                       # text, true and false are categories
   # threads: {values: [1, 2, 4], when: codec == 'xz'}
 
 # constraints: [level * megabytes <= 100]
 
 # The most deployments to make. Also {deployments: 60, time: 8h}.
+# "sonde run --more 10" goes on from a study that has ended.
 budget: 12
 
 # What to measure. It starts in an empty folder; $SONDE_SOURCE is the folder of this file.
@@ -30,10 +33,18 @@ run: |
 metrics:
   wall_s: {}
   bytes: {min: 0}
+  # p99: {regex: 'p99: (.+)', unit: ms}     # from what it prints, such as 850us or 1.2s
+  # rate: {json: summary.rate}              # from JSON that it prints, or with file: out.json
 
 # repeats: 3      # the median is modelled
 # warmup: 1
 # timeout: 5m
+
+# What you run today. The answer then says how much better it is.
+# baseline: {level: 6, megabytes: 8}
+
+# Earlier studies, and tables that you measured yourself.
+# reuse: [old.csv]
 
 # Ask for advice, which is verified by deploying it.
 # goal:

@@ -90,6 +90,19 @@ test.each([
   STUDY_TIMEOUT_MS,
 );
 
+test.each([
+  ['ssh', () => sshd.host],
+  ['docker', () => docker({})],
+])('a metric is read from a JSON file on %s', async (kind, hostOf) => {
+  const study = {
+    ...{ space: { n: [7] }, budget: 1, repeats: 2, phases: false, hosts: { default: hostOf() } },
+    metrics: { v: { json: 'v', file: 'my out.json', unit: 'ms' } },
+    run: 'echo "{\\"v\\": \\"$n.$SONDE_REPEAT s\\"}" > "my out.json"',
+  };
+  const { samples } = await run(`json-${kind}`, place.write(`json-${kind}/study.yaml`, study));
+  expect(samples).toMatchObject([{ status: 'ok', repeats: { v: [7100, 7200] } }]);
+});
+
 test('a study runs on OpenStack servers', async () => {
   const hosts = { default: openstack({ folder: place.folder, flavor: undefined, cpus: 'cpus' }) };
   const { samples } = await run(
