@@ -6,6 +6,7 @@ import { readServiceLogs } from '../../activities/deployment/teardown';
 import { createHostProviders } from '../../activities/hosts/providers';
 import { listArtifacts, loadArtifactWarnings } from '../../activities/store/artifacts';
 import { readStudyFile } from '../../activities/study/read-study';
+import { askingOnChange } from '../../client/changes';
 import { parseAssignments } from '../../shared/advice/configuration';
 import {
   type DeploymentInput,
@@ -105,8 +106,9 @@ async function followLogs({ store, settings }: Session, deploymentId: string, en
 
 function announceKept(handle: WorkflowHandle, ended: AbortSignal): Promise<void> {
   const announced = new AbortController();
+  const keptAt = askingOnChange(() => handle.query<KeptDeployment | undefined>(KEPT_QUERY));
   return refreshUntil(AbortSignal.any([ended, announced.signal]), FOLLOW_INTERVAL_MS, async () => {
-    const kept = await handle.query<KeptDeployment | undefined>(KEPT_QUERY);
+    const { answer: kept } = await keptAt(await handle.describe());
     if (!kept) return;
     announced.abort();
     tell(describeKept(kept));
