@@ -19,7 +19,7 @@ import type { ReuseSource, Study } from '../../shared/study/study';
 import type { Warning } from '../../shared/study/warnings';
 import { suggest } from '../../shared/text/suggest';
 import { allowedPath } from '../context/allowed-path';
-import { readText } from '../files/read-text';
+import { readDecoded } from '../files/read-text';
 import { KEYS } from '../store/keys';
 import type { Store, StoredStudy } from '../store/store';
 import type { ReadStudy } from './read-study';
@@ -115,7 +115,9 @@ export async function readReusedTable(file: string, study: Study, source: ReuseS
   // Loaded only here, so that a study with no table is checked without the readers of tables.
   const { reusedFromTable } =
     require('../../shared/formats/table-reuse') as typeof import('../../shared/formats/table-reuse');
-  return reusedFromTable(await readText(file, LIMITS.tableFileBytes), study, source);
+  const { text, warnings } = await readDecoded(file, LIMITS.tableFileBytes);
+  const table = reusedFromTable(text, study, source);
+  return { ...table, warnings: [...warnings, ...table.warnings] };
 }
 
 /** A table that the study names is read again, so the rows that an earlier study took from it are out of date. */

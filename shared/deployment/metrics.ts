@@ -1,6 +1,6 @@
 import type { Metric } from '../study/study';
 import { isDecimal } from '../text/quantities';
-import { convert, parseUnit, rescale, splitUnit } from '../text/units';
+import { convert, parseStopwatch, parseUnit, rescale, splitUnit } from '../text/units';
 import { readAssignments } from './assignments';
 import { PIECE_LENGTH, type Secrets } from './secrets';
 
@@ -92,6 +92,8 @@ function numberIn(place: Found, unit: string | undefined): number {
     const following = /^[ \t]*([\p{L}%/]*)/u.exec(place.text.slice(place.value[1]))?.[1];
     return (following ? inUnit(Number(text), following, unit) : undefined) ?? Number(text);
   }
+  const seconds = parseStopwatch(text);
+  if (seconds !== undefined) return convert(seconds, 's', unit) ?? Number.NaN;
   const { digits, symbol } = splitUnit(text);
   return (isDecimal(digits) ? inUnit(Number(digits), symbol, unit) : undefined) ?? Number.NaN;
 }
