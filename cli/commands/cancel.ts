@@ -9,7 +9,7 @@ import { hasLocalWorker } from '../../workers/home/identity';
 import type { Session } from '../../workers/session';
 import { settleState } from '../temporal/run-state';
 import { withSession, withWorker } from '../temporal/session';
-import { findWorkflow, printLeaks, resultOf } from '../temporal/workflows';
+import { findWorkflow, printLeaks, requireReadable, resultOf } from '../temporal/workflows';
 import { EXIT_STATUS } from '../terminal/exit';
 import { examples } from '../terminal/options';
 import { print, printError, tell } from '../terminal/print';
@@ -27,6 +27,7 @@ function cancel(givenId: string): Promise<void> {
       return run ? closeInStore(session, run) : print(`${id} has already ended.`);
     }
 
+    await requireReadable(session, id);
     const handle = session.client.workflow.getHandle(id);
     await handle.cancel();
     tell(`Cancelling ${id} and tearing down.`);
