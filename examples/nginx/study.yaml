@@ -30,6 +30,7 @@ files: [serve.sh]
 
 steps:
   - id: site
+    uses: []
     run: mkdir site && seq 1 3000 > site/index.html
   - id: nginx
     ports: [PORT]
