@@ -1,9 +1,11 @@
+import path from 'node:path';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { InputError } from '../shared/errors';
 import { decodeText } from '../shared/formats/decode';
 import { conclude } from '../shared/loop/conclude';
 import { planRound, type RoundState } from '../shared/loop/plan-round';
+import { reusedTables } from '../shared/loop/reused-tables';
 import { totalSpend } from '../shared/study/budget';
 import { parseDuration } from '../shared/study/duration';
 import { parseProblem, parseProblemText } from '../shared/study/file/parse';
@@ -26,7 +28,7 @@ export interface Exploration {
   /** What `result.json` would hold. */
   readonly result: Findings & { readonly stoppedBy: StopReason };
   readonly model: PerformanceModel;
-  /** In the order in which they were chosen. */
+  /** The reused ones, and then the study's own, in the order in which they were chosen. */
   readonly samples: readonly Sample[];
 }
 
@@ -41,6 +43,8 @@ export async function explore<const Definition extends StudyDefinition | string>
 ): Promise<Exploration> {
   const problem = await readStudy(study);
   if (typeof measure !== 'function') throw new InputError('measure must be a function of a configuration.');
+  const folder = typeof study === 'string' ? path.dirname(study) : '.';
+  const reused = await reusedTables(problem, (name) => readText(path.resolve(folder, name)));
   const startedAtMs = performance.now();
   const finished: Sample[] = [];
   let hasThrown = false;
@@ -60,7 +64,7 @@ export async function explore<const Definition extends StudyDefinition | string>
     return [sample];
   };
 
-  const samples: Sample[] = [];
+  const samples = [...reused.samples];
   const lanes = pLimit(problem.parallel);
   let state: RoundState | undefined;
   let stoppedBy = halt();
@@ -77,18 +81,21 @@ export async function explore<const Definition extends StudyDefinition | string>
     stoppedBy = plan.stop ?? halt();
   }
   const { model, findings } = conclude(problem, samples);
-  return { result: { ...findings, stoppedBy }, model: performanceModel(model), samples };
+  const warnings = [...reused.warnings, ...findings.warnings];
+  return { result: { ...findings, warnings, stoppedBy }, model: performanceModel(model), samples };
 }
 
 async function readStudy(study: StudyDefinition | string): Promise<Problem & MeasureSettings> {
   if (typeof study !== 'string') return withTimeout(parseProblem(study), study);
-  const text = decodeText(await readInput(study), study);
+  const text = await readText(study);
   return withTimeout(parseProblemText(text, study), readYaml(text, study).value as StudyDefinition);
+}
+
+async function readText(file: string): Promise<string> {
+  return decodeText(await readInput(file), file);
 }
 
 /** Parsing gives `timeout` to the measured step, and this study has none. */
 function withTimeout(problem: Problem, { timeout }: StudyDefinition): Problem & MeasureSettings {
-  const study = problem as Study;
-  if (study.reuse.length > 0) throw new InputError('reuse: explore takes no earlier samples. Take the key out.');
-  return { ...study, timeoutMs: timeout ? parseDuration(timeout as string | number) : undefined };
+  return { ...(problem as Study), timeoutMs: timeout ? parseDuration(timeout as string | number) : undefined };
 }

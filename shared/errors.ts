@@ -26,6 +26,11 @@ export function messageOf(error: unknown): string {
   return (error as Error | undefined)?.message || String(error);
 }
 
+/** A failure's first line says what happened, and its last line, the end of stderr, often says why. */
+export function firstAndLastLine(message: string): string {
+  return message.trim().replace(/\n(.*\n)*/, ' ');
+}
+
 /** Temporal wraps a failure once for each activity and workflow that it passes through. The first typed one is Sonde's own. */
 export function rootCause(error: unknown): unknown {
   const { name, cause } = (error ?? {}) as Error;

@@ -1,16 +1,18 @@
+import path from 'node:path';
 import type { Command } from 'commander';
 import { readText } from '../../activities/files/read-text';
 import { readProblemFile } from '../../activities/study/read-study';
-import { InputError } from '../../shared/errors';
 import { writeCsv } from '../../shared/formats/csv/write';
 import { samplesOfTable } from '../../shared/formats/table-samples';
 import { LIMITS } from '../../shared/limits';
 import { conclude } from '../../shared/loop/conclude';
+import { reusedTables } from '../../shared/loop/reused-tables';
 import { suggestRound, usableRows } from '../../shared/loop/suggest';
 import { summarise } from '../../shared/report/text/summary';
 import { valueIn } from '../../shared/space/dimension';
 import type { StopReason } from '../../shared/study/findings';
 import type { Study } from '../../shared/study/study';
+import { studyWarnings } from '../../shared/study/warnings';
 import { counted } from '../../shared/text/quantities';
 import { examples, wholeNumber } from '../terminal/options';
 import { printData, printWarnings, tell } from '../terminal/print';
@@ -48,14 +50,11 @@ export function define(command: Command): void {
 
 async function suggest(file: string, { data, count }: Options): Promise<void> {
   const problem = await readProblemFile(file);
-  if ((problem as Study).reuse.length > 0) throw new InputError(`${file}: reuse: put those samples in --data instead.`);
-  const { rows, warnings } = usableRows(
-    problem,
-    data,
-    samplesOfTable(await readText(data, LIMITS.tableFileBytes), data, problem),
-  );
-  printWarnings(warnings);
-  const { choices, stop, samples } = suggestRound(problem, [], rows, count);
+  const read = (table: string): Promise<string> => readText(table, LIMITS.tableFileBytes);
+  const reused = await reusedTables(problem, (name) => read(path.resolve(path.dirname(file), name)));
+  const { rows, warnings } = usableRows(problem, data, samplesOfTable(await read(data), data, problem));
+  printWarnings([...studyWarnings(problem as Study), ...reused.warnings, ...warnings]);
+  const { choices, stop, samples } = suggestRound(problem, reused.samples, rows, count);
   const names = problem.space.dimensions.map(({ name }) => name);
   printData(
     writeCsv(

@@ -69,6 +69,16 @@ test('repeats, warm-up, parallel and wall_s hold, also in a study file', async (
   }
 });
 
+test('a table in reuse costs no budget, and none of its rows is measured again', async () => {
+  const folder = temporaryFolder({
+    's.yaml': 'space: {x: [1, 2, 3, 4]}\nbudget: 2\nmetrics: [y]\nreuse: old.csv\n',
+    'old.csv': 'x,y\n1,1\n4,4\n',
+  });
+  const { result, samples } = await explore(`${folder}/s.yaml`, ({ x }) => x);
+  expect(result).toMatchObject({ reused: 2, counts: { ok: 2 } });
+  expect(samples.map(({ configuration }) => configuration.x).sort()).toEqual([1, 2, 3, 4]);
+});
+
 test('an abort concludes with the samples so far, and a throw from onSample starts no more', async () => {
   const stop = new AbortController();
   const { result } = await explore(STUDY, yOf, { signal: stop.signal, onSample: () => stop.abort() });
@@ -94,6 +104,7 @@ test('a baseline and a comparison get their verdicts', async () => {
 test.each([
   [{ ...STUDY, budgte: 3 }, yOf, /budgte.*Did you mean "budget"/],
   ['no-such-study.yaml', yOf, /Cannot read no-such-study.yaml/],
+  [{ ...STUDY, reuse: 'redis-3fa2c1.1' }, yOf, /name its samples.csv/],
   [STUDY, undefined, /measure must be a function/],
 ])('wrong input is refused before anything is measured (%#)', async (study, measure, message) => {
   const error = await explore(study, measure).catch((thrown) => thrown);
