@@ -1,8 +1,11 @@
-import { Secrets } from '../../shared/deployment/secrets';
+import type { Secrets } from '../../shared/deployment/secrets';
 import { InputError } from '../../shared/errors';
 import { secretsNamedBy } from '../../shared/study/mentions';
 import type { Study } from '../../shared/study/study';
 import type { Environment } from '../hosts/host';
+import { knownSecrets } from '../hosts/provisioning';
+
+export { knownSecrets };
 
 /** Not only those that scripts are given: a local script inherits the worker's environment, and may print any. */
 export function secretNamesOf(study: Study): string[] {
@@ -16,8 +19,4 @@ export function readSecrets(names: readonly string[], environment: Environment):
     throw new InputError(missing.map((name) => `the secret ${name} is not set. Set it in the worker's environment.`));
   }
   return knownSecrets(names, environment);
-}
-
-export function knownSecrets(names: readonly string[], environment: Environment): Secrets {
-  return new Secrets(new Map(names.map((name) => [name, environment[name] ?? ''])));
 }
