@@ -2,7 +2,7 @@ import path from 'node:path';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { InputError } from '../shared/errors';
-import { decodeText } from '../shared/formats/decode';
+import { decodeData, decodeText } from '../shared/formats/decode';
 import { conclude } from '../shared/loop/conclude';
 import { planRound, type RoundState } from '../shared/loop/plan-round';
 import { reusedTables } from '../shared/loop/reused-tables';
@@ -44,7 +44,9 @@ export async function explore<const Definition extends StudyDefinition | string>
   const problem = await readStudy(study);
   if (typeof measure !== 'function') throw new InputError('measure must be a function of a configuration.');
   const folder = typeof study === 'string' ? path.dirname(study) : '.';
-  const reused = await reusedTables(problem, (name) => readText(path.resolve(folder, name)));
+  const reused = await reusedTables(problem, async (name) =>
+    decodeData(await readInput(path.resolve(folder, name)), name),
+  );
   const startedAtMs = performance.now();
   const finished: Sample[] = [];
   let hasThrown = false;
@@ -87,12 +89,8 @@ export async function explore<const Definition extends StudyDefinition | string>
 
 async function readStudy(study: StudyDefinition | string): Promise<Problem & MeasureSettings> {
   if (typeof study !== 'string') return withTimeout(parseProblem(study), study);
-  const text = await readText(study);
+  const text = decodeText(await readInput(study), study);
   return withTimeout(parseProblemText(text, study), readYaml(text, study).value as StudyDefinition);
-}
-
-async function readText(file: string): Promise<string> {
-  return decodeText(await readInput(file), file);
 }
 
 /** Parsing gives `timeout` to the measured step, and this study has none. */

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { readText } from '../../activities/files/read-text';
+import { readWith } from '../../activities/files/read';
+import { readDecoded } from '../../activities/files/read-text';
 import { readProblemFile } from '../../activities/study/read-study';
 import { writeCsv } from '../../shared/formats/csv/write';
 import { samplesOfTable } from '../../shared/formats/table-samples';
@@ -50,9 +51,10 @@ export function define(command: Command): void {
 
 async function suggest(file: string, { data, count }: Options): Promise<void> {
   const problem = await readProblemFile(file);
-  const read = (table: string): Promise<string> => readText(table, LIMITS.tableFileBytes);
-  const reused = await reusedTables(problem, (name) => read(path.resolve(path.dirname(file), name)));
-  const { rows, warnings } = usableRows(problem, data, samplesOfTable(await read(data), data, problem));
+  const limit = LIMITS.tableFileBytes;
+  const reused = await reusedTables(problem, (name) => readDecoded(path.resolve(path.dirname(file), name), limit));
+  const table = await readWith(data, limit, (text) => samplesOfTable(text, data, problem));
+  const { rows, warnings } = usableRows(problem, data, table);
   printWarnings([...studyWarnings(problem as Study), ...reused.warnings, ...warnings]);
   const { choices, stop, samples } = suggestRound(problem, reused.samples, rows, count);
   const names = problem.space.dimensions.map(({ name }) => name);
