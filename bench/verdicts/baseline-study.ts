@@ -8,6 +8,7 @@ import { indexesBelow } from '../../shared/numerics/vectors';
 import type { Configuration, Dimension } from '../../shared/space/dimension';
 import { Space, type SpaceDefinition } from '../../shared/space/space';
 import type { Findings } from '../../shared/study/findings';
+import type { Sample } from '../../shared/study/sample';
 import { DEFAULT_SAMPLER, type Metric, type Problem } from '../../shared/study/study';
 
 const TABLES = ['storm-wc', 'hsmgp', 'tf-cnn', 'c3o-kmeans', 'mariadb'];
@@ -28,6 +29,8 @@ export interface Subject {
 }
 
 export interface Outcome {
+  readonly problem: Problem;
+  readonly samples: readonly Sample[];
   readonly findings: Findings;
   /** Whether the challenger's interval holds its true change. Absent when there is none. */
   readonly holdsTruth?: boolean;
@@ -122,6 +125,8 @@ export function runStudy(
   const interval = challenger?.metrics[metric.name];
   const truth = ratioOf(challenger?.changes) - 1;
   return {
+    problem,
+    samples,
     findings,
     holdsTruth: interval && interval.low <= truth && truth <= interval.high,
     gain: sign * Math.log(ratioOf(changes)),

@@ -1,3 +1,4 @@
+import { withoutDrift } from '../../shared/baseline/drift';
 import { Random } from '../../shared/numerics/random';
 import { mean } from '../../shared/numerics/statistics';
 import { formatNumber, formatPercent } from '../../shared/text/quantities';
@@ -8,15 +9,16 @@ import { type PartInput, seedsUpTo } from './part';
 
 const BUDGET = 30;
 const WIDE_BUDGET = 40;
+const DRIFT_REPLAYS = 500;
 const DRIFT_BUDGETS = [10, 20, 40];
 
-/** Whole studies with a baseline, through the real planner and conclusion. `seeds` is the number in each row. */
+/** Whole studies with a baseline, through the real planner and conclusion. The slower tables take a part of `seeds`. */
 export async function baseline({ folder, recordings, seeds = 100 }: PartInput): Promise<void> {
   const subjects = await readSubjects(folder);
+  drifts(subjects, recordings);
   gains(subjects, recordings, seeds);
-  falseGains(subjects, recordings, Math.ceil(seeds / 2));
-  inertSettings(subjects, recordings, Math.ceil(seeds / 5));
-  drifts(subjects, recordings, Math.ceil(seeds / 5));
+  falseGains(subjects, recordings, Math.ceil(seeds / 4));
+  inertSettings(subjects, recordings, Math.ceil(seeds / 10));
 }
 
 function share<Item>(items: readonly Item[], holds: (item: Item) => boolean): string {
@@ -33,7 +35,7 @@ function isGain({ findings }: Outcome): boolean {
 }
 
 /** The baseline is a random row. */
-export function gains(subjects: readonly Subject[], recordings: readonly Recording[], seeds: number): void {
+function gains(subjects: readonly Subject[], recordings: readonly Recording[], seeds: number): void {
   const titles = [
     'Studies',
     'The 90% interval holds the truth',
@@ -42,7 +44,7 @@ export function gains(subjects: readonly Subject[], recordings: readonly Recordi
     'False among those',
     'Of the possible gain',
   ];
-  console.log(markdownTable(['A random baseline', ...titles]));
+  console.log(`\n${markdownTable(['A random baseline', ...titles])}`);
   for (const recording of recordings) {
     const outcomes = seedsUpTo(seeds).map((seed) => {
       const subject = subjectOf(subjects, seed);
@@ -66,7 +68,7 @@ export function gains(subjects: readonly Subject[], recordings: readonly Recordi
 }
 
 /** Nothing is better than the baseline: it is the table's best row, or no setting does anything. */
-export function falseGains(subjects: readonly Subject[], recordings: readonly Recording[], seeds: number): void {
+function falseGains(subjects: readonly Subject[], recordings: readonly Recording[], seeds: number): void {
   console.log(
     `\n${markdownTable(['No gain exists', 'Studies', 'A gain is claimed', 'Keep what you have', 'Cannot tell', 'A change is advised'])}`,
   );
@@ -89,7 +91,7 @@ export function falseGains(subjects: readonly Subject[], recordings: readonly Re
 }
 
 /** Most settings do nothing, so a configuration that was found by searching differs in about half of them. */
-export function inertSettings(subjects: readonly Subject[], recordings: readonly Recording[], seeds: number): void {
+function inertSettings(subjects: readonly Subject[], recordings: readonly Recording[], seeds: number): void {
   const titles = ['Studies', 'Gains claimed', 'Inert settings changed', 'None changed', 'Of the possible gain'];
   console.log(`\n${markdownTable(['Inert settings', ...titles])}`);
   for (const recording of recordings) {
@@ -117,35 +119,34 @@ export function inertSettings(subjects: readonly Subject[], recordings: readonly
   }
 }
 
-/** The machine loses half its speed, steadily or at once. A shuffled recording has the same noise and no drift. */
-export function drifts(subjects: readonly Subject[], recordings: readonly Recording[], seeds: number): void {
+/**
+ * The machine loses half its speed, steadily or at once. A shuffled recording has the same noise and no drift. Only
+ * the controls decide whether drift is seen, so one study is planned for each budget, and then meets many replays.
+ */
+function drifts([subject]: readonly Subject[], recordings: readonly Recording[]): void {
   const paces: Record<string, (part: number) => number> = {
     'slows steadily': (part) => 2 ** part,
     'slows at once': (part) => (part < 0.5 ? 1 : 2),
     'shuffled, no drift': () => 1,
   };
+  const studies = DRIFT_BUDGETS.map((budget) => runStudy(subject, subject.configurations[0], budget, 1, () => 1));
+  const { name: metric } = subject.metric;
   console.log(
-    `\n${markdownTable(['Drift is seen (or else noise is)', ...DRIFT_BUDGETS.map((budget) => `Budget ${budget}`)])}`,
+    markdownTable(['Drift is seen (or else noise is)', ...DRIFT_BUDGETS.map((budget) => `Budget ${budget}`)]),
   );
   for (const recording of recordings) {
     for (const [name, pace] of Object.entries(paces)) {
-      const cells = DRIFT_BUDGETS.map((budget) => {
-        const kinds = seedsUpTo(seeds).map((seed) => {
+      const cells = studies.map(({ problem, samples }) => {
+        const kinds = seedsUpTo(DRIFT_REPLAYS).map((seed) => {
           const factors = pace(1) === 1 ? new Random(seed, 'shuffle').shuffle(recording.factors) : recording.factors;
           const noise = replay({ ...recording, factors }, seed);
-          const subject = subjectOf(subjects, seed);
-          const [today] = new Random(seed, 'baseline').sample(subject.configurations, 1);
-          let deployed = 0;
-          const { warnings } = runStudy(
-            subject,
-            today,
-            budget,
-            seed,
-            () => noise() * pace(deployed++ / (budget - 1)),
-          ).findings;
-          return warnings.filter(({ message }) => message.includes('baseline')).map(({ kind }) => kind);
+          const slowed = samples.map((sample, place) => ({
+            ...sample,
+            metrics: { [metric]: sample.metrics[metric] * noise() * pace(place / (samples.length - 1)) },
+          }));
+          return withoutDrift(problem, slowed).warnings[0]?.kind;
         });
-        const [drift, noise] = (['drift', 'noise'] as const).map((kind) => share(kinds, (each) => each.includes(kind)));
+        const [drift, noise] = ['drift', 'noise'].map((kind) => share(kinds, (each) => each === kind));
         return `${drift} (${noise})`;
       });
       console.log(markdownRow([`${recording.name}, ${name}`, ...cells]));

@@ -8,7 +8,7 @@ import { controlsOf } from './controls';
 /** A smaller gain, as a fraction of the objective, is not worth changing a setting for. */
 export const LEAST_WORTHWHILE_GAIN = 0.01;
 /** A change must be worth this many deviations of one deployment's noise. `npm run bench:verdicts` tunes these three. */
-const PRICE_IN_DEVIATIONS = 1;
+const PRICE_IN_DEVIATIONS = 1.5;
 /** Fewer changes never cost more than this share of the gain, nor this of the objective unless noise is as large. */
 const MOST_OF_GAIN = 0.5;
 const MOST_OF_OBJECTIVE = 0.25;
