@@ -19,6 +19,8 @@ const MOST_GROUPS = 8;
 /** In log units: what nine tenths of a flat region's rows lie within, and how far a "lowest" may be from the lowest. */
 const FLAT = 0.3;
 const TIE = 0.02;
+/** The share of a region's rows that must fail, by what is said of it. */
+const LEAST_FAILING = { always: 0.8, often: 0.25 };
 
 /** For each kind of check, whether it held, each time that it applied. */
 export type Outcomes = Record<string, boolean[]>;
@@ -66,7 +68,8 @@ export class Audit {
       runningIsSure: chances.filter(({ runs }) => runs).map(({ chance }) => chance >= SURE_CHANCE),
       hasRegion: chances.length > 0 ? [findings.failureRegions !== undefined] : [],
       regionRuns: (findings.failureRegions ?? []).map(
-        ({ conditions }) => mean(within(conditions, samples).map(({ status }) => Number(status === 'ok'))) > 0.5,
+        ({ conditions, frequency }) =>
+          mean(within(conditions, samples).map(({ status }) => Number(status !== 'ok'))) < LEAST_FAILING[frequency],
       ),
       driftSuspected: [findings.warnings.some(({ kind }) => kind.endsWith('drift'))],
     };

@@ -21,7 +21,7 @@ const FALSE_STATEMENTS = {
   contradicted: 'Direction contradicted',
   notFlat: 'Called flat, and is not',
   inertCalledLarge: 'Inert, given over 5%',
-  regionRuns: 'Said to fail, and mostly runs',
+  regionRuns: 'Fails less than is said',
   driftSuspected: 'Drift suspected, with none',
   sureRuns: 'Given 90% or more, and runs',
 };

@@ -1,12 +1,22 @@
 import type { Model, Predictor } from '../models/model';
 import { deviation, extent } from '../numerics/statistics';
-import { type Configuration, isNumeric, valueIn } from '../space/dimension';
+import {
+  type Configuration,
+  type Dimension,
+  isContinuous,
+  isNumeric,
+  levelCount,
+  levelOf,
+  valueIn,
+} from '../space/dimension';
 import type { Recommendation } from '../study/findings';
 import type { Goal } from '../study/study';
 import { type Assessment, GoalEvaluator } from './goal-evaluator';
 import { searchSpace } from './search';
 
 const ALTERNATIVES = 4;
+/** As a fraction of a continuous range. */
+const LEAST_CONTINUOUS_STEP = 0.05;
 const EVEN_CHANCE = 0.5;
 /**
  * This is high because the cheapest configuration lies at the edge of what runs, where the model is most often wrong.
@@ -29,13 +39,33 @@ export function recommend(model: Model, predictor: Predictor, goal: Goal): Recom
   }
   const toBeat = answer.loss - LEAST_GAIN * Math.abs(answer.loss);
   const promising = assessments.find(({ qualifies, loss }) => qualifies && loss < toBeat);
-  const alternatives = trusted.slice(trusted.indexOf(answer) + 1).slice(0, ALTERNATIVES);
+  const alternatives = alternativesTo(answer, trusted, model.space.dimensions);
   return {
     goal,
     answer: evaluator.describe(answer),
     alternatives: alternatives.map((assessment) => evaluator.describe(assessment)),
     promising: promising && evaluator.describe(promising),
   };
+}
+
+/** The next best. In a continuous range those would be the answer's neighbours, which are the same in all but name. */
+function alternativesTo(
+  answer: Assessment,
+  trusted: readonly Assessment[],
+  dimensions: readonly Dimension[],
+): Assessment[] {
+  const areAlike = (...pair: Assessment[]): boolean =>
+    dimensions.every((dimension) => {
+      const [left, right] = pair.map(({ configuration }) => valueIn(configuration, dimension.name));
+      if (left === undefined || right === undefined || !isContinuous(dimension)) return left === right;
+      const gap = Number(levelOf(dimension, left)) - Number(levelOf(dimension, right));
+      return Math.abs(gap) < LEAST_CONTINUOUS_STEP * levelCount(dimension);
+    });
+  const chosen = [answer];
+  for (const next of trusted.slice(trusted.indexOf(answer) + 1)) {
+    if (chosen.length <= ALTERNATIVES && !chosen.some((each) => areAlike(each, next))) chosen.push(next);
+  }
+  return chosen.slice(1);
 }
 
 export function searchAssessments(

@@ -1,7 +1,8 @@
+import { heldOutOf } from '../models/cross-validation';
 import { hasValue } from '../models/data/observations';
 import { fromScale, scaleFor, toScale } from '../models/data/target';
 import { fitModel } from '../models/fit-model';
-import type { Model } from '../models/model';
+import type { HeldOut, Model } from '../models/model';
 import { correlation, fisherZ, mean, median, quantile, ranksOf } from '../numerics/statistics';
 import { itemsAt } from '../numerics/vectors';
 import { configurationKey } from '../space/dimension';
@@ -32,9 +33,25 @@ export function residualsOf(model: Model, metric: string): Residuals | undefined
   return { scale, samples, measured, predicted, residuals: measured.map((value, row) => value - predicted[row]) };
 }
 
+/** The model's held-out error. Controls and pairs repeat two configurations many times, and each of those counts once. */
+export function heldOutErrorOf(model: Model, metric: string): HeldOut | undefined {
+  const { heldOut } = model.fits[metric];
+  if (!heldOut || !model.baseline) return heldOut;
+  const points = itemsAt(heldOut.points, distinctRows(model.samples.filter((sample) => hasValue(sample, metric))));
+  return heldOutOf(
+    points.map(({ measured }) => measured),
+    points.map(({ predicted }) => predicted),
+  );
+}
+
+/** The index of the last sample of each configuration. */
+function distinctRows(samples: readonly Sample[]): number[] {
+  return [...new Map(samples.map(({ configuration }, row) => [configurationKey(configuration), row])).values()];
+}
+
 /** Whether the dimensions tell anything about the metric. A configuration counts once, however often it ran. */
 export function hasSignal(residuals: Residuals): boolean {
-  const rows = [...new Map(residuals.samples.map((each, row) => [configurationKey(each.configuration), row])).values()];
+  const rows = distinctRows(residuals.samples);
   const [measured, predicted] = [itemsAt(residuals.measured, rows), itemsAt(residuals.predicted, rows)];
   const best = Math.max(correlation(measured, predicted), correlation(ranksOf(measured), ranksOf(predicted)));
   return fisherZ(best, measured.length) > LEAST_SIGNAL_Z;

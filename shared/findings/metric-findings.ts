@@ -10,7 +10,7 @@ import { measuredMetrics } from '../study/sample';
 import type { Metric, Problem } from '../study/study';
 import { formatNumber, formatPercent } from '../text/quantities';
 import { CrossCheck } from './cross-check';
-import { findDrift, hasSignal, residualsOf } from './held-out';
+import { findDrift, hasSignal, heldOutErrorOf, residualsOf } from './held-out';
 import { importanceOf } from './importance';
 import { metricWarnings } from './metric-warnings';
 import { type Outliers, outliersOf } from './outliers';
@@ -23,7 +23,8 @@ export function examineMetric(
   modelled: ModelledSpace,
   metric: Metric,
 ): { findings: MetricFindings; warnings: FindingWarning[] } {
-  const { regressor, heldOut } = modelled.model.fits[metric.name];
+  const { regressor } = modelled.model.fits[metric.name];
+  const heldOut = heldOutErrorOf(modelled.model, metric.name);
   const drift = findDrift(problem, modelled.model, metric.name);
   const steady = drift ? new ModelledSpace(drift.steadyModel) : modelled;
   const { outliers, ...explained } = explain(steady, metric.name, drift?.leftover);

@@ -8,7 +8,7 @@ import { isAtMost } from '../space/size';
 import type { FindingWarning } from '../study/findings';
 import type { Sample } from '../study/sample';
 import { counted, formatNumber, formatPercent } from '../text/quantities';
-import { type Drift, residualsOf, robustSize } from './held-out';
+import { type Drift, heldOutErrorOf, residualsOf, robustSize } from './held-out';
 import type { Outliers } from './outliers';
 import { possibleDrift } from './possible-drift';
 
@@ -48,7 +48,7 @@ export function metricWarnings(subject: MetricSubject): FindingWarning[] {
   const measured = { ...subject, samples, size: mean(values.map(Math.abs)) || 1 };
   const doubts = [noise(measured), smallBudget(measured)];
   const isPoor =
-    doubts.some(Boolean) || (subject.modelled.model.fits[subject.metric].heldOut?.typicalError ?? 0) > HIGH_ERROR;
+    doubts.some(Boolean) || (heldOutErrorOf(subject.modelled.model, subject.metric)?.typicalError ?? 0) > HIGH_ERROR;
   const suspicion = isPoor ? driftInDoubt(measured) : undefined;
   // More samples from a machine that drifts would be no better, so that remedy waits.
   const [scatter, budget] = [doubts[0], suspicion || subject.drift ? undefined : doubts[1]];
@@ -126,7 +126,7 @@ function wildSamples({ metric, outliers: { wild } }: Measured): FindingWarning |
 function smallBudget(measured: Measured): FindingWarning | undefined {
   const { modelled, metric, samples, hasEffects } = measured;
   if (isAtMost(modelled.space.size(), modelled.sampleGroups.size)) return undefined;
-  const { heldOut } = modelled.model.fits[metric];
+  const heldOut = heldOutErrorOf(modelled.model, metric);
   const isPoor = hasEffects
     ? heldOut !== undefined && heldOut.typicalError > (heldOut.nmse > HIGH_NMSE ? HIGH_ERROR / 3 : HIGH_ERROR)
     : !heldOut || isThinlySampled(measured);

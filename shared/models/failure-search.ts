@@ -28,6 +28,8 @@ export interface Test {
   readonly name: string;
   readonly operator: '<=' | '>=' | '==' | '!=';
   readonly operand: Value;
+  /** For a limit: the nearest number beyond it that ran, where the other tests hold. The true edge lies between. */
+  readonly clear?: number;
 }
 
 /** A part of the space in which deployments ended in one way other than `ok`. */
@@ -60,7 +62,8 @@ export function findFailingParts(space: SpaceDefinition, samples: readonly Sampl
       const inside = distinct.filter(({ configuration }) => isInside(part, configuration));
       const countOf = (wanted: SampleStatus): number => inside.filter((sample) => sample.status === wanted).length;
       const deployed = new Set(inside.map(({ configuration }) => configurationKey(configuration))).size;
-      parts.push({ ...part, status, deployed, failed: countOf(status), ran: countOf('ok') });
+      const tests = part.tests.map((test) => ({ ...test, clear: clearOf(test, part.tests, ran) }));
+      parts.push({ ...part, tests, status, deployed, failed: countOf(status), ran: countOf('ok') });
       left = left.filter(({ configuration }) => !isInside(part, configuration));
     }
     return parts;
@@ -69,6 +72,24 @@ export function findFailingParts(space: SpaceDefinition, samples: readonly Sampl
 
 export function isInside({ tests }: Pick<FailingPart, 'tests'>, configuration: Configuration): boolean {
   return tests.every((test) => passes(test, configuration));
+}
+
+/** The chance that a configuration is in the part, if each edge may lie anywhere between its limit and what ran. */
+export function chanceOfBeingInside({ tests }: FailingPart, configuration: Configuration): number {
+  return tests.reduce((chance, test) => {
+    if (passes(test, configuration)) return chance;
+    const { name, operand, clear = Number.NaN } = test;
+    const nearness = (clear - Number(valueIn(configuration, name))) / (clear - Number(operand));
+    return nearness > 0 ? chance * nearness : 0;
+  }, 1);
+}
+
+function clearOf(test: Test, tests: readonly Test[], ran: readonly Sample[]): number | undefined {
+  if (test.operator === '==' || test.operator === '!=') return undefined;
+  const beyond = ran
+    .filter(({ configuration }) => tests.every((each) => passes(each, configuration) === (each !== test)))
+    .flatMap(({ configuration }) => valueIn(configuration, test.name) ?? []);
+  return beyond.length > 0 ? extent(beyond.map(Number))[test.operator === '<=' ? 0 : 1] : undefined;
 }
 
 function passes({ name, operator, operand }: Test, configuration: Configuration): boolean {

@@ -4,7 +4,7 @@ import type { Configuration } from '../space/dimension';
 import type { SpaceDefinition } from '../space/space';
 import { isConclusive, type Sample } from '../study/sample';
 import { atMost, encodingFor } from './data/observations';
-import { findFailingParts, isInside } from './failure-search';
+import { chanceOfBeingInside, type FailingPart, findFailingParts } from './failure-search';
 import type { Process } from './gaussian-process/posterior';
 import { MAX_TRAINING_ROWS, train } from './gaussian-process/train';
 import { forest } from './regressors/forest';
@@ -21,7 +21,10 @@ export interface FeasibilityModel {
 /** The chance that a deployment of each configuration ends `ok`. */
 export type Feasibility = (configurations: readonly Configuration[]) => number[];
 
+/** A part of the space lowers the chance long before it is sure enough to be named. */
 const MOST_LUCK = 0.5;
+/** A few samples miss whole areas that fail, so the overall rate of running weighs as much as this many. */
+const DOUBT_SAMPLES = 2;
 const LABEL_STEPS = 25;
 /** Without some noise, a boundary's step would be fitted by lengths so short that nothing is known between samples. */
 const LABEL_NOISE = 0.1;
@@ -67,9 +70,10 @@ export function feasibilityOf(
 
 /**
  * The chance that users are given, and that advice goes by. A smooth process is often sure of itself just inside a
- * corner that fails, such as one engine with a small heap. Trees find such corners, so the lower of the two counts.
+ * corner that fails, such as one engine with a small heap. Trees find such corners, so it is the mean of the two, and
+ * never more than the samples allow in a part of the space that was seen to fail.
  */
-export function cautiousFeasibilityOf(
+export function calibratedFeasibilityOf(
   space: SpaceDefinition,
   samples: readonly Sample[],
   model: FeasibilityModel | undefined,
@@ -87,14 +91,19 @@ export function cautiousFeasibilityOf(
   };
   const trees = forest.load(forest.fit(data, random), encoding.columns);
   const parts = findFailingParts(space, samples, MOST_LUCK);
-  const capAt = (configuration: Configuration): number =>
-    Math.min(
-      ...parts
-        .filter((part) => isInside(part, configuration))
-        .map(({ ran, deployed, luck }) => luck + ((1 - luck) * (ran + 1)) / (deployed + 2)),
-    );
+  const overall = mean(data.targets);
+  const trust = known.length / (known.length + DOUBT_SAMPLES);
   return (configurations) => {
     const votes = trees.means(configurations.map((configuration) => encoding.encode(configuration)));
-    return smooth(configurations).map((chance, row) => Math.min(chance, votes[row], capAt(configurations[row])));
+    return smooth(configurations).map((chance, row) => {
+      const learned = (trust * (chance + votes[row])) / 2 + (1 - trust) * overall;
+      return Math.min(learned, ...parts.map((part) => chanceBy(part, configurations[row])));
+    });
   };
+}
+
+/** Inside the part, Laplace's rule of succession, unless the part is mere luck. */
+function chanceBy(part: FailingPart, configuration: Configuration): number {
+  const { ran, deployed, luck } = part;
+  return 1 - (1 - luck) * chanceOfBeingInside(part, configuration) * (1 - (ran + 1) / (deployed + 2));
 }

@@ -6,7 +6,7 @@ import type { Estimate } from '../study/findings';
 import { isConclusive, type Sample } from '../study/sample';
 import { encodingFor, hasValue } from './data/observations';
 import { rescale, restore } from './data/target';
-import { cautiousFeasibilityOf, type Feasibility } from './feasibility';
+import { calibratedFeasibilityOf, type Feasibility } from './feasibility';
 import { type Belief, beliefOf, type MetricModel, type Model, type Predictor } from './model';
 import { REGRESSORS } from './regressors/kinds';
 import { type FittedRegressor, uncertaintiesOf } from './regressors/regressor';
@@ -57,7 +57,7 @@ export function predictorOf(model: Model): Predictor {
     predict: (metric, configurations) =>
       believe(metric, configurations).map((belief, row) => asMeasured(belief, metric, samplesAt(configurations[row]))),
     feasibility(configurations) {
-      learnedFeasibility ??= cautiousFeasibilityOf(model.space, model.samples, model.feasibility);
+      learnedFeasibility ??= calibratedFeasibilityOf(model.space, model.samples, model.feasibility);
       return learnedFeasibility(configurations).map((chance, index) => {
         const conclusive = samplesAt(configurations[index]).filter(isConclusive);
         return conclusive.length === 0 ? chance : mean(conclusive.map(({ status }) => (status === 'ok' ? 1 : 0)));

@@ -86,7 +86,7 @@ export interface Trend {
 export interface Rule {
   /** Such as `nodes > 12`. All hold; none means everywhere. */
   readonly conditions: readonly string[];
-  /** Of the space's configurations, as a fraction. */
+  /** Of the space's configurations that are likely to run, as a fraction. */
   readonly share: number;
   /** The median of the metric here. */
   readonly typical: number;
@@ -111,6 +111,8 @@ export interface Importance {
 /** A part of the space where deployments end in one way other than `ok`, more often than chance would explain. */
 export interface FailureRegion {
   readonly status: Exclude<SampleStatus, 'ok'>;
+  /** `always`: nothing here ran, and the samples suggest that nothing will. */
+  readonly frequency: 'always' | 'often';
   /** Such as `workers >= 7`. All hold. */
   readonly conditions: readonly string[];
   /** How many configurations were deployed here, how many ended with `status`, and how many `ok`. */

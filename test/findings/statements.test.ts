@@ -166,6 +166,12 @@ describe('deployments that do not run', () => {
     expect(text).toMatch(/^fails where f3 and not f11 \((\d) of \1 configurations tried\)$/);
   });
 
+  test('are said only to fail often there, when others fail elsewhere', () => {
+    const flaky = samples.map((each, at) => (at % 20 === 0 ? sampleAt(each.configuration, 'failed') : each));
+    const texts = failureRegionsOf(problem.space, flaky).map(({ text }) => text);
+    expect(texts).toContainEqual(expect.stringMatching(/^often fails where threads >= 7/));
+  });
+
   test('are seldom placed when they fail at random', () => {
     const placed = Array.from({ length: 20 }, (_, seed) => {
       const [wide, random] = [problemOf(flags(8), 25, { seed }), new Random(seed, 'flaky')];
@@ -173,6 +179,15 @@ describe('deployments that do not run', () => {
       return failureRegionsOf(wide.space, samplesOf(wide, measure));
     });
     expect(placed.filter(Boolean).length).toBeLessThanOrEqual(2);
+  });
+
+  test('leave about even odds midway between the last that failed and the first that ran', () => {
+    const line = [1, 4, 7, 10, 14, 15, 16, 20, 25, 30, 35, 40].map((mb) => sampleAt({ mb }, mb <= 10 ? 'failed' : 1));
+    const [midway, beyond] = predictorOf(fitModel(problemOf({ mb: { to: 40 } }, 12), line)).feasibility([
+      { mb: 12 },
+      { mb: 22 },
+    ]);
+    expect([midway, beyond]).toEqual([expect.closeTo(0.5, 0.5), expect.closeTo(1, 0.8)]);
   });
 
   test('give the rest of their corner a low chance, and none of it is offered', () => {

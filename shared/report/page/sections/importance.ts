@@ -33,7 +33,7 @@ function rulesCard(rules: readonly Rule[]): HTMLElement | false {
       undefined,
       text,
       ' ',
-      element('span', { class: 'note' }, `(${formatPercent(share)} of the space)`),
+      element('span', { class: 'note' }, `(${formatPercent(share)} of the space that runs)`),
     ),
   );
   return rules.length > 0 && card('Regions', list(items));

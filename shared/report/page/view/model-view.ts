@@ -60,13 +60,15 @@ interface KnownBest extends Best {
   readonly detail: string;
 }
 
-/** A metric's best by each kind of evidence, the one to act on first. A model that sees no effect has no best. */
+/** A metric's best by each kind of evidence, the one to act on first. Where no effect was seen, the estimate is last. */
 export function bestsOf({ best: { measured, predicted, verified }, importance }: MetricFindings): KnownBest[] {
-  const bests: KnownBest[] = [];
-  if (verified)
-    bests.push({ ...verified, label: 'verified', evidence: 'verified', detail: 'the median of its checks' });
-  if (predicted && importance.some(({ share }) => share > 0)) {
-    bests.push({ ...predicted, label: 'estimate', detail: `90%: ${interval(predicted)}` });
-  }
-  return [...bests, { ...measured, label: 'measured', evidence: 'measured', detail: 'one sample, which may be luck' }];
+  const others: (KnownBest | undefined)[] = [
+    predicted && { ...predicted, label: 'estimate', detail: `90%: ${interval(predicted)}` },
+    { ...measured, label: 'measured', evidence: 'measured', detail: 'one sample, which may be luck' },
+  ];
+  const bests: (KnownBest | undefined)[] = [
+    verified && { ...verified, label: 'verified', evidence: 'verified', detail: 'the median of its checks' },
+    ...(importance.some(({ share }) => share > 0) ? others : others.toReversed()),
+  ];
+  return bests.filter((best) => best !== undefined);
 }
