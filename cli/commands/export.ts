@@ -33,7 +33,7 @@ export async function exportTo(folder: string, store: Store, id: string): Promis
   const isSameStudy = model !== undefined && model.trim() === (await modelBehindPhases(store, id));
   await writeOutFolder(folder, files, {
     artifacts,
-    kept: isSameStudy ? ['model.json', 'samples.csv', ARTIFACTS_FOLDER] : [],
+    kept: isSameStudy ? ['model.json', 'samples.csv', 'summary.md', ARTIFACTS_FOLDER] : [],
     remedy: `Nothing is lost: "sonde export ${id} --out FOLDER" writes them again.`,
   });
   return [...Object.keys(files), ...(artifacts.length > 0 ? [`${ARTIFACTS_FOLDER}/`] : [])];
