@@ -16,6 +16,7 @@ import {
 } from '../../shared/contracts/deployment';
 import { describeKept, describeOutcome } from '../../shared/deployment/describe';
 import { readChoice } from '../../shared/deployment/read-choice';
+import { usesWarnings } from '../../shared/deployment/reruns';
 import { counted } from '../../shared/text/quantities';
 import { slug } from '../../shared/text/wording';
 import { readSettings } from '../../workers/home/settings';
@@ -50,6 +51,7 @@ export function define(command: Command): void {
 async function deploy(file: string, assignments: string[], { keep, json }: DeployOptions): Promise<void> {
   // The workflow checks both too. Here a mistake is found without waiting for a server.
   const { study } = await readStudyFile(file, readSettings());
+  printWarnings(usesWarnings(study));
   const configuration = readChoice(study.space, parseAssignments(assignments));
   const workflowId = `${slug(study.name)}-deploy-${randomUUID().slice(0, 6)}`;
   const result = await withSession((session) =>

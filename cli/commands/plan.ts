@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { type Earlier, gatherEarlier } from '../../activities/study/earlier';
 import { type ReadStudy, readStudyFile } from '../../activities/study/read-study';
 import { describeSteps } from '../../shared/deployment/describe';
+import { describeReruns, rerunsOf, usesWarnings } from '../../shared/deployment/reruns';
 import { describeValues } from '../../shared/space/check-configuration';
 import { describeConfiguration, isLogScaled, valueAt } from '../../shared/space/dimension';
 import { describeSize, isAtMost, type Size } from '../../shared/space/size';
@@ -33,7 +34,7 @@ async function plan(file: string, { json, set }: JsonOption & { readonly set?: r
   const read = await readStudyFile(file, settings.hasOwnTemporal ? undefined : settings, set);
   const { study, files } = read;
   const earlier = study.reuse.length > 0 ? await checkReuse(read, settings) : undefined;
-  printWarnings([...studyWarnings(study), ...(earlier?.warnings ?? [])]);
+  printWarnings([...studyWarnings(study), ...usesWarnings(study), ...(earlier?.warnings ?? [])]);
   const size = new Space(study.space, study.baseline ? [...study.include, study.baseline] : study.include).size();
   const paths = files.map(({ path }) => path);
   if (json) {
@@ -47,6 +48,7 @@ async function plan(file: string, { json, set }: JsonOption & { readonly set?: r
       budget,
       metrics,
       steps,
+      reruns: rerunsOf(study),
       files: paths,
       reuse: earlier?.sources,
     });
@@ -67,6 +69,7 @@ async function plan(file: string, { json, set }: JsonOption & { readonly set?: r
       ...(paths.length > 0 ? [`Files: ${paths.length > 8 ? counted(paths.length, 'file') : paths.join(', ')}`] : []),
       'Steps:',
       indented(describeSteps(study)),
+      ...describeReruns(study),
     ].join('\n'),
   );
 }

@@ -9,6 +9,7 @@ import { Sonde } from '../../client/sonde';
 import type { StudyHandle } from '../../client/study-handle';
 import type { PhasesResult } from '../../shared/contracts/phases';
 import { type StudyInput, type StudyResult, TASK_QUEUE } from '../../shared/contracts/study';
+import { usesWarnings } from '../../shared/deployment/reruns';
 import { messageOf } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import { summarise } from '../../shared/report/text/summary';
@@ -75,7 +76,7 @@ export function define(command: Command): void {
 async function run(file: string, options: RunOptions): Promise<void> {
   // The workflow checks the study too. Here a mistake is found without waiting for a server.
   const read = await readStudyFile(file, options.worker ? readSettings() : undefined, options.set);
-  printWarnings(studyWarnings(read.study));
+  printWarnings([...studyWarnings(read.study), ...usesWarnings(read.study)]);
   if (options.out) await prepareOutFolder(options.out);
   await withSession((session) => runIn(session, file, read, options));
 }

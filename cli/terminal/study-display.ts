@@ -1,5 +1,6 @@
 import { MultiBar, Presets, type SingleBar } from 'cli-progress';
 import type { SampleSummary, StudyStatus } from '../../shared/contracts/study';
+import { firstAndLastLine } from '../../shared/errors';
 import { type Configuration, configurationKey, describeConfiguration, valueIn } from '../../shared/space/dimension';
 import { formatNumber, formatPercent } from '../../shared/text/quantities';
 import { plainText, styled } from './print';
@@ -87,7 +88,7 @@ function describeSample(
   reference: Reference | undefined,
 ): string {
   const measured = Object.entries(metrics).map(([name, value]) => `${name}=${formatNumber(value)}`);
-  const reason = failure ? `: ${plainText(failure.message.trim().replace(/\n(.*\n)*/, ' '))}` : '';
+  const reason = failure ? `: ${plainText(firstAndLastLine(failure.message))}` : '';
   const outcome =
     status === 'ok' ? measured.join(' ') : `${styled(status === 'failed' ? 'red' : 'yellow', status)}${reason}`;
   return `${plainText(describeSettings(configuration, reference))}  →  ${outcome}${PURPOSE_NOTES[purpose] ?? ''}`;

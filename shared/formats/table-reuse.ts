@@ -19,6 +19,11 @@ export function reusedFromTable(text: string, problem: Problem, { from, assume }
   const adviceOnMissing = (dimension: Dimension): string =>
     `Add it, or say what every row ran with, as in {from: ${JSON.stringify(from)}, assume: {${dimension.name}: ${JSON.stringify(valueAt(dimension, 0))}}}.`;
   const { samples: rows, lines, warnings } = samplesOfTable(text, from, problem, { assume, adviceOnMissing });
+  if (rows.length === 0)
+    return {
+      samples: [],
+      warnings: [{ kind: 'rows-left-out', message: `${from} has no rows, so nothing is reused from it.` }],
+    };
   const samples = reusable(
     rows.map((sample, row) => ({ ...sample, row: { table: from, line: lines[row] } })),
     problem,
