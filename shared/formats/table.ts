@@ -18,7 +18,7 @@ import { readSheet, type TextColumn } from './csv/sheet';
 import { rowsLeftOut } from './notes';
 import { typedValues, verbatimValues } from './tables/dimension-values';
 import { dimensionOf, explainBlanks } from './tables/dimensions';
-import { hyperfineCsvLayout, hyperfineJsonLayout } from './tables/hyperfine-layout';
+import { hyperfineJsonLayout, hyperfineLayout } from './tables/hyperfine-layout';
 import type { PlaceOf, TableLayout, TableOptions, TableRequest } from './tables/layout';
 import { isOk, measuredIn, measurementOf } from './tables/layout';
 import { plainLayout } from './tables/plain-layout';
@@ -98,7 +98,7 @@ export function layoutOf(text: string, request: TableRequest): TableLayout | und
     throw new InputError(`${request.fileName} has no header. Add a first row that names the columns.`);
   }
   if (sheet.rows.length === 0) return undefined;
-  return samplesLayout(sheet, request) ?? hyperfineCsvLayout(sheet, request) ?? plainLayout(sheet, request);
+  return samplesLayout(sheet, request) ?? hyperfineLayout(sheet, request) ?? plainLayout(sheet, request);
 }
 
 const COST =

@@ -14,8 +14,8 @@ export function parseJson(text: string, describe: (reason: string) => string): u
   }
 }
 
-/** Parses another tool's JSON export. `what` names the format in errors. */
-export function parseJsonAs<T>(text: string, schema: ZodType<T>, fileName: string, what: string): T {
+/** Parses another tool's JSON export. `what` names the format in errors, and `advice` is for JSON of another shape. */
+export function parseJsonAs<T>(text: string, schema: ZodType<T>, fileName: string, what: string, advice = ''): T {
   const value = parseJson(text, (reason) => {
     // Only the position is shown, since the parser's message may quote the text, and that may hold a password.
     const position = /at position (\d+)/.exec(reason)?.[1];
@@ -25,5 +25,7 @@ export function parseJsonAs<T>(text: string, schema: ZodType<T>, fileName: strin
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const [{ path, message }] = result.error.issues;
-  throw new InputError(`${fileName} is not ${what}: at ${path.join('.') || 'the top'}: ${message}.`);
+  throw new InputError(
+    `${fileName} is not ${what}: at ${path.join('.') || 'the top'}: ${message}.${advice && ` ${advice}.`}`,
+  );
 }

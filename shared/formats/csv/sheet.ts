@@ -167,9 +167,9 @@ function fitted(row: SheetRow, width: number, fileName: string): SheetRow {
   }
   if (cells.length === width) return row;
   if (cells.slice(width).some(isFilled)) {
+    const fix = 'Put quotes around a cell that holds the separator, such as a number with a comma.';
     throw new InputError(
-      `${fileName}:${line}: this row has ${cells.length} cells, and the header has ${width}. ` +
-        'Put quotes around a cell that holds the separator, such as a number with a comma.',
+      `${fileName}:${line}: this row has ${cells.length} cells, and the header has ${width}. ${fix}`,
     );
   }
   return { line, cells: Array.from({ length: width }, (_, index) => cells[index] ?? '') };
@@ -194,7 +194,9 @@ function findHeader(firstRows: readonly SheetRow[]): number {
   const first = scores.indexOf(best);
   const isTitle = firstData >= 0 && scores[first + 1] === best && rows[first + 1].line > rows[first].line + 1;
   if (best > usualFill / 2) return isTitle && !isUnitsRow(rows[first + 1], rows[first + 2]) ? first + 1 : first;
-  return firstData >= 0 && hasWordAboveValue(rows[firstData], rows[firstData + 1]) ? firstData : -1;
+  // Some names may be numbers, but then another is a word above a number.
+  const below = rows[firstData + 1]?.cells ?? [];
+  return rows[firstData]?.cells.some((cell, index) => isWord(cell) && isValue(below[index] ?? '')) ? firstData : -1;
 }
 
 /** A row such as "s, %, MB" or "(s), [MB]" under the header. */
@@ -208,12 +210,8 @@ function isUnitsRow({ cells }: SheetRow, next: SheetRow | undefined): boolean {
 /** "Exported, 2024-01-31" is as full as the rows of a narrow table, but a row of names follows it. */
 function isData(row: SheetRow, next: SheetRow | undefined): boolean {
   const isDetail = next !== undefined && !isValue(row.cells[0]) && /:$/.test(row.cells[0].trim());
-  const precedesNames = next !== undefined && !isValue(row.cells[0]) && next.cells.every(isWordOrBlank);
+  const precedesNames = next !== undefined && !isValue(row.cells[0]) && next.cells.filter(isFilled).every(isWord);
   return row.cells.some(isValue) && !isDetail && !(precedesNames && next.cells.filter(isFilled).length > 1);
-}
-
-function hasWordAboveValue(row: SheetRow, next: SheetRow | undefined): boolean {
-  return row.cells.some((cell, index) => isWord(cell) && isValue(next?.cells[index] ?? ''));
 }
 
 function isValue(cell: string): boolean {
@@ -224,24 +222,11 @@ function isWord(cell: string): boolean {
   return !isMissing(cell.trim()) && !isValue(cell);
 }
 
-function isWordOrBlank(cell: string): boolean {
-  return !isFilled(cell) || isWord(cell);
-}
-
-interface Evidence {
-  readonly mark?: DecimalMark;
-  /** A cell such as 1,234, whose value depends on the mark. */
-  readonly ambiguous?: string;
-}
-
 /**
  * Each column's decimal mark: the one that its cells show, or else the one that the other columns show.
  * Where nothing shows it and it matters, the delimiter decides, and a warning says how.
  */
-function findDecimalMarks(
-  columns: readonly (readonly string[])[],
-  delimiter: string,
-): { marks: DecimalMark[]; warnings: Warning[] } {
+function findDecimalMarks(columns: string[][], delimiter: string): { marks: DecimalMark[]; warnings: Warning[] } {
   const evidence = columns.map(evidenceOf);
   const shown = new Set(evidence.flatMap(({ mark }) => mark ?? []));
   const ambiguous = evidence.find((column) => !column.mark && column.ambiguous)?.ambiguous;
@@ -257,7 +242,8 @@ function findDecimalMarks(
   return { marks, warnings: [{ kind: 'ambiguous-number', message }] };
 }
 
-function evidenceOf(cells: readonly string[]): Evidence {
+/** The mark that most cells show, or else a cell such as 1,234, whose value depends on the mark. */
+function evidenceOf(cells: readonly string[]): { mark?: DecimalMark; ambiguous?: string } {
   const votes = { '.': 0, ',': 0 };
   let ambiguous: string | undefined;
   for (const cell of cells) {

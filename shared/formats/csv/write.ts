@@ -11,13 +11,8 @@ export type CsvCell = string | number | boolean | undefined;
 
 /** RFC 4180 with LF line ends. No cell is a live formula, and numbers keep every digit. */
 export function writeCsv(header: readonly string[], rows: Iterable<readonly CsvCell[]>): string {
-  const lines = [csvLine(header)];
-  for (const row of rows) lines.push(csvLine(row));
-  return lines.join('');
-}
-
-function csvLine(cells: readonly CsvCell[]): string {
-  return `${cells.map(csvCell).join(',')}\n`;
+  const csvLine = (cells: readonly CsvCell[]): string => `${cells.map(csvCell).join(',')}\n`;
+  return csvLine(header) + Array.from(rows, csvLine).join('');
 }
 
 function csvCell(cell: CsvCell): string {

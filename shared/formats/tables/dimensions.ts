@@ -1,8 +1,10 @@
+import { sum } from '../../numerics/statistics';
 import { itemsAt } from '../../numerics/vectors';
 import type { Dimension, Value } from '../../space/dimension';
 import { MAX_EXPRESSION_LENGTH } from '../../space/syntax';
 import type { Warning } from '../../study/warnings';
 import { quote } from '../../text/wording';
+import { positionsByKey } from '../cells/grouping';
 import { rowsLeftOut } from '../notes';
 import type { ColumnValues } from './dimension-values';
 
@@ -37,9 +39,8 @@ export function explainBlanks(
     const when = isVerbatim ? inferCondition(column, fuller, MOST_CAUSES.verbatim) : inferTyped(column, fuller, rows);
     if (when === undefined) {
       for (const row of rows) incompleteRows.add(row);
-      warnings.push(
-        ...rowsLeftOut(itemsAt(lines, rows), `with no value for ${quote(column.name)}`, 'blank-dimensions'),
-      );
+      const why = `with no value for ${quote(column.name)}`;
+      warnings.push(...rowsLeftOut(itemsAt(lines, rows), why, 'blank-dimensions'));
     } else if (!isVerbatim) {
       const message = `From its blanks, ${quote(column.name)} applies only where ${when}.`;
       warnings.push({ kind: 'conditional-dimension', message });
@@ -50,14 +51,11 @@ export function explainBlanks(
 }
 
 /** Numbers ascend, and categories are sorted too, so that the order of the rows does not matter. */
-export function dimensionOf(
-  { values, ...column }: ValueColumn,
-  rows: readonly number[],
-): Dimension & { values: Value[] } {
+export function dimensionOf({ values, ...column }: ValueColumn, rows: number[]): Dimension & { values: Value[] } {
   const distinct = [...new Set(rows.flatMap((row) => values[row] ?? []))];
   return distinct.every((value) => typeof value === 'number')
     ? { ...column, kind: 'numbers', values: distinct.sort((left, right) => left - right) }
-    : { ...column, kind: 'categories', values: distinct.sort(byText) };
+    : { ...column, kind: 'categories', values: distinct.sort() };
 }
 
 /** A column whose every value is different would explain any blank, so a cause must have values that recur. */
@@ -71,19 +69,11 @@ function blankRows({ values }: ValueColumn): number[] {
   return values.flatMap((value, row) => (value === undefined ? row : []));
 }
 
-function byText(left: Value, right: Value): number {
-  return String(left) < String(right) ? -1 : 1;
-}
-
 /**
  * An expression that is true on just the rows where `column` has a value, over at most `mostCauses` of the
  * `candidates`. Undefined when they do not explain its blanks.
  */
-function inferCondition(
-  column: ValueColumn,
-  candidates: readonly ValueColumn[],
-  mostCauses: number,
-): string | undefined {
+function inferCondition(column: ValueColumn, candidates: ValueColumn[], mostCauses: number): string | undefined {
   const isActive = column.values.map((value) => value !== undefined);
   const usable = candidates.filter(({ values }) => values.every((value, row) => value !== undefined || !isActive[row]));
   const causes: ValueColumn[] = [];
@@ -100,15 +90,9 @@ function inferCondition(
 
 /** Rows are unexplained where the same values of the causes occur both with and without the dimension. */
 function assess(causes: readonly ValueColumn[], isActive: readonly boolean[]): { unexplained: number; groups: number } {
-  const counts = new Map<string, [inactive: number, active: number]>();
-  for (const [row, active] of isActive.entries()) {
-    const key = JSON.stringify(causes.map(({ values }) => values[row]));
-    const count = counts.get(key) ?? [0, 0];
-    count[Number(active)]++;
-    counts.set(key, count);
-  }
-  const unexplained = [...counts.values()].reduce((sum, count) => sum + Math.min(...count), 0);
-  return { unexplained, groups: counts.size };
+  const groups = positionsByKey(isActive.map((_, row) => JSON.stringify(causes.map(({ values }) => values[row]))));
+  const splits = [...groups.values()].map((rows) => [rows.length, rows.filter((row) => isActive[row]).length]);
+  return { unexplained: sum(splits.map(([all, active]) => Math.min(active, all - active))), groups: groups.size };
 }
 
 function expressionOf(causes: readonly ValueColumn[], isActive: readonly boolean[]): string | undefined {

@@ -1,11 +1,9 @@
 import { InputError } from '../../errors';
 import { LIMITS } from '../../limits';
-import { itemsAt } from '../../numerics/vectors';
 import type { Warning } from '../../study/warnings';
 import { looksLikeJson } from '../../text/json';
-import { rescale } from '../../text/units';
+import { parseUnit, rescale } from '../../text/units';
 import { describeLines, listed, quote } from '../../text/wording';
-import { positionsByKey } from '../cells/grouping';
 import { pick } from '../cells/names';
 import { isMissing } from '../cells/numbers';
 import { cellText, numberRepeats } from '../cells/text';
@@ -16,17 +14,7 @@ import { rowsLeftOut } from '../notes';
 import { assignRoles, type ColumnRoles, isValueColumn, type SampledColumn } from './column-roles';
 import type { TraceFile, TraceFormat, TraceOptions } from './format';
 import { checkReadings, SeriesSet } from './series';
-import { takeRows, traceOf } from './timeline';
 import { readTimes } from './times';
-
-/** A sheet's body, column by column. The lists of a role that no column has stay empty. */
-interface Body {
-  readonly lines: number[];
-  readonly times: string[];
-  readonly hosts: string[];
-  readonly keys: string[];
-  readonly readings: number[][];
-}
 
 /** Delimited text, wide or long, Grafana's exports included. */
 export const csv: TraceFormat = { name: 'CSV', recognises: (head) => !looksLikeJson(head), read };
@@ -41,44 +29,45 @@ function read(text: string, fileName: string, { by = [] }: TraceOptions): TraceF
   const sampled = columns.map((column, index) => ({
     ...column,
     index,
-    cells: column.cells.map((cell) => cell.trim()),
+    cells: column.cells.map((each) => each.trim()),
   }));
   const roles = assignRoles(sampled, pick(sampled, by, `${fileName} has no column`));
-  const body = readBody(sheet, roles, fileName, warnings);
+  const { lines, stamps, readings, groups } = readBody(sheet, roles, fileName, warnings);
   const [clock] = roles.time;
-  const times = clock && readTimes(body.times, clock.name, clock.mark);
-  const t = times?.seconds ?? Float64Array.from(body.lines.keys());
-  const timed = [...t.keys()].filter((row) => !Number.isNaN(t[row]));
-  const untimed = body.lines.filter((_, row) => Number.isNaN(t[row]));
+  const times = clock && readTimes(stamps, clock.name, clock.mark);
+  const t = times?.seconds ?? new Float64Array(lines.length);
+  const isTimed = (row: number): boolean => !Number.isNaN(t[row]);
+  const untimed = lines.filter((_, row) => !isTimed(row));
   warnings.push(...(times?.warnings ?? []), ...rowsLeftOut(untimed, 'without a readable time'), ...roles.warnings);
-  const about = { remarks: remarksOn(roles), countsRows: roles.countsRows };
-  const names = numberRepeats(roles.readings.map(({ name, index }) => name || `column${index + 1}`));
-  const whole = traceOf(t, names, body.readings);
-  if (roles.keys.length > 0) {
-    const series = new SeriesSet(fileName);
-    for (const [at, { name, values }] of whole.columns.entries()) {
-      const suffix = isValueColumn(roles.readings[at]) ? '' : `.${name}`;
-      for (const row of timed) series.add(body.hosts[row] ?? '', body.keys[row] + suffix, t[row], values[row]);
+  const { countsRows } = roles;
+  const names = numberRepeats(roles.readings.map(nameOf));
+  if (roles.keys.length === 0) {
+    const traces = groups.map(({ host, rows }) => {
+      const timed = rows.filter(isTimed);
+      const take = (values: ArrayLike<number>): Float64Array => Float64Array.from(timed, (row) => values[row]);
+      const columns = names.map((name, at) => ({ name, values: take(readings[at]) }));
+      return { name: host, t: clock ? take(t) : Float64Array.from(timed.keys()), columns };
+    });
+    return { traces, warnings, remarks: remarksOn(roles), countsRows };
+  }
+  const series = new SeriesSet(fileName);
+  for (const [at, name] of names.entries()) {
+    for (const { host, key, rows } of groups) {
+      const whole = isValueColumn(roles.readings[at]) ? key : `${key}.${name}`;
+      for (const row of rows.filter(isTimed)) series.add(host, whole, t[row], readings[at][row]);
     }
-    return { ...series.toFile(warnings), ...about };
   }
-  if (roles.hosts.length === 0) return { traces: [takeRows(whole, timed)], warnings, ...about };
-  const byHost = positionsByKey(itemsAt(body.hosts, timed));
-  if (byHost.size > LIMITS.columns) {
-    throw new InputError(`${fileName} has more than ${LIMITS.columns} hosts, which is the limit. Export fewer.`);
-  }
-  const traces = [...byHost].map(([name, positions]) => {
-    const trace = takeRows(whole, itemsAt(timed, positions));
-    return { ...trace, name, t: clock ? trace.t : Float64Array.from(positions.keys()) };
-  });
-  return { traces, warnings, ...about };
+  const file = series.toFile(warnings);
+  return { ...file, remarks: [...remarksOn(roles), ...(file.remarks ?? [])], countsRows };
+}
+
+function nameOf({ name, index }: SampledColumn): string {
+  return name || `column${index + 1}`;
 }
 
 function remarksOn({ time, hosts, keys, spare }: ColumnRoles): string[] {
   const say = (columns: readonly SampledColumn[], start: string): string[] =>
-    columns.length > 0
-      ? [`${start} ${listed(columns.map(({ name, index }) => quote(name || `column${index + 1}`)))}.`]
-      : [];
+    columns.length > 0 ? [`${start} ${listed(columns.map(nameOf).map(quote))}.`] : [];
   return [
     ...say(time, 'The clock is'),
     ...say(hosts, 'There is a trace for each'),
@@ -87,20 +76,32 @@ function remarksOn({ time, hosts, keys, spare }: ColumnRoles): string[] {
   ];
 }
 
+/** A sheet's body, column by column, and the rows that each series of each host has. */
+interface Body {
+  readonly lines: number[];
+  readonly stamps: string[];
+  readonly readings: number[][];
+  readonly groups: { host: string; key: string; rows: number[] }[];
+}
+
 function readBody(sheet: SheetStream, roles: ColumnRoles, fileName: string, warnings: Warning[]): Body {
-  const body: Body = { lines: [], times: [], hosts: [], keys: [], readings: roles.readings.map(() => []) };
+  const body: Body = { lines: [], stamps: [], readings: roles.readings.map(() => []), groups: [] };
   const neverWords = new Set([...roles.time, ...roles.readings].map(({ index }) => index));
-  const strays = roles.readings.map(() => ({ example: '', lines: [] as number[] }));
+  const strays = roles.readings.map(({ name }) => ({ name, example: '', lines: [] as number[] }));
   const summaries: number[] = [];
-  const shared = interner();
+  const places = new Map<string, number>();
   const aboutRows = sheet.eachRow((row) => {
     const { line, cells } = row;
     if (neverWords.has(summaryColumn(row))) return void summaries.push(line);
-    checkReadings(body.lines.push(line) * roles.readings.length, fileName);
-    if (roles.time.length > 0) body.times.push(joined(cells, roles.time));
-    if (roles.hosts.length > 0) body.hosts.push(shared(joined(cells, roles.hosts)));
-    if (roles.keys.length > 0) body.keys.push(shared(joined(cells, roles.keys)));
-    const rowUnit = roles.unit && parseQuantity(`1 ${cells[roles.unit.index].trim()}`, '.')?.unit;
+    const joined = (columns: readonly SampledColumn[]): string =>
+      columns.map(({ index }) => cellText(cells[index])).join(' ');
+    const [host, key] = [joined(roles.hosts), joined(roles.keys)];
+    const id = `${host}\n${key}`;
+    if (!places.has(id)) places.set(id, body.groups.push({ host, key, rows: [] }) - 1);
+    body.groups[places.get(id) as number].rows.push(body.lines.length);
+    checkReadings(body.lines.push(line) * roles.readings.length, fileName, places.size);
+    body.stamps.push(joined(roles.time));
+    const rowUnit = roles.unit && parseUnit(cells[roles.unit.index].trim());
     roles.readings.forEach((column, at) => {
       const cell = cells[column.index].trim();
       const quantity = parseQuantity(cell, column.mark);
@@ -111,23 +112,9 @@ function readBody(sheet: SheetStream, roles: ColumnRoles, fileName: string, warn
     });
   });
   warnings.push(...aboutRows, ...rowsLeftOut(summaries, 'of summary'));
-  for (const [at, { example, lines }] of strays.entries()) {
-    const message = `Column ${quote(roles.readings[at].name)} has text among its numbers, such as ${quote(example)}, taken as missing`;
+  for (const { name, example, lines } of strays) {
+    const message = `Column ${quote(name)} has text among its numbers, such as ${quote(example)}, taken as missing`;
     if (example) warnings.push({ kind: 'stray-text', message: `${message}: ${describeLines(lines)}.` });
   }
   return body;
-}
-
-/** Keeps one copy of a name that millions of rows repeat. */
-function interner(): (text: string) => string {
-  const known = new Map<string, string>();
-  return (text) => {
-    if (!known.has(text) && known.size < LIMITS.columns) known.set(text, text);
-    return known.get(text) ?? text;
-  };
-}
-
-function joined(cells: readonly string[], columns: readonly SampledColumn[]): string {
-  if (columns.length === 1) return cellText(cells[columns[0].index]);
-  return columns.map(({ index }) => cellText(cells[index])).join(' ');
 }

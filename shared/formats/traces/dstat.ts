@@ -1,25 +1,15 @@
 import { InputError } from '../../errors';
-import type { DecimalMark } from '../cells/numbers';
+import type { Warning } from '../../study/warnings';
 import { numberRepeats } from '../cells/text';
-import { detectDelimiter, eachRow, isFilled } from '../csv/rows';
+import { detectDelimiter, eachRow, isFilled, type SheetRow } from '../csv/rows';
 import { damagedLines, decimalMarkOf, type TraceFile, type TraceFormat, toolNumber } from './format';
 import { checkReadings } from './series';
-import { timedRows, traceOf } from './timeline';
-import { readTimes } from './times';
+import { toolTrace } from './timeline';
 
 const BANNER = /^"?(pcp-)?(dstat|dool) .*CSV output/im;
 const CLOCK = /(^|\.)(time|epoch|date\/time)$/;
-/** The other columns are rates, and on a run's first line they are averages since boot. */
 const LEVELS = /^(memory|advanced memory|swap|total swap|load avg)/;
-
-/** One start of dstat. It appends to its file, so there may be several. */
-interface Run {
-  /** The rows above the data. */
-  readonly head: (readonly string[])[];
-  names: readonly string[];
-  readings: number[][];
-  readonly stamps: string[];
-}
+const TRANSFERS = /^(dsk|net)\/.*\.(read|writ|recv|send)$/;
 
 /** What `dstat --output` writes, and its successors dool and pcp-dstat. A column is named `group.heading`. */
 export const dstat: TraceFormat = {
@@ -37,52 +27,48 @@ export const dstat: TraceFormat = {
 };
 
 function read(text: string, fileName: string): TraceFile {
-  const runs: Run[] = [];
-  const damaged: number[] = [];
-  let readingCount = 0;
   const delimiter = detectDelimiter(text);
   const mark = decimalMarkOf(text, delimiter);
-  eachRow(text, delimiter, ({ cells, line }) => {
-    // A run that is appended to a file has no banner.
-    if (BANNER.test(cells[0]) || (cells[0] === 'Host:' && runs.at(-1)?.stamps.length))
-      runs.push({ head: [], names: [], readings: [], stamps: [] });
+  // dstat appends to its file, so there may be several runs. Only the first is sure to have a banner.
+  const runs: { head: string[][]; body: SheetRow[] }[] = [];
+  let readingCount = 0;
+  eachRow(text, delimiter, (row) => {
+    const isStart = BANNER.test(row.cells[0]) || (row.cells[0] === 'Host:' && runs.at(-1)?.body.length);
+    if (isStart) runs.push({ head: [], body: [] });
     const run = runs.at(-1);
-    if (!run) return;
-    if (run.stamps.length === 0 && !/^\s*(\w{3}-|-)?\d/.test(cells[0])) run.head.push(cells);
-    else if (!addRow(run, cells, mark, fileName)) damaged.push(line);
-    readingCount += cells.length;
+    if (run?.body.length === 0 && !/^\s*(\w{3}-|-)?\d/.test(row.cells[0])) run.head.push([...row.cells]);
+    else run?.body.push(row);
+    readingCount += row.cells.length;
     checkReadings(readingCount, fileName);
   });
-  const hasClock = ({ names }: Run): boolean => names.some((name) => CLOCK.test(name));
-  const isInBits = ({ head }: Run): boolean => /^"?dool/im.test(text.slice(0, 100)) && !/--bytes/.test(head.join());
-  const traces = runs.map((run) => {
-    const t = hasClock(run) ? timesOf(run) : Float64Array.from(run.stamps.keys());
-    const inBytes = (values: number[], at: number): number[] =>
-      isInBits(run) && /^(dsk|net)\/.*\.(read|writ|recv|send)$/.test(run.names[at])
-        ? values.map((bits) => bits / 8)
-        : values;
-    const { columns } = traceOf(t, run.names, run.readings.map(inBytes));
-    return timedRows({ name: '', t, columns: columns.filter(({ name }) => !CLOCK.test(name)) });
-  });
-  const remarks = runs.some(isInBits)
-    ? ['Without --bytes, dool writes disk and network in bits. They were converted.']
-    : [];
-  return { traces, warnings: damagedLines(damaged), remarks, countsRows: !runs.some(hasClock) };
-}
-
-function addRow(run: Run, cells: readonly string[], mark: DecimalMark, fileName: string): boolean {
-  if (run.names.length === 0) {
-    if (run.head.length < 3) throw new InputError(`${fileName} lacks dstat's two rows of headings above its data.`);
-    run.names = columnNames(run.head[run.head.length - 2], run.head[run.head.length - 1]);
-    run.readings = run.names.map(() => []);
-  }
-  const values = run.names.map((_, at) => toolNumber(cells[at], mark));
-  if (cells.length < run.names.length || values.every(Number.isNaN)) return false;
-  for (const [at, name] of run.names.entries()) {
-    run.readings[at].push(run.stamps.length > 0 || LEVELS.test(name) ? values[at] : Number.NaN);
-  }
-  run.stamps.push(cells[run.names.findIndex((name) => CLOCK.test(name))] ?? '');
-  return true;
+  const file = { warnings: [] as Warning[], remarks: [] as string[], countsRows: true };
+  const traces = runs
+    .filter(({ body }) => body.length > 0)
+    .map(({ head, body }) => {
+      if (head.length < 3) throw new InputError(`${fileName} lacks dstat's two rows of headings above its data.`);
+      const names = columnNames(head[head.length - 2], head[head.length - 1]);
+      const isInBits = /dool/i.test(runs[0].head[0][0]) && !head.join().includes('--bytes');
+      if (isInBits) file.remarks.push('Without --bytes, dool writes disk and network in bits. They were converted.');
+      const sizes = names.map((name) => (isInBits && TRANSFERS.test(name) ? 1 / 8 : 1));
+      const fits = ({ cells }: SheetRow): boolean =>
+        cells.length >= names.length && cells.some((cell) => toolNumber(cell, mark) >= 0);
+      const rows = body.filter(fits).map(({ cells }) => cells);
+      file.warnings.push(...damagedLines(body.filter((row) => !fits(row)).map(({ line }) => line)));
+      const clockAt = names.findIndex((name) => CLOCK.test(name));
+      file.countsRows &&= clockAt < 0;
+      const readings = rows.map((cells) => sizes.map((size, at) => size * toolNumber(cells[at], mark)));
+      const trace = toolTrace(
+        names,
+        readings,
+        withYears(
+          rows.map((cells) => cells[clockAt] ?? ''),
+          head,
+        ),
+        LEVELS,
+      );
+      return { ...trace, columns: trace.columns.filter(({ name }) => !CLOCK.test(name)) };
+    });
+  return { ...file, traces };
 }
 
 /** A group's name stands only above its first column. Later versions repeat it in the heading: `dsk/total:read`. */
@@ -96,12 +82,11 @@ function columnNames(groups: readonly string[], headings: readonly string[]): st
 }
 
 /** The clock is "31-01 23:59:59", or dool's "Jan-31". The banner has the year, which goes up when January comes. */
-function timesOf({ head, stamps }: Run): Float64Array {
+function withYears(stamps: readonly string[], head: readonly string[][]): string[] {
   const started = head.flat().findLast((cell) => /^\d\d? \w{3} \d{4} /.test(cell));
   const isJanuary = (stamp: string): boolean => /^(Jan-|\d\d-01 )/.test(stamp);
-  const withYear = (stamp: string): string => {
+  return stamps.map((stamp) => {
     const year = Number(started?.split(' ')[2] ?? 2000) + Number(isJanuary(stamp) && !isJanuary(stamps[0]));
     return stamp.replace(/^(\d\d)-(\d\d) /, `${year}-$2-$1 `).replace(/^([a-z]{3})-(\d\d) /i, `$1 $2 ${year} `);
-  };
-  return readTimes(stamps.map(withYear)).seconds;
+  });
 }

@@ -1,5 +1,5 @@
 import { InputError } from '../../errors';
-import type { Trace } from '../../study/trace';
+import type { Column, Trace } from '../../study/trace';
 import type { Warning } from '../../study/warnings';
 import { counted, formatSeconds } from '../../text/quantities';
 import { suggest } from '../../text/suggest';
@@ -15,8 +15,8 @@ import type { TraceFile, TraceFormat, TraceOptions } from './format';
 import { nmon } from './nmon';
 import { prometheus } from './prometheus';
 import { hasReadings, isCounter, ratesOf, resourceOf, withoutPlaceholders } from './readings';
-import { resourceTotals } from './resource-sums';
-import { type ColumnSelection, selectColumns } from './select';
+import { resourceTotals, type Total } from './resource-sums';
+import { selectColumns } from './select';
 import { usualStep } from './series';
 import { sadfDatabase, sadfJson, sar } from './sysstat';
 import { inTimeOrder } from './timeline';
@@ -52,11 +52,8 @@ export function parseTraces(fileText: string, fileName: string, options: TraceOp
   const interval = file.countsRows ? options.intervalSeconds : undefined;
   const countsRows = !!file.countsRows && !interval;
   const remarks = [...(file.remarks ?? [])];
-  if (countsRows)
-    notes.push({
-      kind: 'no-clock',
-      message: 'There is no clock, so time counts in rows. For seconds, give --interval.',
-    });
+  const message = 'There is no clock, so time counts in rows. For seconds, give --interval.';
+  if (countsRows) notes.push({ kind: 'no-clock', message });
   if (options.intervalSeconds && !interval) remarks.push('The file has a clock, so --interval is not used.');
   if (options.by?.length && format.read !== csv.read) remarks.push('Its layout is fixed, so --by is not used.');
   const runs = file.traces
@@ -65,13 +62,13 @@ export function parseTraces(fileText: string, fileName: string, options: TraceOp
     .filter(({ columns }) => columns.length > 0);
   if (runs.length === 0) throw new InputError(`${fileName}, read as ${format.name}, has no numeric readings.`);
   const names = traceNames(runs, fileName);
-  const chosen = runs.map((run, at) => chooseColumns({ ...run, name: names[at] }, format, options, notes));
-  const traces = chosen.map(({ trace }) => trace);
+  const traces = runs.map((run, at) => chooseColumns({ ...run, name: names[at] }, format, options, notes));
   const sizes = traces.map(({ name, t }) => {
     const pace = countsRows || t.length < 2 ? '' : `, ${formatSeconds(usualStep(t))} apart`;
     return `${name} (${counted(t.length, 'row')}${pace})`;
   });
-  const used = listed([...new Set(chosen.flatMap(({ uses }) => uses))], format.sums ? '; ' : ', ');
+  const uses = traces.flatMap(({ columns }) => columns.map(({ name, formula }: Total) => formula ?? name));
+  const used = listed([...new Set(uses)], format.sums ? '; ' : ', ');
   if (format.sums) remarks.push(`--columns chooses among all ${runs[0].columns.length} columns of the tool.`);
   const account = [`Read as ${format.name}, using ${used}.`, ...new Set(remarks), `Traces: ${listed(sizes)}.`];
   notes.push({ kind: 'columns-used', message: account.join('\n  ') });
@@ -84,19 +81,15 @@ function cleaned(trace: Trace, notes: Warning[], remarks: string[]): Trace {
   const columns = all.filter(hasReadings);
   const empty = namesOf(all.filter((column) => !hasReadings(column)));
   if (empty.length > 0) remarks.push(`Left out as empty: ${listed(empty.map(quote))}.`);
-  const counters = new Set(columns.filter(({ name, values }) => isCounter(name, values)));
-  if (counters.size > 0) {
-    const message = `Counters are read as their rate of growth: ${listed(namesOf([...counters]))}.`;
-    notes.push({ kind: 'counters', message });
-  }
-  return {
-    ...trace,
-    columns: columns.map((column) => ({
-      name: column.name,
-      resource: resourceOf(column.name),
-      values: counters.has(column) ? ratesOf(trace.t, column.values) : column.values,
-    })),
-  };
+  const counters = columns.filter(({ name, values }) => isCounter(name, values));
+  const message = `Counters are read as their rate of growth: ${listed(namesOf(counters))}.`;
+  if (counters.length > 0) notes.push({ kind: 'counters', message });
+  const read = (column: Column): Column => ({
+    name: column.name,
+    resource: resourceOf(column.name),
+    values: counters.includes(column) ? ratesOf(trace.t, column.values) : column.values,
+  });
+  return { ...trace, columns: columns.map(read) };
 }
 
 function traceNames(runs: readonly Trace[], fileName: string): string[] {
@@ -105,22 +98,13 @@ function traceNames(runs: readonly Trace[], fileName: string): string[] {
   return numberRepeats(runs.map(({ name }) => (hasHosts ? `${stem}/${name}` : stem)));
 }
 
-function chooseColumns(
-  trace: Trace,
-  format: TraceFormat,
-  selection: ColumnSelection,
-  notes: Warning[],
-): { trace: Trace; uses: string[] } {
-  const { columns: wanted = [], ignore = [] } = selection;
+function chooseColumns(trace: Trace, format: TraceFormat, options: TraceOptions, notes: Warning[]): Trace {
+  const { columns: wanted = [], ignore = [] } = options;
   const totals = resourceTotals(without(trace.columns, ignore), format.sums ?? []);
-  const defaults = totals.map(({ column }) => column);
-  const all = [...defaults, ...trace.columns];
+  const all = [...totals, ...trace.columns];
   for (const pattern of ignore.filter((each) => matching(all, each).length === 0)) {
     const message = `There is no column of readings ${quote(pattern)} to ignore. ${suggest(pattern, namesOf(all))}`;
     notes.push({ kind: 'unknown-column', message });
   }
-  const offered = wanted.length === 0 && defaults.length > 0 ? defaults : all;
-  const chosen = selectColumns({ ...trace, columns: offered }, selection);
-  const formulas = new Map(totals.map(({ column, formula }) => [column, formula]));
-  return { trace: chosen, uses: chosen.columns.map((column) => formulas.get(column) ?? column.name) };
+  return selectColumns({ ...trace, columns: wanted.length === 0 && totals.length > 0 ? totals : all }, options);
 }

@@ -19,9 +19,11 @@ const series = z.object({
   // Checked in place: a schema for each pair would copy millions of them.
   values: z.custom<RangeSeries['values']>(arePairs, 'expected pairs of a time and a value').default([]),
 });
+const range = z.object({ resultType: z.literal('matrix'), result: z.array(series) });
+const instant = z.object({ resultType: z.enum(['vector', 'scalar', 'string']) });
 const schema = z.object({
   error: z.string().optional(),
-  data: z.object({ resultType: z.string(), result: z.array(z.unknown()) }).optional(),
+  data: z.discriminatedUnion('resultType', [range, instant]).optional(),
 });
 
 /** A saved answer of `/api/v1/query_range`. */
@@ -34,15 +36,8 @@ export const prometheus: TraceFormat = {
 export function parseRangeAnswer(text: string, source: string): RangeSeries[] {
   const { error, data } = parseJsonAs(text, schema, source, 'an answer of Prometheus');
   if (!data) throw new InputError(`${source} holds no data${error ? `, but an error: ${error}` : ''}.`);
-  if (data.resultType !== 'matrix') {
-    throw new InputError(
-      `${source} holds a single instant (a ${data.resultType}). Ask /api/v1/query_range for a range.`,
-    );
-  }
-  const parsed = z.array(series).safeParse(data.result);
-  if (parsed.success) return parsed.data;
-  const [{ path, message }] = parsed.error.issues;
-  throw new InputError(`${source} is not an answer of Prometheus: at data.result.${path.join('.')}: ${message}.`);
+  if (data.resultType === 'matrix') return data.result;
+  throw new InputError(`${source} holds a single instant (a ${data.resultType}). Ask /api/v1/query_range for a range.`);
 }
 
 /** Each series' base name, followed by just the labels that tell it from the others of that name. */

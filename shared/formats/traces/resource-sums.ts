@@ -13,14 +13,11 @@ export interface ResourceSum {
   readonly scale?: number;
 }
 
-export interface ResourceTotal {
-  readonly column: Column;
-  /** "cpu = %user + %system". */
-  readonly formula: string;
-}
+/** A total's formula is such as "cpu = %user + %system". */
+export type Total = Column & { readonly formula?: string };
 
 /** A column for each resource, by the first of its sums that finds its columns. */
-export function resourceTotals(columns: readonly Column[], sums: readonly ResourceSum[]): ResourceTotal[] {
+export function resourceTotals(columns: readonly Column[], sums: readonly ResourceSum[]): Total[] {
   const matching = (pattern?: RegExp): Column[] => columns.filter(({ name }) => pattern?.test(name));
   return RESOURCES.flatMap((resource) => {
     const chosen = sums.find((each) => each.resource === resource && matching(each.add ?? each.subtract).length > 0);
@@ -43,22 +40,15 @@ function countedOnce(terms: readonly Column[], pattern?: RegExp): readonly Colum
   return once.length > 0 ? once : terms;
 }
 
-function totalOf(
-  { resource, scale = 1 }: ResourceSum,
-  added: readonly Column[],
-  subtracted: readonly Column[],
-): ResourceTotal {
+function totalOf({ resource, scale = 1 }: ResourceSum, added: readonly Column[], subtracted: readonly Column[]): Total {
   const rowCount = (added[0] ?? subtracted[0]).values.length;
   const less = subtracted.length > 0 ? sumOf(subtracted, rowCount) : new Float64Array(rowCount);
   // A tool that gives only what is free leaves the total unknown, so use is counted from its lowest.
   const [, mostFree] = extent(less);
   const base = added.length > 0 ? sumOf(added, rowCount) : new Float64Array(rowCount).fill(mostFree);
   const names = (terms: readonly Column[]): string => listed(namesOf(terms), ' + ');
-  const formula = `${names(added) || 'the most ever free'}${subtracted.length > 0 ? ` − (${names(subtracted)})` : ''}`;
-  return {
-    column: { name: resource, resource, values: base.map((value, row) => (value - less[row]) * scale) },
-    formula: `${resource} = ${formula}`,
-  };
+  const formula = `${resource} = ${names(added) || 'the most ever free'}${subtracted.length > 0 ? ` − (${names(subtracted)})` : ''}`;
+  return { name: resource, resource, formula, values: base.map((value, row) => (value - less[row]) * scale) };
 }
 
 /** Devices come and go, so a row is missing only when all its terms are. */

@@ -1,6 +1,7 @@
 import { InputError } from '../../errors';
 import { LIMITS } from '../../limits';
 import { median } from '../../numerics/statistics';
+import { countWhile } from '../../numerics/vectors';
 import type { Trace } from '../../study/trace';
 import type { Warning } from '../../study/warnings';
 import { counted, formatNumber } from '../../text/quantities';
@@ -39,11 +40,8 @@ export class SeriesSet {
         tally.readings += t.length * run.length;
         checkReadings(tally.readings, this.source);
         const names = numberRepeats(run.map(({ name }) => name));
-        return {
-          name: host,
-          t,
-          columns: run.map((each, at) => ({ name: names[at], values: valuesAt(t, each, tally) })),
-        };
+        const columns = run.map((each, at) => ({ name: names[at], values: valuesAt(t, each, tally) }));
+        return { name: host, t, columns };
       });
     });
     const message = `Left out ${counted(tally.displaced, 'reading')} for a later one of the same series at the same time. If they are of different sources, give --by.`;
@@ -53,9 +51,7 @@ export class SeriesSet {
   }
 
   private start(host: string, name: string, key: string): Series {
-    if (++this.seriesCount > LIMITS.columns) {
-      throw new InputError(`${this.source} has more than ${LIMITS.columns} series, which is the limit. Export fewer.`);
-    }
+    checkReadings(0, this.source, ++this.seriesCount);
     const series = { name, times: [], values: [] };
     this.hosts.set(host, (this.hosts.get(host) ?? new Map<string, Series>()).set(key, series));
     return series;
@@ -74,12 +70,9 @@ function runsOf(all: Series[]): Series[][] {
   const runs: Series[][] = [];
   for (const [at, { name, times, values }] of all.entries()) {
     for (const [run, start] of cuts[at].entries()) {
+      const end = cuts[at][run + 1];
       runs[run] ??= [];
-      runs[run].push({
-        name,
-        times: times.slice(start, cuts[at][run + 1]),
-        values: values.slice(start, cuts[at][run + 1]),
-      });
+      runs[run].push({ name, times: times.slice(start, end), values: values.slice(start, end) });
     }
   }
   return runs;
@@ -108,10 +101,11 @@ export function restartsIn(t: Float64Array): number[] {
   });
 }
 
-export function checkReadings(count: number, source: string): void {
-  if (count <= LIMITS.traceReadings) return;
-  const limit = formatNumber(LIMITS.traceReadings);
-  throw new InputError(`${source} has more than ${limit} readings, which is the limit. Export fewer rows or columns.`);
+export function checkReadings(count: number, source: string, seriesCount = 1): void {
+  if (count <= LIMITS.traceReadings && seriesCount <= LIMITS.columns) return;
+  const limit =
+    seriesCount > LIMITS.columns ? `${LIMITS.columns} series` : `${formatNumber(LIMITS.traceReadings)} readings`;
+  throw new InputError(`${source} has more than ${limit}, which is the limit. Export fewer rows or columns.`);
 }
 
 /** The median step between ascending times; NaN for fewer than two. */
@@ -163,14 +157,7 @@ function valuesAt(t: Float64Array, series: Series, tally: { displaced: number; m
 function nearestIn(t: Float64Array): (time: number) => number {
   let row = -1;
   return (time) => {
-    if (t[row + 1] === time) return ++row;
-    let low = 0;
-    for (let high = t.length - 1; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if (time - t[middle] <= t[middle + 1] - time) high = middle;
-      else low = middle + 1;
-    }
-    row = low;
+    row = t[row + 1] === time ? row + 1 : countWhile(t.length - 1, (at) => time - t[at] > t[at + 1] - time);
     return row;
   };
 }

@@ -1,35 +1,37 @@
 import type { Trace } from '../../study/trace';
 import type { Warning } from '../../study/warnings';
 import { RESTARTS, restartsIn, usualStep } from './series';
+import { readTimes } from './times';
 
 /** Traces whose times ascend: one for each run of the clock, sorted. */
 export function inTimeOrder(trace: Trace, warnings: Warning[]): Trace[] {
   const starts = restartsIn(trace.t);
-  const runs =
-    starts.length === 1
-      ? [trace]
-      : starts.map((start, index) => rearranged(trace, (values) => values.slice(start, starts[index + 1])));
-  if (runs.length > 1) warnings.push(RESTARTS);
+  if (starts.length === 1) return [spreadTies(sorted(trace, warnings), warnings)];
+  warnings.push(RESTARTS);
+  const runs = starts.map((start, index) => rearranged(trace, (values) => values.slice(start, starts[index + 1])));
   return runs.map((run) => spreadTies(sorted(run, warnings), warnings));
 }
 
-/** An unnamed trace, from the readings of each column. */
-export function traceOf(t: Float64Array, names: readonly string[], readings: readonly number[][]): Trace {
-  return { name: '', t, columns: names.map((name, at) => ({ name, values: Float64Array.from(readings[at]) })) };
+/**
+ * The rows of a tool such as vmstat, numbered if their `stamps` are blank. Columns that are not `levels` are rates,
+ * and on the first row they are averages since boot.
+ */
+export function toolTrace(names: readonly string[], rows: number[][], stamps: string[], levels: RegExp): Trace {
+  const t = stamps[0] ? readTimes(stamps).seconds : Float64Array.from(rows.keys());
+  const columns = names.map((name, at) => ({
+    name,
+    values: Float64Array.from(rows, (cells, row) => (row > 0 || levels.test(name) ? cells[at] : Number.NaN)),
+  }));
+  const timed = [...t.keys()].filter((row) => !Number.isNaN(t[row]));
+  return takeRows({ name: '', t, columns }, timed);
 }
 
-export function takeRows(trace: Trace, rows: readonly number[]): Trace {
+function takeRows(trace: Trace, rows: readonly number[]): Trace {
   return rearranged(trace, (values) => Float64Array.from(rows, (row) => values[row]));
 }
 
 function rearranged({ name, t, columns }: Trace, take: (values: Float64Array) => Float64Array): Trace {
   return { name, t: take(t), columns: columns.map((column) => ({ ...column, values: take(column.values) })) };
-}
-
-/** Without the rows whose time could not be read. */
-export function timedRows(trace: Trace): Trace {
-  const timed = [...trace.t.keys()].filter((row) => !Number.isNaN(trace.t[row]));
-  return timed.length < trace.t.length ? takeRows(trace, timed) : trace;
 }
 
 function sorted(trace: Trace, warnings: Warning[]): Trace {
