@@ -42,7 +42,8 @@ export function decodeData(bytes: Buffer, fileName: string): { text: string; war
     maxBytes: Number.MAX_SAFE_INTEGER,
   });
   // jschardet names no encoding for text that starts like a binary format, as a column called "BMI" does.
-  const text = iconv.decode(bytes, ENCODINGS[encoding ?? 'utf-8']);
+  const codec = ENCODINGS[encoding ?? 'utf-8'];
+  const text = iconv.decode(bytes, codec);
   if (text.slice(0, SNIFFED_BYTES).includes('\0'))
     throw new InputError(`${fileName} is not a text file. If it is UTF-16, save it as UTF-8.`);
   const isLegacy = encoding === 'cp1252';
@@ -51,9 +52,7 @@ export function decodeData(bytes: Buffer, fileName: string): { text: string; war
   if (at < 0) return { text: text.replace(/^\ufeff+/, ''), warnings: [] };
   const lines = text.slice(0, at).split('\n');
   const shown = quote(lines[lines.length - 1].slice(-20) + text.slice(at, at + 20).split(/[\r\n]/)[0]);
-  const name = isLegacy
-    ? 'Windows-1252'
-    : `${ENCODINGS[encoding ?? 'utf-8'] === 'utf8' ? 'UTF-8' : 'UTF-16'}, which it is not`;
+  const name = isLegacy ? 'Windows-1252' : `${codec.replace('utf', 'UTF-')}, which some of its bytes are not`;
   const message = `${fileName} was read as ${name}, so line ${lines.length} has ${shown}. If that is garbled, save the file as UTF-8.`;
   return { text, warnings: [{ kind: isLegacy ? 'encoding' : 'undecodable', message }] };
 }

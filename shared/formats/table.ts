@@ -121,10 +121,8 @@ function chooseSettings({ settings, doubts }: TableLayout, request: TableRequest
     return doubts?.get(column) ?? (named.length > 0 ? '--dimensions says so' : undefined);
   });
   for (const [reason, positions] of positionsByKey(reasons)) {
-    const names = listed(
-      namesOf(itemsAt(settings, positions)).map((name) => (name ? quote(name) : 'an unnamed column')),
-    );
-    const message = `Left out ${names}: ${reason}${reason?.startsWith('--') ? '' : ' (--dimensions overrules)'}.`;
+    const names = namesOf(itemsAt(settings, positions)).map((name) => (name ? quote(name) : 'an unnamed column'));
+    const message = `Left out ${listed(names)}: ${reason}${reason?.startsWith('--') ? '' : ' (to keep, give --dimensions)'}.`;
     if (reason) warnings.push({ kind: 'column-left-out', message });
   }
   const chosen = settings.filter((_, at) => !reasons[at]);
@@ -143,10 +141,8 @@ function identifiersOf(columns: readonly TextColumn[], fileName: string, warning
     let identifier = toIdentifier((isMarked && alias) || name);
     if (identifier !== name && taken.has(identifier)) {
       while (taken.has(identifier)) identifier += '_';
-      warnings.push({
-        kind: 'renamed',
-        message: `Column ${quote(name)} is called ${identifier}, to keep names apart.`,
-      });
+      const message = `Column ${quote(name)} is called ${identifier}, to keep names apart.`;
+      warnings.push({ kind: 'renamed', message });
     }
     taken.add(identifier);
     return identifier;

@@ -37,10 +37,8 @@ export function typedValues(
     return { values: cells.map((cell) => cellText(cell) || undefined) };
   }
   const counts = [...countEach(cells.filter((cell) => !isMissing(cell.trim())))];
-  const unitOf = (cell: string): string | undefined => parseQuantity(cell, mark)?.unit?.symbol;
-  // Beside 1g or 1G, 512m is a size in the JVM's manner, and not 512 thousandths.
-  const hasSizes = counts.some(([cell]) => /\d[gG]\s*$/.test(cell)) && counts.some(([cell]) => unitOf(cell) === 'm');
-  const isNumber = ([cell]: [string, number]): boolean => !hasSizes && parseQuantity(cell, mark) !== undefined;
+  const isText = hasUnclearM(column, [...new Map(counts).keys()]);
+  const isNumber = ([cell]: [string, number]): boolean => !isText && parseQuantity(cell, mark) !== undefined;
   const numbers = counts.filter(isNumber);
   const words = counts.filter((entry) => !isNumber(entry));
   const recursNone = cells.filter((cell) => /^none$/i.test(cell.trim())).length > 1;
@@ -56,6 +54,13 @@ export function typedValues(
   const values = categories(column, warnings);
   warnings.push(...likelySlips(name, values));
   return { values };
+}
+
+/** 512m is thousandths among cores or plain numbers, and minutes among times. Elsewhere it may be a size or a count. */
+function hasUnclearM({ name, mark }: TextColumn, cells: readonly string[]): boolean {
+  const others = cells.map((cell) => parseQuantity(cell, mark)).filter((each) => each?.unit?.symbol !== 'm');
+  if (others.length === cells.length || /cpu|core/i.test(name)) return false;
+  return others.length === 0 || others.some((each) => !each || (each.unit && each.unit.family !== 'time'));
 }
 
 const MOST_COMPARED_WORDS = 100;

@@ -10,9 +10,8 @@ import { rowsLeftOut } from '../notes';
 import type { TableLayout, TableRequest } from './layout';
 import { guessRoles } from './roles';
 
-const STATUS_NAME = /^(trial|run)?(status|state|outcome)$/;
 const STATUS_WORDS: readonly (readonly [RegExp, SampleStatus | 'unfinished'])[] = [
-  [/^(|ok|complete|completed|success|succeeded|passed|finished|done)$/, 'ok'],
+  [/^(|0|ok|complete|completed|success|succeeded|passed|finished|done)$/, 'ok'],
   [/^(pruned|running|waiting|pending|abandoned|early_stopped|cancell?ed|skipped)$/, 'unfinished'],
   [/^infeasible$/, 'infeasible'],
   [/^timeout$/, 'timeout'],
@@ -30,7 +29,7 @@ export function plainLayout(sheet: Sheet, request: TableRequest): TableLayout {
   const body = keep(sheet.rows, 'of summary or notes at the foot', (_, at) => at <= last);
   const headings = sheet.header.map((name, at) => ({ name, at }));
   const free = without(headings, [...request.dimensions, ...request.ignore]);
-  const statusAt = free.find(({ name, at }) => STATUS_NAME.test(looseName(name)) && holdsStatuses(body, at))?.at ?? -1;
+  const statusAt = free.find(({ name, at }) => holdsStatuses(looseName(name), body, at))?.at ?? -1;
   const finished = keep(
     body,
     'of pruned or unfinished runs',
@@ -53,9 +52,10 @@ function statusOf(cell = ''): SampleStatus | 'unfinished' {
 }
 
 /** A column called "state" may as well hold a setting, such as warm and cold. */
-function holdsStatuses(rows: readonly SheetRow[], at: number): boolean {
+function holdsStatuses(name: string, rows: readonly SheetRow[], at: number): boolean {
+  if (!/^(trial|run)?(status|state|outcome)$/.test(name)) return /^(exit|return)(code|status)$/.test(name);
   const cells = rows.map((row) => row.cells[at]).filter(isFilled);
-  return cells.some((cell) => statusOf(cell) !== 'failed') || cells.every((cell) => /^\s*fail/i.test(cell));
+  return cells.some((cell) => /^\s*fail/i.test(cell) || (/\D/.test(cell.trim()) && statusOf(cell) !== 'failed'));
 }
 
 /** As in samples.csv, what follows a status is no setting, if the column before it is blank wherever a row failed. */

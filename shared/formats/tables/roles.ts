@@ -1,5 +1,6 @@
 import { InputError } from '../../errors';
 import type { Warning } from '../../study/warnings';
+import { isDecimal } from '../../text/quantities';
 import { parseUnit } from '../../text/units';
 import { listed, quote } from '../../text/wording';
 import { countEach } from '../cells/grouping';
@@ -14,10 +15,10 @@ import { requestedMetrics, type TableLayout, type TableRequest } from './layout'
 /** How exports mark their settings. Optuna's `params_` counts only beside its `value`, since people write it too. */
 const SETTING_MARK = /^((params?|parameters|config)(\.|\/|: ?)|params_)(?=.)/i;
 const OBJECTIVE = /^(value|score|result)$|^values?_./i;
-const SPREAD = / (std|stddev|stdev|sd|sem|variance|ci\d*|cv|rank|(score|mean|std) err(or)?) /;
+const SPREAD = / (std|stddev|stdev|sd|sem|variance|ci\d*|cv|rank|(score|mean|std) err(or)?) |^ (min|max) $/;
 const RESULT =
-  / (\w*time|latency|duration|elapsed|seconds|throughput|[tqr]ps|i?ops|speedup|score|accuracy|loss|errors?|mean|avg|median|p\d\d+|peak|rss|used|usage|util\w*|energy|cost) |^ (min|max) $/;
-const FEWEST_ROWS_TO_JUDGE = 6;
+  / (\w*time|latency|duration|elapsed|seconds|throughput|[tqr]ps|i?ops|speedup|score|accuracy|loss|errors?|mean|avg|median|p\d\d+|peak|rss|used|usage|util\w*|energy|cost) /;
+const FEWEST_ROWS = { toJudge: 6, toDoubt: 3 };
 
 /** Which of a plain table's columns are metrics, and which of the rest seem not to be settings. */
 export function guessRoles(
@@ -46,7 +47,11 @@ export function guessRoles(
   const offsetOf = (column: TextColumn): number => columns.indexOf(column) - columns.indexOf(metrics[0]);
   if (others.some(({ isMarked }) => isMarked)) {
     const isExtra = (column: TextColumn): boolean =>
-      offsetOf(column) > 0 || new Set(column.cells).size === 1 || RESULT.test(wordsOf(column.name)) || varies(column);
+      offsetOf(column) > 0 ||
+      new Set(column.cells).size === 1 ||
+      OBJECTIVE.test(column.name) ||
+      RESULT.test(wordsOf(column.name)) ||
+      varies(column);
     doubt(others.filter(isExtra), 'not among the settings that the file marks');
   } else {
     const { measured, suspects } = otherMeasurements(others, offsetOf, columns.indexOf(metrics[0]) > 0);
@@ -62,24 +67,25 @@ export function guessRoles(
   return { settings, doubts, metrics: metrics.map(withUnits) };
 }
 
-/** An export's own objectives, or else the last column of numbers that is not the spread of a result. */
+/** An export's own objectives, or else the last column of numbers that is not empty or the spread of a result. */
 function defaultMetrics(columns: readonly TextColumn[], fileName: string, warnings: Warning[]): TextColumn[] {
   const numeric = columns.filter((column) => !column.isMarked && isNumeric(column));
   const objectives = numeric.filter(({ name }) => OBJECTIVE.test(name));
   if (objectives.length > 0 && columns.some(({ isMarked }) => isMarked)) return objectives;
-  const isSpread = (column?: TextColumn): boolean => SPREAD.test(wordsOf(column?.name ?? ''));
-  const central = numeric.findLast((column) => isNamedResult(column) && !isSpread(column));
-  const metric = (isSpread(numeric.at(-1)) && central) || numeric.at(-1);
+  const isMinor = ({ name, cells }: TextColumn): boolean => SPREAD.test(wordsOf(name)) || !cells.some(isFilled);
+  const results = numeric.filter((column) => isNamedResult(column) && !isMinor(column));
+  const metric = (numeric.slice(-1).some(isMinor) && results.at(-1)) || numeric.at(-1);
   if (!metric) throw new InputError(`${fileName} has no column of numbers to be the metric.`);
   const filled = metric.cells.filter(isFilled);
-  const likelier = new Set(filled).size <= filled.length / 2 && columns.find(varies);
-  if (likelier) {
-    const message = `The metric ${quote(metric.name)} repeats like a setting. If ${quote(likelier.name)} was meant, give --metric.`;
-    warnings.push({ kind: 'metric-guessed', message });
-  } else if (metric !== columns.at(-1)) {
-    const message = `The last column seems to be no metric, so ${quote(metric.name)} is taken. Choose with --metric.`;
-    warnings.push({ kind: 'metric-guessed', message });
-  }
+  const rivals = new Set(filled).size <= filled.length / 2 ? columns : results.includes(metric) ? [] : results;
+  const likelier = rivals.find((column) => varies(column));
+  const doubt = [
+    likelier && `${quote(likelier.name)} looks more like one`,
+    isDecimal(metric.name) && 'a number for a name suggests a matrix, which needs a row for each cell',
+    metric !== columns.at(-1) && 'it is not the last column',
+  ].find(Boolean);
+  const message = `${quote(metric.name)} is taken as the metric, though ${doubt}. Choose with --metric.`;
+  if (doubt) warnings.push({ kind: 'metric-guessed', message });
   return [metric];
 }
 
@@ -92,7 +98,7 @@ function otherMeasurements(
   offsetOf: (column: TextColumn) => number,
   areSettingsFirst: boolean,
 ): { measured: TextColumn[]; suspects: TextColumn[] } {
-  const [varying, named] = [columns.filter(varies), columns.filter(isNamedResult)];
+  const [varying, named] = [columns.filter((column) => varies(column)), columns.filter(isNamedResult)];
   const plain = columns.filter((column) => !varying.includes(column) && !named.includes(column));
   const hasGrid = isGrid(plain);
   // A setting such as `ramp_time` is crossed with the others, as no result is.
@@ -107,8 +113,13 @@ function otherMeasurements(
   });
   const kept = columns.filter((column) => !measured.includes(column));
   if (kept.length === 0) return { measured: measured.slice(1), suspects: [] };
-  const isSuspect = (column: TextColumn): boolean =>
-    varying.includes(column) && isBeside(column) && (hasGrid || (hasFractions(column) && !kept.every(hasFractions)));
+  // In a random search, the settings that change on every row stand anywhere, or are all there is.
+  const areApart = plain.length > 0 && varying.every(isBeside);
+  const isSuspect = (column: TextColumn): boolean => {
+    if (!varies(column, FEWEST_ROWS.toDoubt)) return false;
+    if (!hasFractions(column)) return areApart && varying.includes(column);
+    return named.includes(column) || (isBeside(column) && !kept.every(hasFractions));
+  };
   return { measured, suspects: kept.filter(isSuspect) };
 }
 
@@ -155,9 +166,9 @@ function hasFractions({ cells, mark }: TextColumn): boolean {
 }
 
 /** Whether it is numeric, and changes on nearly every row. */
-function varies({ cells, mark }: TextColumn): boolean {
+function varies({ cells, mark }: TextColumn, fewestRows = FEWEST_ROWS.toJudge): boolean {
   const filled = cells.filter(isFilled);
-  if (filled.length < FEWEST_ROWS_TO_JUDGE || new Set(filled).size <= 0.75 * filled.length) return false;
+  if (filled.length < fewestRows || new Set(filled).size <= 0.75 * filled.length) return false;
   return filled.filter((cell) => parseQuantity(cell, mark)).length > 0.75 * filled.length;
 }
 

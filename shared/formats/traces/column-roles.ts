@@ -52,8 +52,12 @@ export function assignRoles(all: readonly SampledColumn[], by: readonly SampledC
   const hosts = by.length > 0 ? [...by] : [...texts.filter((column) => is(HOST_NAME, column)), ...devices];
   const candidates = texts.filter((column) => !hosts.includes(column));
   const keys = time.length > 0 ? keyColumns(candidates, [...time, ...hosts], values) : [];
-  if (hosts.length + keys.length === 0 && (time.length === 0 || isBunched(time[time.length - 1]))) {
-    const tried = time.length > 0 ? [...texts, ...values.slice(0, 1)] : texts.filter((column) => is(KEY_NAME, column));
+  if (hosts.length + keys.length === 0) {
+    // Readings may go round too, so numbers name the series only where the clock shows rows that belong together.
+    const tried = [
+      ...texts.filter((column) => !is(LABEL_NAME, column)),
+      ...(time.slice(-1).some(isBunched) ? values : []),
+    ];
     hosts.push(...tried.filter(takesTurns).slice(0, 1));
   }
   const readings = values.filter((column) => !hosts.includes(column));
@@ -78,11 +82,9 @@ function warningOf(column: SampledColumn, hasClock: boolean): Warning[] {
 /** Whether a few values follow each other in a fixed round, as the devices of an interleaved recording do. */
 function takesTurns({ cells }: SampledColumn): boolean {
   const kinds = new Set(cells).size;
-  const turns = [
-    ...countEach(cells.slice(1).flatMap((cell, row) => (cell === cells[row] ? [] : `${cells[row]}\n${cell}`))),
-  ];
-  const usual = turns.sort(([, left], [, right]) => right - left).slice(0, kinds);
-  return kinds <= cells.length / 3 && sum(usual.map(([, count]) => count)) >= 0.8 * (cells.length - 1);
+  const turns = cells.slice(1).flatMap((cell, row) => (cell === cells[row] ? [] : `${cells[row]}\n${cell}`));
+  const counts = [...countEach(turns).values()].sort((left, right) => right - left);
+  return kinds <= cells.length / 3 && sum(counts.slice(0, kinds)) >= 0.8 * (cells.length - 1);
 }
 
 /** Whether many rows have nearly the time of the row before. */
