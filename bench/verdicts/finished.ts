@@ -21,7 +21,7 @@ const DESIGNS = [
 
 type Design = (typeof DESIGNS)[number];
 
-function studyOf({ configurations, repeats }: Design, factor: number, noise: () => number): Model {
+function studyOf({ configurations, repeats }: Design, noise: () => number): Model {
   const sizes = indexesBelow(configurations).map((index) => index + 1);
   const problem: Problem = {
     name: 'finished',
@@ -34,11 +34,23 @@ function studyOf({ configurations, repeats }: Design, factor: number, noise: () 
     parallel: 1,
   };
   const samples = new Random(1).shuffle(sizes).map((size): Sample => {
-    const time = Array.from({ length: repeats }, () => (10 + size) * factor * noise());
+    const time = Array.from({ length: repeats }, () => (10 + size) * noise());
     const metrics = { time: median(time) };
     return { configuration: { size }, purpose: 'explore', round: 1, status: 'ok', metrics, repeats: { time } };
   });
   return fitModel(problem, samples);
+}
+
+/** The model of the same runs, each `factor` times as long. It is fitted to logarithms, so it needs no new fit. */
+function slowed(model: Model, factor: number): Model {
+  const { target, ...fit } = model.fits.time;
+  const [centre, floor, ceiling] = [target.centre, target.floor, target.ceiling].map((log) => log + Math.log(factor));
+  const samples = model.samples.map((sample) => ({
+    ...sample,
+    metrics: { time: factor * sample.metrics.time },
+    repeats: { time: sample.repeats.time.map((time) => factor * time) },
+  }));
+  return { ...model, samples, fits: { time: { ...fit, target: { ...target, centre, floor, ceiling } } } };
 }
 
 /** `sonde compare`. The second study follows the first at once, or meets any other part of the recording. */
@@ -50,16 +62,11 @@ export function finished({ recordings, seeds = 200 }: PartInput): void {
       for (const design of DESIGNS) {
         const trials = seedsUpTo(seeds).map((seed) => {
           const noise = replay(recording, seed);
-          const before = studyOf(design, 1, noise);
-          const later = Array.from(
-            { length: design.configurations * design.repeats },
-            isAdjacent ? noise : replay(recording, -seed),
+          const before = studyOf(design, noise);
+          const after = studyOf(design, isAdjacent ? noise : replay(recording, -seed));
+          return [1, 1 + 2 * DEFAULT_TOLERANCE, 1.3, 2].map(
+            (factor) => compareModels(before, slowed(after, factor), DEFAULT_TOLERANCE).metrics.time,
           );
-          return [1, 1 + 2 * DEFAULT_TOLERANCE, 1.3, 2].map((factor) => {
-            const factors = [...later];
-            const after = studyOf(design, factor, () => factors.shift() as number);
-            return compareModels(before, after, DEFAULT_TOLERANCE).metrics.time;
-          });
         });
         const shareOf = (holds: (trial: (typeof trials)[number]) => boolean): string =>
           formatPercent(trials.filter(holds).length / seeds);

@@ -128,6 +128,9 @@ export function searched({ recordings, seeds = 300 }: PartInput): void {
 
 /** Both, on other kinds of noise than the recorded ones. */
 export function madeUp({ seeds = 200 }: PartInput): void {
-  const scenarios = [...SINGLE, ...SEARCHED].filter(({ budget }) => budget === 40 || budget === 60);
+  const titles = ['none', '+6%', '+30%', 'none, in 1,000', '+6% in a fifth of 1,000', 'none, in 3', '+6% in one of 3'];
+  const scenarios = [...SINGLE, ...SEARCHED].filter(
+    ({ title, budget }) => titles.includes(title) && budget >= 40 && budget <= 60,
+  );
   printTable(scenarios, madeUpRecordings(), seeds);
 }

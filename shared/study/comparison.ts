@@ -59,8 +59,8 @@ export interface ComparisonFindings extends PairFindings {
    * it is better although the average is the same.
    */
   readonly where?: Configuration;
-  /** Present when there are other dimensions: the average over the configurations that were tried. */
-  readonly overall?: PairFindings & { readonly configurations: number };
+  /** Present when there are other dimensions: the average over the `configurations` that were measured, of those `tried`. */
+  readonly overall?: PairFindings & { readonly configurations: number; readonly tried: number };
   /** Present when the verdict is `inconclusive`. */
   readonly doubt?: Doubt;
   /** With the doubt `unconfirmed`: the configuration that disagrees. */

@@ -1,6 +1,7 @@
 import { describeConfiguration } from '../../space/dimension';
-import type { Change, ComparedMetric, ComparisonFindings, PairFindings, Verdict } from '../../study/comparison';
+import type { Change, ComparedMetric, ComparisonFindings, Verdict } from '../../study/comparison';
 import { counted, formatNumber, formatPercent } from '../../text/quantities';
+import { listed } from '../../text/wording';
 
 export const VERDICT_TITLES: Readonly<Record<Verdict, string>> = {
   worse: 'Worse',
@@ -37,6 +38,7 @@ export function formatDetectable({
   detectable,
   isAbsolute,
 }: Pick<ComparedMetric, 'detectable' | 'isAbsolute'>): string {
+  if (detectable === 0) return 'any size';
   return isAbsolute ? formatNumber(detectable) : formatPercent(detectable);
 }
 
@@ -59,7 +61,7 @@ export function verdictLines(comparison: ComparisonFindings): string[] {
 export function verdictText(comparison: ComparisonFindings): VerdictText {
   const { verdict, where, overall, pairs } = comparison;
   const basis = where
-    ? `From ${counted(pairs, 'fresh pair')} at ${describeConfiguration(where)}`
+    ? `From ${counted(pairs, 'fresh pair')} there`
     : overall
       ? `On average over ${counted(overall.configurations, 'configuration')}, from ${counted(pairs, 'pair')}`
       : `From ${counted(pairs, 'pair')}`;
@@ -79,8 +81,9 @@ function namesOf({ dimension, before, after }: ComparisonFindings): string[] {
 function sentenceOf(comparison: ComparisonFindings): string {
   const { verdict, where, overall, tolerance, isBroken, metrics } = comparison;
   const [before, after] = namesOf(comparison);
-  const tried = overall ? ` on average over the ${counted(overall.configurations, 'configuration')} tried` : '';
-  const scope = where ? ` at ${describeConfiguration(where)}` : tried;
+  const average =
+    overall && !isBroken ? ` on average over the ${counted(overall.configurations, 'configuration')} measured` : '';
+  const scope = where ? ` at ${describeConfiguration(where)}` : average;
   if (isBroken) return `${after} fails more often than ${before}${scope}.`;
   if (verdict === 'inconclusive') return `Sonde cannot tell how ${after} compares with ${before}.`;
   if (verdict === 'same') return `${after} is within ${formatPercent(tolerance)} of ${before}${scope}.`;
@@ -101,32 +104,32 @@ function failureNote(comparison: ComparisonFindings): string | undefined {
 function whereNote({ verdict, where, overall }: ComparisonFindings): string | undefined {
   if (!overall) return undefined;
   if (!where) return verdict === 'worse' ? 'No single configuration was confirmed as the worst.' : undefined;
-  const average = describeChanges(overall);
-  const tried = `${counted(overall.configurations, 'configuration')} tried`;
-  if (verdict === 'better') return `On average over the ${tried}: ${average}.`;
-  return `That is the worst that was confirmed among the ${tried}.${average && ` On average over them: ${average}.`}`;
+  const changes = Object.entries(overall.metrics).map(([name, metric]) => `${name} ${describeChange(metric)}`);
+  return [
+    verdict === 'worse' && `That is the worst that was confirmed, of ${counted(overall.tried, 'configuration')} tried.`,
+    overall.isBroken && 'Over all of them it fails more often too.',
+    changes.length > 0 &&
+      `On average over the ${formatNumber(overall.configurations)} measured: ${changes.join(', ')}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
-function describeChanges({ metrics }: PairFindings): string {
-  return Object.entries(metrics)
-    .map(([name, metric]) => `${name} ${describeChange(metric)}`)
-    .join(', ');
-}
-
-function doubtNote({ doubt, suspect = {}, tolerance, metrics }: ComparisonFindings): string | undefined {
+function doubtNote({ doubt, suspect = {}, tolerance, metrics, overall }: ComparisonFindings): string | undefined {
   switch (doubt) {
     case 'few-pairs':
-      return 'A verdict needs at least 3 pairs, which is 6 deployments. Raise the budget.';
+      return 'A verdict needs at least 3 pairs of deployments. Raise the budget.';
     case 'failures':
       return 'Those failures stand in the way of a verdict. "sonde logs" shows their causes.';
     case 'few-configurations':
-      return 'Too few configurations were tried to speak for the whole space. Raise the budget, or narrow the space.';
+      return 'Too few configurations were measured to speak for the whole space. Raise the budget, or narrow the space.';
     case 'unconfirmed':
       return `At ${describeConfiguration(suspect)} the change looks larger than ${formatPercent(tolerance)}, and fresh pairs have not settled it. Raise the budget.`;
     case 'noise': {
-      const leans = Object.values(metrics).some(({ low, high }) => low > 0 || high < 0);
+      const open = Object.entries(overall?.metrics ?? metrics).filter(([, { verdict }]) => verdict === 'inconclusive');
+      const leans = open.some(([, { low, high }]) => low > 0 || high < 0);
       const caution = leans ? ' A verdict needs more certainty than a 90% interval gives.' : '';
-      return `These pairs show neither a change beyond ${formatPercent(tolerance)} nor that there is none.${caution} Raise the budget or the tolerance.`;
+      return `For ${listed(open.map(([name]) => name))}, these pairs show neither a change beyond ${formatPercent(tolerance)} nor that there is none.${caution} Raise the budget or the tolerance.`;
     }
     default:
       return undefined;

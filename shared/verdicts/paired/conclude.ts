@@ -27,9 +27,9 @@ export function judgeAverage(places: Places, look: Look): Judgement {
 }
 
 function outcomeInSpace(places: Places, look: Look): Outcome {
-  const { problem, tried, usable } = places;
+  const { problem, tried } = places;
   const { verdict, ...average } = judgeAverage(places, look);
-  const overall = { ...average, configurations: usable.length };
+  const overall = { ...average, configurations: places.measuredCount, tried: tried.length };
   const failures = failuresOf(places.pairs);
   const whole = { ...average, ...(failures.before + failures.after > 0 && !average.isBroken && { failures }), overall };
 
@@ -44,7 +44,11 @@ function outcomeInSpace(places: Places, look: Look): Outcome {
   if (worse) return worse;
   if (verdict === 'worse') return { ...whole, verdict };
 
-  const undecided = { ...whole, verdict: 'inconclusive' } as const;
+  // What the average shows of a metric may not hold for the space, so it stands only under `overall`.
+  const metrics = Object.fromEntries(
+    Object.entries(average.metrics).map(([name, metric]) => [name, { ...metric, verdict: 'inconclusive' as const }]),
+  );
+  const undecided = { ...whole, metrics, verdict: 'inconclusive' } as const;
   if (verdict === 'inconclusive' || failures.after > failures.before) return undecided;
   if (!places.isCovered) return { ...undecided, doubt: 'few-configurations' };
   const better = verdict === 'same' ? confirmed.findLast((place) => place.verdict === 'better') : undefined;

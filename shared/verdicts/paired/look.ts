@@ -2,12 +2,13 @@ import { mean, median } from '../../numerics/statistics';
 import type { ComparedMetric, FailureCounts, PairFindings, Verdict } from '../../study/comparison';
 import type { Metric } from '../../study/study';
 import { changeOf, type Gap, gapsOf, typicalGap } from '../change';
-import { detectableChange, FALSE_ALARM_RATE, judge, mayBeWorse, verdictOf } from '../verdict';
+import { detectableChange, judge, mayBeWorse, verdictOf } from '../verdict';
 import { type ComparedProblem, failuresOf, isMeasured, type Pair } from './pairs';
 
-/** Each look that may stop a study is a chance of a false alarm. `npm run bench:verdicts` measures their sum. */
-const EARLY_FALSE_ALARM_RATE = 0.005;
-/** After this many pairs the rate falls with their number, so that the sum stays small at any budget. */
+/** Each look is a chance of a false alarm. `npm run bench:verdicts` measures their sum, which must stay under 5%. */
+const LAST_FALSE_ALARM_RATE = 0.02;
+const EARLY_FALSE_ALARM_RATE = 0.003;
+/** After this many pairs the rate falls with the square of their number, so that the sum stays small at any budget. */
 const PAIRS_AT_FULL_RATE = 15;
 const LEAST_PAIRS_TO_STOP = 5;
 
@@ -19,10 +20,10 @@ export interface Look {
 }
 
 /** The conclusion is one look, however the study ended. It is the least strict, so it upholds every early stop. */
-export const LAST_LOOK: Look = { falseAlarmRate: FALSE_ALARM_RATE, isEarly: false };
+export const LAST_LOOK: Look = { falseAlarmRate: LAST_FALSE_ALARM_RATE, isEarly: false };
 
 export function earlyLook(pairCount: number): Look {
-  return { falseAlarmRate: EARLY_FALSE_ALARM_RATE * Math.min(1, PAIRS_AT_FULL_RATE / pairCount), isEarly: true };
+  return { falseAlarmRate: EARLY_FALSE_ALARM_RATE * Math.min(1, PAIRS_AT_FULL_RATE / pairCount) ** 2, isEarly: true };
 }
 
 /** The look for each of several tests, any of which could raise the alarm. */

@@ -62,9 +62,14 @@ export class Places {
     return isAtMost(this.space.size(), this.tried.length);
   }
 
+  /** How many places have a pair that ended `ok` on both sides. */
+  get measuredCount(): number {
+    return this.tried.filter(({ pairs }) => pairs.some(isMeasured)).length;
+  }
+
   /** Enough places were measured to speak for the space. */
   get isCovered(): boolean {
-    return this.isExhausted || this.tried.filter(({ pairs }) => pairs.some(isMeasured)).length >= LEAST_PLACES;
+    return this.isExhausted || this.measuredCount >= LEAST_PLACES;
   }
 
   /** About equally many pairs of each place, so that one that was measured again and again does not outweigh the rest. */

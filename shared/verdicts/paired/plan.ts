@@ -17,6 +17,8 @@ const ROUND_GROWTH = 0.1;
 const FIRST_SURVEY_PAIRS = 10;
 const CLIMBING_PAIRS = 5;
 const PAIRS_KEPT_TO_CONFIRM = 10;
+/** Fewer fresh pairs seldom confirm a place, so they do more for the average. */
+const LEAST_PAIRS_TO_CONFIRM = 4;
 
 export interface PairPlan {
   /** Whole pairs, to be deployed in this order. Empty exactly when there is a `stop`. */
@@ -83,8 +85,11 @@ function choosePlaces(places: Places, count: number, left: number, random: Rando
 
   // Staying with one place keeps the fresh pairs from being spread thinly over many that are equally bad.
   const target = heldUp.find((place) => place.pairs.at(-1) === pairs.at(-1)) ?? suspects[0] ?? unsettled(places);
-  if (!target) return survey(places, count, random);
-  return Array.from({ length: Math.min(count, target.pairs.length) }, () => target.configuration);
+  if (!target || target.pairs.length - 1 + left < LEAST_PAIRS_TO_CONFIRM) return survey(places, count, random);
+  const again = Array.from({ length: Math.min(count, target.pairs.length) }, () => target.configuration);
+  // In a long study noise always offers some suspect, which must not hold up the survey.
+  const spare = Math.min(count, Math.floor(ROUND_GROWTH * pairs.length)) - again.length;
+  return [...(spare > 1 ? survey(places, spare, random) : []), ...again];
 }
 
 /** Once the average has a verdict: the place that must be measured again before the study has one. */
