@@ -147,13 +147,13 @@ class Contest {
     return { verdict, answer: today, doubted: challenger, series, text };
   }
 
-  /** The challenger missed a requirement, but not in every pair. */
+  /** The challenger probably misses a requirement, but the pairs were too few or did not agree. */
   private afterMiss(series: Series, challenger: Assessment): Decision {
     const { today, canKeep } = this.choice;
     if (!canKeep) return this.byModel(this.choice.provenChallenger());
     if (verdictOn(this.evaluator.criteria, series) === 'same') return this.keep(series);
     const requirements = challenger.unmet.join(' and ') || 'the requirements';
-    const text = `Cannot tell whether ${this.list(challenger)} meets ${requirements}: it is close to the limit. ${MORE_PAIRS}`;
+    const text = `Cannot tell whether ${this.list(challenger)} meets ${requirements}, after ${counted(wholePairs(series).length, 'pair')}. ${MORE_PAIRS}`;
     return { verdict: 'inconclusive', answer: today, series, text };
   }
 

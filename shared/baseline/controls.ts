@@ -2,7 +2,6 @@ import { type Configuration, configurationKey } from '../space/dimension';
 import { paidSamples } from '../study/budget';
 import type { FindingWarning } from '../study/findings';
 import { type Choice, isConclusive, type Sample } from '../study/sample';
-import type { Problem } from '../study/study';
 import { counted } from '../text/quantities';
 
 /** At most one deployment in this many is a control, while a study explores. */
@@ -11,14 +10,17 @@ const LEAST_SPACING = 5;
 const MOST_FAILURES = 2;
 const MOST_QUOTED_CHARACTERS = 200;
 
-/** The spacing grows with the root of the budget, so a long study has more controls and pays a smaller share for them. */
-function spacingOf({ budget }: Problem): number {
-  return Math.max(LEAST_SPACING, Math.round(Math.sqrt(budget.deployments)));
+/**
+ * The spacing grows with the root of the deployments so far, so a long study pays a smaller share for its controls.
+ * It does not follow the budget, since time or cost may end the study long before that.
+ */
+function spacingAfter(deployments: number): number {
+  return Math.max(LEAST_SPACING, Math.round(Math.sqrt(deployments)));
 }
 
-/** The deployments that it takes to explore `count` other configurations, controls included. */
-export function withRoomForControls(problem: Problem, count: number): number {
-  return count + Math.max(1, Math.ceil(count / (spacingOf(problem) - 1)));
+/** The most deployments that it takes to explore `count` other configurations, controls included. */
+export function withRoomForControls(count: number): number {
+  return count + Math.max(1, Math.ceil(count / (LEAST_SPACING - 1)));
 }
 
 export function controlsOf(samples: readonly Sample[]): Sample[] {
@@ -33,7 +35,6 @@ export function isBaselineDown(samples: readonly Sample[]): boolean {
 
 /** The choices, with the baseline first in the study and again wherever it is due. There are at most `room` in all. */
 export function withControls(
-  problem: Problem,
   baseline: Configuration,
   samples: readonly Sample[],
   choices: readonly Choice[],
@@ -46,7 +47,8 @@ export function withControls(
   if (controlsOf(samples).length === 0) planned.push(control);
   const isDown = isBaselineDown(samples);
   for (const [index, choice] of others.entries()) {
-    const isDue = !isDown && planned.slice(1 - spacingOf(problem)).every(({ purpose }) => purpose !== 'control');
+    const isDue =
+      !isDown && planned.slice(1 - spacingAfter(planned.length)).every(({ purpose }) => purpose !== 'control');
     // What the user asked for by name must not be crowded out.
     const included = others.slice(index).filter(({ purpose }) => purpose === 'include').length;
     if (isDue && planned.length - paid + included < room) planned.push(control);

@@ -126,7 +126,7 @@ function exploring(configurations: readonly Configuration[], evaluator: GoalEval
 }
 
 function controlled({ problem, samples }: RoundInput, choices: readonly Choice[], room: number): readonly Choice[] {
-  return problem.baseline ? withControls(problem, problem.baseline, samples, choices, room) : choices;
+  return problem.baseline ? withControls(problem.baseline, samples, choices, room) : choices;
 }
 
 function endExploring(round: RoundInput, state: RoundState, reason: StopReason): Batch {

@@ -60,12 +60,12 @@ function drawScheduleWithPairs(problem: Problem, goal: Goal, samples: readonly S
   if (seriesOf(samples).at(-1)?.isOpen && budget - paid < goal.verify + LEAST_NEW_SEARCH)
     return { budget, leanFrom: paid, verifyFrom: paid };
 
-  const leastExplored = withRoomForControls(problem, Math.max(1, include.length));
+  const leastExplored = withRoomForControls(Math.max(1, include.length));
   const pairs = Math.floor(clamp(budget - Math.max(paid, leastExplored), 0, goal.verify) / 2);
   const verifyFrom = budget - 2 * pairs;
   const size = new Space(space, include).size();
   const undeployed = size.count - Math.max(1, groupSamples(samples).size);
-  if (size.isExact && paid + withRoomForControls(problem, undeployed) <= verifyFrom) {
+  if (size.isExact && paid + withRoomForControls(undeployed) <= verifyFrom) {
     return { budget, leanFrom: verifyFrom, verifyFrom };
   }
   // Each trial halves the changes that are in doubt, and as many again allow for those that undo too much.

@@ -43,11 +43,16 @@ export function defaultPairedDeployments(budget: number): number {
   return 2 * Math.max(0, Math.min(wanted, Math.floor((budget - LEAST_EXPLORED) / 2)));
 }
 
-/** A baseline asks for something better, so without a goal it implies one: the best value of the first metric. */
+/**
+ * A baseline asks for something better, so without a goal it implies one: the best value of the first metric. It also
+ * asks for a verdict, so a goal that verifies at all is given enough pairs for one, if the budget has room.
+ */
 export function withImpliedGoal(problem: Problem): Problem {
-  if (!problem.baseline || problem.goal) return problem;
+  const { baseline, goal, budget } = problem;
+  if (!baseline || goal?.verify === 0) return problem;
+  const verify = defaultPairedDeployments(budget.deployments);
+  if (goal) return { ...problem, goal: { ...goal, verify: Math.max(goal.verify, Math.min(verify, 2 * LEAST_PAIRS)) } };
   const [{ name, better }] = problem.metrics;
   const direction = better === 'lower' ? 'minimize' : 'maximize';
-  const verify = defaultPairedDeployments(problem.budget.deployments);
   return { ...problem, goal: { direction, objective: name, require: [], given: {}, verify } };
 }
