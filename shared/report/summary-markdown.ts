@@ -65,7 +65,10 @@ function changesTable(metrics: Readonly<Record<string, Change>>): string {
 }
 
 function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
-  return [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+  // A bar ends a cell even inside a code span.
+  const rowOf = (cells: readonly string[]): string =>
+    cells.map((cell) => cell.replace(/(?<!\\)\|/g, '\\|')).join(' | ');
+  return [header, header.map(() => '---'), ...rows].map((cells) => `| ${rowOf(cells)} |`).join('\n');
 }
 
 /**
@@ -78,7 +81,7 @@ function asText(text: string): string {
     .filter(Boolean);
   const escaped = words.map((word) =>
     /[@#]|:\S|www\.|GH-\d|!\d/i.test(word)
-      ? `\`${word.replace(/[`|]/g, "'")}\``
+      ? `\`${word.replaceAll('`', "'")}\``
       : word.replace(/[\\`*[\]<>|~&$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '\\$&'),
   );
   // At the start of a line these would begin a list, a rule or one of GitLab's quick actions.

@@ -92,7 +92,7 @@ test('with parallel, each round is whole pairs that all start at once', () => {
 test.each(['failed', 'timeout', 'infeasible'])('a variant that always ends as %s is worse', (status) => {
   const result = run(compared({}, 40), ({ build }) => (build === 'new' ? status : 10));
   expect(result).toMatchObject({ verdict: 'worse', stop: 'decided', failures: { before: 0, after: 6, pairs: 6 } });
-  expect(result.text).toContain('build=new fails more often than build=old');
+  expect(result.text).toMatch(/build=new fails more often than build=old.*ended ok in 6, and build=new in none/s);
 });
 
 test('a variant that is faster when it does not time out is no gain', () => {

@@ -98,7 +98,8 @@ function failureNote(comparison: ComparisonFindings): string | undefined {
   if (!failures) return undefined;
   const [before, after] = namesOf(comparison);
   const among = where ? `${counted(failures.pairs, 'fresh pair')} there` : counted(failures.pairs, 'pair');
-  return `Of ${among}, ${before} did not end ok in ${failures.before || 'none'}, and ${after} in ${failures.after || 'none'}.`;
+  const ok = (failed: number): string => (failed === failures.pairs ? 'none' : formatNumber(failures.pairs - failed));
+  return `Of ${among}, ${before} ended ok in ${ok(failures.before)}, and ${after} in ${ok(failures.after)}.`;
 }
 
 function whereNote({ verdict, where, overall }: ComparisonFindings): string | undefined {
