@@ -18,14 +18,14 @@ export function replicaVariables(
   context: LaunchContext,
   replica: Replica,
   records: StepRecords,
-  script: Pick<Step, 'uses'> = {},
+  step?: Step,
 ): Variables {
   const { study, launch, deps } = context;
   return {
     ...study.env,
     ...Object.fromEntries(study.secrets.map((name) => [name, deps.environment[name] as string])),
-    ...asText(seenBy(script, launch.configuration)),
-    ...asText(portsOf(context, replica, records)),
+    ...asText(seenBy(step ?? {}, launch.configuration)),
+    ...asText(portsOf(context, replica, records, step)),
     SONDE_DEPLOYMENT: launch.name,
     SONDE_REPLICA: String(replica.number),
   };
@@ -46,8 +46,18 @@ export function stepVariables(context: LaunchContext, { name, replica, step }: T
   };
 }
 
-export function portsOf(context: LaunchContext, replica: Replica, records: StepRecords): Record<string, number> {
-  const own = context.tasksOf(replica).map(({ name }) => records.get(name));
+/** Up to the `last` step, so that a service that starts again does not take the port of a later step with the same variable. */
+export function portsOf(
+  context: LaunchContext,
+  replica: Replica,
+  records: StepRecords,
+  last?: Step,
+): Record<string, number> {
+  const count = last && replica.component.steps.indexOf(last) + 1;
+  const own = context
+    .tasksOf(replica)
+    .slice(0, count)
+    .map(({ name }) => records.get(name));
   return Object.assign({}, ...own.map((record) => (record?.launch === context.launch.name ? record.ports : {})));
 }
 

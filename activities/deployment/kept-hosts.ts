@@ -6,7 +6,6 @@ import { counted } from '../../shared/text/quantities';
 import type { Dependencies } from '../context/dependencies';
 import type { Store } from '../store/store';
 import { artifactOrder, keepArtifacts } from './artifacts';
-import { portsOf } from './environment';
 import type { StepRecord } from './journal';
 import { jobIdOf, type LaunchContext } from './launch-context';
 import type { Undo } from './ledger';
@@ -106,7 +105,7 @@ export async function rollBackHosts(context: LaunchContext, signal: AbortSignal)
   await undoAllBut(context, [...records.keys()], signal);
   const kept = layers.lasting.filter((node) => records.has(context.tasksIn(node)[0].name));
   const rollbacks = layout.replicas.map(async (replica) => {
-    const ports = Object.values(portsOf(context, replica, records));
+    const ports = context.tasksOf(replica).flatMap(({ name }) => Object.values(records.get(name)?.ports ?? {}));
     await (await context.host(replica)).rollBack(layers.layerAfter(replica.component.name, kept), ports);
   });
   // Teardown must not start while a host is still being rolled back.

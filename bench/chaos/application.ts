@@ -11,9 +11,9 @@ const maybeFail = (step: string): string =>
 
 /** Notes in `$NOTES/overlaps` when an earlier measurement is still running. */
 const CHECK_ALONE = `
-last=$(cat "$NOTES/measuring" 2>/dev/null || true)
+last=$(cat "$NOTES/measuring-$RUN" 2>/dev/null || true)
 if [ -n "$last" ] && grep -qsz "^NOTES=$NOTES$" "/proc/$last/environ"; then echo "$last" >> "$NOTES/overlaps"; fi
-echo $$ > "$NOTES/measuring"`;
+echo $$ > "$NOTES/measuring-$RUN"`;
 
 /** Notes a checksum of all the files that a measurement starts from, with their modes, under its configuration. */
 const NOTE_FILES = `

@@ -8,7 +8,6 @@ import type { StudyResult } from '../../shared/contracts/study';
 import { Random } from '../../shared/numerics/random';
 import { configurationKey } from '../../shared/space/dimension';
 import type { StoredSample } from '../../shared/study/sample';
-import { formatSeconds } from '../../shared/text/quantities';
 import { type Check, printChecks, processesMentioning, Rig, withScratchFolder } from '../rig';
 import { type ChaosSettings, chaosStudy, trueScore } from './application';
 import { FAULTS, type Fault, withSmallDisk } from './faults';
@@ -45,14 +44,15 @@ async function main(): Promise<void> {
   const seed = Number(values.seed);
   await withScratchFolder(async (folder) => {
     const settings = { budget: plan.budget, seed, flakyPercent: 0, notesFolder: folder, hasUses: values.uses === true };
-    const calm = await run(path.join(folder, 'calm'), chaosStudy({ ...settings, run: 'calm' }), async () => {});
     const home = path.join(folder, 'disk');
-    const startedAtMs = Date.now();
-    const stormy = await withSmallDisk(home, () =>
-      run(home, chaosStudy({ ...settings, run: 'stormy', flakyPercent: FLAKY_PERCENT }), (rig, store) =>
-        strike(plan, seed, rig, store),
-      ),
-    );
+    const study = chaosStudy({ ...settings, run: 'stormy', flakyPercent: FLAKY_PERCENT });
+    // They run side by side, and both must have stopped before their folder is removed.
+    const runs = [
+      runCalmly(settings),
+      withSmallDisk(home, () => run(home, study, (rig, store) => strike(plan, seed, rig, store))),
+    ];
+    await Promise.allSettled(runs);
+    const [calm, stormy] = await Promise.all(runs);
     const attempts = stormy.samples.flatMap(({ timeline }) => timeline);
     console.log(
       Object.entries(plan.faults)
@@ -60,28 +60,26 @@ async function main(): Promise<void> {
         .join(', '),
     );
     console.log(
-      `${plan.budget} deployments in ${formatSeconds((Date.now() - startedAtMs) / 1000)}, with ${attempts.filter(({ outcome }) => outcome === 'failed').length} failed and ${attempts.filter(({ outcome }) => outcome === 'interrupted').length} interrupted attempts`,
+      `${plan.budget} deployments, with ${attempts.filter(({ outcome }) => outcome === 'failed').length} failed and ${attempts.filter(({ outcome }) => outcome === 'interrupted').length} interrupted attempts`,
     );
     printChecks(judge(plan, calm, stormy, folder));
-    if (settings.hasUses) printChecks(await judgeKeptHosts(settings, stormy));
+    if (settings.hasUses) printChecks(judgeKeptHosts(stormy, folder));
   });
 }
 
-/** Deploys the same configurations with no `uses`, and compares the files that each measured run started from. */
-async function judgeKeptHosts(settings: Omit<ChaosSettings, 'run'>, { samples }: Outcome): Promise<Check[]> {
-  const { notesFolder } = settings;
-  const include = samples.map(({ configuration }) => configuration);
-  const study = { ...chaosStudy({ ...settings, run: 'fresh', hasUses: false }), include };
-  await run(path.join(notesFolder, 'fresh'), study, async () => {});
-  const [stormy, fresh] = ['stormy', 'fresh'].map(
-    (name) =>
-      new Set(
-        fs
-          .readFileSync(path.join(notesFolder, `files-${name}`), 'utf8')
-          .trim()
-          .split('\n'),
-      ),
-  );
+/** The undisturbed run. With `uses`, its configurations are then deployed without, for the files of fresh deployments. */
+async function runCalmly(settings: Omit<ChaosSettings, 'run'>): Promise<Outcome> {
+  const { notesFolder, hasUses } = settings;
+  const calm = await run(path.join(notesFolder, 'calm'), chaosStudy({ ...settings, run: 'calm' }));
+  const include = calm.samples.map(({ configuration }) => configuration);
+  const fresh = { ...chaosStudy({ ...settings, run: 'fresh', hasUses: false }), include };
+  if (hasUses) await run(path.join(notesFolder, 'fresh'), fresh);
+  return calm;
+}
+
+function judgeKeptHosts({ samples }: Outcome, notesFolder: string): Check[] {
+  const notesOf = (name: string): string => fs.readFileSync(path.join(notesFolder, `files-${name}`), 'utf8');
+  const [stormy, fresh] = ['stormy', 'fresh'].map((name) => new Set(notesOf(name).trim().split('\n')));
   const kept = samples.filter(({ timeline }) => !timeline.some(({ step }) => step === 'main.unpack'));
   const restarted = kept.filter(({ timeline }) => !timeline.some(({ step }) => step === 'main.load'));
   console.log(
@@ -93,7 +91,11 @@ async function judgeKeptHosts(settings: Omit<ChaosSettings, 'run'>, { samples }:
   ];
 }
 
-function run(home: string, study: object, disturb: (rig: Rig, store: Store) => Promise<void>): Promise<Outcome> {
+function run(
+  home: string,
+  study: object,
+  disturb = async (_rig: Rig, _store: Store): Promise<void> => {},
+): Promise<Outcome> {
   return Rig.use(home, async (rig, sonde) => {
     const store = await openStore({ home });
     try {

@@ -10,8 +10,8 @@ import { formatPercent, formatSeconds } from '../text/quantities';
 import { stepSeconds } from './arrange';
 import { hiddenFrom, keepsHosts, Layers } from './layers';
 
-/** Keeping a step that is quicker than this saves too little to be worth a warning. */
-const DEAR_STEP_SECONDS = 0.5;
+/** With every step and the whole set-up quicker than these, keeping hosts saves too little to be worth a warning. */
+const DEAR_SECONDS = { step: 0.5, setUp: 20 };
 
 /** What follows when one dimension alone changes between two deployments. */
 export interface Rerun {
@@ -76,25 +76,25 @@ export function usesWarnings(study: Study): Warning[] {
   });
 }
 
-/** Suggests `uses` to a study that has none, and spent most of its time on the steps before the measured one. */
+/** Suggests `uses` to a study that has none, and spent most of its time outside the measured step. */
 export function setUpWarnings(study: Study, samples: readonly StoredSample[]): Warning[] {
-  if (hasUses(study)) return [];
   const graph = stepGraphOf(study.components);
   const measured = [...graph.values()].find(({ step }) => step.measure);
-  const finished = samples.filter(({ status }) => status === 'ok');
-  if (!measured || finished.length < 2) return [];
+  const finished = samples.filter(({ status, timeline }) => status === 'ok' && timeline.length > 0);
+  const canRollBack = study.components.every(({ snapshot }) => snapshot !== false);
+  if (hasUses(study) || !canRollBack || !measured || finished.length < 2) return [];
   const timed = stepSeconds(finished);
   const secondsOf = ({ name }: StepNode): number => timed.get(name) ?? 0;
   const [dearest] = [...ancestorsOf(graph, measured)]
     .filter(({ step }) => !step.isService)
     .sort((one, other) => secondsOf(other) - secondsOf(one));
-  const setUpSeconds = finished.map(({ timeline }) => {
-    const [first, last] = [timeline[0], timeline.find(({ step }) => step === measured.name)];
-    return last ? (last.startedAtMs - first.startedAtMs) / 1000 : 0;
-  });
-  const share = sum(setUpSeconds) / sum(finished.map(({ deployedSeconds = 0 }) => deployedSeconds));
-  if (!dearest || secondsOf(dearest) < DEAR_STEP_SECONDS || !(share > 0.5)) return [];
-  const message = `The steps before the measured one took ${formatPercent(share)} of a deployment's time, or ${formatSeconds(mean(setUpSeconds))}, and the slowest that could be kept was ${dearest.name}. Give it and the steps before it "uses: [the dimensions that it reads]", and Sonde runs them again only when one of those changes.`;
+  const wholeSeconds = mean(finished.map(({ deployedSeconds = 0 }) => deployedSeconds));
+  const measuring = finished.flatMap(({ timeline }) => timeline.filter(({ step }) => step === measured.name));
+  const setUpSeconds =
+    wholeSeconds - sum(measuring.map((run) => run.endedAtMs - run.startedAtMs)) / 1000 / finished.length;
+  if (!dearest || setUpSeconds <= wholeSeconds / 2) return [];
+  if (secondsOf(dearest) < DEAR_SECONDS.step && setUpSeconds < DEAR_SECONDS.setUp) return [];
+  const message = `Set-up and teardown took ${formatPercent(setUpSeconds / wholeSeconds)} of a deployment's time, or ${formatSeconds(setUpSeconds)}, of which ${dearest.name} took ${formatSeconds(secondsOf(dearest))}. Give it and the steps before it "uses", a list of the dimensions that each depends on. Sonde then keeps the hosts, and runs those steps again only when one of these changes.`;
   return [{ kind: 'slow-set-up', message }];
 }
 

@@ -225,7 +225,7 @@ test('uses is suggested only to a study without it, whose set-up is both slow an
   const warn = (of, load, bench) =>
     setUpWarnings(of, Array(2).fill(timed({ 'main.install': load / 8, 'main.load': load, 'main.bench': bench })));
   expect(warn(study, 8, 1)).toEqual([
-    { kind: 'slow-set-up', message: expect.stringMatching(/90% .* 9 s, .* main\.load\./) },
+    { kind: 'slow-set-up', message: expect.stringMatching(/90% .* 9 s, .* main\.load took 8 s/) },
   ]);
   expect([warn(study, 8, 10), warn(study, 0.08, 0.01), warn(studyOf(CHAIN), 8, 1)]).toEqual([[], [], []]);
 });

@@ -56,9 +56,10 @@ test.concurrent('what a client loaded into a server is kept, and what it measure
       uses: [],
       ports: ['PORT'],
       artifacts: ['data/*'],
-      service: `${note('services', '$$')}; echo "data=$PWD/data" >> "$SONDE_OUTPUT"; touch "up-$$"; exec sleep 600`,
+      service: `${note('services', '$$')}; ${note('ports', '$PORT')}; echo "data=$PWD/data" >> "$SONDE_OUTPUT"; touch "up-$$"; exec sleep 600`,
       ready: { run: 'test -e "up-$(tail -n 1 "$OUT/services" 2>/dev/null)" && kill -0 "$(tail -n 1 "$OUT/services")"' },
     },
+    { id: 'check', uses: [], ports: ['PORT'], run: 'true' },
   ];
   const inputs = { data: 'db.serve.data', port: 'db.serve.PORT', token: 'db.install.token' };
   const client = [
@@ -84,14 +85,14 @@ test.concurrent('what a client loaded into a server is kept, and what it measure
   expect(await handle.result()).toMatchObject({ counts: { ok: 4 }, leaks: [] });
   const all = await samples();
   expect(all.map(stepsOf)).toEqual([
-    'db.install db.serve client.load client.bench',
+    'db.install db.serve db.check client.load client.bench',
     'db.serve client.bench',
     'db.serve client.load client.bench',
     'db.serve client.bench',
   ]);
   expect(lines('undone')).toEqual([`load ${all[0].configuration.a}`, `load ${all[2].configuration.a}`, 'install']);
   expect([...lines('services'), ...lines('orphans')].map(isAlive)).toEqual(Array(8).fill(false));
-  expect(await ledger()).toEqual([]);
+  expect([new Set(lines('ports')).size, await ledger()]).toEqual([1, []]);
   for (const id of ['kept', ...all.map(({ deploymentId }) => deploymentId)]) {
     const { events } = await place.client.workflow.getHandle(id).fetchHistory();
     const text = textOf(events);
@@ -191,6 +192,19 @@ describe('idle hosts', () => {
     const { handle, isUp, ledger } = await startIdle('cancelled');
     await handle.cancel();
     await expect(handle.result()).rejects.toBeDefined();
+    expect([isUp(1), isUp(2), await ledger()]).toEqual([false, false, []]);
+  });
+
+  test('are released at the end, after a deployment was terminated', async () => {
+    const { handle, isUp, open, ledger } = await startIdle('orphaned');
+    const { deploymentId } = await eventually(async () => {
+      const ended = (await store.samples.list('orphaned')).map((sample) => sample.deploymentId);
+      return (await ledger()).find((entry) => !ended.includes(entry.deploymentId));
+    });
+    await place.client.workflow.getHandle(deploymentId).terminate();
+    await eventually(async () => (await store.samples.list('orphaned')).length === 3);
+    open();
+    expect(await handle.result()).toMatchObject({ counts: { ok: 3, failed: 1 }, leaks: [] });
     expect([isUp(1), isUp(2), await ledger()]).toEqual([false, false, []]);
   });
 

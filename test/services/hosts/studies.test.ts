@@ -103,6 +103,20 @@ test.each([
   expect(samples).toMatchObject([{ status: 'ok', repeats: { v: [7100, 7200] } }]);
 });
 
+test('two sets of kept hosts take turns on a pool of one machine', async () => {
+  const study = {
+    ...{ space: { a: [1, 2], b: [1, 2] }, budget: 4, sampler: { batch: 4 }, parallel: 2, telemetry: false },
+    hosts: { default: { ...sshd.host, machines: sshd.host.machines.slice(0, 1) } },
+    steps: [
+      { id: 'load', uses: ['a'], run: 'echo "$a" > data' },
+      { id: 'bench', measure: true, run: '[ "$(cat data)" = "$a" ]; echo spoiled > data' },
+    ],
+  };
+  const { samples } = await run('pool', place.write('pool/study.yaml', study));
+  const outcomes = samples.map(({ status, timeline }) => `${status} ${timeline.length}`);
+  expect(outcomes.sort()).toEqual(['ok 1', 'ok 1', 'ok 2', 'ok 2']);
+});
+
 test('a study runs on OpenStack servers', async () => {
   const hosts = { default: openstack({ folder: place.folder, flavor: undefined, cpus: 'cpus' }) };
   const { samples } = await run(
