@@ -111,7 +111,7 @@ function mistakeBehind(error: unknown): string | undefined {
   if (error instanceof WorkflowExecutionAlreadyStartedError)
     return `"${error.workflowId}" is running already. Give this study another id.`;
   if (error instanceof NamespaceNotFoundError) return `Temporal has no namespace "${error.namespace}".`;
-  if (error instanceof QueryNotRegisteredError) return 'The workflow with this id is not a study.';
+  if (error instanceof QueryNotRegisteredError) return `The workflow gives no status of a study: ${error.message}`;
   if (error instanceof ValueError && error.message.startsWith('Unknown encoding'))
     return `${error.message}. Give this Temporal client the workers' payload codec.`;
   if (hasCode(error, [GRPC.invalidArgument])) return `Temporal refused the call: ${messageOf(rootCause(error))}`;

@@ -63,8 +63,7 @@ export class StudyHandle {
       try {
         const description = await this.workflow.describe().catch(rethrowPlainly);
         hasEnded = !isRunning(description);
-        const { answer, ageMs } = await statusAt(description);
-        yield aged(answer, ageMs);
+        yield (await statusAt(description)).answer;
       } catch (error) {
         if (!isUnanswered(error)) throw error;
       }
@@ -173,10 +172,4 @@ export class StudyHandle {
   private within<Result>(timeoutMs: number, call: () => Promise<Result>): Promise<Result> {
     return this.client.withDeadline(Date.now() + timeoutMs, call);
   }
-}
-
-/** With no news, only the study's clock has moved. */
-function aged(status: StudyStatus, ageMs: number): StudyStatus {
-  if (status.stage === 'opening' || status.stage === 'paused') return status;
-  return { ...status, spent: { ...status.spent, timeMs: status.spent.timeMs + ageMs } };
 }

@@ -8,9 +8,10 @@ export function interceptors(): WorkflowInterceptors {
     inbound: [
       {
         async execute(input, next) {
-          const { continuedFromExecutionRunId, cronSchedule, attempt } = workflowInfo();
+          const { continuedFromExecutionRunId, cronSchedule, attempt, unsafe } = workflowInfo();
           const isFromRunBefore = continuedFromExecutionRunId !== undefined && !cronSchedule && attempt === 1;
-          requireReadable(input.args, isFromRunBefore ? awaitOtherWorker : refuse);
+          // Another worker has read what is being replayed, or has written what the run before handed on.
+          requireReadable(input.args, unsafe.isReplaying || isFromRunBefore ? awaitOtherWorker : refuse);
           return next(input);
         },
         validateUpdate(input, next) {

@@ -31,11 +31,11 @@ async function main(folder: string, seconds: number, program: string): Promise<v
   let run: ChildProcess | undefined;
   try {
     await (await pRetry(() => Sonde.connect({ address }))).close();
-    const study = { space: { a: [1, 2] }, budget: 1, run: `touch '${folder}/started'; sleep ${SECONDS_PER_DAY}` };
+    const study = { space: { a: [1, 2] }, budget: 1, run: `echo $$ > '${folder}/pid'; exec sleep ${SECONDS_PER_DAY}` };
     fs.writeFileSync(path.join(folder, 'study.json'), JSON.stringify(study));
     const options = { cwd: folder, env: { ...env, TEMPORAL_ADDRESS: address }, stdio: 'ignore' } as const;
     run = spawn(process.execPath, [program, 'run', 'study.json'], options);
-    await pWaitFor(() => fs.existsSync(path.join(folder, 'started')), { timeout: 120_000 });
+    await pRetry(() => fs.promises.access(path.join(folder, 'pid')), { retries: 120, factor: 1 });
     await sleep(SETTLING_MS);
     const before = await requestCounts(metricsPort);
     await sleep(1000 * seconds);
@@ -43,11 +43,14 @@ async function main(folder: string, seconds: number, program: string): Promise<v
     const perDay = counts.map((count) => Math.round((count * SECONDS_PER_DAY) / seconds));
     for (const [index, name] of COUNTED.entries())
       console.log(`${name}: ${counts[index]} in ${seconds} s, or ${perDay[index]} a day`);
+    const pid = Number(fs.readFileSync(path.join(folder, 'pid'), 'utf8'));
     const cancelledAtMs = performance.now();
-    await stop(run);
-    console.log(
-      `From Ctrl-C to the exit, after teardown: ${((performance.now() - cancelledAtMs) / 1000).toFixed(1)} s`,
-    );
+    await Promise.all([
+      stop(run),
+      pWaitFor(() => !fs.existsSync(`/proc/${pid}`)).then(() => {
+        console.log(`From Ctrl-C to the end of the step: ${((performance.now() - cancelledAtMs) / 1000).toFixed(1)} s`);
+      }),
+    ]);
     const billed = perDay[0] + perDay[1];
     printChecks([
       [`${billed} heartbeats and queries a day are under ${MOST_PER_DAY}`, billed > 0 && billed < MOST_PER_DAY],

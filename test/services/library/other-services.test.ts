@@ -6,6 +6,7 @@ import { InputError, Sonde, Unavailable } from '../../../dist/client';
 import { afterFile } from '../../support/cleanup';
 import { eventually } from '../../support/eventually';
 import { gatedStudy } from '../../support/gate';
+import { isAlive } from '../../support/processes';
 import { devProject, launch } from '../../support/sonde';
 import { quickStudy } from '../../support/studies';
 import { addNamespace, dependentProject, historiesOf } from './support';
@@ -174,7 +175,7 @@ test('a running study answers from its samples so far, and watching it makes no 
       gated.open();
     }
   }
-  expect(seen[19].spent.timeMs).toBeGreaterThan(seen[1].spent.timeMs);
+  expect(seen[19]).toMatchObject({ running: 1, spent: { deployments: 2 } });
   expect(seen.at(-1)).toMatchObject({ stage: 'completed', spent: { deployments: 4 } });
 });
 
@@ -199,7 +200,7 @@ test('a workflow in another namespace runs, asks and cancels studies through Nex
     taken: expect.stringMatching(/^BAD_REQUEST: "endless" is running already/),
     cancelled: 'CancelledFailure',
   });
-  expect(() => process.kill(pid, 0)).toThrow('ESRCH');
+  expect(isAlive(pid)).toBe(false);
   expect(await (await place.store()).runs.get('endless')).toMatchObject({ state: 'cancelled' });
   await worker.kill();
 });
@@ -236,7 +237,9 @@ describe('a payload codec', () => {
   test('that the worker lacks, or whose key differs, fails a start or an update and harms no running study', async () => {
     const encrypting = await connect({ codec: keyed('right') });
     const lacking = /^The worker cannot read the input.*no payload codec is set.*SONDE_CODEC/;
-    expect(await refusalOf((await encrypting.start({ study: quickStudy() })).result())).toMatch(lacking);
+    const refused = await encrypting.start({ study: quickStudy() });
+    expect(await refusalOf(refused.result())).toMatch(lacking);
+    expect(await refusalOf(refused.watch().next())).toMatch(/no payload codec is set/);
     expect(await refusalOf(encrypting.study('whole').recommend(GOAL))).toMatch(lacking);
     const gated = gatedStudy({ budget: 1 });
     const running = await sonde.start({ study: gated.study });
@@ -262,13 +265,14 @@ describe('a payload codec', () => {
     await gated.waiting();
     const { raw } = await secret.client.workflow.getHandle(running.id).describe();
     const deployment = secret.client.workflow.getHandle(raw.pendingChildren[0].workflowId);
-    const seconds = new Set();
+    // With a heartbeat each second, as on the embedded server, this never comes true.
+    let last = Infinity;
     await eventually(async () => {
       const time = (await deployment.describe()).raw.pendingActivities[0].lastHeartbeatTime;
-      return time && seconds.add(Number(time.seconds) + time.nanos / 1e9).size === 2;
+      const before = last;
+      last = time ? Number(time.seconds) + time.nanos / 1e9 : Infinity;
+      return time && last - before > 3;
     });
-    const [first, second] = seconds;
-    expect(second - first).toBeGreaterThan(2);
     await running.cancel();
     await expect(running.result()).rejects.toMatchObject({ reason: 'Cancelled' });
   });
