@@ -6,7 +6,9 @@ import { counted, formatNumber } from '../text/quantities';
 
 /** The chance that failures which have nothing to do with the settings are said to lie in a region. */
 const FALSE_REGION_RATE = 0.05;
+/** A few failures can be fenced in by enough conditions, wherever they lie. */
 const LEAST_FAILED = 3;
+const LEAST_FAILED_FOR_EACH_CONDITION = 1.5;
 /**
  * Where deployments fail only at times, some corner of that area will hold nothing but failures by luck, and the rest
  * will lie outside it. So a region is said to fail outright only if nearly no failure is left over, or it has many.
@@ -22,7 +24,9 @@ const VERBS: Readonly<Record<FailureRegion['status'], { readonly always: string;
 
 /** Where deployments do not end `ok`. Undefined when they all do, or when the samples do not show where. */
 export function failureRegionsOf(space: SpaceDefinition, samples: readonly Sample[]): FailureRegion[] | undefined {
-  const parts = findFailingParts(space, samples, FALSE_REGION_RATE).filter(({ failed }) => failed >= LEAST_FAILED);
+  const parts = findFailingParts(space, samples, FALSE_REGION_RATE).filter(
+    ({ failed, tests }) => failed >= Math.max(LEAST_FAILED, LEAST_FAILED_FOR_EACH_CONDITION * tests.length),
+  );
   const regions = parts.map((part) => {
     const alike = samples.filter((sample) => sample.status === part.status && isConclusive(sample));
     const explained = alike.filter(({ configuration }) => parts.some((each) => isInside(each, configuration)));

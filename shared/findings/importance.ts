@@ -1,7 +1,11 @@
+import { valuesOf } from '../advice/sample-groups';
+import { toScale } from '../models/data/target';
 import { fitLine, lineAt } from '../numerics/least-squares';
-import { extent, mean, normalCdf, sum, variance } from '../numerics/statistics';
+import { extent, mean, normalCdf, sum, unbiasedVariance, variance } from '../numerics/statistics';
+import { studentLimit } from '../numerics/student';
 import { indexOfLargest } from '../numerics/vectors';
-import { type Dimension, isNumeric, levelCount, type Value, valueIn } from '../space/dimension';
+import { configurationKey, INACTIVE, isNumeric, levelCount, type Value, valueAt, valueIn } from '../space/dimension';
+import { LEAST_PAIRS } from '../study/baseline';
 import type { Importance } from '../study/findings';
 import { type CrossCheck, supportFor } from './cross-check';
 import type { MetricSurface } from './surface';
@@ -33,7 +37,7 @@ export interface ImportanceInput {
 /** Each dimension's share of the total effects, and whether the samples show an effect, show none, or cannot tell. */
 export function importanceOf(input: ImportanceInput): Importance[] {
   const { effects, modelled } = input.surface;
-  const seen = effects.map((effect, axis) => (isSeen(input, axis) ? effect : 0));
+  const seen = effects.map((effect, axis) => (isSeen(input, axis) || wasContrasted(input.surface, axis) ? effect : 0));
   return modelled.space.dimensions
     .map(({ name }, axis): Importance => {
       const effect = seen[axis] > 0 ? 'seen' : isRuledOut(input, axis) ? 'none' : 'unknown';
@@ -53,12 +57,34 @@ function isSeen({ surface: { effects }, check, hasSignal, leastDeviation }: Impo
   return effects.length * normalCdf(-supportFor(contributions, measured, without)) < FALSE_EFFECT_RATE;
 }
 
+/** Whether two configurations that differ in this dimension alone were each deployed often, and clearly differ. */
+function wasContrasted({ modelled, metric, scale }: MetricSurface, axis: number): boolean {
+  const { name } = modelled.space.dimensions[axis];
+  const repeated = [...modelled.sampleGroups.values()]
+    .filter(({ ok }) => ok.length >= LEAST_PAIRS)
+    .map(({ configuration, ok }) => ({
+      rest: configurationKey({ ...configuration, [name]: 0 }),
+      values: valuesOf(ok, metric).map((value) => toScale(scale, value)),
+    }));
+  return repeated.some((left, at) =>
+    repeated.slice(0, at).some((right) => {
+      const sides = [left.values, right.values];
+      const error = Math.sqrt(sum(sides.map((values) => unbiasedVariance(values) / values.length)));
+      const freedom = Math.min(...sides.map(({ length }) => length)) - 1;
+      return (
+        left.rest === right.rest &&
+        Math.abs(mean(left.values) - mean(right.values)) > studentLimit(1 - FALSE_EFFECT_RATE, freedom) * error
+      );
+    }),
+  );
+}
+
 /** A true effect is at most the modelled one and what hides in the model's errors, added as deviations. */
 function isRuledOut({ surface, check, hasSignal }: ImportanceInput, axis: number): boolean {
   const { effects, modelled, scale } = surface;
   const { witnesses } = check;
   if (levelCount(modelled.space.dimensions[axis]) < 2) return true;
-  if (witnesses.length === 0 || !wasTried(surface, check, modelled.space.dimensions[axis])) return false;
+  if (witnesses.length === 0 || !wasTried(surface, check, axis)) return false;
   const error = mean(witnesses.map(({ measured, predicted }) => (measured - predicted) ** 2));
   const size = scale === 'log' ? 1 : mean(witnesses.map(({ measured }) => Math.abs(measured)));
   const limit = hasSignal ? Math.sqrt(NEGLIGIBLE_SHARE * sum(effects)) : NEGLIGIBLE_FRACTION * size;
@@ -68,9 +94,10 @@ function isRuledOut({ surface, check, hasSignal }: ImportanceInput, axis: number
 }
 
 /** Each category must have run twice, and a number over nearly all its range. */
-function wasTried({ points, modelled }: MetricSurface, { witnesses }: CrossCheck, dimension: Dimension): boolean {
+function wasTried({ points, modelled }: MetricSurface, { witnesses }: CrossCheck, axis: number): boolean {
+  const dimension = modelled.space.dimensions[axis];
   const tried = witnesses.flatMap(({ configuration }) => valueIn(configuration, dimension.name) ?? []);
-  const all = points.flatMap((point) => valueIn(modelled.space.configurationAt(point), dimension.name) ?? []);
+  const all = points.flatMap((point) => (point[axis] === INACTIVE ? [] : valueAt(dimension, point[axis])));
   const ranTwice = (value: Value): boolean => tried.indexOf(value) < tried.lastIndexOf(value);
   if (new Set(tried).size < 2) return false;
   if (!isNumeric(dimension) || levelCount(dimension) === 2) return [...new Set(all)].every(ranTwice);

@@ -127,15 +127,11 @@ function smallBudget(measured: Measured): FindingWarning | undefined {
   const { modelled, metric, samples, hasEffects } = measured;
   if (isAtMost(modelled.space.size(), modelled.sampleGroups.size)) return undefined;
   const heldOut = heldOutErrorOf(modelled.model, metric);
-  const isPoor = hasEffects
-    ? heldOut !== undefined && heldOut.typicalError > (heldOut.nmse > HIGH_NMSE ? HIGH_ERROR / 3 : HIGH_ERROR)
-    : !heldOut || isThinlySampled(measured);
-  if (!isPoor) return undefined;
-  const seen =
-    hasEffects && heldOut
-      ? `its typical error is ${formatPercent(heldOut.typicalError)}`
-      : 'no effect can be told from noise';
-  const message = `With ${counted(samples.length, 'sample')} of ${metric}, ${seen}. Raise the budget ("reuse" keeps these samples), or vary fewer dimensions.`;
+  const mostError = heldOut && heldOut.nmse > HIGH_NMSE ? HIGH_ERROR / 3 : HIGH_ERROR;
+  if (heldOut && !(hasEffects ? heldOut.typicalError > mostError : isThinlySampled(measured))) return undefined;
+  const error = heldOut ? formatPercent(heldOut.typicalError) : 'unknown';
+  const seen = hasEffects ? `the model's typical error is ${error}` : 'the model cannot tell which dimensions matter';
+  const message = `With ${counted(samples.length, 'sample')} of ${metric}, ${seen}. Raise the budget ("sonde run --more N" keeps these samples), or vary fewer dimensions.`;
   return { kind: 'small-budget', message };
 }
 

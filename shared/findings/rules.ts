@@ -39,7 +39,7 @@ export function rulesOf(surface: MetricSurface, check: CrossCheck, importance: r
     .filter(({ share }) => share > 0)
     .slice(0, MOST_DIMENSIONS)
     .map(({ dimension }) => space.dimensions.findIndex(({ name }) => name === dimension));
-  if (axes.length === 0) return [];
+  if (axes.length === 0 || check.witnesses.length === 0) return [];
   // A smooth model blurs a cliff, which the measurements beside it do not.
   const measured = new Map(check.witnesses.map((each) => [configurationKey(each.configuration), each.measured]));
   const valuesAt = (points: readonly Point[]): number[] =>

@@ -10,6 +10,8 @@ import type { Scale } from '../space/encoding';
 const POINTS = 1000;
 /** How many pairs of points, which differ in one dimension, its effect is estimated from. */
 const PAIRS = 600;
+/** This many in all bound the time that a wide space takes. */
+const MOST_PAIRS = 12_000;
 const LEAST_VALID_PAIRS = 30;
 
 /** One metric's smoothed values at points spread evenly over the part of the space that runs. */
@@ -56,7 +58,8 @@ export class MetricSurface {
     const levels = levelCount(space.dimensions[axis]);
     if (levels < 2) return 0;
     const random = new Random(0, 'importance', axis);
-    const rows = Array.from({ length: PAIRS }, (_, pair) => pair % points.length);
+    const count = Math.min(PAIRS, Math.ceil(MOST_PAIRS / space.dimensions.length));
+    const rows = Array.from({ length: count }, (_, pair) => pair % points.length);
     const active = rows.filter((row) => points[row][axis] !== INACTIVE);
     const pairs = active.map((row) => {
       const level = drawActiveLevel({ ...space.whole[axis], excluded: [points[row][axis]] }, random);
@@ -69,7 +72,7 @@ export class MetricSurface {
     const changes = this.valuesAt(used.map(({ moved }) => moved)).map(
       (value, at) => (value - values[used[at].row]) ** 2,
     );
-    const chanceOfChange = (active.length / PAIRS) * (1 - 1 / levels);
+    const chanceOfChange = (active.length / count) * (1 - 1 / levels);
     return (chanceOfChange * sum(changes)) / (2 * Math.max(1, used.length));
   }
 }

@@ -55,6 +55,12 @@ describe('"no effect"', () => {
   });
 });
 
+test('a dimension that repeated deployments show to matter is seen, though the model has too few to check', () => {
+  const turns = [100, 40, 103, 41, 98, 39].map((time, at) => sampleAt({ f0: at % 2 === 1, f1: false }, time));
+  const { findings } = conclude(problemOf(flags(2), 7), [...turns, sampleAt({ f0: true, f1: true }, 45)]);
+  expect(effectsOf(findings)).toEqual({ f0: 'seen', f1: 'unknown' });
+});
+
 describe('where "batch" needs "lazy", and each saves time', () => {
   const timeOf = ({ lazy, batch, size }) => (batch ? 30 : lazy ? 60 : 120) * size ** 0.2;
   const rows = ['false,false', 'true,false', 'true,true'].flatMap((pair) =>
