@@ -94,7 +94,7 @@ async function gather(context: EarlierContext, read: ReadStudy, source: ReuseSou
       return readTable(file, read.study, source);
     }
     const known = ((await store?.runs.list()) ?? []).filter(({ kind }) => kind !== 'phases').map((run) => run.id);
-    const hint = `${suggest(from, known.reverse())} A table's name must end in .csv, .tsv, .txt or .json.`;
+    const hint = `${suggest(from, known.reverse())} A table's name must end in .csv, .tsv, .txt, .json or .jsonl.`;
     throw new InputError(`the store holds no study "${from}". ${hint}`);
   }
   // Without the user's word, only a study that holds the very same scripts can read another's samples.

@@ -33,7 +33,7 @@ export function reuseSources({ reuse = [] }: Partial<Pick<Study, 'reuse'>>): Reu
 
 /** Whether a name in `reuse` that is no study's id is meant as the path of a table. */
 export function looksLikeTable(name: string): boolean {
-  return /\.(csv|tsv|txt|json|md|xlsx?|ods)(\.gz)?$/i.test(name);
+  return /\.(csv|tsv|txt|jsonl?|ndjson|md|xlsx?|ods)(\.gz)?$/i.test(name);
 }
 
 /** What would make a configuration measure differently now than it did before. Empty when its samples still hold. */

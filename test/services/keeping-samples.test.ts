@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import type { StudyResult } from '../../shared/contracts/study';
 import { failureOf } from '../support/deployments';
+import { gatedStudy } from '../support/gate';
 import { devProject } from '../support/sonde';
 import { quickStudy } from '../support/studies';
 
@@ -97,4 +98,19 @@ test('a worker with --studies reads no table outside that folder, takes no overr
     expect((await failureOf(handle)).message).toContain(words);
     expect(await (await place.store()).runs.get(handle.workflowId)).toBeUndefined();
   }
+});
+
+test('an unfinished study is picked up after a comment in its script has changed', async () => {
+  const { study, waiting, open } = gatedStudy({ budget: 1, telemetry: false });
+  const file = place.write('studies/gated.json', study);
+  const first = place.start(['run', file, '--no-worker']);
+  await waiting();
+  const [, id] = await first.said(/Study (\S+)/);
+  await first.kill();
+
+  place.write('studies/gated.json', { ...study, run: `# Waits.\n${study.run}` });
+  const second = place.start(['run', file, '--no-worker']);
+  const [line] = await second.said(/(Picking up the unfinished study|Study) \S+\n/);
+  open();
+  expect([line, (await second.done).status]).toEqual([`Picking up the unfinished study ${id}\n`, 0]);
 });
