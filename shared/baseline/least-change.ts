@@ -1,5 +1,6 @@
 import type { Assessment, GoalEvaluator } from '../advice/goal-evaluator';
-import { deviation, mean } from '../numerics/statistics';
+import { deviation, mean, Z_90 } from '../numerics/statistics';
+import { studentLimit } from '../numerics/student';
 import { completeFrom } from '../space/check-configuration';
 import { type Configuration, configurationKey, valueIn } from '../space/dimension';
 import { measuredMetrics } from '../study/sample';
@@ -7,8 +8,8 @@ import { controlsOf } from './controls';
 
 /** A smaller gain, as a fraction of the objective, is not worth changing a setting for. */
 export const LEAST_WORTHWHILE_GAIN = 0.01;
-/** A change must be worth this many deviations of one deployment's noise. `npm run bench:verdicts` tunes these three. */
-const PRICE_IN_DEVIATIONS = 1.5;
+/** A change must bring more than noise does in this share of deployments. `npm run bench:verdicts` checks these three. */
+const NOISE_COVERED = 0.9;
 /** Fewer changes never cost more than this share of the gain, nor this of the objective unless noise is as large. */
 const MOST_OF_GAIN = 0.5;
 const MOST_OF_OBJECTIVE = 0.25;
@@ -32,7 +33,7 @@ function doubtOf({ losses }: Assessment): number {
 }
 
 /**
- * Chooses what to hold against the baseline. Each changed setting is charged a price, which is about the noise of a
+ * Chooses what to hold against the baseline. Each changed setting is charged a price, which is what noise can do to a
  * deployment, so a setting changes only where it is seen to bring more than that.
  */
 export class LeastChange {
@@ -64,11 +65,8 @@ export class LeastChange {
 
     const [best = this.today] = this.candidates;
     const size = this.sizeOf(best);
-    this.price = Math.max(
-      LEAST_WORTHWHILE_GAIN * size,
-      PRICE_IN_DEVIATIONS * Math.max(doubtOf(best), this.noiseAt(size)),
-    );
-    const slack = Math.max(MOST_OF_OBJECTIVE * size, CLEAR_DEVIATIONS * this.price);
+    this.price = Math.max(LEAST_WORTHWHILE_GAIN * size, Z_90 * doubtOf(best), this.noiseLimitAt(size));
+    const slack = Math.max(MOST_OF_OBJECTIVE * size, this.price);
     this.worstLoss = best.loss + Math.min(slack, MOST_OF_GAIN * Math.abs(this.gainOf(best)));
   }
 
@@ -134,14 +132,15 @@ export class LeastChange {
   }
 
   /** A model that is free to bend takes noise for effects, so the noise is read from one control to the next. */
-  private noiseAt(size: number): number {
+  private noiseLimitAt(size: number): number {
     const { criteria, model, baseline } = this.evaluator;
     const losses = controlsOf(model.samples)
       .filter(({ status }) => status === 'ok')
       .map((control) => criteria.loss(criteria.scopeOf(control.configuration, measuredMetrics(control), baseline)));
     const steps = losses.slice(1).map((loss, index) => (loss - losses[index]) ** 2);
     const noise = Math.sqrt(mean(steps) / 2) * (size / Math.abs(mean(losses)));
-    return Number.isFinite(noise) ? noise : 0;
+    // A few controls may agree by luck, which Student's limit allows for.
+    return Number.isFinite(noise) ? noise * studentLimit(NOISE_COVERED, Math.max(2, steps.length)) : 0;
   }
 
   private charged({ loss, configuration }: Assessment): number {
