@@ -132,7 +132,7 @@ class Contest {
 
   private byPairs(series: Series, challenger: Assessment): Decision {
     const { today, canKeep } = this.choice;
-    const verdict = verdictOn(this.evaluator.criteria, series);
+    const verdict = this.verdictOn(series);
     const gain = this.gainIn(series);
     if (!canKeep || verdict === 'better') {
       const change = `${gain}, by changing ${this.countAndList(challenger)}.`;
@@ -143,7 +143,7 @@ class Contest {
     }
     if (verdict !== 'inconclusive') return this.keep(series);
     const pairs = counted(wholePairs(series).length, 'pair');
-    const text = `Cannot tell whether ${this.list(challenger)} beats today: ${pairs} gave ${gain}. ${MORE_PAIRS}`;
+    const text = `Cannot tell whether ${this.list(challenger)} beats today: ${pairs} gave ${gain}, which noise could explain. ${MORE_PAIRS}`;
     return { verdict, answer: today, doubted: challenger, series, text };
   }
 
@@ -151,7 +151,7 @@ class Contest {
   private afterMiss(series: Series, challenger: Assessment): Decision {
     const { today, canKeep } = this.choice;
     if (!canKeep) return this.byModel(this.choice.provenChallenger());
-    if (verdictOn(this.evaluator.criteria, series) === 'same') return this.keep(series);
+    if (this.verdictOn(series) === 'same') return this.keep(series);
     const requirements = challenger.unmet.join(' and ') || 'the requirements';
     const text = `Cannot tell whether ${this.list(challenger)} meets ${requirements}, after ${counted(wholePairs(series).length, 'pair')}. ${MORE_PAIRS}`;
     return { verdict: 'inconclusive', answer: today, series, text };
@@ -227,6 +227,10 @@ class Contest {
       metrics: Object.fromEntries(metrics),
       objective: changeIn(pairedObjectives(this.evaluator.criteria, series)),
     };
+  }
+
+  private verdictOn(series: Series): Verdict {
+    return verdictOn(this.evaluator.criteria, series, this.evaluator.model.samples);
   }
 
   private gainIn(series: Series): string {

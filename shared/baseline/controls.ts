@@ -1,7 +1,9 @@
+import { type Criteria, referenceOf } from '../advice/criteria';
+import { mean } from '../numerics/statistics';
 import { type Configuration, configurationKey } from '../space/dimension';
 import { paidSamples } from '../study/budget';
 import type { FindingWarning } from '../study/findings';
-import { type Choice, isConclusive, type Sample } from '../study/sample';
+import { type Choice, isConclusive, measuredMetrics, type Sample } from '../study/sample';
 import { counted } from '../text/quantities';
 
 /** At most one deployment in this many is a control, while a study explores. */
@@ -25,6 +27,17 @@ export function withRoomForControls(count: number): number {
 
 export function controlsOf(samples: readonly Sample[]): Sample[] {
   return samples.filter(({ purpose }) => purpose === 'control');
+}
+
+/** How far the objective moves from each control to the next, as fractions of its size. None if that is always zero. */
+export function stepsOfControls(criteria: Criteria, samples: readonly Sample[]): number[] {
+  const controls = controlsOf(samples).filter(({ status }) => status === 'ok');
+  const baseline = referenceOf(controls);
+  const values = controls.map((control) =>
+    criteria.objective(criteria.scopeOf(control.configuration, measuredMetrics(control), baseline)),
+  );
+  const size = mean(values.map(Math.abs));
+  return size > 0 ? values.slice(1).map((value, index) => Math.abs(value - values[index]) / size) : [];
 }
 
 /** Whether the baseline has stopped running, so that nothing more can be measured against it. */

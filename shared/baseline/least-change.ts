@@ -3,8 +3,7 @@ import { deviation, mean, Z_90 } from '../numerics/statistics';
 import { studentLimit } from '../numerics/student';
 import { completeFrom } from '../space/check-configuration';
 import { type Configuration, configurationKey, valueIn } from '../space/dimension';
-import { measuredMetrics } from '../study/sample';
-import { controlsOf } from './controls';
+import { stepsOfControls } from './controls';
 
 /** A smaller gain, as a fraction of the objective, is not worth changing a setting for. */
 export const LEAST_WORTHWHILE_GAIN = 0.01;
@@ -133,14 +132,11 @@ export class LeastChange {
 
   /** A model that is free to bend takes noise for effects, so the noise is read from one control to the next. */
   private noiseLimitAt(size: number): number {
-    const { criteria, model, baseline } = this.evaluator;
-    const losses = controlsOf(model.samples)
-      .filter(({ status }) => status === 'ok')
-      .map((control) => criteria.loss(criteria.scopeOf(control.configuration, measuredMetrics(control), baseline)));
-    const steps = losses.slice(1).map((loss, index) => (loss - losses[index]) ** 2);
-    const noise = Math.sqrt(mean(steps) / 2) * (size / Math.abs(mean(losses)));
+    const steps = stepsOfControls(this.evaluator.criteria, this.evaluator.model.samples);
+    if (steps.length === 0) return 0;
+    const noise = size * Math.sqrt(mean(steps.map((step) => step ** 2)) / 2);
     // A few controls may agree by luck, which Student's limit allows for.
-    return Number.isFinite(noise) ? noise * studentLimit(NOISE_COVERED, Math.max(2, steps.length)) : 0;
+    return noise * studentLimit(NOISE_COVERED, Math.max(2, steps.length));
   }
 
   private charged({ loss, configuration }: Assessment): number {

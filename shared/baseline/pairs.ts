@@ -1,17 +1,20 @@
 import { type Criteria, referenceOf } from '../advice/criteria';
 import { type Pair, type Series, wholePairs } from '../advice/sample-groups';
 import { Random } from '../numerics/random';
+import { median, Z_90 } from '../numerics/statistics';
 import type { Configuration } from '../space/dimension';
 import { LEAST_PAIRS } from '../study/baseline';
 import type { Verdict } from '../study/comparison';
 import { type Choice, isConclusive, measuredMetrics, type Sample } from '../study/sample';
 import { changeOf, gapOfPairs, type PairedValues } from '../verdicts/change';
 import { judge } from '../verdicts/verdict';
-import { controlsOf } from './controls';
+import { controlsOf, stepsOfControls } from './controls';
 import { LEAST_WORTHWHILE_GAIN } from './least-change';
 
 /** A challenger that can at best gain this fraction is not worth more deployments. It is a comparison's tolerance too. */
 const NEGLIGIBLE_GAIN = 0.03;
+/** The median size of a normal value, in deviations. */
+const MEDIAN_OF_NORMAL = 0.6745;
 
 /**
  * The next `count` pairs of a series that has `done` so far. The seed decides which side goes first, and the order
@@ -51,11 +54,17 @@ export function pairedObjectives(criteria: Criteria, series: Series): PairedValu
 }
 
 /** By the objective alone. `same` also covers a challenger that may be worse, and is at best negligibly better. */
-export function verdictOn(criteria: Criteria, series: Series): Verdict {
+export function verdictOn(criteria: Criteria, series: Series, samples: readonly Sample[]): Verdict {
   const values = pairedObjectives(criteria, series);
   const gap = gapOfPairs(values);
   const better = criteria.goal.direction === 'minimize' ? 'lower' : 'higher';
   const verdict = judge(gap, better, LEAST_WORTHWHILE_GAIN);
+  if (gap && verdict === 'better') {
+    // A few pairs may agree by luck, so a gain must also stand out from the noise that all the controls show.
+    const steps = stepsOfControls(criteria, samples);
+    const error = steps.length > 0 ? median(steps) / MEDIAN_OF_NORMAL / Math.sqrt(values.length) : 0;
+    return Math.abs(gap.centre) > Z_90 * error ? verdict : 'inconclusive';
+  }
   if (verdict !== 'inconclusive' || !gap || values.length < LEAST_PAIRS) return verdict;
   const { low, high, isAbsolute } = changeOf(gap);
   return (better === 'lower' ? -low : high) <= (isAbsolute ? 0 : NEGLIGIBLE_GAIN) ? 'same' : 'inconclusive';
@@ -75,7 +84,9 @@ export function rejectionOf(criteria: Criteria, series: Series, samples: readonl
   );
   const requirement = criteria.goal.require.find((source) => misses.every((unmet) => unmet.includes(source)));
   if (misses.length >= LEAST_PAIRS && requirement !== undefined) return { reason: 'missed', requirement };
-  return verdictOn(criteria, series) === 'worse' && canKeep(criteria, samples) ? { reason: 'worse' } : undefined;
+  return verdictOn(criteria, series, samples) === 'worse' && canKeep(criteria, samples)
+    ? { reason: 'worse' }
+    : undefined;
 }
 
 /** Whether the baseline has always run and meets the requirements, so that keeping it is an answer. */

@@ -56,6 +56,11 @@ describe('drift', () => {
 describe('pairs', () => {
   const criteria = new Criteria(goalOf('time', ['time <= 1.5 * baseline.time']), undefined);
 
+  test('pairs that agree by luck are no gain when the controls scatter by more', () => {
+    const samples = [...[100, 70, 120, 85, 130, 90].map(control), ...pairs([85, 86, 84])];
+    expect(verdictOn(criteria, seriesOf(samples)[0], samples)).toBe('inconclusive');
+  });
+
   test('a series ends with its challenger, or when the study explores again', () => {
     const samples = [
       control(1),
@@ -88,7 +93,10 @@ describe('pairs', () => {
   ])('%j against 100 is %s', (times, verdict, reason) => {
     const samples = pairs(times);
     const [series] = seriesOf(samples);
-    expect([verdictOn(criteria, series), rejectionOf(criteria, series, samples)?.reason]).toEqual([verdict, reason]);
+    expect([verdictOn(criteria, series, samples), rejectionOf(criteria, series, samples)?.reason]).toEqual([
+      verdict,
+      reason,
+    ]);
   });
 
   test.each([
