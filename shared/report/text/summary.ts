@@ -37,8 +37,15 @@ export function describeCounts(findings: Findings): string {
   return `${own}${earlier} in a space of ${size}${cost}`;
 }
 
-function metricLines(name: string, { better, accuracy, best, importance, rules }: MetricFindings): string[] {
-  const { measured, predicted, verified } = best;
+/** A model that sees no effect has no best worth showing. */
+export function bestEstimateOf({ best, importance }: MetricFindings): MetricFindings['best']['predicted'] {
+  return importance.some(({ share }) => share > 0) ? best.predicted : undefined;
+}
+
+function metricLines(name: string, findings: MetricFindings): string[] {
+  const { better, accuracy, best, importance, rules } = findings;
+  const { measured, verified } = best;
+  const predicted = bestEstimateOf(findings);
   const shares = importance
     .filter(({ share }) => share > 0)
     .map(({ dimension, share }) => `${dimension} ${formatPercent(share)}`);

@@ -4,6 +4,7 @@ import { predictorOf } from '../../../models/predictor';
 import { type Dimension, levelCount } from '../../../space/dimension';
 import type { Best, Evidence, MetricFindings } from '../../../study/findings';
 import type { StudyData } from '../../page-data';
+import { bestEstimateOf } from '../../text/summary';
 import { Signal } from '../ui/controls';
 import { interval } from '../ui/wording';
 import { Slice } from './slice';
@@ -60,15 +61,13 @@ interface KnownBest extends Best {
   readonly detail: string;
 }
 
-/** A metric's best by each kind of evidence, the one to act on first. Where no effect was seen, the estimate is last. */
-export function bestsOf({ best: { measured, predicted, verified }, importance }: MetricFindings): KnownBest[] {
-  const others: (KnownBest | undefined)[] = [
-    predicted && { ...predicted, label: 'estimate', detail: `90%: ${interval(predicted)}` },
-    { ...measured, label: 'measured', evidence: 'measured', detail: 'one sample, which may be luck' },
-  ];
-  const bests: (KnownBest | undefined)[] = [
-    verified && { ...verified, label: 'verified', evidence: 'verified', detail: 'the median of its checks' },
-    ...(importance.some(({ share }) => share > 0) ? others : others.toReversed()),
-  ];
-  return bests.filter((best) => best !== undefined);
+/** A metric's best by each kind of evidence, the one to act on first. */
+export function bestsOf(findings: MetricFindings): KnownBest[] {
+  const { measured, verified } = findings.best;
+  const estimate = bestEstimateOf(findings);
+  const bests: KnownBest[] = [];
+  if (verified)
+    bests.push({ ...verified, label: 'verified', evidence: 'verified', detail: 'the median of its checks' });
+  if (estimate) bests.push({ ...estimate, label: 'estimate', detail: `90%: ${interval(estimate)}` });
+  return [...bests, { ...measured, label: 'measured', evidence: 'measured', detail: 'one sample, which may be luck' }];
 }
