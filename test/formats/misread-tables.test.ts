@@ -85,6 +85,10 @@ describe('units', () => {
   test("say which way JMH's score is better", () => {
     expect(best(read(jmh('ms/op')))).toEqual([20, { Benchmark: 'sort.a', size: 1 }]);
     expect(best(read(jmh('ops/s')))).toEqual([28, { Benchmark: 'sort.c', size: 4 }]);
+    const reversed = jmh('ms/op')
+      .flat()
+      .map((line) => line.split(',').reverse().join());
+    expect(best(read(reversed))).toEqual([20, { Benchmark: 'sort.a', size: 1 }]);
     expect(directionWarnings(read(jmh('ms/op')).metrics)).toEqual([]);
   });
 
@@ -229,6 +233,9 @@ test('JSON Lines has a column for each key, whatever their order', () => {
     '{"value": 2, "metric": "time", "params": {"n": 2}}',
   ];
   expect(best(read(lines))).toEqual([2, { n: 2 }]);
+  expect(said(read([...lines, '{"params": {"n": 3}, "metric": "time", "value": NaN}']), 'blank-metrics')).toContain(
+    'line 4',
+  );
   expect(() => read([...lines, '{"value": 1, "par'])).toThrow('runs.csv:4: this line is not a JSON object');
 });
 

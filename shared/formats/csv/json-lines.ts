@@ -7,9 +7,9 @@ const DEEPEST_NESTING = 6;
 
 export const JSON_ADVICE = "Export CSV, or write one record on each line, as jq -c '.[]' does";
 
-/** A whole object on the first line, and another on the next. */
+/** A whole object on the first line, and another on the next. Comments and Markdown's fences may stand around them. */
 export function isJsonLines(text: string): boolean {
-  return /^\s*\{.*\}[ \t\r]*\n\s*\{/.test(text);
+  return /^((#|\/\/|```).*[\r\n])?\s*\{.*\}[ \t]*[\r\n]\s*\{/.test(text);
 }
 
 /** A row for each line, and a column for each key. A nested key is named by its path: `params.n`. */
@@ -17,9 +17,10 @@ export function readJsonLines(text: string, fileName: string): { header: string[
   const places = new Map<string, number>();
   const rows: SheetRow[] = [];
   eachLine(text, (content, line) => {
-    if (content.trim() === '') return;
+    if (/^\s*($|#|\/\/|```)/.test(content)) return;
     const problem = `${fileName}:${line}: this line is not a JSON object. Correct it, or delete it.`;
-    const record = parseJson(content, () => problem);
+    // Python writes NaN and Infinity, which JSON lacks.
+    const record = parseJson(content.replace(/(?<=": ?)(NaN|-?Infinity)(?=[,}])/g, 'null'), () => problem);
     if (!isRecord(record)) throw new InputError(problem);
     const cells: string[] = [];
     for (const [name, cell] of flattened(record)) {

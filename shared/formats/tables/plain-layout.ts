@@ -11,8 +11,8 @@ import type { TableLayout, TableRequest } from './layout';
 import { guessRoles } from './roles';
 
 const STATUS_WORDS: readonly (readonly [RegExp, SampleStatus | 'unfinished'])[] = [
-  [/^(|0|ok|complete|completed|success|succeeded|passed|finished|done)$/, 'ok'],
-  [/^(pruned|running|waiting|pending|abandoned|early_stopped|cancell?ed|skipped)$/, 'unfinished'],
+  [/^(0*|ok|complete|completed|success|succeeded|passed|finished|done)$/, 'ok'],
+  [/^(pruned|running|waiting|pending|abandoned|earlystopped|cancell?ed|skipped)$/, 'unfinished'],
   [/^infeasible$/, 'infeasible'],
   [/^timeout$/, 'timeout'],
 ];
@@ -48,14 +48,15 @@ export function plainLayout(sheet: Sheet, request: TableRequest): TableLayout {
 
 /** Any other word, such as OOM, is a failure. */
 function statusOf(cell = ''): SampleStatus | 'unfinished' {
-  return STATUS_WORDS.find(([words]) => words.test(cell.trim().toLowerCase()))?.[1] ?? 'failed';
+  if (cell === '') return 'ok';
+  return STATUS_WORDS.find(([words]) => words.test(looseName(cell)))?.[1] ?? 'failed';
 }
 
 /** A column called "state" may as well hold a setting, such as warm and cold. */
 function holdsStatuses(name: string, rows: readonly SheetRow[], at: number): boolean {
   if (!/^(trial|run)?(status|state|outcome)$/.test(name)) return /^(exit|return)(code|status)$/.test(name);
   const cells = rows.map((row) => row.cells[at]).filter(isFilled);
-  return cells.some((cell) => /^\s*fail/i.test(cell) || (/\D/.test(cell.trim()) && statusOf(cell) !== 'failed'));
+  return cells.some((cell) => /^\s*fail/i.test(cell) || (/\p{L}/u.test(cell) && statusOf(cell) !== 'failed'));
 }
 
 /** As in samples.csv, what follows a status is no setting, if the column before it is blank wherever a row failed. */

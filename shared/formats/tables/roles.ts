@@ -45,13 +45,13 @@ export function guessRoles(
   const metrics = named ?? defaultMetrics(without(useful, request.dimensions), request.fileName, warnings);
   const others = useful.filter((column) => !metrics.includes(column));
   const offsetOf = (column: TextColumn): number => columns.indexOf(column) - columns.indexOf(metrics[0]);
-  if (others.some(({ isMarked }) => isMarked)) {
-    const isExtra = (column: TextColumn): boolean =>
-      offsetOf(column) > 0 ||
-      new Set(column.cells).size === 1 ||
-      OBJECTIVE.test(column.name) ||
-      RESULT.test(wordsOf(column.name)) ||
-      varies(column);
+  const marked = others.filter(({ isMarked }) => isMarked);
+  if (marked.length > 0) {
+    // JMH leaves its benchmark's name unmarked, so such a column counts if it stands first, or completes a grid.
+    const isExtra = (column: TextColumn): boolean => {
+      if (OBJECTIVE.test(column.name) || RESULT.test(wordsOf(column.name)) || varies(column)) return true;
+      return varietyOf(column) === 1 || (offsetOf(column) > 0 && !isGrid([...marked, column]));
+    };
     doubt(others.filter(isExtra), 'not among the settings that the file marks');
   } else {
     const { measured, suspects } = otherMeasurements(others, offsetOf, columns.indexOf(metrics[0]) > 0);
@@ -76,9 +76,10 @@ function defaultMetrics(columns: readonly TextColumn[], fileName: string, warnin
   const results = numeric.filter((column) => isNamedResult(column) && !isMinor(column));
   const metric = (numeric.slice(-1).some(isMinor) && results.at(-1)) || numeric.at(-1);
   if (!metric) throw new InputError(`${fileName} has no column of numbers to be the metric.`);
-  const filled = metric.cells.filter(isFilled);
-  const rivals = new Set(filled).size <= filled.length / 2 ? columns : results.includes(metric) ? [] : results;
-  const likelier = rivals.find((column) => varies(column));
+  const repeats = varietyOf(metric) <= metric.cells.filter(isFilled).length / 2;
+  const likelier =
+    (!results.includes(metric) && results.find((column) => repeats || varietyOf(column) >= varietyOf(metric))) ||
+    (repeats && columns.find((column) => varies(column)));
   const doubt = [
     likelier && `${quote(likelier.name)} looks more like one`,
     isDecimal(metric.name) && 'a number for a name suggests a matrix, which needs a row for each cell',
@@ -159,6 +160,10 @@ function isNamedResult(column: TextColumn): boolean {
   const words = wordsOf(column.name);
   const isBound = / (limit|target|budget) |^ (min|max) (?!latency|rss)./.test(words);
   return (RESULT.test(words) || SPREAD.test(words)) && !isBound && isNumeric(column);
+}
+
+function varietyOf({ cells }: TextColumn): number {
+  return new Set([...new Set(cells)].filter(isFilled).map((cell) => cell.trim().normalize('NFKC').toLowerCase())).size;
 }
 
 function hasFractions({ cells, mark }: TextColumn): boolean {

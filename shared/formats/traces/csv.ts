@@ -1,12 +1,14 @@
 import { InputError } from '../../errors';
 import { LIMITS } from '../../limits';
+import { itemsAt } from '../../numerics/vectors';
 import type { Warning } from '../../study/warnings';
 import { looksLikeJson } from '../../text/json';
 import { parseUnit, rescale } from '../../text/units';
 import { describeLines, listed, quote } from '../../text/wording';
+import { positionsByKey } from '../cells/grouping';
 import { pick } from '../cells/names';
 import { isMissing } from '../cells/numbers';
-import { cellText, numberRepeats } from '../cells/text';
+import { cellText, looseName, numberRepeats } from '../cells/text';
 import { parseQuantity } from '../cells/units';
 import { isJsonLines } from '../csv/json-lines';
 import { columnsOf, openSheet, type SheetStream, summaryColumn } from '../csv/sheet';
@@ -39,6 +41,10 @@ function read(text: string, fileName: string, { by = [] }: TraceOptions): TraceF
   const isTimed = (row: number): boolean => !Number.isNaN(t[row]);
   const untimed = lines.filter((_, row) => !isTimed(row));
   warnings.push(...(times?.warnings ?? []), ...rowsLeftOut(untimed, 'without a readable time'), ...roles.warnings);
+  const spellings = [...new Set(groups.map(({ host, key }) => `${host} ${key}`.trim()))];
+  const twins = [...positionsByKey(spellings.map(looseName)).values()].find(({ length }) => length > 1) ?? [];
+  const message = `${listed(itemsAt(spellings, twins).map(quote))} are read as different sources. If one is a slip, correct it.`;
+  if (twins.length > 0) warnings.push({ kind: 'likely-slip', message });
   const { countsRows } = roles;
   const names = numberRepeats(roles.readings.map(nameOf));
   if (roles.keys.length === 0) {

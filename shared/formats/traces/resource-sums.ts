@@ -1,4 +1,4 @@
-import { extent } from '../../numerics/statistics';
+import { extent, sum } from '../../numerics/statistics';
 import { type Column, RESOURCES, type Resource } from '../../study/trace';
 import { listed } from '../../text/wording';
 import { namesOf } from '../cells/names';
@@ -42,22 +42,20 @@ function countedOnce(terms: readonly Column[], pattern?: RegExp): readonly Colum
 
 function totalOf({ resource, scale = 1 }: ResourceSum, added: readonly Column[], subtracted: readonly Column[]): Total {
   const rowCount = (added[0] ?? subtracted[0]).values.length;
-  const less = subtracted.length > 0 ? sumOf(subtracted, rowCount) : new Float64Array(rowCount);
+  const less = subtracted.length > 0 ? sumOf(subtracted, resource) : new Float64Array(rowCount);
   // A tool that gives only what is free leaves the total unknown, so use is counted from its lowest.
   const [, mostFree] = extent(less);
-  const base = added.length > 0 ? sumOf(added, rowCount) : new Float64Array(rowCount).fill(mostFree);
+  const base = added.length > 0 ? sumOf(added, resource) : new Float64Array(rowCount).fill(mostFree);
   const names = (terms: readonly Column[]): string => listed(namesOf(terms), ' + ');
   const formula = `${resource} = ${names(added) || 'the most ever free'}${subtracted.length > 0 ? ` − (${names(subtracted)})` : ''}`;
   return { name: resource, resource, formula, values: base.map((value, row) => (value - less[row]) * scale) };
 }
 
-/** Devices come and go, so a row is missing only when all its terms are. */
-function sumOf(columns: readonly Column[], rowCount: number): Float64Array {
-  const sums = new Float64Array(rowCount).fill(Number.NaN);
-  for (const { values } of columns) {
-    for (let row = 0; row < rowCount; row++) {
-      if (!Number.isNaN(values[row])) sums[row] = (sums[row] || 0) + values[row];
-    }
-  }
-  return sums;
+/** Disks and interfaces come and go, so their sum is missing only where all its terms are. */
+function sumOf(columns: readonly Column[], resource: Resource): Float64Array {
+  const fewestTerms = resource === 'disk' || resource === 'network' ? 1 : columns.length;
+  return columns[0].values.map((_, row) => {
+    const terms = columns.map(({ values }) => values[row]).filter((value) => !Number.isNaN(value));
+    return terms.length >= fewestTerms ? sum(terms) : Number.NaN;
+  });
 }

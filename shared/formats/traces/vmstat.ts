@@ -3,7 +3,7 @@ import { damagedLines, type TraceFile, type TraceFormat, toolNumber } from './fo
 import { checkReadings } from './series';
 import { toolTrace } from './timeline';
 
-const HEADER = /^[ \t]*r[ \t]+b[ \t]+swpd[ \t]+free\b.*/m;
+const HEADER = /^[^\S\n]*r\s+b\s+swpd\s+free\b.*/m;
 const LEVELS = /^(r|b|swpd|free|buff|cache|inact|active)$/;
 
 /** What `vmstat` prints, with `-t`, `-w` or `-a` too. */

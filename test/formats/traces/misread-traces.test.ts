@@ -115,6 +115,15 @@ test("sar's two columns called retrans/s are both kept", () => {
   expect(read(lines).traces[0].columns.map((column) => column.values[0])).toEqual([1, 2, 3, 4]);
 });
 
+test("a total of the CPU's states is missing where one of them is", () => {
+  const [trace] = read(['10:00:00 CPU %user %system', '10:00:01 all 80.00 2.00', '10:00:02 all n/a 2.00']).traces;
+  expect(values(trace, 'cpu')).toEqual([82, Number.NaN]);
+});
+
+test('hosts whose names differ only in case or punctuation are pointed out', () => {
+  expect(said(read(['t,host,cpu', '0,web,1', '1,Web.,2', '2,web,3']), 'likely-slip')).toContain('"web", "Web."');
+});
+
 test('columns that are not read are named', () => {
   const file = read(['Timestamp,Name,CPUPerc,MemUsage,Spare', rows(3, (at) => `${at},db,5%,"90MiB / 1GiB",`)]);
   expect(said(file, 'column-left-out')).toContain('"MemUsage": "90MiB / 1GiB"');
