@@ -3,13 +3,13 @@ import { LIMITS } from '../../limits';
 import { itemsAt } from '../../numerics/vectors';
 import type { Warning } from '../../study/warnings';
 import { looksLikeJson } from '../../text/json';
-import { parseUnit, rescale } from '../../text/units';
+import { convert, parseUnit, rescale } from '../../text/units';
 import { describeLines, listed, quote } from '../../text/wording';
 import { positionsByKey } from '../cells/grouping';
 import { pick } from '../cells/names';
 import { isMissing } from '../cells/numbers';
 import { cellText, looseName, numberRepeats } from '../cells/text';
-import { parseQuantity } from '../cells/units';
+import { parseQuantity, type Quantity } from '../cells/units';
 import { isJsonLines } from '../csv/json-lines';
 import { columnsOf, openSheet, type SheetStream, summaryColumn } from '../csv/sheet';
 import { rowsLeftOut } from '../notes';
@@ -67,17 +67,27 @@ function read(text: string, fileName: string, { by = [] }: TraceOptions): TraceF
   return { ...file, remarks: [...remarksOn(roles), ...(file.remarks ?? [])], countsRows };
 }
 
+/** In the unit that the column's name gives, or else in seconds, bytes or plain numbers. */
+function inUnitOf({ units }: SampledColumn, { value, unit }: Quantity): number {
+  if (!unit) return value;
+  return (units && convert(value, unit.symbol, units[0])) ?? rescale(value, unit.size);
+}
+
 function nameOf({ name, index }: SampledColumn): string {
   return name || `column${index + 1}`;
 }
 
-function remarksOn({ time, hosts, keys, spare }: ColumnRoles): string[] {
+function remarksOn({ time, hosts, keys, readings, spare }: ColumnRoles): string[] {
+  const scaled = readings.filter(
+    ({ cells, mark, units }) => !units && (parseQuantity(cells[0], mark)?.unit?.size ?? 1) !== 1,
+  );
   const say = (columns: readonly SampledColumn[], start: string): string[] =>
     columns.length > 0 ? [`${start} ${listed(columns.map(nameOf).map(quote))}.`] : [];
   return [
     ...say(time, 'The clock is'),
     ...say(hosts, 'There is a trace for each'),
     ...say(keys, 'The series are named by'),
+    ...say(scaled, 'Converted to seconds, bytes or plain numbers:'),
     ...say(spare, 'Left out as text, labels or other clocks:'),
   ];
 }
@@ -111,7 +121,7 @@ function readBody(sheet: SheetStream, roles: ColumnRoles, fileName: string, warn
     roles.readings.forEach((column, at) => {
       const cell = cells[column.index].trim();
       const quantity = parseQuantity(cell, column.mark);
-      body.readings[at].push(quantity ? rescale(quantity.value, (quantity.unit ?? rowUnit)?.size ?? 1) : Number.NaN);
+      body.readings[at].push(quantity ? inUnitOf(column, { unit: rowUnit, ...quantity }) : Number.NaN);
       if (quantity || isMissing(cell)) return;
       strays[at].example ||= cell;
       strays[at].lines.push(line);

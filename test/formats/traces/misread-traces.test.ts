@@ -28,6 +28,11 @@ test("Kubernetes' millicores and mebibytes are readings", () => {
   expect(phasesOf(file).phases.map(({ name }) => name)).toEqual(['cpu-heavy', 'idle']);
 });
 
+test("readings are in the unit that their column's name gives", () => {
+  const [trace] = read(['t,used [MiB]', '0,8000 MiB', '1,2 GiB', '2,7']).traces;
+  expect(values(trace, 'used [MiB]')).toEqual([8000, 2048, 7]);
+});
+
 describe('interleaved devices', () => {
   const interleaved = (name: string, ids: readonly string[], lagSeconds: number): Lines => [
     `time,${name},load`,
