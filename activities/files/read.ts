@@ -1,5 +1,6 @@
-import { parseTable, type Table, type TableOptions } from '../../shared/formats/table';
+import { parseTable, type Table } from '../../shared/formats/table';
 import { type ConfigurationRow, parseConfigurations } from '../../shared/formats/table-samples';
+import type { TableOptions } from '../../shared/formats/tables/layout';
 import type { TraceFile, TraceOptions } from '../../shared/formats/traces/format';
 import { LIMITS } from '../../shared/limits';
 import type { Dimension } from '../../shared/space/dimension';

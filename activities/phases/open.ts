@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { InputError, messageOf } from '../../shared/errors';
-import type { TraceFile } from '../../shared/formats/traces/format';
-import { selectColumns } from '../../shared/formats/traces/select';
+import { selectColumns, type TraceFile } from '../../shared/formats/traces/format';
 import type { PhaseOptions } from '../../shared/study/study';
 import type { Warning } from '../../shared/study/warnings';
 import { threadFunction } from '../compute/pool';

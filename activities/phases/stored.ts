@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { StudyKey } from '../../shared/contracts/deployment';
 import type { PhasesResult } from '../../shared/contracts/phases';
-import { selectColumns } from '../../shared/formats/traces/select';
+import { selectColumns } from '../../shared/formats/traces/format';
 import type { Model } from '../../shared/models/model';
 import type { PhaseModel } from '../../shared/phases/base/model';
 import type { PhaseProgress } from '../../shared/study/phases';

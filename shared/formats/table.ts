@@ -14,8 +14,8 @@ import { positionsByKey } from './cells/grouping';
 import { namesOf, pick } from './cells/names';
 import { toIdentifier, wordsOf } from './cells/text';
 import { isJsonLines } from './csv/json-lines';
+import { isFilled, rowsLeftOut } from './csv/rows';
 import { readSheet, type TextColumn } from './csv/sheet';
-import { rowsLeftOut } from './notes';
 import { typedValues, verbatimValues } from './tables/dimension-values';
 import { dimensionOf, explainBlanks } from './tables/dimensions';
 import { hyperfineJsonLayout, hyperfineLayout } from './tables/hyperfine-layout';
@@ -23,8 +23,6 @@ import type { PlaceOf, TableLayout, TableOptions, TableRequest } from './tables/
 import { isOk, measuredIn, measurementOf } from './tables/layout';
 import { plainLayout } from './tables/plain-layout';
 import { samplesLayout } from './tables/samples-csv';
-
-export type { TableOptions };
 
 /** Measurements that the user already has. */
 export interface Table {
@@ -117,12 +115,14 @@ function chooseSettings({ settings, doubts }: TableLayout, request: TableRequest
   const [named, ignored] = [request.dimensions, request.ignore].map((patterns) => pick(settings, patterns, lack));
   const reasons = settings.map((column) => {
     if (ignored.includes(column)) return '--ignore says so';
+    if (!column.cells.some(isFilled)) return 'empty';
     if (named.includes(column)) return undefined;
     return doubts?.get(column) ?? (named.length > 0 ? '--dimensions says so' : undefined);
   });
+  const doubted = new Set<unknown>(doubts?.values());
   for (const [reason, positions] of positionsByKey(reasons)) {
     const names = namesOf(itemsAt(settings, positions)).map((name) => (name ? quote(name) : 'an unnamed column'));
-    const message = `Left out ${listed(names)}: ${reason}${reason?.startsWith('--') ? '' : ' (to keep, give --dimensions)'}.`;
+    const message = `Left out ${listed(names)}: ${reason}${doubted.has(reason) ? ' (to keep, give --dimensions)' : ''}.`;
     if (reason) warnings.push({ kind: 'column-left-out', message });
   }
   const chosen = settings.filter((_, at) => !reasons[at]);

@@ -1,7 +1,8 @@
 import { accountOf, directionWarnings } from '../../cli/files/table-account';
 import { decodeData, decodeText } from '../../shared/formats/decode';
-import { parseTable, type Table, type TableOptions } from '../../shared/formats/table';
+import { parseTable, type Table } from '../../shared/formats/table';
 import { parseConfigurations } from '../../shared/formats/table-samples';
+import type { TableOptions } from '../../shared/formats/tables/layout';
 import { convert } from '../../shared/text/units';
 
 type Lines = readonly (string | readonly string[])[];

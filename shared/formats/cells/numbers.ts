@@ -1,4 +1,5 @@
 import { isDecimal } from '../../text/quantities';
+import { parseStopwatch, parseUnit, splitUnit, type Unit } from '../../text/units';
 
 export type DecimalMark = '.' | ',';
 
@@ -51,4 +52,22 @@ function readBothWays(text: string): { point?: number; comma?: number } {
 /** Adding zero turns -0 into 0. */
 function finite(value: number): number | undefined {
   return Number.isFinite(value) ? value + 0 : undefined;
+}
+
+export interface Quantity {
+  readonly value: number;
+  readonly unit?: Unit;
+}
+
+/** "12.5", "12.5 ms", "45%", "$3". Undefined for anything else, a number with an unknown unit included. */
+export function parseQuantity(cell: string, mark: DecimalMark): Quantity | undefined {
+  const text = cell.trim();
+  const bare = parseNumber(text, mark);
+  if (bare !== undefined) return { value: bare };
+  const seconds = parseStopwatch(text);
+  if (seconds !== undefined) return { value: seconds, unit: parseUnit('s') };
+  const { digits, symbol } = splitUnit(text);
+  const unit = parseUnit(symbol);
+  const value = unit && parseNumber(digits, mark);
+  return value === undefined ? undefined : { value, unit };
 }

@@ -1,4 +1,7 @@
 import Papa from 'papaparse';
+import type { Warning } from '../../study/warnings';
+import { counted } from '../../text/quantities';
+import { describeLines } from '../../text/wording';
 import { commonest } from '../cells/grouping';
 import { parsePlainNumber } from '../cells/numbers';
 
@@ -94,4 +97,10 @@ function agreement(rows: readonly SheetRow[]): number {
   const widths = rows.filter((row) => !row.isMalformed && row.cells.length > 1).map(({ cells }) => cells.length);
   const usual = commonest(widths);
   return widths.filter((width) => width === usual).length / Math.max(rows.length, 1);
+}
+
+/** Every reader says in the same words which rows it did not use, and why. Empty when there are none. */
+export function rowsLeftOut(lines: readonly number[], why: string, kind = 'rows-left-out'): Warning[] {
+  const message = `Left out ${counted(lines.length, 'row')} ${why}: ${describeLines(lines)}.`;
+  return lines.length > 0 ? [{ kind, message }] : [];
 }

@@ -5,12 +5,19 @@ import { formatNumber } from '../../text/quantities';
 import { parseUnit, splitUnit } from '../../text/units';
 import { commonest } from '../cells/grouping';
 import type { Named } from '../cells/names';
-import { type DecimalMark, isMissing, markShownBy, parseNumber } from '../cells/numbers';
+import { type DecimalMark, isMissing, markShownBy, parseNumber, parseQuantity } from '../cells/numbers';
 import { cellText } from '../cells/text';
-import { parseQuantity } from '../cells/units';
-import { rowsLeftOut } from '../notes';
 import { isJsonLines, readJsonLines } from './json-lines';
-import { detectDelimiter, eachRow, firstRows, isFilled, type SheetRow, SPACES, withLineFeeds } from './rows';
+import {
+  detectDelimiter,
+  eachRow,
+  firstRows,
+  isFilled,
+  rowsLeftOut,
+  type SheetRow,
+  SPACES,
+  withLineFeeds,
+} from './rows';
 import { refuseUnreadFormat } from './unread';
 
 /** Delimited text, less whatever stands around its header and data. */

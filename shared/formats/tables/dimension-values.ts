@@ -4,9 +4,8 @@ import type { Warning } from '../../study/warnings';
 import { nearestWord } from '../../text/suggest';
 import { listed, quote } from '../../text/wording';
 import { commonest, countEach, positionsByKey } from '../cells/grouping';
-import { isMissing, parseNumber, parsePlainNumber } from '../cells/numbers';
+import { isMissing, parseNumber, parsePlainNumber, parseQuantity } from '../cells/numbers';
 import { cellText, indexOfName, isMarked } from '../cells/text';
-import { parseQuantity } from '../cells/units';
 import type { TextColumn } from '../csv/sheet';
 import { numbersIn, type PlaceOf } from './layout';
 

@@ -5,7 +5,7 @@ import { MAX_EXPRESSION_LENGTH } from '../../space/syntax';
 import type { Warning } from '../../study/warnings';
 import { quote } from '../../text/wording';
 import { positionsByKey } from '../cells/grouping';
-import { rowsLeftOut } from '../notes';
+import { rowsLeftOut } from '../csv/rows';
 import type { ColumnValues } from './dimension-values';
 
 interface ValueColumn {

@@ -6,9 +6,8 @@ import { convert } from '../../text/units';
 import { quote } from '../../text/wording';
 import { commonest } from '../cells/grouping';
 import { pick } from '../cells/names';
-import { isMissing } from '../cells/numbers';
+import { isMissing, parseQuantity } from '../cells/numbers';
 import { cellText } from '../cells/text';
-import { parseQuantity } from '../cells/units';
 import type { TextColumn } from '../csv/sheet';
 
 export interface MetricColumn extends TextColumn {

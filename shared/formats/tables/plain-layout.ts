@@ -2,11 +2,10 @@ import { InputError } from '../../errors';
 import type { SampleStatus } from '../../study/sample';
 import { listed, quote } from '../../text/wording';
 import { matching, without } from '../cells/names';
+import { parseQuantity } from '../cells/numbers';
 import { looseName } from '../cells/text';
-import { parseQuantity } from '../cells/units';
-import { isFilled, type SheetRow } from '../csv/rows';
+import { isFilled, rowsLeftOut, type SheetRow } from '../csv/rows';
 import { columnsOf, type Sheet, summaryColumn, type TextColumn } from '../csv/sheet';
-import { rowsLeftOut } from '../notes';
 import type { TableLayout, TableRequest } from './layout';
 import { guessRoles } from './roles';
 

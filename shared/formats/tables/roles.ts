@@ -5,9 +5,8 @@ import { parseUnit } from '../../text/units';
 import { listed, quote } from '../../text/wording';
 import { countEach } from '../cells/grouping';
 import { namesOf, without } from '../cells/names';
-import { isMissing } from '../cells/numbers';
+import { isMissing, parseQuantity } from '../cells/numbers';
 import { looseName, wordsOf } from '../cells/text';
-import { parseQuantity } from '../cells/units';
 import { isFilled } from '../csv/rows';
 import type { TextColumn } from '../csv/sheet';
 import { requestedMetrics, type TableLayout, type TableRequest } from './layout';
@@ -44,7 +43,8 @@ export function guessRoles(
   const useful = open.filter((column) => !doubts.has(column));
   const metrics = named ?? defaultMetrics(without(useful, request.dimensions), request.fileName, warnings);
   const others = useful.filter((column) => !metrics.includes(column));
-  const offsetOf = (column: TextColumn): number => columns.indexOf(column) - columns.indexOf(metrics[0]);
+  const places = new Map<TextColumn, number>(columns.map((column, at) => [column, at]));
+  const offsetOf = (column: TextColumn): number => (places.get(column) ?? 0) - (places.get(metrics[0]) ?? 0);
   const marked = others.filter(({ isMarked }) => isMarked);
   if (marked.length > 0) {
     // JMH leaves its benchmark's name unmarked, so such a column counts if it stands first, or completes a grid.

@@ -1,9 +1,10 @@
+import { InputError } from '../../errors';
 import type { Trace } from '../../study/trace';
 import type { Warning } from '../../study/warnings';
+import { pick, without } from '../cells/names';
 import { type DecimalMark, parseNumber } from '../cells/numbers';
-import { rowsLeftOut } from '../notes';
+import { rowsLeftOut } from '../csv/rows';
 import type { ResourceSum } from './resource-sums';
-import type { ColumnSelection } from './select';
 
 /** One kind of telemetry file. A new kind is one of these, and one line in the table in parse.ts. */
 export interface TraceFormat {
@@ -20,7 +21,10 @@ export interface TraceFormat {
   readonly sums?: readonly ResourceSum[];
 }
 
-export interface TraceOptions extends ColumnSelection {
+export interface TraceOptions {
+  /** Only these, in this order. */
+  readonly columns?: readonly string[];
+  readonly ignore?: readonly string[];
   /** Columns whose values each get a trace of their own. */
   readonly by?: readonly string[];
   /** The time between rows, for a file without a clock. */
@@ -54,4 +58,12 @@ export function decimalMarkOf(text: string, delimiter: string): DecimalMark {
 /** The warning for lines that do not fit the header, as when the tool was stopped in the middle of one. */
 export function damagedLines(lines: readonly number[]): Warning[] {
   return rowsLeftOut(lines, 'that did not fit the header');
+}
+
+/** Throws an InputError for a name in `columns` that matches nothing, and when no column is left. */
+export function selectColumns(trace: Trace, { columns = [], ignore = [] }: TraceOptions): Trace {
+  const wanted = pick(trace.columns, columns, `${trace.name} has no column of readings named`);
+  const kept = without(columns.length > 0 ? wanted : trace.columns, ignore);
+  if (kept.length === 0) throw new InputError(`Every column of ${trace.name} is ignored. Keep at least one.`);
+  return { ...trace, columns: kept };
 }

@@ -5,7 +5,6 @@ import { countWhile } from '../../numerics/vectors';
 import type { Trace } from '../../study/trace';
 import type { Warning } from '../../study/warnings';
 import { counted, formatNumber } from '../../text/quantities';
-import { numberRepeats } from '../cells/text';
 import type { TraceFile } from './format';
 
 interface Series {
@@ -21,9 +20,8 @@ export class SeriesSet {
 
   constructor(private readonly source: string) {}
 
-  /** `key` tells apart two series that a tool gives the same name. */
-  add(host: string, name: string, seconds: number, value: number, key = name): void {
-    const series = this.hosts.get(host)?.get(key) ?? this.start(host, name, key);
+  add(host: string, name: string, seconds: number, value: number): void {
+    const series = this.hosts.get(host)?.get(name) ?? this.start(host, name);
     series.times.push(seconds);
     series.values.push(value);
   }
@@ -39,9 +37,7 @@ export class SeriesSet {
         const t = commonTimes(run);
         tally.readings += t.length * run.length;
         checkReadings(tally.readings, this.source);
-        const names = numberRepeats(run.map(({ name }) => name));
-        const columns = run.map((each, at) => ({ name: names[at], values: valuesAt(t, each, tally) }));
-        return { name: host, t, columns };
+        return { name: host, t, columns: run.map((each) => ({ name: each.name, values: valuesAt(t, each, tally) })) };
       });
     });
     const message = `Left out ${counted(tally.displaced, 'reading')} for a later one of the same series at the same time. If they are of different sources, give --by.`;
@@ -50,10 +46,10 @@ export class SeriesSet {
     return { traces, warnings, remarks: tally.moved > 0 ? [remark] : [] };
   }
 
-  private start(host: string, name: string, key: string): Series {
+  private start(host: string, name: string): Series {
     checkReadings(0, this.source, ++this.seriesCount);
     const series = { name, times: [], values: [] };
-    this.hosts.set(host, (this.hosts.get(host) ?? new Map<string, Series>()).set(key, series));
+    this.hosts.set(host, (this.hosts.get(host) ?? new Map<string, Series>()).set(name, series));
     return series;
   }
 }

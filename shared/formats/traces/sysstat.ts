@@ -66,7 +66,7 @@ function readSar(text: string, fileName: string): TraceFile {
     if (cells[1] === 'RESTART') restarts.add(`${report.count} ${time}`);
     else if (cells.every((cell) => Number.isNaN(toolNumber(cell))) && rest.length > 4) {
       const key = `${report.count} ${cells}`;
-      section = { headings: cells, clock: clocks.get(key) ?? dayCounter() };
+      section = { headings: distinctHeadings(cells), clock: clocks.get(key) ?? dayCounter() };
       clocks.set(key, section.clock);
     } else if (cells.length !== headings.length) damaged.push(line);
     else {
@@ -74,18 +74,16 @@ function readSar(text: string, fileName: string): TraceFile {
       const deviceAt = headings.findIndex(isDeviceHeading);
       const prefix = deviceAt < 0 ? '' : devicePrefix(headings[deviceAt], cells[deviceAt]);
       for (const [at, heading] of headings.entries()) {
-        const name = prefix + heading;
-        if (at !== deviceAt)
-          series.add(report.host, name, seconds, toolNumber(cells[at]), keyOf(name, headings[at - 1]));
+        if (at !== deviceAt) series.add(report.host, prefix + heading, seconds, toolNumber(cells[at]));
       }
     }
   });
   return series.toFile([...dates.warnings, ...restartWarnings(restarts.size), ...damagedLines(damaged)]);
 }
 
-/** NFS and TCP both have a `retrans/s`. The heading before it tells which. */
-function keyOf(name: string, before: string | undefined): string {
-  return name === 'retrans/s' ? `${before} ${name}` : name;
+/** NFS and TCP both have a `retrans/s`. This gives TCP's a name of its own, so that neither overwrites the other. */
+function distinctHeadings(cells: readonly string[]): string[] {
+  return cells.map((cell, at) => (cell === 'retrans/s' && cells[at - 1] === 'estres/s' ? 'retrseg/s' : cell));
 }
 
 const HEADER = /^"?# ?hostname[" ]*([;,\t])[" ]*interval[" ]*\1[" ]*timestamp/m;
@@ -127,14 +125,12 @@ function readDatabase(text: string, fileName: string): TraceFile {
   let groups: Group[] = [];
   eachRecord(([host, interval, stamp, ...cells], line) => {
     const seconds = secondsOf.get(stamp) ?? Number.NaN;
-    if (host.startsWith('#')) groups = groupsOf(cells);
+    if (host.startsWith('#')) groups = groupsOf(distinctHeadings(cells));
     else if (cells[0].startsWith('LINUX-RESTART')) restarts.add(seconds);
     else if (interval !== '-1' && !(groups.length === 1 && groups[0].headings[0] === 'CPU*')) {
       const readings = Number.isNaN(seconds) ? undefined : nameCells(groups, cells);
       if (!readings) damaged.push(line);
-      readings?.forEach(([name, cell], at) => {
-        series.add(host, name, seconds, toolNumber(cell, mark), keyOf(name, readings[at - 1]?.[0]));
-      });
+      for (const [name, cell] of readings ?? []) series.add(host, name, seconds, toolNumber(cell, mark));
     }
   });
   return series.toFile([...times.warnings, ...restartWarnings(restarts.size), ...damagedLines(damaged)]);

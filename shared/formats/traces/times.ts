@@ -3,8 +3,7 @@ import { extent, median } from '../../numerics/statistics';
 import type { Warning } from '../../study/warnings';
 import { convert, parseUnit } from '../../text/units';
 import { quote } from '../../text/wording';
-import type { DecimalMark } from '../cells/numbers';
-import { parseQuantity } from '../cells/units';
+import { type DecimalMark, parseQuantity } from '../cells/numbers';
 import { usualStep } from './series';
 
 export interface Times {
