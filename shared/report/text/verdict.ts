@@ -125,7 +125,7 @@ function doubtNote({ doubt, suspect = {}, tolerance, metrics, overall }: Compari
     case 'few-configurations':
       return 'Too few configurations were measured to speak for the whole space. Raise the budget, or narrow the space.';
     case 'unconfirmed':
-      return `At ${describeConfiguration(suspect)} the change looks larger than ${formatPercent(tolerance)}, and fresh pairs have not settled it. Raise the budget.`;
+      return `At ${describeConfiguration(suspect)} the change may be larger than ${formatPercent(tolerance)}, and fresh pairs have not settled it. Raise the budget.`;
     case 'noise': {
       const open = Object.entries(overall?.metrics ?? metrics).filter(([, { verdict }]) => verdict === 'inconclusive');
       const leans = open.some(([, { low, high }]) => low > 0 || high < 0);

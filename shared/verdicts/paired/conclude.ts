@@ -1,11 +1,14 @@
 import type { ComparisonFindings, Doubt, Verdict } from '../../study/comparison';
 import type { Sample } from '../../study/sample';
-import { averageGap } from '../change';
+import type { Metric } from '../../study/study';
+import { averageGap, changeOf, typicalGap } from '../change';
 import { type Judgement, judgePairs, LAST_LOOK, type Look, sharedAmong } from './look';
 import { type ComparedProblem, failuresOf, variantsOf } from './pairs';
-import { type Place, Places, typicalHarm, worstFirst, worstHarm } from './places';
+import { harmsOf, type Place, Places, typicalHarm, worstFirst, worstHarm } from './places';
 
 const LEAST_PAIRS_FOR_VERDICT = 3;
+/** With this, twice the tolerance in one place of three is seldom called `same` (`npm run bench:verdicts`). */
+const PLACE_CONFIDENCE = 0.95;
 
 type Outcome = Omit<ComparisonFindings, 'dimension' | 'before' | 'after' | 'tolerance'>;
 
@@ -62,8 +65,15 @@ export function dissenting({ problem, usable }: Places, verdict: Verdict): Place
   const { metrics, compare } = problem;
   const dissents = (place: Place): boolean =>
     worstHarm(place, metrics) > compare.tolerance ||
-    (verdict === 'same' && metrics.some((metric) => typicalHarm(place, metric) < -compare.tolerance));
+    (verdict === 'same' && metrics.some((metric) => mayHaveChanged(place, metric, compare.tolerance)));
   return worstFirst(usable.filter(dissents), metrics);
+}
+
+/** The place looks better by more than the tolerance, or has several pairs that do not rule out twice that change. */
+function mayHaveChanged(place: Place, metric: Metric, tolerance: number): boolean {
+  const gap = typicalGap(harmsOf(place.pairs, metric), 'relative');
+  const { low, high } = gap && gap.freedom > 1 ? changeOf(gap, PLACE_CONFIDENCE) : { low: 0, high: 0 };
+  return typicalHarm(place, metric) < -tolerance || Math.max(-low, high) > 2 * tolerance;
 }
 
 function doubtOf({ failures, pairs }: Outcome): Doubt {
