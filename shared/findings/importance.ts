@@ -19,7 +19,7 @@ const NEGLIGIBLE_SHARE = 0.05;
 const NEGLIGIBLE_FRACTION = 0.01;
 /**
  * With this many samples, one dimension could still hide all of the model's error. With more, it could hide ever
- * less. It is tuned by `npm run bench:verdicts`.
+ * less. `npm run bench:verdicts` checks it.
  */
 const SAMPLES_TO_HIDE_ALL = 8;
 /** Nothing is known of a number beyond its sampled values, so at most this share of the space may lie there. */

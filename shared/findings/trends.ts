@@ -16,7 +16,7 @@ const BACKFITTING_PASSES = 20;
 const MONOTONE_SHARE = 0.8;
 /**
  * In standard errors: how well the region's samples must follow a trend, and how far a value must stand from the next
- * to be called the lowest or the highest. They are tuned by `npm run bench:verdicts`.
+ * to be called the lowest or the highest. `npm run bench:verdicts` checks them.
  */
 const LEAST_SUPPORT = 1.3;
 const LEAST_LEAD = 2;
@@ -39,6 +39,8 @@ export interface RegionEvidence {
 interface Profile {
   readonly levels: readonly number[];
   readonly means: readonly number[];
+  /** The levels are all that the region has, so that the lowest of them is the lowest. */
+  readonly isComplete: boolean;
   /** Present where the dimension cannot always move alone: a second view, which must agree in direction. */
   readonly otherMeans?: readonly number[];
 }
@@ -69,7 +71,7 @@ export function trendOf(region: RegionEvidence, axis: number): Trend | 'flat' | 
   const stands = (at: number, other: number): boolean =>
     Math.abs(means[at] - means[other]) > LEAST_LEAD * error * Math.sqrt(1 / counts[at] + 1 / counts[other]) &&
     (means[at] - means[other]) * (otherMeans[at] - otherMeans[other]) > 0;
-  const { kind, from, to } = shapeOf(dimension, means, stands);
+  const { kind, from, to } = shapeOf(dimension, profile, stands);
   const change = means[to] - means[from];
   if (change * (otherMeans[to] - otherMeans[from]) <= 0) return undefined;
   if (kind === 'lower' && !stands(from, to)) return undefined;
@@ -86,7 +88,7 @@ export function trendOf(region: RegionEvidence, axis: number): Trend | 'flat' | 
 /** `from` and `to` index `means`, and `stands` tells whether two of them differ beyond doubt. */
 function shapeOf(
   dimension: Dimension,
-  means: readonly number[],
+  { means, isComplete }: Profile,
   stands: (at: number, other: number) => boolean,
 ): { kind: Trend['kind']; from: number; to: number } {
   const last = means.length - 1;
@@ -96,7 +98,7 @@ function shapeOf(
     return { kind: rise > 0 ? 'rises' : 'falls', from: 0, to: last };
   }
   const standsAlone = (at: number): boolean =>
-    last === 1 || means.every((_, other) => other === at || stands(at, other));
+    isComplete && (last === 1 || means.every((_, other) => other === at || stands(at, other)));
   if (standsAlone(bottom)) return { kind: 'lowest', from: top, to: bottom };
   return standsAlone(top) ? { kind: 'highest', from: bottom, to: top } : { kind: 'lower', from: top, to: bottom };
 }
@@ -119,6 +121,7 @@ function profileOf({ surface, valuesAt, points, values }: RegionEvidence, axis: 
   const present = [...new Set(active.map((at) => points[at][axis]))].sort((left, right) => left - right);
   if (present.length < 2) return undefined;
   const levels = evenlyChosen(present, isNumeric(space.dimensions[axis]) ? PROFILE_NUMBERS : PROFILE_CATEGORIES);
+  const isComplete = levels.length === present.length;
   const moved = active
     .slice(0, PROFILE_POINTS)
     .flatMap((base) =>
@@ -130,12 +133,12 @@ function profileOf({ surface, valuesAt, points, values }: RegionEvidence, axis: 
   const runs = surface.mayRun(valid.map(({ point }) => point));
   const possible = valid.filter((_, at) => runs[at]);
   const alone = meansByPlace(valued(possible), levels.length);
-  if (alone && possible.length === moved.length) return { levels, means: alone };
+  if (alone && possible.length === moved.length) return { levels, isComplete, means: alone };
 
   const nearest = (at: number): number => indexOfLargest(levels.map((level) => -Math.abs(level - points[at][axis])));
   const together = levels.map((_, place) => mean(active.filter((at) => nearest(at) === place).map((at) => values[at])));
-  if (alone) return { levels, means: alone, otherMeans: together };
-  return { levels, means: together, otherMeans: meansByPlace(valued(moved), levels.length) };
+  if (alone) return { levels, isComplete, means: alone, otherMeans: together };
+  return { levels, isComplete, means: together, otherMeans: meansByPlace(valued(moved), levels.length) };
 }
 
 interface Cell {
