@@ -3,11 +3,11 @@ import { LIMITS } from '../../limits';
 import { itemsAt } from '../../numerics/vectors';
 import type { Warning } from '../../study/warnings';
 import { looksLikeJson } from '../../text/json';
-import { convert, parseUnit, rescale } from '../../text/units';
+import { convert, parseUnit, rescale, type Unit } from '../../text/units';
 import { describeLines, listed, quote } from '../../text/wording';
 import { positionsByKey } from '../cells/grouping';
 import { pick } from '../cells/names';
-import { isMissing, parseQuantity, type Quantity } from '../cells/numbers';
+import { isMissing, parseQuantity } from '../cells/numbers';
 import { cellText, looseName, numberRepeats } from '../cells/text';
 import { isJsonLines } from '../csv/json-lines';
 import { rowsLeftOut } from '../csv/rows';
@@ -49,7 +49,7 @@ function read(text: string, fileName: string, { by = [] }: TraceOptions): TraceF
   if (roles.keys.length === 0) {
     const traces = groups.map(({ host, rows }) => {
       const timed = rows.filter(isTimed);
-      const take = (values: ArrayLike<number>): Float64Array => Float64Array.from(timed, (row) => values[row]);
+      const take = (values: ArrayLike<number>): Float64Array => new Float64Array(itemsAt(values, timed));
       const columns = names.map((name, at) => ({ name, values: take(readings[at]) }));
       return { name: host, t: clock ? take(t) : Float64Array.from(timed.keys()), columns };
     });
@@ -67,7 +67,7 @@ function read(text: string, fileName: string, { by = [] }: TraceOptions): TraceF
 }
 
 /** In the unit that the column's name gives, or else in seconds, bytes or plain numbers. */
-function inUnitOf({ units }: SampledColumn, { value, unit }: Quantity): number {
+function inUnitOf({ units }: SampledColumn, value: number, unit: Unit | undefined): number {
   if (!unit) return value;
   return (units && convert(value, unit.symbol, units[0])) ?? rescale(value, unit.size);
 }
@@ -108,19 +108,18 @@ function readBody(sheet: SheetStream, roles: ColumnRoles, fileName: string, warn
   const aboutRows = sheet.eachRow((row) => {
     const { line, cells } = row;
     if (neverWords.has(summaryColumn(row))) return void summaries.push(line);
-    const joined = (columns: readonly SampledColumn[]): string =>
-      columns.map(({ index }) => cellText(cells[index])).join(' ');
-    const [host, key] = [joined(roles.hosts), joined(roles.keys)];
+    const host = joined(cells, roles.hosts);
+    const key = joined(cells, roles.keys);
     const id = `${host}\n${key}`;
     if (!places.has(id)) places.set(id, body.groups.push({ host, key, rows: [] }) - 1);
     body.groups[places.get(id) as number].rows.push(body.lines.length);
     checkReadings(body.lines.push(line) * roles.readings.length, fileName, places.size);
-    body.stamps.push(joined(roles.time));
+    body.stamps.push(joined(cells, roles.time));
     const rowUnit = roles.unit && parseUnit(cells[roles.unit.index].trim());
     roles.readings.forEach((column, at) => {
       const cell = cells[column.index].trim();
       const quantity = parseQuantity(cell, column.mark);
-      body.readings[at].push(quantity ? inUnitOf(column, { unit: rowUnit, ...quantity }) : Number.NaN);
+      body.readings[at].push(quantity ? inUnitOf(column, quantity.value, quantity.unit ?? rowUnit) : Number.NaN);
       if (quantity || isMissing(cell)) return;
       strays[at].example ||= cell;
       strays[at].lines.push(line);
@@ -132,4 +131,8 @@ function readBody(sheet: SheetStream, roles: ColumnRoles, fileName: string, warn
     if (example) warnings.push({ kind: 'stray-text', message: `${message}: ${describeLines(lines)}.` });
   }
   return body;
+}
+
+function joined(cells: readonly string[], columns: readonly SampledColumn[]): string {
+  return columns.reduce((text, { index }, at) => (at > 0 ? `${text} ` : '') + cellText(cells[index]), '');
 }
