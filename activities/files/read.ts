@@ -1,5 +1,5 @@
+import { type ConfigurationRow, parseConfigurations } from '../../shared/formats/configurations';
 import { parseTable, type Table } from '../../shared/formats/table';
-import { type ConfigurationRow, parseConfigurations } from '../../shared/formats/table-samples';
 import type { TableOptions } from '../../shared/formats/tables/layout';
 import type { TraceFile, TraceOptions } from '../../shared/formats/traces/format';
 import { LIMITS } from '../../shared/limits';

@@ -1,8 +1,8 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { InputError, isInputError } from '../../shared/errors';
-import type { ReusedTable } from '../../shared/formats/table-reuse';
 import { LIMITS } from '../../shared/limits';
+import type { ReusedTable } from '../../shared/loop/table-reuse';
 import { isSameQuestion, type More } from '../../shared/study/more';
 import {
   changesBetween,
@@ -114,7 +114,7 @@ export async function readReusedTable(file: string, study: Study, source: ReuseS
     throw new InputError(`${source.from} is a pipe or a device. Save the table in a file.`);
   // Loaded only here, so that a study with no table is checked without the readers of tables.
   const { reusedFromTable } =
-    require('../../shared/formats/table-reuse') as typeof import('../../shared/formats/table-reuse');
+    require('../../shared/loop/table-reuse') as typeof import('../../shared/loop/table-reuse');
   const { text, warnings } = await readDecoded(file, LIMITS.tableFileBytes);
   const table = reusedFromTable(text, study, source);
   return { ...table, warnings: [...warnings, ...table.warnings] };

@@ -1,8 +1,8 @@
 import { InputError } from '../errors';
 import type { decodeData } from '../formats/decode';
-import { type ReusedTable, reusedFromTable } from '../formats/table-reuse';
 import { looksLikeTable, reuseSources } from '../study/reuse';
 import type { Problem, Study } from '../study/study';
+import { type ReusedTable, reusedFromTable } from './table-reuse';
 
 /** What `reuse` gives a study that runs with no store, and so can name only tables. `read` gives a table's text. */
 export async function reusedTables(

@@ -1,4 +1,3 @@
-import type { TableSamples } from '../formats/table-samples';
 import { configurationKey, describeConfiguration } from '../space/dimension';
 import { Space } from '../space/space';
 import { withImpliedGoal } from '../study/baseline';
@@ -9,6 +8,7 @@ import { counted } from '../text/quantities';
 import { describeLines } from '../text/wording';
 import { planRound, type RoundPlan } from './plan-round';
 import { drawSchedule } from './schedule';
+import type { TableSamples } from './table-samples';
 
 /**
  * The next round of a study whose whole memory is a table. `rows` are in the order in which they were measured, and each

@@ -1,7 +1,7 @@
 import { accountOf, directionWarnings } from '../../cli/files/table-account';
+import { parseConfigurations } from '../../shared/formats/configurations';
 import { decodeData, decodeText } from '../../shared/formats/decode';
 import { parseTable, type Table } from '../../shared/formats/table';
-import { parseConfigurations } from '../../shared/formats/table-samples';
 import type { TableOptions } from '../../shared/formats/tables/layout';
 import { convert } from '../../shared/text/units';
 

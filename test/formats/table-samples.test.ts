@@ -1,5 +1,6 @@
-import { samplesOfTable, type TableSampleOptions, type TableSamples } from '../../shared/formats/table-samples';
+import type { MissingColumns } from '../../shared/formats/configurations';
 import { samplesCsv } from '../../shared/formats/tables/samples-csv';
+import { samplesOfTable, type TableSamples } from '../../shared/loop/table-samples';
 import { parseProblem } from '../../shared/study/file/parse';
 import type { Sample } from '../../shared/study/sample';
 
@@ -8,9 +9,8 @@ const problem = parseProblem({
   budget: 5,
   metrics: { p99: { unit: 'ms' } },
 });
-const read = (text: string, options?: TableSampleOptions): TableSamples =>
-  samplesOfTable(text, 't.csv', problem, options);
-const rowsOf = (text: string, options?: TableSampleOptions): unknown[] =>
+const read = (text: string, options?: MissingColumns): TableSamples => samplesOfTable(text, 't.csv', problem, options);
+const rowsOf = (text: string, options?: MissingColumns): unknown[] =>
   read(text, options).samples.map(({ configuration, status, metrics }) => [configuration, metrics.p99 ?? status]);
 
 test('each row is a sample, whether or not it repeats another, failed or lies in the space', () => {

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import Papa from 'papaparse';
+import { parseConfigurations } from '../../shared/formats/configurations';
 import { writeCsv } from '../../shared/formats/csv/write';
 import { parseTable } from '../../shared/formats/table';
-import { parseConfigurations } from '../../shared/formats/table-samples';
 import { samplesCsv } from '../../shared/formats/tables/samples-csv';
 import { Space } from '../../shared/space/space';
 

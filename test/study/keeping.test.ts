@@ -1,4 +1,4 @@
-import { reusedFromTable } from '../../shared/formats/table-reuse';
+import { reusedFromTable } from '../../shared/loop/table-reuse';
 import { parseStudy, parseStudyText } from '../../shared/study/file/parse';
 import { headStartOf, isSameQuestion, withMore } from '../../shared/study/more';
 import { refusalOf, reuseSources } from '../../shared/study/reuse';

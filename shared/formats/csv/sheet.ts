@@ -39,6 +39,7 @@ export interface SheetStream extends Omit<Sheet, 'warnings'> {
 }
 
 export interface TextColumn extends Named {
+  readonly index: number;
   /** One for each row, as in the file. */
   readonly cells: readonly string[];
   readonly mark: DecimalMark;
@@ -103,7 +104,7 @@ export function columnsOf(sheet: Omit<Sheet, 'warnings'>): { columns: TextColumn
   const columns = sheet.header.map((name, index): TextColumn => {
     const [, alias, bracketed] = /^(.+?) ?[([]([^()[\]]+)[)\]]$/.exec(name.slice(0, 200)) ?? [];
     const unit = parseUnit((sheet.units?.[index] ?? bracketed ?? '').replace(/[()[\]]/g, '').trim());
-    const column = { name, cells: cells[index], mark: marks[index] };
+    const column = { name, index, cells: cells[index], mark: marks[index] };
     return unit && unit.family !== 'count' ? { ...column, alias, units: cells[index].map(() => unit.symbol) } : column;
   });
   return { columns, warnings };

@@ -12,6 +12,8 @@ import { numbersIn, type PlaceOf } from './layout';
 /** One for each row; undefined where the cell is blank. */
 export type ColumnValues = readonly (Value | undefined)[];
 
+export type ReadColumn = { readonly values: ColumnValues; readonly unit?: string };
+
 /** Reads cells that a program wrote, each of which means exactly what it says. */
 export function verbatimValues({ cells }: TextColumn): ColumnValues {
   const areVersions = lookLikeVersions(cells);
@@ -24,11 +26,7 @@ export function verbatimValues({ cells }: TextColumn): ColumnValues {
 }
 
 /** Cells that a person or a spreadsheet wrote: numbers if they can be, and otherwise categories. */
-export function typedValues(
-  column: TextColumn,
-  placeOf: PlaceOf,
-  warnings: Warning[],
-): { values: ColumnValues; unit?: string } {
+export function typedValues(column: TextColumn, placeOf: PlaceOf, warnings: Warning[]): ReadColumn {
   const { name, cells, mark } = column;
   if (lookLikeVersions(cells)) {
     const message = `Column ${quote(name)} has values like 1.9 and 1.10, so it is read as versions and not as numbers.`;

@@ -6,12 +6,10 @@ import type { Warning } from '../../study/warnings';
 import { quote } from '../../text/wording';
 import { positionsByKey } from '../cells/grouping';
 import { rowsLeftOut } from '../csv/rows';
-import type { ColumnValues } from './dimension-values';
+import type { ReadColumn } from './dimension-values';
 
-interface ValueColumn {
+interface ValueColumn extends ReadColumn {
   readonly name: string;
-  readonly values: ColumnValues;
-  readonly unit?: string;
   /** The condition that explains its blanks. */
   readonly when?: string;
 }

@@ -29,17 +29,13 @@ export function plainLayout(sheet: Sheet, request: TableRequest): TableLayout {
   const headings = sheet.header.map((name, at) => ({ name, at }));
   const free = without(headings, [...request.dimensions, ...request.ignore]);
   const statusAt = free.find(({ name, at }) => holdsStatuses(looseName(name), body, at))?.at ?? -1;
-  const finished = keep(
-    body,
-    'of pruned or unfinished runs',
-    ({ cells }) => statusOf(cells[statusAt]) !== 'unfinished',
-  );
-  const table = widened({ ...sheet, rows: finished }, free, request);
+  const isFinished = ({ cells }: SheetRow): boolean => statusOf(cells[statusAt]) !== 'unfinished';
+  const table = widened({ ...sheet, rows: keep(body, 'of pruned or unfinished runs', isFinished) }, free, request);
   const outcomes = table.rows.map(({ cells }) => ({ status: statusOf(cells[statusAt]) as SampleStatus }));
   const { columns, warnings: aboutNumbers } = columnsOf(table);
   const annex = followsMetric(table.rows, statusAt) ? columns.slice(statusAt + 1) : [];
-  const isUsed = ({ name, cells }: TextColumn, at: number): boolean =>
-    at !== statusAt && (name !== '' || cells.some(isFilled));
+  const isUsed = ({ name, cells, index }: TextColumn): boolean =>
+    index !== statusAt && (name !== '' || cells.some(isFilled));
   const roles = guessRoles(columns.filter(isUsed), annex, request, warnings);
   const lines = table.rows.map(({ line }) => line);
   return { ...roles, lines, outcomes, isVerbatim: false, warnings: [...warnings, ...aboutNumbers] };

@@ -43,8 +43,7 @@ export function guessRoles(
   const useful = open.filter((column) => !doubts.has(column));
   const metrics = named ?? defaultMetrics(without(useful, request.dimensions), request.fileName, warnings);
   const others = useful.filter((column) => !metrics.includes(column));
-  const places = new Map<TextColumn, number>(columns.map((column, at) => [column, at]));
-  const offsetOf = (column: TextColumn): number => (places.get(column) ?? 0) - (places.get(metrics[0]) ?? 0);
+  const offsetOf = ({ index }: TextColumn): number => index - metrics[0].index;
   const marked = others.filter(({ isMarked }) => isMarked);
   if (marked.length > 0) {
     // JMH leaves its benchmark's name unmarked, so such a column counts if it stands first, or completes a grid.

@@ -4,7 +4,7 @@ import { type Failure, type Purpose, SAMPLE_STATUSES, type Sample, type SampleSt
 import type { Problem } from '../../study/study';
 import { suggest } from '../../text/suggest';
 import { quote } from '../../text/wording';
-import { parseNumber, parsePlainNumber } from '../cells/numbers';
+import { parseNumber } from '../cells/numbers';
 import { cellText } from '../cells/text';
 import { columnsOf, type Sheet } from '../csv/sheet';
 import { type CsvCell, writeCsv } from '../csv/write';
@@ -63,7 +63,7 @@ export function samplesLayout(sheet: Sheet, request: TableRequest): TableLayout 
   const [status, round, purpose, deployed, timeout, failure, ...rest] = columns.slice(statusAt);
   const withRepeats = columns.slice(0, statusAt).map((column, at) => {
     const kept = rest.find(({ name }) => name.toLowerCase() === repeatsColumn(names[at]));
-    return { ...column, repeats: kept?.cells.map(parseRepeats) };
+    return { ...column, repeats: kept?.cells.map((cell) => cellText(cell).match(/\S+/g)?.map(Number) ?? []) };
   });
   const firstKept = withRepeats.findIndex(({ repeats }) => repeats);
   const firstMetric = firstKept < 0 ? statusAt - 1 : firstKept;
@@ -93,10 +93,4 @@ function statusIn(cell: string, place: string): SampleStatus {
   const status = SAMPLE_STATUSES.find((each) => each === cell.trim().toLowerCase());
   if (status) return status;
   throw new InputError(`${place}: ${quote(cell)} is not a status. ${suggest(cell, SAMPLE_STATUSES)}`);
-}
-
-function parseRepeats(cell: string): number[] {
-  return cellText(cell)
-    .split(' ')
-    .flatMap((word) => parsePlainNumber(word) ?? []);
 }

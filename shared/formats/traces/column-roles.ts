@@ -8,22 +8,18 @@ import type { TextColumn } from '../csv/sheet';
 import { resourceOf } from './readings';
 import { areStamps, readTimes } from './times';
 
-/** A column of a sheet, judged by its first cells, which are trimmed. */
-export interface SampledColumn extends TextColumn {
-  readonly index: number;
-}
-
+/** What each column of a sheet is for, judged by its first cells, which are trimmed. */
 export interface ColumnRoles {
   /** None, one, or a date and then a time of day. */
-  readonly time: readonly SampledColumn[];
+  readonly time: readonly TextColumn[];
   /** Each of their values is a trace of its own. */
-  readonly hosts: readonly SampledColumn[];
+  readonly hosts: readonly TextColumn[];
   /** In a long sheet, they name the series that a row belongs to. */
-  readonly keys: readonly SampledColumn[];
-  readonly readings: readonly SampledColumn[];
+  readonly keys: readonly TextColumn[];
+  readonly readings: readonly TextColumn[];
   /** It gives the unit of each row's one reading. */
-  readonly unit?: SampledColumn;
-  readonly spare: readonly SampledColumn[];
+  readonly unit?: TextColumn;
+  readonly spare: readonly TextColumn[];
   /** There is no clock, or it only numbers the rows. */
   readonly countsRows: boolean;
   readonly warnings: readonly Warning[];
@@ -38,13 +34,14 @@ const ID_NAME = /^(index|gpu|core|rank|worker|device|node|replica|\w*id)$/;
 const KEY_NAME = /^(series|metric(name)?|name|variable|measurement|field|key|counter|device|dev|iface|interface)$/;
 
 /** `by` holds the columns that the user named to tell the traces apart. */
-export function assignRoles(all: readonly SampledColumn[], by: readonly SampledColumn[]): ColumnRoles {
+export function assignRoles(all: readonly TextColumn[], by: readonly TextColumn[]): ColumnRoles {
   const columns = all.filter((column) => !by.includes(column) && (column.name !== '' || column.cells.some(Boolean)));
   const stamps = columns.filter(({ cells }) => areStamps(cells));
   const texts = columns.filter((column) => !stamps.includes(column) && isText(column));
   const numbers = columns.filter((column) => ![...stamps, ...texts].includes(column) && !is(LABEL_NAME, column));
-  const clocks = numbers.filter(isNumericClock);
-  const time = stamps.length > 0 ? stampColumns(stamps) : bestClock(clocks);
+  const rank = (column: TextColumn): number => 2 * Number(is(TIME_NAME, column)) + Number(ascends(column));
+  const clocks = numbers.filter(isNumericClock).sort((left, right) => rank(right) - rank(left));
+  const time = stamps.length > 0 ? stampColumns(stamps) : clocks.slice(0, 1);
   // A second column named like a clock may be a response time, unless it too only ascends.
   const values = numbers.filter((column) => !time.includes(column) && !(clocks.includes(column) && ascends(column)));
   const devices = values.filter((column) => is(ID_NAME, column) && takesTurns(column)).slice(0, 1);
@@ -68,7 +65,7 @@ export function assignRoles(all: readonly SampledColumn[], by: readonly SampledC
 }
 
 /** Text that was probably meant as a clock, or as readings. */
-function warningOf(column: SampledColumn, hasClock: boolean): Warning[] {
+function warningOf(column: TextColumn, hasClock: boolean): Warning[] {
   const [name, cell] = [column.name, column.cells[0]].map(quote);
   if (!hasClock && is(TIME_NAME, column)) {
     return [{ kind: 'unknown-clock', message: `Cannot read ${cell} as a time. Prefer 2024-01-31 23:59:59.` }];
@@ -79,7 +76,7 @@ function warningOf(column: SampledColumn, hasClock: boolean): Warning[] {
 }
 
 /** Whether a few values follow each other in a fixed round, as the devices of an interleaved recording do. */
-function takesTurns({ cells }: SampledColumn): boolean {
+function takesTurns({ cells }: TextColumn): boolean {
   const kinds = new Set(cells).size;
   const turns = cells.slice(1).flatMap((cell, row) => (cell === cells[row] ? [] : `${cells[row]}\n${cell}`));
   const counts = [...countEach(turns).values()].sort((left, right) => right - left);
@@ -87,33 +84,33 @@ function takesTurns({ cells }: SampledColumn): boolean {
 }
 
 /** Whether many rows have nearly the time of the row before. */
-function isBunched({ cells, name, mark }: SampledColumn): boolean {
+function isBunched({ cells, name, mark }: TextColumn): boolean {
   const t = readTimes(cells, name, mark).seconds.filter(Number.isFinite);
   const steps = t.subarray(1).map((time, row) => Math.abs(time - t[row]));
   return quantile(steps, 0.25) < mean(steps) / 10;
 }
 
-function numbersRows(column: SampledColumn): boolean {
+function numbersRows(column: TextColumn): boolean {
   return valuesOf(column).every((value, row, values) => values[0] <= 1 && value === values[0] + row);
 }
 
 /** The one column of readings in a long sheet, whose name adds nothing to a series'. */
-export function isValueColumn({ name }: SampledColumn): boolean {
+export function isValueColumn({ name }: TextColumn): boolean {
   return /^(value|val|reading)$/.test(looseName(name));
 }
 
-function is(pattern: RegExp, { name }: SampledColumn): boolean {
+function is(pattern: RegExp, { name }: TextColumn): boolean {
   return pattern.test(looseName(name));
 }
 
-function isText({ cells, mark }: SampledColumn): boolean {
+function isText({ cells, mark }: TextColumn): boolean {
   const filled = cells.filter((cell) => !isMissing(cell));
   return filled.filter((cell) => !parseQuantity(cell, mark)).length > filled.length / 2;
 }
 
-function stampColumns(stamps: readonly SampledColumn[]): SampledColumn[] {
-  const hasTime = ({ cells }: SampledColumn): boolean => cells.some((cell) => cell.includes(':'));
-  const variety = ({ cells }: SampledColumn): number => new Set(cells).size;
+function stampColumns(stamps: readonly TextColumn[]): TextColumn[] {
+  const hasTime = ({ cells }: TextColumn): boolean => cells.some((cell) => cell.includes(':'));
+  const variety = ({ cells }: TextColumn): number => new Set(cells).size;
   const [clock] = stamps.filter(hasTime).sort((left, right) => variety(right) - variety(left));
   const date = stamps.find((column) => !hasTime(column));
   if (!clock) return stamps.slice(0, 1);
@@ -121,7 +118,7 @@ function stampColumns(stamps: readonly SampledColumn[]): SampledColumn[] {
 }
 
 /** A column of numbers is a clock if it is named like one, or if it comes first and counts evenly or in epoch time. */
-function isNumericClock(column: SampledColumn): boolean {
+function isNumericClock(column: TextColumn): boolean {
   const values = valuesOf(column);
   if (values.length === 0) return false;
   if (column.name !== '' && is(TIME_NAME, column)) return true;
@@ -134,27 +131,22 @@ function isNumericClock(column: SampledColumn): boolean {
   );
 }
 
-function bestClock(clocks: readonly SampledColumn[]): SampledColumn[] {
-  const rank = (column: SampledColumn): number => 2 * Number(is(TIME_NAME, column)) + Number(ascends(column));
-  return clocks.toSorted((left, right) => rank(right) - rank(left)).slice(0, 1);
-}
-
-function ascends(column: SampledColumn): boolean {
+function ascends(column: TextColumn): boolean {
   return valuesOf(column).every((value, row, values) => row === 0 || value >= values[row - 1]);
 }
 
-function valuesOf({ cells, mark }: SampledColumn): number[] {
+function valuesOf({ cells, mark }: TextColumn): number[] {
   return cells.flatMap((cell) => parseQuantity(cell, mark)?.value ?? []);
 }
 
 /** Text names a series if the only readings are called "value", or if it tells apart the rows that share a time. */
 function keyColumns(
-  texts: readonly SampledColumn[],
-  identity: readonly SampledColumn[],
-  readings: readonly SampledColumn[],
-): SampledColumn[] {
+  texts: readonly TextColumn[],
+  identity: readonly TextColumn[],
+  readings: readonly TextColumn[],
+): TextColumn[] {
   const rowCount = identity[0].cells.length;
-  const variety = (columns: readonly SampledColumn[]): number =>
+  const variety = (columns: readonly TextColumn[]): number =>
     new Set(identity[0].cells.map((_, row) => columns.map(({ cells }) => cells[row]).join('\n'))).size;
   const named = texts.filter((column) => is(KEY_NAME, column));
   const sharesTimes = variety(identity) <= 0.75 * rowCount;

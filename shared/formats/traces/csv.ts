@@ -3,19 +3,21 @@ import { LIMITS } from '../../limits';
 import { itemsAt } from '../../numerics/vectors';
 import type { Warning } from '../../study/warnings';
 import { looksLikeJson } from '../../text/json';
-import { convert, parseUnit, rescale, type Unit } from '../../text/units';
+import { parseUnit, rescale } from '../../text/units';
 import { describeLines, listed, quote } from '../../text/wording';
 import { positionsByKey } from '../cells/grouping';
 import { pick } from '../cells/names';
 import { isMissing, parseQuantity } from '../cells/numbers';
 import { cellText, looseName, numberRepeats } from '../cells/text';
 import { isJsonLines } from '../csv/json-lines';
-import { rowsLeftOut } from '../csv/rows';
-import { columnsOf, openSheet, type SheetStream, summaryColumn } from '../csv/sheet';
-import { assignRoles, type ColumnRoles, isValueColumn, type SampledColumn } from './column-roles';
+import { rowsLeftOut, type SheetRow } from '../csv/rows';
+import { columnsOf, openSheet, type SheetStream, summaryColumn, type TextColumn } from '../csv/sheet';
+import { assignRoles, type ColumnRoles, isValueColumn } from './column-roles';
 import type { TraceFile, TraceFormat, TraceOptions } from './format';
 import { checkReadings, SeriesSet } from './series';
 import { readTimes } from './times';
+
+const BASE_UNITS: Readonly<Record<string, string>> = { B: 'bytes', time: 'seconds' };
 
 /** Delimited text, wide or long, Grafana's exports included. */
 export const csv: TraceFormat = { name: 'CSV', recognises: (head) => !looksLikeJson(head), read };
@@ -26,13 +28,9 @@ function read(text: string, fileName: string, { by = [] }: TraceOptions): TraceF
   const sheet = openSheet(text, fileName, LIMITS.traceRows);
   if (sheet.rows.length === 0) throw new InputError(`${fileName} has a header, but no rows.`);
   const rows = sheet.rows.slice(0, sheet.rows.findLastIndex((row) => summaryColumn(row) < 0) + 1 || undefined);
-  const { columns, warnings } = columnsOf({ ...sheet, rows });
-  const sampled = columns.map((column, index) => ({
-    ...column,
-    index,
-    cells: column.cells.map((each) => each.trim()),
-  }));
-  const roles = assignRoles(sampled, pick(sampled, by, `${fileName} has no column`));
+  const trimmed = (row: SheetRow): SheetRow => ({ ...row, cells: row.cells.map((cell) => cell.trim()) });
+  const { columns, warnings } = columnsOf({ ...sheet, rows: rows.map(trimmed) });
+  const roles = assignRoles(columns, pick(columns, by, `${fileName} has no column`));
   const { lines, stamps, readings, groups } = readBody(sheet, roles, fileName, warnings);
   const [clock] = roles.time;
   const times = clock && readTimes(stamps, clock.name, clock.mark);
@@ -66,27 +64,23 @@ function read(text: string, fileName: string, { by = [] }: TraceOptions): TraceF
   return { ...file, remarks: [...remarksOn(roles), ...(file.remarks ?? [])], countsRows };
 }
 
-/** In the unit that the column's name gives, or else in seconds, bytes or plain numbers. */
-function inUnitOf({ units }: SampledColumn, value: number, unit: Unit | undefined): number {
-  if (!unit) return value;
-  return (units && convert(value, unit.symbol, units[0])) ?? rescale(value, unit.size);
+/** Whether its cells have units that change their value, as MiB does and % does not. */
+function isScaled({ cells, mark }: TextColumn): boolean {
+  return cells.some((cell) => (parseQuantity(cell, mark)?.unit?.size ?? 1) !== 1);
 }
 
-function nameOf({ name, index }: SampledColumn): string {
+function nameOf({ name, index }: TextColumn): string {
   return name || `column${index + 1}`;
 }
 
 function remarksOn({ time, hosts, keys, readings, spare }: ColumnRoles): string[] {
-  const scaled = readings.filter(
-    ({ cells, mark, units }) => !units && (parseQuantity(cells[0], mark)?.unit?.size ?? 1) !== 1,
-  );
-  const say = (columns: readonly SampledColumn[], start: string): string[] =>
+  const say = (columns: readonly TextColumn[], start: string): string[] =>
     columns.length > 0 ? [`${start} ${listed(columns.map(nameOf).map(quote))}.`] : [];
   return [
     ...say(time, 'The clock is'),
     ...say(hosts, 'There is a trace for each'),
     ...say(keys, 'The series are named by'),
-    ...say(scaled, 'Converted to seconds, bytes or plain numbers:'),
+    ...say(readings.filter(isScaled), 'Converted to seconds, bytes or plain numbers:'),
     ...say(spare, 'Left out as text, labels or other clocks:'),
   ];
 }
@@ -103,6 +97,8 @@ function readBody(sheet: SheetStream, roles: ColumnRoles, fileName: string, warn
   const body: Body = { lines: [], stamps: [], readings: roles.readings.map(() => []), groups: [] };
   const neverWords = new Set([...roles.time, ...roles.readings].map(({ index }) => index));
   const strays = roles.readings.map(({ name }) => ({ name, example: '', lines: [] as number[] }));
+  // Among cells with units, a bare number is in the unit of the column's name.
+  const named = roles.readings.map((column) => (isScaled(column) ? parseUnit(column.units?.[0] ?? '') : undefined));
   const summaries: number[] = [];
   const places = new Map<string, number>();
   const aboutRows = sheet.eachRow((row) => {
@@ -119,20 +115,24 @@ function readBody(sheet: SheetStream, roles: ColumnRoles, fileName: string, warn
     roles.readings.forEach((column, at) => {
       const cell = cells[column.index].trim();
       const quantity = parseQuantity(cell, column.mark);
-      body.readings[at].push(quantity ? inUnitOf(column, quantity.value, quantity.unit ?? rowUnit) : Number.NaN);
+      const size = (quantity?.unit ?? rowUnit ?? named[at])?.size ?? 1;
+      body.readings[at].push(quantity ? rescale(quantity.value, size) : Number.NaN);
       if (quantity || isMissing(cell)) return;
       strays[at].example ||= cell;
       strays[at].lines.push(line);
     });
   });
   warnings.push(...aboutRows, ...rowsLeftOut(summaries, 'of summary'));
-  for (const { name, example, lines } of strays) {
+  for (const [at, { name, example, lines }] of strays.entries()) {
+    const { symbol, family = '', size = 1 } = named[at] ?? {};
+    const shown = `Column ${quote(name)} is shown in ${BASE_UNITS[family] ?? family.replace('time', 's')}, and not in ${symbol}.`;
+    if (size !== 1) warnings.push({ kind: 'unit', message: shown });
     const message = `Column ${quote(name)} has text among its numbers, such as ${quote(example)}, taken as missing`;
     if (example) warnings.push({ kind: 'stray-text', message: `${message}: ${describeLines(lines)}.` });
   }
   return body;
 }
 
-function joined(cells: readonly string[], columns: readonly SampledColumn[]): string {
+function joined(cells: readonly string[], columns: readonly TextColumn[]): string {
   return columns.reduce((text, { index }, at) => (at > 0 ? `${text} ` : '') + cellText(cells[index]), '');
 }

@@ -42,32 +42,24 @@ function read(text: string, fileName: string): TraceFile {
     checkReadings(readingCount, fileName);
   });
   const file = { warnings: [] as Warning[], remarks: [] as string[], countsRows: true };
-  const traces = runs
-    .filter(({ body }) => body.length > 0)
-    .map(({ head, body }) => {
-      if (head.length < 3) throw new InputError(`${fileName} lacks dstat's two rows of headings above its data.`);
-      const names = columnNames(head[head.length - 2], head[head.length - 1]);
-      const isInBits = /dool/i.test(runs[0].head[0][0]) && !head.join().includes('--bytes');
-      if (isInBits) file.remarks.push('Without --bytes, dool writes disk and network in bits. They were converted.');
-      const sizes = names.map((name) => (isInBits && TRANSFERS.test(name) ? 1 / 8 : 1));
-      const fits = ({ cells }: SheetRow): boolean =>
-        cells.length >= names.length && cells.some((cell) => toolNumber(cell, mark) >= 0);
-      const rows = body.filter(fits).map(({ cells }) => cells);
-      file.warnings.push(...damagedLines(body.filter((row) => !fits(row)).map(({ line }) => line)));
-      const clockAt = names.findIndex((name) => CLOCK.test(name));
-      file.countsRows &&= clockAt < 0;
-      const readings = rows.map((cells) => sizes.map((size, at) => size * toolNumber(cells[at], mark)));
-      const trace = toolTrace(
-        names,
-        readings,
-        withYears(
-          rows.map((cells) => cells[clockAt] ?? ''),
-          head,
-        ),
-        LEVELS,
-      );
-      return { ...trace, columns: trace.columns.filter(({ name }) => !CLOCK.test(name)) };
-    });
+  const traces = runs.flatMap(({ head, body }) => {
+    if (body.length === 0) return [];
+    if (head.length < 3) throw new InputError(`${fileName} lacks dstat's two rows of headings above its data.`);
+    const names = columnNames(head[head.length - 2], head[head.length - 1]);
+    const isInBits = /dool/i.test(runs[0].head[0][0]) && !head.join().includes('--bytes');
+    if (isInBits) file.remarks.push('Without --bytes, dool writes disk and network in bits. They were converted.');
+    const sizes = names.map((name) => (isInBits && TRANSFERS.test(name) ? 1 / 8 : 1));
+    const fits = ({ cells }: SheetRow): boolean =>
+      cells.length >= names.length && cells.some((cell) => toolNumber(cell, mark) >= 0);
+    const rows = body.filter(fits).map(({ cells }) => cells);
+    file.warnings.push(...damagedLines(body.filter((row) => !fits(row)).map(({ line }) => line)));
+    const clockAt = names.findIndex((name) => CLOCK.test(name));
+    file.countsRows &&= clockAt < 0;
+    const readings = rows.map((cells) => sizes.map((size, at) => size * toolNumber(cells[at], mark)));
+    const stamps = rows.map((cells) => cells[clockAt] ?? '');
+    const trace = toolTrace(names, readings, withYears(stamps, head), LEVELS);
+    return { ...trace, columns: trace.columns.filter(({ name }) => !CLOCK.test(name)) };
+  });
   return { ...file, traces };
 }
 

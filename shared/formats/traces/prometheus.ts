@@ -60,10 +60,8 @@ export function addSeries(set: SeriesSet, name: string, { values }: RangeSeries)
 
 function read(text: string, fileName: string): TraceFile {
   const result = parseRangeAnswer(text, fileName);
-  const names = seriesNames(
-    result.map(({ metric }) => metric),
-    (labels) => labels.__name__ ?? 'value',
-  );
+  const labels = result.map(({ metric }) => metric);
+  const names = seriesNames(labels, ({ __name__ = 'value' }) => __name__);
   const set = new SeriesSet(fileName);
   for (const [at, each] of result.entries()) addSeries(set, names[at], each);
   return set.toFile();

@@ -1,3 +1,4 @@
+import { itemsAt } from '../../numerics/vectors';
 import type { Trace } from '../../study/trace';
 import type { Warning } from '../../study/warnings';
 import { RESTARTS, restartsIn, usualStep } from './series';
@@ -23,11 +24,7 @@ export function toolTrace(names: readonly string[], rows: number[][], stamps: st
     values: Float64Array.from(rows, (cells, row) => (row > 0 || levels.test(name) ? cells[at] : Number.NaN)),
   }));
   const timed = [...t.keys()].filter((row) => !Number.isNaN(t[row]));
-  return takeRows({ name: '', t, columns }, timed);
-}
-
-function takeRows(trace: Trace, rows: readonly number[]): Trace {
-  return rearranged(trace, (values) => Float64Array.from(rows, (row) => values[row]));
+  return rearranged({ name: '', t, columns }, (values) => new Float64Array(itemsAt(values, timed)));
 }
 
 function rearranged({ name, t, columns }: Trace, take: (values: Float64Array) => Float64Array): Trace {
@@ -39,7 +36,7 @@ function sorted(trace: Trace, warnings: Warning[]): Trace {
   if (t.every((time, row) => row === 0 || time >= t[row - 1])) return trace;
   warnings.push({ kind: 'unordered-rows', message: 'The rows were not in order of time, and have been sorted.' });
   const order = [...t.keys()].sort((left, right) => t[left] - t[right]);
-  return takeRows(trace, order);
+  return rearranged(trace, (values) => new Float64Array(itemsAt(values, order)));
 }
 
 /** A spreadsheet may save times without their seconds. Rows that share a time are then spread evenly up to the next. */

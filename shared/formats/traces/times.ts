@@ -132,6 +132,7 @@ function parseDate(text: string): DateParts | undefined {
   const numbers = text.match(/\d+/g) ?? [];
   const words = text.toLowerCase().match(/[a-z]{3,}/g) ?? [];
   const month = 1 + Math.max(-1, ...words.map((word) => MONTHS.indexOf(word.slice(0, 3))));
+  const fullYear = (digits: string): number => Number(digits) + (digits.length === 2 ? 2000 : 0);
   if (month > 0 && numbers.length === 2) {
     const [day, year] = numbers[0].length === 4 ? numbers.toReversed() : numbers;
     return { year: fullYear(year), first: month, second: Number(day), order: 'month-first' };
@@ -139,12 +140,8 @@ function parseDate(text: string): DateParts | undefined {
   if (!NUMERIC_DATE.test(text)) return undefined;
   const [left, middle, right] = numbers.map(Number);
   if (left >= 1000) return { year: left, first: middle, second: right, order: 'month-first' };
-  return {
-    year: fullYear(numbers[2]),
-    first: left,
-    second: middle,
-    order: text.includes('.') ? 'day-first' : undefined,
-  };
+  const order = text.includes('.') ? 'day-first' : undefined;
+  return { year: fullYear(numbers[2]), first: left, second: middle, order };
 }
 
 /** Epoch seconds at the date's start; NaN when there is no such day. */
@@ -165,8 +162,4 @@ export function dayCounter(): (secondsOfDay: number) => number {
     last = secondsOfDay - DAY_SECONDS * Math.round(step / DAY_SECONDS - 0.25);
     return last;
   };
-}
-
-function fullYear(digits: string): number {
-  return Number(digits) + (digits.length === 2 ? 2000 : 0);
 }

@@ -28,9 +28,11 @@ test("Kubernetes' millicores and mebibytes are readings", () => {
   expect(phasesOf(file).phases.map(({ name }) => name)).toEqual(['cpu-heavy', 'idle']);
 });
 
-test("readings are in the unit that their column's name gives", () => {
-  const [trace] = read(['t,used [MiB]', '0,8000 MiB', '1,2 GiB', '2,7']).traces;
-  expect(values(trace, 'used [MiB]')).toEqual([8000, 2048, 7]);
+test("readings with units are in bytes, with a warning where their column's name says otherwise", () => {
+  const file = read(['t,used [MiB],free [MiB]', '0,8 MiB,5', '1,2 GiB,6', '2,7,7']);
+  expect(values(file.traces[0], 'used [MiB]')).toEqual([8, 2048, 7].map((mib) => mib * 2 ** 20));
+  expect(values(file.traces[0], 'free [MiB]')).toEqual([5, 6, 7]);
+  expect(said(file, 'unit')).toMatch(/"used \[MiB\]" is shown in bytes, and not in MiB\.$/);
 });
 
 describe('interleaved devices', () => {
