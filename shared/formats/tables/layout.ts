@@ -97,17 +97,17 @@ export function isOk({ outcomes }: TableLayout, row: number): boolean {
 /** What the rows of one configuration measured together. It failed only if none of them is `ok`. */
 export function measurementOf(rows: number[], metrics: readonly MeasuredColumn[], layout: TableLayout): Measurement {
   const measured = rows.filter((row) => isOk(layout, row));
-  const outcome = layout.outcomes?.[measured[0] ?? rows[rows.length - 1]] ?? { status: 'ok' };
+  const outcome = layout.outcomes?.[measured[0] ?? rows[rows.length - 1]];
   const runs = (measured.length > 0 ? metrics : []).map(
     (metric) => [metric.name, measured.flatMap((row) => runsAt(metric, row))] as const,
   );
   const medians = runs.map(([name, values]) => [name, median(values)]);
-  return { ...outcome, metrics: Object.fromEntries(medians), repeats: Object.fromEntries(runs) };
+  return { status: 'ok', metrics: Object.fromEntries(medians), repeats: Object.fromEntries(runs), ...outcome };
 }
 
 /** The kept repeats, unless someone has since changed the value that they gave. */
 function runsAt({ values, repeats }: MeasuredColumn, row: number): readonly number[] {
   const value = values[row] ?? Number.NaN;
-  const kept = repeats?.[row] ?? [];
-  return Math.abs(median(kept) - value) <= 1e-9 * Math.abs(value) ? kept : [value];
+  const kept = repeats?.[row];
+  return kept && Math.abs(median(kept) - value) <= 1e-9 * Math.abs(value) ? kept : [value];
 }

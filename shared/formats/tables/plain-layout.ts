@@ -6,7 +6,7 @@ import { parseQuantity } from '../cells/numbers';
 import { looseName } from '../cells/text';
 import { isFilled, rowsLeftOut, type SheetRow } from '../csv/rows';
 import { columnsOf, type Sheet, summaryColumn, type TextColumn } from '../csv/sheet';
-import type { TableLayout, TableRequest } from './layout';
+import type { RowOutcome, TableLayout, TableRequest } from './layout';
 import { guessRoles } from './roles';
 
 const STATUS_WORDS: readonly (readonly [RegExp, SampleStatus | 'unfinished'])[] = [
@@ -20,7 +20,7 @@ const STATUS_WORDS: readonly (readonly [RegExp, SampleStatus | 'unfinished'])[] 
 export function plainLayout(sheet: Sheet, request: TableRequest): TableLayout {
   const warnings = [...sheet.warnings];
   const keep = (rows: readonly SheetRow[], why: string, test: (row: SheetRow, at: number) => boolean): SheetRow[] => {
-    const lines = rows.flatMap((row, at) => (test(row, at) ? [] : row.line));
+    const lines = rows.filter((row, at) => !test(row, at)).map(({ line }) => line);
     warnings.push(...rowsLeftOut(lines, why));
     return rows.filter(test);
   };
@@ -31,7 +31,8 @@ export function plainLayout(sheet: Sheet, request: TableRequest): TableLayout {
   const statusAt = free.find(({ name, at }) => holdsStatuses(looseName(name), body, at))?.at ?? -1;
   const isFinished = ({ cells }: SheetRow): boolean => statusOf(cells[statusAt]) !== 'unfinished';
   const table = widened({ ...sheet, rows: keep(body, 'of pruned or unfinished runs', isFinished) }, free, request);
-  const outcomes = table.rows.map(({ cells }) => ({ status: statusOf(cells[statusAt]) as SampleStatus }));
+  const outcomeOf = ({ cells }: SheetRow): RowOutcome => ({ status: statusOf(cells[statusAt]) as SampleStatus });
+  const outcomes = statusAt < 0 ? undefined : table.rows.map(outcomeOf);
   const { columns, warnings: aboutNumbers } = columnsOf(table);
   const annex = followsMetric(table.rows, statusAt) ? columns.slice(statusAt + 1) : [];
   const isUsed = ({ name, cells, index }: TextColumn): boolean =>
