@@ -48,26 +48,27 @@ test.concurrent.each([
 });
 
 test.concurrent("a study learns how each phase's time depends on the configuration", async () => {
-  // The readings are the script's own, so that the machine's load cannot blur them.
+  // The readings are the script's own, so that the machine's load cannot blur them. It can delay them by some tenths
+  // of a second, so the stages are much longer than that.
   const stage = (busy, seconds) =>
     `printf 'cpu_used=${busy}\\ndisk_used=${100 - busy}\\n' > next; mv next now; sleep ${seconds}`;
   place.write('staged.json', {
-    space: { tenths: [2, 5, 8, 11, 14, 17, 20, 23] },
+    space: { tenths: [10, 18, 26, 34, 42, 50, 58, 66] },
     budget: 8,
     parallel: 8,
-    run: `${stage(100, '$((tenths / 10)).$((tenths % 10))')}; ${stage(0, 1)}`,
-    telemetry: { interval: '100ms', run: 'cat now' },
+    run: `${stage(100, '$((tenths / 10)).$((tenths % 10))')}; ${stage(0, 3)}`,
+    telemetry: { interval: '200ms', run: 'cat now' },
     phases: { phases: 2, columns: ['*_used'], method: 'kmeans' },
   });
   const { stdout } = await place.sonde('run', 'staged.json', '--no-worker', '--out', 'staged');
-  expect(stdout).toMatch(/time rises from [\d.]+ s to [\d.]+ s as tenths rises from 2 to 23/);
+  expect(stdout).toMatch(/time rises from [\d.]+ s to [\d.]+ s as tenths rises from 10 to 66/);
   const bottleneckAt = async (tenths) =>
     JSON.parse((await place.sonde('bottleneck', 'staged', `tenths=${tenths}`, '--json')).stdout).bottleneck;
   const [{ phase }] = JSON.parse(place.read('staged/result.json')).phases.effects.filter(({ text }) =>
     text.includes('rises from'),
   );
-  expect(await bottleneckAt(22)).toBe(phase);
-  expect(await bottleneckAt(3)).not.toBe(phase);
+  expect(await bottleneckAt(65)).toBe(phase);
+  expect(await bottleneckAt(11)).not.toBe(phase);
 });
 
 test('training reports progress, can be cancelled, and after a kill resumes to the same model', async () => {
