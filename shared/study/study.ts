@@ -130,6 +130,14 @@ export interface Goal {
   readonly verify: number;
 }
 
+const MOST_VERIFIED_BY_DEFAULT = 6;
+const BUDGET_PER_VERIFICATION = 6;
+
+/** How many of a budget's deployments are kept to verify a goal that does not say. */
+export function defaultVerify(deployments: number): number {
+  return Math.min(MOST_VERIFIED_BY_DEFAULT, Math.floor(deployments / BUDGET_PER_VERIFICATION));
+}
+
 export interface Component {
   readonly name: string;
   /** A key of the study's `hosts`. */

@@ -14,12 +14,8 @@ import type {
   StepReference,
   Study,
 } from '../study';
-import { DEFAULT_SAMPLER, DEFAULT_SEED, DEFAULT_TOLERANCE, defaultDirection } from '../study';
+import { DEFAULT_SAMPLER, DEFAULT_SEED, DEFAULT_TOLERANCE, defaultDirection, defaultVerify } from '../study';
 import type { StudyFile, WrittenComponent, WrittenStep } from './schema';
-
-const MOST_VERIFIED_BY_DEFAULT = 6;
-/** One deployment in this many is kept to verify a goal that does not say. */
-const BUDGET_PER_VERIFICATION = 6;
 
 /** The name of the component that `run:` and `steps:` stand for. */
 const ONLY_COMPONENT = 'main';
@@ -99,9 +95,7 @@ function expandBudget(budget: StudyFile['budget']): Budget {
 }
 
 function expandGoal(goal: NonNullable<StudyFile['goal']>, budget: Budget, hasBaseline: boolean): Goal {
-  const usualVerify = hasBaseline
-    ? defaultPairedDeployments(budget.deployments)
-    : Math.min(MOST_VERIFIED_BY_DEFAULT, Math.floor(budget.deployments / BUDGET_PER_VERIFICATION));
+  const usualVerify = hasBaseline ? defaultPairedDeployments(budget.deployments) : defaultVerify(budget.deployments);
   return {
     direction: goal.minimize === undefined ? 'maximize' : 'minimize',
     objective: (goal.minimize ?? goal.maximize) as string,
