@@ -1,3 +1,4 @@
+import type { PhasesResult } from '../contracts/phases';
 import type { Fingerprint, Pairing, Phase, PhaseFindings } from '../study/phases';
 import { counted, formatNumber, formatPercent, formatSeconds } from '../text/quantities';
 
@@ -19,6 +20,20 @@ export function summarisePhases(findings: PhaseFindings): string {
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n');
+}
+
+/** The end of a study's summary: each phase with what limits it, and what changes the time in each. */
+export function summariseStudyPhases({ phases, limit, change, effects }: PhasesResult): string {
+  const shares = phases.map(({ name, share }) => `${name} ${formatPercent(share)}`);
+  const width = Math.max(...phases.map(({ name }) => name.length));
+  const lines = [
+    ...phases.flatMap((phase) => (phase.limit ? `${phase.name.padEnd(width)}  ${phase.limit.text}` : [])),
+    // With one component the lines of the phases have said it all.
+    ...(limit?.component && phases.length > 1 ? [`The measured step: ${limit.text}`] : []),
+    ...(change ? [change.text] : []),
+    ...effects.map(({ text }) => text),
+  ];
+  return [`Phases: ${shares.join(', ')}`, ...lines.map((line) => `  ${line}`)].join('\n');
 }
 
 export function describePhaseCount({ phases, rowCount, traceCount }: PhaseFindings): string {
@@ -47,13 +62,14 @@ export function describePairing({ traces, contention }: Pairing): string {
 }
 
 function phaseLines(
-  { name, share, visits, meanSeconds, usage, transitions }: Phase,
+  { name, share, visits, meanSeconds, usage, transitions, limit }: Phase,
   findings: PhaseFindings,
 ): string[] {
   const shown = usage.slice(0, MOST_COLUMNS);
   const width = Math.max(...shown.map(({ column }) => column.length));
   return [
     `${name}: ${formatPercent(share)} of the time, ${counted(visits, 'visit')} of about ${formatLength(meanSeconds, findings)}${describeSuccessors(transitions)}`,
+    ...(limit ? [`  ${limit.text}`] : []),
     ...shown.map(
       ({ column, mean, deviation, peak }) =>
         `  ${column.padEnd(width)}  ${formatNumber(mean)} ± ${formatNumber(deviation)}, peak ${formatNumber(peak)}`,

@@ -42,6 +42,44 @@ export interface Usage {
   readonly peak: number;
 }
 
+/**
+ * What holds work back. `cores`: it uses all the processors that it may. `thread`: one thread is always busy, and other
+ * cores are free. `waiting`: it is asleep, as for a reply or a timer. `neighbours`: other programs took so much of the
+ * processors that nothing else shows. `unknown`: the readings show no one limit.
+ */
+export const LIMIT_KINDS = ['cores', 'thread', 'disk', 'memory', 'waiting', 'neighbours', 'unknown'] as const;
+
+export type LimitKind = (typeof LIMIT_KINDS)[number];
+
+/** What limits a phase, or a whole run. */
+export interface Limit {
+  /** The limit that held for longest. It is `unknown` unless one held for at least half of the time. */
+  readonly kind: LimitKind;
+  /** The part of the time for which each limit held. They add up to 1. */
+  readonly shares: Readonly<Partial<Record<LimitKind, number>>>;
+  /** The component that is at this limit, where a deployment has several. */
+  readonly component?: string;
+  /** Whether more cores would make it faster. Absent when the readings do not tell. */
+  readonly wantsCores?: boolean;
+  /** Whole sentences: "At its limit of 2 cores for 62% of the time. More cores should help." */
+  readonly text: string;
+}
+
+/** Where the time of a change went, from deployments that were measured in pairs. */
+export interface PhaseChange {
+  /** After less before, in seconds of the measured step. */
+  readonly seconds: number;
+  /** In the order of the phases. `low` and `high` are a 90% interval. The seconds add up to the whole change. */
+  readonly phases: readonly {
+    readonly phase: string;
+    readonly seconds: number;
+    readonly low: number;
+    readonly high: number;
+  }[];
+  /** "With commit=new, a run takes 4.1 s more than with commit=old. Of that, 3.8 s is in disk-heavy." */
+  readonly text: string;
+}
+
 export interface Phase {
   /** Unique, and made from the profile: `disk-heavy`, `cpu-memory-heavy`, `idle`. */
   readonly name: string;
@@ -56,6 +94,8 @@ export interface Phase {
   readonly usage: readonly Usage[];
   /** By name: how likely each other phase is to come next. Empty if none ever did. */
   readonly transitions: Readonly<Record<string, number>>;
+  /** Only in the findings of a study whose traces record waiting. */
+  readonly limit?: Limit;
 }
 
 export interface Neighbour {
@@ -97,4 +137,10 @@ export interface PhaseFindings {
   /** The best few, best first. */
   readonly pairings: readonly Pairing[];
   readonly warnings: readonly Warning[];
+  /** What limits the measured step over all its phases. It and the rest are only for a study's traces. */
+  readonly limit?: Limit;
+  /** Present when a comparison, or the challenger of a baseline, clearly changes how long the measured step takes. */
+  readonly change?: PhaseChange;
+  /** Why the study's own numbers may mislead. The study repeats them among its warnings. */
+  readonly measurementWarnings?: readonly Warning[];
 }
