@@ -7,15 +7,15 @@ import { leftovers } from '../../activities/study/stored';
 import { WorkflowEnded } from '../../client/outcome';
 import { Sonde } from '../../client/sonde';
 import type { StudyHandle } from '../../client/study-handle';
-import type { PhasesResult } from '../../shared/contracts/phases';
 import { type StudyInput, type StudyResult, TASK_QUEUE } from '../../shared/contracts/study';
 import { usesWarnings } from '../../shared/deployment/reruns';
 import { messageOf } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
+import { summariseStudyPhases } from '../../shared/phases/summary';
 import { summarise } from '../../shared/report/text/summary';
 import type { Configuration } from '../../shared/space/dimension';
 import { studyWarnings } from '../../shared/study/warnings';
-import { counted, formatPercent } from '../../shared/text/quantities';
+import { counted } from '../../shared/text/quantities';
 import { readSettings } from '../../workers/home/settings';
 import type { Session } from '../../workers/session';
 import { asBegun, describeReuse, findEnded } from '../files/earlier-studies';
@@ -160,14 +160,9 @@ async function watchToEnd(study: StudyHandle, baseline: Configuration | undefine
 
 function report(result: StudyResult, { json }: RunOptions): void {
   if (json) printJson(result);
-  else print([summarise(result), ...(result.phases ? [describePhases(result.phases)] : [])].join('\n\n'));
+  else print([summarise(result), ...(result.phases ? [summariseStudyPhases(result.phases)] : [])].join('\n\n'));
   printWarnings(result.warnings);
   printLeaks(result.leaks);
-}
-
-function describePhases({ phases, effects }: PhasesResult): string {
-  const shares = phases.map(({ name, share }) => `${name} ${formatPercent(share)}`);
-  return [`Phases: ${shares.join(', ')}`, ...effects.map(({ text }) => `  ${text}`)].join('\n');
 }
 
 async function save({ store }: Session, id: string, out: string, result?: StudyResult): Promise<void> {
