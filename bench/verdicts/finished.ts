@@ -15,7 +15,9 @@ const DESIGNS = [
   { configurations: 1, repeats: 20 },
   { configurations: 2, repeats: 10 },
   { configurations: 6, repeats: 3 },
+  { configurations: 3, repeats: 1 },
   { configurations: 6, repeats: 1 },
+  { configurations: 10, repeats: 1 },
   { configurations: 20, repeats: 1 },
 ];
 

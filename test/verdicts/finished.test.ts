@@ -22,11 +22,11 @@ test.each([1, 2, 3])('noise alone is no difference, whichever configurations wer
   expect([comparison.hasRegression, changesIn(comparison)]).toEqual([false, []]);
 });
 
-test.each([1, 2])('a slowdown of 10%% everywhere is a regression of that size (seed %i)', (seed) => {
-  const comparison = against(() => 1.1, { seed });
+test.each([1, 2])('a slowdown of 15%% everywhere is a regression of that size (seed %i)', (seed) => {
+  const comparison = against(() => 1.15, { seed });
   expect([comparison.hasRegression, changesIn(comparison)]).toEqual([true, ['worse everywhere']]);
   const [difference] = comparison.metrics.time.differences;
-  expect(difference.after / difference.before).toBeCloseTo(1.1, 1);
+  expect(difference.after / difference.before).toBeCloseTo(1.15, 1);
 });
 
 test('a regression in one part of the space is placed there, beside an improvement in the rest', () => {

@@ -12,8 +12,8 @@ import { repeatsOf } from '../../study/sample';
 const LEAST_PAIRS_FOR_NOISE = 4;
 /** A model of fewer configurations cannot tell its noise from its shape. */
 const LEAST_MODELLED_FOR_NOISE = 8;
-/** The degrees of freedom of those two estimates, which already err on the high side. */
-const AMPLE_FREEDOM = 30;
+/** A scatter that rests on this many single runs is taken to be twice as large. */
+const VALUES_THAT_DOUBLE = 8;
 /** The median absolute deviation of a standard normal. */
 const NORMAL_MAD = 0.6745;
 /** The variance of a median of normal values, over that of their mean. */
@@ -26,7 +26,7 @@ const LEAST_NOISE = 0.002;
  * drift then grows faster, up to this many times the scatter. `npm run bench:verdicts` measures the false alarms.
  */
 const SHARED_MACHINE_NOISE = 0.1;
-const MOST_DRIFT_FACTOR = 1.6;
+const MOST_DRIFT_FACTOR = 2;
 
 export type Studies = readonly [ModelledSpace, ModelledSpace];
 
@@ -89,8 +89,9 @@ export function pairUp(studies: Studies, metric: string, unitFactor: number): Pa
 
   // Repeats miss what differs between deployments, so the larger of the two estimates is the noise.
   const ofRepeats = largest([before, after].map(noiseOfRepeats));
-  const ofDeployments = noiseOfDeployments(sharedGaps, [before, after], ofRepeats !== undefined);
-  const seen = largest([ofRepeats, ofDeployments]) ?? noiseOfFewGaps(sharedGaps);
+  const between = noiseOfDeployments(sharedGaps, [before, after]);
+  const ofDeployments = ofRepeats ? between : widened(between ?? noiseOfFewGaps(sharedGaps));
+  const seen = largest([ofRepeats, ofDeployments]);
   const size = scale === 'log' ? 1 : mean(before.map(({ value }) => Math.abs(value))) || 1;
   const floor = LEAST_NOISE * size;
   const scatter = Math.max(floor, seen?.deviation ?? 0);
@@ -149,25 +150,27 @@ function noiseOfRepeats(sides: readonly Side[]): Scatter | undefined {
 }
 
 /** The gaps' scatter includes the changes, and a model's noise includes its misfit, so the smaller one is taken. */
-function noiseOfDeployments(
-  gaps: readonly number[],
-  studies: readonly (readonly Side[])[],
-  hasRepeats: boolean,
-): Scatter | undefined {
-  const estimates: number[] = [];
+function noiseOfDeployments(gaps: readonly number[], studies: readonly (readonly Side[])[]): Scatter | undefined {
+  const estimates: Scatter[] = [];
   if (gaps.length >= LEAST_PAIRS_FOR_NOISE) {
     const centre = median(gaps);
     const scatter = median(gaps.map((gap) => Math.abs(gap - centre))) / NORMAL_MAD;
-    // Without repeats to check it, it is widened for how little a few gaps tell.
-    estimates.push((scatter / Math.SQRT2) * (hasRepeats ? 1 : 1 + 8 / gaps.length));
+    estimates.push({ deviation: scatter / Math.SQRT2, freedom: gaps.length - 1 });
   }
-  if (studies.every((sides) => sides.filter(({ runs }) => runs.length > 0).length >= LEAST_MODELLED_FOR_NOISE)) {
-    estimates.push(Math.max(...studies.map((sides) => median(sides.map(({ noise }) => noise)))));
+  const modelled = Math.min(...studies.map((sides) => sides.filter(({ runs }) => runs.length > 0).length));
+  if (modelled >= LEAST_MODELLED_FOR_NOISE) {
+    const deviation = Math.max(...studies.map((sides) => median(sides.map(({ noise }) => noise))));
+    estimates.push({ deviation, freedom: modelled - 1 });
   }
-  return estimates.length > 0 ? { deviation: Math.min(...estimates), freedom: AMPLE_FREEDOM } : undefined;
+  return estimates.sort((left, right) => left.deviation - right.deviation)[0];
 }
 
 function noiseOfFewGaps(gaps: readonly number[]): Scatter | undefined {
   const freedom = gaps.length - 1;
   return freedom > 0 ? { deviation: Math.sqrt((variance(gaps) * gaps.length) / freedom / 2), freedom } : undefined;
+}
+
+/** Without repeats to check it, a few values may all come from one calm spell of the machine. */
+function widened(scatter: Scatter | undefined): Scatter | undefined {
+  return scatter && { ...scatter, deviation: scatter.deviation * (1 + VALUES_THAT_DOUBLE / (scatter.freedom + 1)) };
 }

@@ -7,7 +7,7 @@ import type { Noise, Pair } from './pairs';
 /** For each metric, the chance that the pairs' own noise makes a shift where there is none. */
 const FALSE_ALARM_RATE = 0.01;
 /** A shift must also be beyond this share of the drifts that the studies may have met. */
-const DRIFTS_ALLOWED_FOR = 0.95;
+const DRIFTS_ALLOWED_FOR = 0.98;
 const LEAST_GROUP = 3;
 /** Timings have heavy tails, so one configuration alone must be this many of its deviations out. */
 const DEVIATIONS_ALONE = 6;
