@@ -22,11 +22,33 @@ const VERBS: Readonly<Record<FailureRegion['status'], { readonly always: string;
   timeout: { always: 'times out', often: 'often times out' },
 };
 
+export type PlacedPart = FailingPart & {
+  readonly conditions: readonly string[];
+  /** The conditions as a phrase: "static and not leak". */
+  readonly words: string;
+};
+
+/** The parts that the samples bear out. `searches` is how many such searches share the chance of a false one. */
+export function placeFailures(space: SpaceDefinition, samples: readonly Sample[], searches = 1): PlacedPart[] {
+  return findFailingParts(space, samples, FALSE_REGION_RATE / searches)
+    .filter(({ failed, tests }) => failed >= Math.max(LEAST_FAILED, LEAST_FAILED_FOR_EACH_CONDITION * tests.length))
+    .map((part) => {
+      const conditions = part.tests.map(
+        ({ name, operator, operand }) => `${name} ${operator} ${JSON.stringify(operand)}`,
+      );
+      const words = part.tests.map(({ name, operator, operand }, at) =>
+        typeof operand === 'boolean' && operator === '==' ? `${operand ? '' : 'not '}${name}` : conditions[at],
+      );
+      return { ...part, conditions, words: words.join(' and ') };
+    });
+}
+
 /** Where deployments do not end `ok`. Undefined when they all do, or when the samples do not show where. */
-export function failureRegionsOf(space: SpaceDefinition, samples: readonly Sample[]): FailureRegion[] | undefined {
-  const parts = findFailingParts(space, samples, FALSE_REGION_RATE).filter(
-    ({ failed, tests }) => failed >= Math.max(LEAST_FAILED, LEAST_FAILED_FOR_EACH_CONDITION * tests.length),
-  );
+export function failureRegionsOf(
+  space: SpaceDefinition,
+  samples: readonly Sample[],
+  parts = placeFailures(space, samples),
+): FailureRegion[] | undefined {
   const regions = parts.map((part) => {
     const alike = samples.filter((sample) => sample.status === part.status && isConclusive(sample));
     const explained = alike.filter(({ configuration }) => parts.some((each) => isInside(each, configuration)));
@@ -37,13 +59,9 @@ export function failureRegionsOf(space: SpaceDefinition, samples: readonly Sampl
 }
 
 function regionOf(
-  { status, tests, deployed, failed, ran }: FailingPart,
+  { status, conditions, words, deployed, failed, ran }: PlacedPart,
   frequency: FailureRegion['frequency'],
 ): FailureRegion {
-  const conditions = tests.map(({ name, operator, operand }) => `${name} ${operator} ${JSON.stringify(operand)}`);
-  const words = tests.map(({ name, operator, operand }, at) =>
-    typeof operand === 'boolean' && operator === '==' ? `${operand ? '' : 'not '}${name}` : conditions[at],
-  );
   const others = failed === deployed && ran === 0 ? '' : `, and ${ran === 0 ? 'none' : formatNumber(ran)} ran`;
   const tally = `${formatNumber(failed)} of ${counted(deployed, 'configuration')} tried${others}`;
   return {
@@ -53,6 +71,6 @@ function regionOf(
     deployed,
     failed,
     ran,
-    text: `${VERBS[status][frequency]} where ${words.join(' and ')} (${tally})`,
+    text: `${VERBS[status][frequency]} where ${words} (${tally})`,
   };
 }
