@@ -81,7 +81,8 @@ async function learnPhases(progress: Progress): Promise<Pick<StudyResult, 'phase
       workflowId: progress.childId('phases'),
       staticSummary: 'Phases of the telemetry',
     };
-    return { phases: await executeChild(phases, { ...options, args: [{ studyId }] }), warnings: [] };
+    const learned = await executeChild(phases, { ...options, args: [{ studyId }] });
+    return { phases: learned, warnings: learned.measurementWarnings ?? [] };
   } catch (error) {
     if (CancellationScope.current().consideredCancelled) throw error;
     return { warnings: [{ kind: 'no-phases', message: `No phases were learned. ${messageOf(rootCause(error))}` }] };
