@@ -1,8 +1,16 @@
 import type { Configuration } from '../space/dimension';
 
-export const SAMPLE_STATUSES = ['ok', 'infeasible', 'timeout', 'failed'] as const;
+/** The ways in which a deployment does not run. */
+export const FAILING_STATUSES = ['infeasible', 'timeout', 'failed'] as const;
+
+export type FailingStatus = (typeof FAILING_STATUSES)[number];
+
+export const SAMPLE_STATUSES = ['ok', ...FAILING_STATUSES] as const;
 
 export type SampleStatus = (typeof SAMPLE_STATUSES)[number];
+
+/** `cutoff` is absent while there is none, so that a study without a cutoff never mentions one. */
+export type StatusCounts = Readonly<Record<'ok' | FailingStatus, number>> & { readonly cutoff?: number };
 
 /**
  * Why a configuration was deployed. A `control` measures the baseline, and a `pair` is one half of a comparison's pair.
@@ -42,6 +50,8 @@ export interface TimelineEntry {
   readonly outcome: 'ok' | 'failed' | 'interrupted';
   /** The attempt began by restoring the step's snapshot. */
   readonly restored: boolean;
+  /** Why it did not end `ok`, in one line, with secrets masked. Absent when its worker was lost, and before 0.2.0. */
+  readonly reason?: string;
 }
 
 /** What one deployment measured. */
@@ -50,10 +60,12 @@ export interface Measurement {
   /** The median of each metric's repeats. Empty unless the status is `ok`. */
   readonly metrics: Readonly<Record<string, number>>;
   readonly repeats: Readonly<Record<string, readonly number[]>>;
-  /** With the status `timeout`: `wall_s` is at least this. */
+  /** With the status `timeout` or `cutoff`: `wall_s` is at least this. */
   readonly timeoutSeconds?: number;
-  /** From creating the hosts to destroying them. Absent for a table's rows. */
+  /** From creating the hosts to destroying them, less `waitedSeconds`. Absent for a table's rows. */
   readonly deployedSeconds?: number;
+  /** How long it waited for room, quota or a free machine. Absent when it did not. */
+  readonly waitedSeconds?: number;
   readonly failure?: Failure;
 }
 
@@ -74,9 +86,22 @@ export interface StoredSample extends Sample {
   readonly timeline: readonly TimelineEntry[];
 }
 
-/** Whether the sample says something about its configuration, which a transient failure does not. */
+/** The goal's `cutoff` stopped it. It is no failure, and has no values: only its `wall_s` has a lower bound. */
+export function isCutOff({ status }: Pick<Sample, 'status'>): boolean {
+  return (status as string) === 'cutoff';
+}
+
+/** Whether the sample tells if its configuration runs to the end, which a transient failure and a cutoff do not. */
 export function isConclusive(sample: Sample): boolean {
-  return sample.status === 'ok' || !sample.failure?.isTransient;
+  return sample.status === 'ok' || !(sample.failure?.isTransient || isCutOff(sample));
+}
+
+export function countStatuses(samples: readonly Pick<Sample, 'status'>[]): StatusCounts {
+  return samples.reduce(withOneMore, { ok: 0, infeasible: 0, timeout: 0, failed: 0 });
+}
+
+export function withOneMore(counts: StatusCounts, { status }: Pick<Sample, 'status'>): StatusCounts {
+  return { ...counts, [status]: (counts[status] ?? 0) + 1 };
 }
 
 /** The metrics as the deployment gave them, whatever drift has been taken out since. */

@@ -4,6 +4,7 @@ import { median, unbiasedVariance } from '../../numerics/statistics';
 import { indexesBelow, itemsAt } from '../../numerics/vectors';
 import { type EncodedColumn, Encoding, featuresOf, type Row, type Scale } from '../../space/encoding';
 import type { SpaceDefinition } from '../../space/space';
+import { boundsOn } from '../../study/cutoff';
 import { repeatsOf, type Sample } from '../../study/sample';
 import { standardise, type Target, targetFor } from './target';
 
@@ -16,7 +17,12 @@ export interface Dataset {
   readonly noises: readonly number[];
   /** An error this large suggests a broken measurement more than a cliff. */
   readonly grossError?: number;
+  /** Present when some samples were cut off. Only the Gaussian process learns from them, and none is ever held out. */
+  readonly bounds?: Bounds;
 }
+
+/** Further rows, of which it is known only that their targets are at least these. */
+export type Bounds = Pick<Dataset, 'rows' | 'targets'>;
 
 export function subsetOf(data: Dataset, members: readonly number[]): Dataset {
   return {
@@ -27,9 +33,16 @@ export function subsetOf(data: Dataset, members: readonly number[]): Dataset {
   };
 }
 
-/** All the data, or a random part when there are more than `count` rows. */
+/** All the data, or a random part when there are more than `count` rows, bounds included. */
 export function atMost(count: number, data: Dataset, random: Random): Dataset {
-  return data.rows.length <= count ? data : subsetOf(data, random.sample(indexesBelow(data.rows.length), count));
+  const { rows, targets } = data.bounds ?? { rows: [], targets: [] };
+  const total = data.rows.length + rows.length;
+  if (total <= count) return data;
+  const valueCount = Math.ceil((count * data.rows.length) / total);
+  const part = subsetOf(data, random.sample(indexesBelow(data.rows.length), valueCount));
+  if (!data.bounds) return part;
+  const kept = random.sample(indexesBelow(rows.length), count - valueCount);
+  return { ...part, bounds: { rows: itemsAt(rows, kept), targets: itemsAt(targets, kept) } };
 }
 
 export function lineThrough({ columns, rows, targets }: Dataset): ReturnType<typeof fitLine> {
@@ -70,7 +83,8 @@ export function observe(
   const measured = samples.filter((sample) => hasValue(sample, metric));
   if (measured.length === 0) return undefined;
   const values = measured.map((sample) => sample.metrics[metric]);
-  const target = targetFor(values, scale);
+  const cutOff = boundsOn(metric, samples);
+  const target = targetFor([...values, ...cutOff.map(({ timeoutSeconds }) => timeoutSeconds)], scale);
   const repeats = measured.map((sample) =>
     repeatsOf(sample, metric)
       .map((value) => standardise(target, value))
@@ -83,7 +97,11 @@ export function observe(
     noises: noisesOfMedians(repeats),
     grossError: target.scale === 'log' ? Math.log(GROSS_FACTOR) / target.spread : undefined,
   };
-  return { values, target, data };
+  const bounds = {
+    rows: cutOff.map(({ configuration }) => encoding.encode(configuration)),
+    targets: cutOff.map(({ timeoutSeconds }) => standardise(target, timeoutSeconds)),
+  };
+  return { values, target, data: cutOff.length > 0 ? { ...data, bounds } : data };
 }
 
 function noisesOfMedians(repeats: readonly (readonly number[])[]): number[] {
