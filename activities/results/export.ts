@@ -2,10 +2,13 @@ import type { StudyResult } from '../../shared/contracts/study';
 import { InputError } from '../../shared/errors';
 import { conclude } from '../../shared/loop/conclude';
 import type { Model } from '../../shared/models/model';
+import { extent } from '../../shared/numerics/statistics';
 import { labelsCsv } from '../../shared/phases/label';
 import { renderReport, resultFiles } from '../../shared/report/render';
 import type { RoundErrors } from '../../shared/study/findings';
+import type { Origin } from '../../shared/study/origin';
 import type { Sample, StoredSample } from '../../shared/study/sample';
+import type { Study } from '../../shared/study/study';
 import type { Warning } from '../../shared/study/warnings';
 import { suggest } from '../../shared/text/suggest';
 import type { PhaseSource } from '../phases/stored';
@@ -13,6 +16,7 @@ import { loadPhases, type StoredPhases } from '../phases/stored';
 import { listArtifacts, loadArtifactWarnings } from '../store/artifacts';
 import { KEYS } from '../store/keys';
 import type { Store, StoredRun } from '../store/store';
+import { loadOpener } from '../study/origin';
 import { findRun, loadJsonFile, loadSamples, loadStudy } from '../study/stored';
 
 type Files = Record<string, string>;
@@ -52,7 +56,7 @@ export async function exportedFiles(store: Store, id: string, concluding: Conclu
   return {
     ...phaseFiles(phases),
     'result.json': `${JSON.stringify(phases.result, null, 2)}\n`,
-    'report.html': renderReport({ phases }),
+    'report.html': renderReport({ phases, origin: { ...(await loadOpener(store, id)), startedAtMs: run.startedAtMs } }),
   };
 }
 
@@ -64,10 +68,13 @@ export async function modelBehindPhases(store: Store, id: string): Promise<strin
 }
 
 /** A study that did not complete gets a model of the samples that it has. */
-async function studyFiles(store: Store, { id: studyId, kind }: StoredRun, concluding: Concluding): Promise<Files> {
+async function studyFiles(store: Store, run: StoredRun, concluding: Concluding): Promise<Files> {
+  const { id: studyId, kind } = run;
   const { study: problem } = await loadStudy(store, { studyId, storeId: store.id });
   const reused = (await store.documents.get<Sample[]>(studyId, KEYS.reused)) ?? [];
-  const samples = [...reused, ...(await withArtifacts(store, studyId))];
+  const own = await withArtifacts(store, studyId);
+  const samples = [...reused, ...own];
+  const origin = await originOf(store, run, problem, own);
   const rounds = await store.documents.list<RoundErrors>(studyId, KEYS.roundErrors);
   const errorsByRound = [...rounds.values()].sort((left, right) => left.deployments - right.deployments);
   const result = await store.documents.get<StudyResult>(studyId, KEYS.result);
@@ -78,13 +85,28 @@ async function studyFiles(store: Store, { id: studyId, kind }: StoredRun, conclu
       ...findings.warnings,
       ...(await loadArtifactWarnings(store, studyId)),
     ];
-    return resultFiles({ problem, samples, errorsByRound, model, result: { ...findings, warnings } });
+    return resultFiles({ problem, origin, samples, errorsByRound, model, result: { ...findings, warnings } });
   }
   const model = (await loadJsonFile<Model>(store, studyId, KEYS.model)) as Model;
   const phases = result.phases && (await loadPhases(store, result.phases.id));
   return {
-    ...resultFiles({ problem, samples, errorsByRound, model, result, phases }),
+    ...resultFiles({ problem, origin, samples, errorsByRound, model, result, phases }),
     ...(phases && phaseFiles(phases)),
+  };
+}
+
+async function originOf(
+  store: Store,
+  { id, startedAtMs }: StoredRun,
+  { components, hosts }: Study,
+  samples: readonly StoredSample[],
+): Promise<Origin> {
+  const [, lastAtMs] = extent(samples.flatMap(({ timeline }) => timeline.map(({ endedAtMs }) => endedAtMs)));
+  return {
+    ...(await loadOpener(store, id)),
+    startedAtMs,
+    endedAtMs: lastAtMs > startedAtMs ? lastAtMs : undefined,
+    hostKinds: [...new Set(components.map(({ host }) => hosts[host].kind))],
   };
 }
 

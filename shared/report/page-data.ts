@@ -5,6 +5,7 @@ import type { Model } from '../models/model';
 import { extent } from '../numerics/statistics';
 import type { PhaseModel } from '../phases/base/model';
 import type { Findings, RoundErrors, StopReason } from '../study/findings';
+import type { Origin } from '../study/origin';
 import type { Sample, StoredSample, TimelineEntry } from '../study/sample';
 import type { Trace } from '../study/trace';
 import { counted } from '../text/quantities';
@@ -48,13 +49,14 @@ export interface PhasesData {
 /** All that the page is given, as JSON. */
 export interface PageData {
   readonly title: string;
+  readonly origin?: Origin;
   readonly study?: StudyData;
   readonly phases?: PhasesData;
 }
 
-export function pageDataOf({ study, phases }: ReportInput): PageData {
+export function pageDataOf({ study, phases, origin }: ReportInput): PageData {
   const title = study?.result.name ?? titleOf(phases?.traces ?? []);
-  return { title, study: study && studyDataOf(study), phases: phases && phasesDataOf(phases) };
+  return { title, origin, study: study && studyDataOf(study), phases: phases && phasesDataOf(phases) };
 }
 
 function titleOf(traces: PhasesPart['traces']): string {
@@ -121,6 +123,7 @@ export interface PhasesPart {
 }
 
 export interface ReportInput {
+  readonly origin?: Origin;
   readonly study?: StudyPart;
   readonly phases?: PhasesPart;
 }

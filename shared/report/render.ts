@@ -2,7 +2,7 @@ import { samplesCsv } from '../formats/tables/samples-csv';
 import { summarisePhases } from '../phases/summary';
 import type { Problem } from '../study/study';
 import { pageScript, pageScriptSha256 } from './generated/page-script';
-import { type PhasesPart, pageDataOf, type ReportInput, type StudyPart } from './page-data';
+import { pageDataOf, type ReportInput, type StudyPart } from './page-data';
 import { STYLES } from './styles';
 import { summaryMarkdown } from './summary-markdown';
 import { summarise } from './text/summary';
@@ -55,18 +55,17 @@ function asHtmlText(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
 }
 
-export interface Results extends StudyPart {
+export interface Results extends StudyPart, Omit<ReportInput, 'study'> {
   readonly problem: Problem;
-  readonly phases?: PhasesPart;
 }
 
 /** The text of each file in a study's folder, by its name. */
-export function resultFiles({ problem, phases, ...study }: Results): Record<string, string> {
+export function resultFiles({ problem, phases, origin, ...study }: Results): Record<string, string> {
   return {
     'samples.csv': samplesCsv(problem, study.samples),
     'model.json': `${JSON.stringify(study.model)}\n`,
     'result.json': `${JSON.stringify(study.result, null, 2)}\n`,
-    'report.html': renderReport({ study, phases }),
+    'report.html': renderReport({ study, phases, origin }),
     'summary.md': summaryMarkdown(study.result),
   };
 }
