@@ -55,7 +55,7 @@ export class GoalEvaluator extends ModelledSpace {
     this.inRequirements = this.metrics.filter((name) => required.includes(name));
     this.inFixedLimits = this.criteria.requirements.flatMap((each) => (namesBaseline(each) ? [] : each.names));
     this.normalDraws = Object.fromEntries(
-      this.metrics.map((name) => [name, new Random(0, name).shuffle(normalScores())]),
+      this.metrics.map((name) => [name, new Random(0, name).shuffle(normalScores(SCENARIOS))]),
     );
     if (!model.baseline) return;
     const configuration = completeFrom({ ...model.baseline, ...goal.given }, {}, model.space.dimensions);
@@ -155,9 +155,9 @@ export class GoalEvaluator extends ModelledSpace {
 }
 
 /** Evenly spaced quantiles of the standard normal distribution, by Tukey's lambda approximation. */
-function normalScores(): number[] {
-  return Array.from({ length: SCENARIOS }, (_, rank) => {
-    const share = (rank + 0.5) / SCENARIOS;
+export function normalScores(count: number): number[] {
+  return Array.from({ length: count }, (_, rank) => {
+    const share = (rank + 0.5) / count;
     return 4.91 * (share ** 0.14 - (1 - share) ** 0.14);
   });
 }

@@ -6,53 +6,68 @@ import { type Expression, parseExpression } from '../space/expression';
 import type { Space } from '../space/space';
 import type { ModelledSpace } from './modelled-space';
 
-/** Up to this many configurations are all evaluated. The constants below bound the time that a larger space takes. */
-const MOST_TRIED_IN_FULL = 6000;
-const RANDOM_STARTS = 1000;
+/** These bound the time that a search takes. */
+export interface Effort {
+  /** Up to this many configurations are all evaluated. */
+  readonly mostTriedInFull: number;
+  readonly randomStarts: number;
+  readonly maxGenerations: number;
+}
+
+const FULL_EFFORT: Effort = { mostTriedInFull: 6000, randomStarts: 1000, maxGenerations: 80 };
 const PARENTS = 12;
 const CHILDREN_OF_EACH = 10;
-const MAX_GENERATIONS = 80;
 /** The evolution ends after this many generations in a row that bring no new parent. */
 const PATIENCE = 5;
 
 export interface SearchOptions<Result> {
   /** Only configurations with these values are tried. */
   readonly given: Configuration;
-  evaluate(configurations: readonly Configuration[]): Result[];
+  evaluate(configurations: readonly Configuration[], points: readonly Point[]): Result[];
   /** Negative when the left is better. */
   compare(left: Result, right: Result): number;
   /** The results to search around. The best few by default. */
   parentsAmong?(ranked: readonly Result[]): Result[];
+  /** Valid points to try as well. */
+  readonly starts?: readonly Point[];
+  readonly effort?: Effort;
+  readonly random?: Random;
 }
 
 /**
  * All that was tried, the best first. A small space is tried in full, and a large one by a seeded evolution that
  * starts from what was deployed.
  */
-export function searchSpace<Result>({ space, sampleGroups }: ModelledSpace, search: SearchOptions<Result>): Result[] {
+export function searchSpace<Result>(
+  { space, sampleGroups }: Pick<ModelledSpace, 'space' | 'sampleGroups'>,
+  search: SearchOptions<Result>,
+): Result[] {
   const { compare, parentsAmong = (ranked) => ranked.slice(0, PARENTS) } = search;
+  const { effort = FULL_EFFORT, random = new Random(0, 'search') } = search;
   const box = boxOfGiven(space, search.given);
   const tried = new Set<string>();
   const points = new Map<Result, Point>();
   let ranked: Result[] = [];
   const tryOut = (candidates: readonly Point[]): void => {
     const fresh = candidates.filter((point) => tried.size < tried.add(pointKey(point)).size);
-    const results = search.evaluate(fresh.map((point) => space.configurationAt(point)));
+    const results = search.evaluate(
+      fresh.map((point) => space.configurationAt(point)),
+      fresh,
+    );
     for (const [index, result] of results.entries()) points.set(result, fresh[index]);
     ranked = ranked.concat(results).sort(compare);
   };
 
-  const listed = space.listIn(box, MOST_TRIED_IN_FULL);
+  const listed = space.listIn(box, effort.mostTriedInFull);
   if (listed) {
     tryOut(listed);
     return ranked;
   }
-  const random = new Random(0, 'search');
   const moves = new Moves(space, box, random);
   const deployed = [...sampleGroups.values()].map(({ configuration }) => configuration);
-  const starts = space.validPointsOf(deployed).filter((point) => boxHas(box, point));
-  tryOut([...starts, ...space.draw(random, RANDOM_STARTS, box)]);
-  for (let generation = 0, stale = 0; generation < MAX_GENERATIONS && stale < PATIENCE; generation++) {
+  const starts = [...space.validPointsOf(deployed), ...(search.starts ?? [])].filter((point) => boxHas(box, point));
+  tryOut([...starts, ...space.draw(random, effort.randomStarts, box)]);
+  for (let generation = 0, stale = 0; generation < effort.maxGenerations && stale < PATIENCE; generation++) {
     const elite = new Set(parentsAmong(ranked));
     const parents = random.sample([...elite], PARENTS).map((result) => points.get(result) as Point);
     const children = parents.flatMap((parent) => Array.from({ length: CHILDREN_OF_EACH }, () => moves.mutate(parent)));
@@ -63,7 +78,7 @@ export function searchSpace<Result>({ space, sampleGroups }: ModelledSpace, sear
 }
 
 /** The values must be among their dimensions'. */
-function boxOfGiven(space: Space, given: Configuration): Box {
+export function boxOfGiven(space: Space, given: Configuration): Box {
   return space.dimensions.map((dimension, axis) => {
     const value = valueIn(given, dimension.name);
     const level = value === undefined ? undefined : levelOf(dimension, value);
