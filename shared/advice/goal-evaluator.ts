@@ -104,7 +104,7 @@ export class GoalEvaluator extends ModelledSpace {
     const { criteria } = this;
     const group = this.groupAt(configuration);
     const hasRun = group !== undefined && group.ok.length > 0;
-    const feasibility = group?.hasFailed ? 0 : hasRun ? 1 : predictedFeasibility;
+    const feasibility = group?.hasFailed || group?.isCutOff ? 0 : hasRun ? 1 : predictedFeasibility;
     const expectedMetrics = mapValues(beliefs, ({ value }) => value);
     const expected = criteria.scopeOf(configuration, expectedMetrics, this.baseline);
     const seen = hasRun ? this.measuredScope(group) : expected;

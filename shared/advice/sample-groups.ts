@@ -1,6 +1,6 @@
 import { median } from '../numerics/statistics';
 import { type Configuration, configurationKey } from '../space/dimension';
-import { isConclusive, measuredMetrics, type Sample } from '../study/sample';
+import { isConclusive, isCutOff, measuredMetrics, type Sample } from '../study/sample';
 
 /** All the deployments of one configuration. */
 export interface SampleGroup {
@@ -8,6 +8,8 @@ export interface SampleGroup {
   readonly ok: readonly Sample[];
   /** Some deployment went wrong, and the infrastructure was not at fault. */
   readonly hasFailed: boolean;
+  /** It lost, and was never measured in full. That is no failure, but it cannot be the answer. */
+  readonly isCutOff: boolean;
   /** One of `ok` was made to verify it, or to measure the baseline once more. */
   readonly isVerified: boolean;
 }
@@ -17,12 +19,13 @@ export function groupSamples(samples: readonly Sample[]): Map<string, SampleGrou
   const sampleGroups = new Map<string, SampleGroup>();
   for (const sample of samples) {
     const key = configurationKey(sample.configuration);
-    const { ok = [], hasFailed = false, isVerified = false } = sampleGroups.get(key) ?? {};
+    const { ok = [], hasFailed = false, isCutOff: wasCutOff = false, isVerified = false } = sampleGroups.get(key) ?? {};
     const isOk = sample.status === 'ok';
     sampleGroups.set(key, {
       configuration: sample.configuration,
       ok: isOk ? [...ok, sample] : ok,
       hasFailed: hasFailed || (!isOk && isConclusive(sample)),
+      isCutOff: !isOk && ok.length === 0 && (wasCutOff || isCutOff(sample)),
       isVerified:
         isVerified || (isOk && (sample.purpose === 'verify' || (sample.purpose === 'control' && ok.length > 0))),
     });

@@ -3,6 +3,7 @@ import { paretoFront } from '../advice/pareto';
 import { advise, withoutMeasurements } from '../baseline/advise';
 import { failureWarnings } from '../baseline/controls';
 import { withoutDrift } from '../baseline/drift';
+import { cutoffWarnings } from '../findings/cutoffs';
 import { failureRegionsOf } from '../findings/failure-regions';
 import { examineMetric } from '../findings/metric-findings';
 import { deploymentWarnings } from '../findings/study-warnings';
@@ -11,7 +12,7 @@ import type { Model } from '../models/model';
 import { withImpliedGoal } from '../study/baseline';
 import { paidSamples, totalSpend } from '../study/budget';
 import type { Findings } from '../study/findings';
-import { SAMPLE_STATUSES, type Sample } from '../study/sample';
+import { countStatuses, type Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 import { concludeComparison } from '../verdicts/paired/conclude';
 import { isCompared } from '../verdicts/paired/pairs';
@@ -31,11 +32,10 @@ export function conclude(asked: Problem, measured: readonly Sample[]): { model: 
   const advice =
     problem.goal &&
     (hasModel ? advise(model, modelled.predictor, problem.goal) : withoutMeasurements(model, problem.goal));
-  const counts = SAMPLE_STATUSES.map((status) => [status, paid.filter((sample) => sample.status === status).length]);
   const size = modelled.space.size();
   const findings: Findings = {
     name: problem.name,
-    counts: Object.fromEntries(counts),
+    counts: countStatuses(paid),
     reused: samples.length - paid.length,
     spaceSize: size.count,
     isSizeEstimated: size.isExact ? undefined : true,
@@ -50,6 +50,7 @@ export function conclude(asked: Problem, measured: readonly Sample[]): { model: 
     warnings: [
       ...failureWarnings(samples),
       ...deploymentWarnings(samples),
+      ...cutoffWarnings(problem.space, samples, advice?.recommendation),
       ...(advice?.warnings ?? []),
       ...machineWarnings,
       ...examined.flatMap(({ warnings }) => warnings),

@@ -92,7 +92,10 @@ function leanFromOf({ sampler, budget }: Problem, samples: readonly Sample[], ea
  * budget's time. The caller enforces the time itself. Infinite when nothing is kept, or nothing is known.
  */
 export function roomInTime(problem: Problem, samples: readonly Sample[], kept: number): number {
-  const seconds = durationsOf(paidSamples(samples));
+  // Waiting for room costs no money, but it does take time.
+  const seconds = paidSamples(samples).flatMap(({ deployedSeconds, waitedSeconds = 0 }) =>
+    deployedSeconds ? deployedSeconds + waitedSeconds : [],
+  );
   const { timeMs } = problem.budget;
   if (timeMs === undefined || kept === 0 || seconds.length === 0) return Number.POSITIVE_INFINITY;
   // A wave is `parallel` deployments that run at once.

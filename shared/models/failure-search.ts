@@ -10,7 +10,7 @@ import {
   valueIn,
 } from '../space/dimension';
 import type { SpaceDefinition } from '../space/space';
-import { isConclusive, SAMPLE_STATUSES, type Sample, type SampleStatus } from '../study/sample';
+import { FAILING_STATUSES, type FailingStatus, isConclusive, type Sample, type SampleStatus } from '../study/sample';
 
 /** These keep the parts few and short enough to read. */
 const MOST_PARTS = 4;
@@ -34,7 +34,7 @@ export interface Test {
 
 /** A part of the space in which deployments ended in one way other than `ok`. */
 export interface FailingPart {
-  readonly status: Exclude<SampleStatus, 'ok'>;
+  readonly status: FailingStatus;
   /** All hold. */
   readonly tests: readonly Test[];
   /** How many configurations were deployed here, how many ended with `status`, and how many `ok`. */
@@ -53,7 +53,7 @@ export function findFailingParts(space: SpaceDefinition, samples: readonly Sampl
   const random = new Random(0, 'failures');
   const searched = random.sample(distinct, MOST_SAMPLES);
   const ran = searched.filter(({ status }) => status === 'ok');
-  return SAMPLE_STATUSES.filter((status) => status !== 'ok').flatMap((status) => {
+  return FAILING_STATUSES.flatMap((status) => {
     const parts: FailingPart[] = [];
     let left = searched.filter((sample) => sample.status === status);
     while (left.length > 1 && ran.length > 0 && parts.length < MOST_PARTS) {

@@ -7,7 +7,7 @@ import { type Box, type Point, pointKey } from '../space/box';
 import type { Encoding, Row } from '../space/encoding';
 import { evaluateNumber, parseExpression } from '../space/expression';
 import { Space } from '../space/space';
-import type { Choice, Sample } from '../study/sample';
+import { type Choice, isCutOff, type Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 
 /** How many points are looked at for each one drawn, once some deployments have failed. */
@@ -33,7 +33,9 @@ export class SamplingRound {
     readonly samples: readonly Sample[],
   ) {
     const { scale } = selectionFor(problem);
-    const complete = samples.filter((sample) => problem.metrics.every(({ name }) => hasValue(sample, name)));
+    const complete = samples.filter(
+      (sample) => isCutOff(sample) || problem.metrics.every(({ name }) => hasValue(sample, name)),
+    );
     this.space = new Space(problem.space, [...problem.include, ...samples.map(({ configuration }) => configuration)]);
     this.encoding = encodingFor(problem.space, samples, scale);
     this.random = new Random(problem.seed, 'round', samples.length);
@@ -97,7 +99,7 @@ export class SamplingRound {
   }
 
   private hasFailures(): boolean {
-    return this.samples.some(({ status }) => status !== 'ok');
+    return this.samples.some((sample) => sample.status !== 'ok' && !isCutOff(sample));
   }
 }
 

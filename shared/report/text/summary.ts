@@ -28,8 +28,8 @@ export function summarise(findings: Findings): string {
 export function describeCounts(findings: Findings): string {
   const { counts, reused, spaceSize, isSizeEstimated, spaceSizeBounds, spent } = findings;
   const size = describeSize({ count: spaceSize, isExact: !isSizeEstimated, bounds: spaceSizeBounds });
-  const statuses = SAMPLE_STATUSES.filter((status) => counts[status] > 0).map(
-    (status) => `${formatNumber(counts[status])} ${status}`,
+  const statuses = SAMPLE_STATUSES.flatMap((status) =>
+    counts[status] ? `${formatNumber(counts[status] ?? 0)} ${status}` : [],
   );
   const own = `${counted(sum(Object.values(counts)), 'sample')}${statuses.length > 0 ? ` (${statuses.join(', ')})` : ''}`;
   const earlier = reused > 0 ? ` and ${formatNumber(reused)} reused` : '';
