@@ -74,7 +74,13 @@ export function withControls(
 export function describeFailures(samples: readonly Sample[]): string | undefined {
   const failed = failuresAmong(samples);
   if (failed.length === 0) return undefined;
-  const verbs = { failed: 'failed', timeout: 'passed the timeout', infeasible: 'was infeasible', ok: 'ran' };
+  const verbs = {
+    failed: 'failed',
+    timeout: 'passed the timeout',
+    infeasible: 'was infeasible',
+    ok: 'ran',
+    cutoff: 'was cut off',
+  };
   const count =
     failed.length === 1 && samples.length === 1
       ? 'its only deployment'
