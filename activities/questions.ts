@@ -29,8 +29,9 @@ const conclude = threadFunction<typeof import('../shared/loop/conclude').conclud
 );
 
 const studyId = z.string().min(1);
-const predictSchema = z.strictObject({ studyId, configurations: z.array(z.unknown()) });
-const recommendSchema = z.strictObject({ studyId, goal: z.unknown().optional() });
+const extrapolate = z.boolean().optional();
+const predictSchema = z.strictObject({ studyId, configurations: z.array(z.unknown()), extrapolate });
+const recommendSchema = z.strictObject({ studyId, goal: z.unknown().optional(), extrapolate });
 const fileSchema = z.strictObject({
   studyId,
   name: z.string().min(1),
@@ -50,10 +51,10 @@ export function createQuestionActivities(deps: Dependencies): QuestionActivities
   return {
     predict: (input) =>
       asActivity(async (signal) => {
-        const { studyId, configurations } = checked(predictSchema, input, 'input');
+        const { studyId, configurations, ...options } = checked(predictSchema, input, 'input');
         const predictions = await pool.runNow(
           predictFor,
-          [await modelOf(deps, studyId, signal), configurations],
+          [await modelOf(deps, studyId, signal), configurations, options],
           signal,
         );
         const share = LIMITS.payloadBytes / jsonBytes(predictions);
@@ -65,8 +66,8 @@ export function createQuestionActivities(deps: Dependencies): QuestionActivities
 
     recommend: (input) =>
       asActivity(async (signal) => {
-        const { studyId, goal } = checked(recommendSchema, input, 'input');
-        return pool.runNow(recommendFor, [await modelOf(deps, studyId, signal), goal], signal);
+        const { studyId, goal, ...options } = checked(recommendSchema, input, 'input');
+        return pool.runNow(recommendFor, [await modelOf(deps, studyId, signal), goal, options], signal);
       }),
 
     readFilePiece: (input) =>

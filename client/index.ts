@@ -6,6 +6,7 @@ export type {
   FilePiece,
   GoalInput,
   PredictInput,
+  QuestionOptions,
   RecommendInput,
   RecommendResult,
 } from '../shared/contracts/questions';

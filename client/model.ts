@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import type { Prediction } from '../shared/advice/predict';
-import type { GoalInput, RecommendResult } from '../shared/contracts/questions';
+import type { GoalInput, QuestionOptions, RecommendResult } from '../shared/contracts/questions';
 import { InputError, messageOf } from '../shared/errors';
 import { predictFor, predictOne, recommendFor } from '../shared/loop/questions';
 import type { Model } from '../shared/models/model';
@@ -12,12 +12,12 @@ export interface PerformanceModel {
   readonly name: string;
   readonly dimensions: readonly string[];
   readonly metrics: readonly string[];
-  /** A number may be anywhere within its dimension's range. */
-  predict(configuration: Configuration): Prediction;
+  /** A number may be anywhere within its dimension's range, and with `extrapolate` beyond it. */
+  predict(configuration: Configuration, options?: QuestionOptions): Prediction;
   /** Much quicker than one at a time. */
-  predictAll(configurations: readonly Configuration[]): Prediction[];
+  predictAll(configurations: readonly Configuration[], options?: QuestionOptions): Prediction[];
   /** The best configurations for a goal, by default the study's own. */
-  recommend(goal?: GoalInput): RecommendResult;
+  recommend(goal?: GoalInput, options?: QuestionOptions): RecommendResult;
   /** What `model.json` holds, so `JSON.stringify(model)` is the text of that file. */
   toJSON(): object;
 }
@@ -37,9 +37,9 @@ export function performanceModel(model: Model): PerformanceModel {
     name: model.name,
     dimensions: model.space.dimensions.map(({ name }) => name),
     metrics: model.metrics.map(({ name }) => name),
-    predict: (configuration) => predictOne(model, configuration),
-    predictAll: (configurations) => predictFor(model, configurations),
-    recommend: (goal) => recommendFor(model, goal),
+    predict: (configuration, options) => predictOne(model, configuration, options),
+    predictAll: (configurations, options) => predictFor(model, configurations, options),
+    recommend: (goal, options) => recommendFor(model, goal, options),
     toJSON: () => model,
   };
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
 import { type Client, TimeoutFailure, type WorkflowHandle, WorkflowNotFoundError } from '@temporalio/client';
 import type { Prediction } from '../shared/advice/predict';
-import type { FilePiece, FilePlace, GoalInput, RecommendResult } from '../shared/contracts/questions';
+import type { FilePiece, FilePlace, GoalInput, QuestionOptions, RecommendResult } from '../shared/contracts/questions';
 import { type Extension, type StudyResult, type StudyStatus, TASK_QUEUE } from '../shared/contracts/study';
 import { InputError, rootCause } from '../shared/errors';
 import type { Configuration } from '../shared/space/dimension';
@@ -104,16 +104,19 @@ export class StudyHandle {
   }
 
   /** Asks a worker. For many calls, the `model` is quicker. */
-  predict(configuration: Configuration): Promise<Prediction>;
-  predict(configurations: readonly Configuration[]): Promise<Prediction[]>;
-  async predict(asked: Configuration | readonly Configuration[]): Promise<Prediction | Prediction[]> {
-    const predictions = await this.ask('predict', { studyId: this.id, configurations: [asked].flat() });
+  predict(configuration: Configuration, options?: QuestionOptions): Promise<Prediction>;
+  predict(configurations: readonly Configuration[], options?: QuestionOptions): Promise<Prediction[]>;
+  async predict(
+    asked: Configuration | readonly Configuration[],
+    { extrapolate }: QuestionOptions = {},
+  ): Promise<Prediction | Prediction[]> {
+    const predictions = await this.ask('predict', { studyId: this.id, configurations: [asked].flat(), extrapolate });
     return Array.isArray(asked) ? predictions : predictions[0];
   }
 
   /** The best configurations for a goal, by default the study's own. Nothing is deployed. */
-  recommend(goal?: GoalInput): Promise<RecommendResult> {
-    return this.ask('recommend', { studyId: this.id, goal });
+  recommend(goal?: GoalInput, { extrapolate }: QuestionOptions = {}): Promise<RecommendResult> {
+    return this.ask('recommend', { studyId: this.id, goal, extrapolate });
   }
 
   /** Fetches the model, which then answers in this process. */

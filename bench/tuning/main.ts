@@ -1,10 +1,12 @@
 import { parseArgs } from 'node:util';
 import { InputError, isInputError, messageOf } from '../../shared/errors';
 import { measureDistance } from './distance';
+import { measureExtrapolation } from './extrapolation';
 import type { Part } from './part';
 
 const PARTS: Readonly<Record<string, Part>> = {
   distance: measureDistance,
+  extrapolation: measureExtrapolation,
 };
 
 const USAGE = `Usage: npm run bench:tuning -- DIR [--only ${Object.keys(PARTS).join('|')}] [--seeds N]`;

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { parseAssignments, readConfiguration } from '../../shared/advice/configuration';
+import { EXTRAPOLATION_CAVEAT } from '../../shared/advice/extrapolate';
 import { type Prediction, predict as predictAll } from '../../shared/advice/predict';
 import { InputError, isInputError } from '../../shared/errors';
 import { writeCsv } from '../../shared/formats/csv/write';
@@ -15,6 +16,7 @@ const EVEN_CHANCE = 0.5;
 
 interface Options {
   readonly csv?: string;
+  readonly extrapolate?: boolean;
   readonly json?: boolean;
 }
 
@@ -26,34 +28,51 @@ export function define(command: Command): void {
     .argument('<model>', MODEL_HELP)
     .argument('[name=value...]', 'one configuration')
     .option('--csv <file>', 'a table of configurations, predicted in their order')
+    .option('--extrapolate', 'allow numbers beyond the measured range, and add the column "extrapolated"')
     .option('--json', JSON_HELP)
     .addHelpText(
       'after',
-      examples('sonde predict results nodes=6 cores=4', 'sonde predict results/model.json --csv candidates.csv'),
+      examples(
+        'sonde predict results nodes=6 cores=4',
+        'sonde predict results/model.json --csv candidates.csv',
+        'sonde predict results nodes=64 cores=4 --extrapolate',
+      ),
     )
     .action(predict);
 }
 
-async function predict(path: string, assignments: readonly string[], { csv, json }: Options): Promise<void> {
+async function predict(
+  path: string,
+  assignments: readonly string[],
+  { csv, extrapolate = false, json }: Options,
+): Promise<void> {
   if (csv !== undefined && assignments.length > 0) throw new InputError('give either name=value or --csv, not both.');
   const model = await readModel(path);
   const { dimensions } = model.space;
   const configurations =
     csv === undefined
-      ? [readConfiguration(dimensions, parseAssignments(assignments))]
-      : await readRows(csv, dimensions);
+      ? [readConfiguration(dimensions, parseAssignments(assignments), extrapolate)]
+      : await readRows(csv, dimensions, extrapolate);
   const predictions = predictAll(model, configurations);
-  printWarnings([...constraintWarnings(predictions), ...feasibilityWarnings(predictions)]);
+  printWarnings([
+    ...extrapolationWarnings(predictions),
+    ...constraintWarnings(predictions),
+    ...feasibilityWarnings(predictions),
+  ]);
   if (json) printJson(predictions);
-  else printData(predictionsCsv(model, predictions));
+  else printData(predictionsCsv(model, predictions, extrapolate));
 }
 
-async function readRows(path: string, dimensions: readonly Dimension[]): Promise<Configuration[]> {
+async function readRows(
+  path: string,
+  dimensions: readonly Dimension[],
+  extrapolate: boolean,
+): Promise<Configuration[]> {
   const { readConfigurations } = await import('../../activities/files/read.js');
   const problems: string[] = [];
   const configurations = (await readConfigurations(path, dimensions)).flatMap(({ line, configuration }) => {
     try {
-      return [readConfiguration(dimensions, configuration)];
+      return [readConfiguration(dimensions, configuration, extrapolate)];
     } catch (error) {
       if (!isInputError(error)) throw error;
       problems.push(...error.problems.map((problem) => `${path}:${line}: ${problem}`));
@@ -65,16 +84,29 @@ async function readRows(path: string, dimensions: readonly Dimension[]): Promise
   throw new InputError([...problems.slice(0, MOST_PROBLEMS), ...more]);
 }
 
-function predictionsCsv({ space, metrics }: Model, predictions: readonly Prediction[]): string {
+function predictionsCsv({ space, metrics }: Model, predictions: readonly Prediction[], extrapolate: boolean): string {
+  const isMarked = extrapolate || predictions.some(({ extrapolated }) => extrapolated);
   const dimensions = space.dimensions.map(({ name }) => name);
   const names = metrics.map(({ name }) => name);
   return writeCsv(
-    [...dimensions, ...names.flatMap((name) => [name, `${name}_low`, `${name}_high`])],
+    [
+      ...dimensions,
+      ...names.flatMap((name) => [name, `${name}_low`, `${name}_high`]),
+      ...(isMarked ? ['extrapolated'] : []),
+    ],
     predictions.map((prediction) => [
       ...dimensions.map((name) => valueIn(prediction.configuration, name)),
       ...names.map((name) => prediction.metrics[name]).flatMap(({ value, low, high }) => [value, low, high]),
+      ...(isMarked ? [String(prediction.extrapolated ?? false)] : []),
     ]),
   );
+}
+
+function extrapolationWarnings(predictions: readonly Prediction[]): Warning[] {
+  const beyond = predictions.filter(({ extrapolated }) => extrapolated);
+  if (beyond.length === 0) return [];
+  const message = `${describeSome(beyond)} ${beyond.length > 1 ? 'are' : 'is'} extrapolated. ${EXTRAPOLATION_CAVEAT}`;
+  return [{ kind: 'extrapolated', message }];
 }
 
 function constraintWarnings(predictions: readonly Prediction[]): Warning[] {

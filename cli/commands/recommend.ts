@@ -2,14 +2,11 @@ import { type Command, Option } from 'commander';
 import { parseAssignments } from '../../shared/advice/configuration';
 import { goalFor } from '../../shared/advice/goal-request';
 import { requireMeasurements } from '../../shared/advice/predict';
-import { advise } from '../../shared/baseline/advise';
 import { InputError } from '../../shared/errors';
+import { answerGoal } from '../../shared/loop/answer-goal';
 import type { Model } from '../../shared/models/model';
-import { predictorOf } from '../../shared/models/predictor';
 import { shellAssignments } from '../../shared/report/text/assignments';
-import { describeOption, recommendationLines } from '../../shared/report/text/recommendation';
-import { admitGiven } from '../../shared/space/space';
-import { checkGoal } from '../../shared/study/check-goal';
+import { describeExtrapolation, describeOption, recommendationLines } from '../../shared/report/text/recommendation';
 import type { Goal } from '../../shared/study/study';
 import { readModel } from '../files/read-result';
 import { EXIT_STATUS } from '../terminal/exit';
@@ -21,6 +18,7 @@ interface Options {
   readonly maximize?: string;
   readonly require?: readonly string[];
   readonly given?: readonly string[];
+  readonly extrapolate?: boolean;
   readonly format: 'text' | 'json' | 'env';
   readonly json?: boolean;
 }
@@ -35,6 +33,7 @@ export function define(command: Command): void {
     .option('--maximize <expression>', 'what should be greatest')
     .option('--require <condition>', 'what must hold; may be repeated', collect)
     .option('--given <name=value>', 'a dimension that is a fact, not a choice; may be repeated', collect)
+    .option('--extrapolate', 'allow --given values beyond the measured range, and choices that a bound kept unmeasured')
     .addOption(
       new Option('--format <format>', 'env prints the answer as assignments for a shell, and exits 1 if there is none')
         .choices(['text', 'json', 'env'])
@@ -57,25 +56,26 @@ async function recommend(path: string, options: Options): Promise<void> {
   const fitted = await readModel(path);
   requireMeasurements(fitted);
   const goal = goalOf(fitted, options);
-  const model = { ...fitted, space: admitGiven(fitted.space, goal.given) };
-  const mistakes = checkGoal(goal, model);
-  if (mistakes.length > 0)
-    throw new InputError(mistakes.map(({ path: [option], message }) => `--${option}: ${message}`));
-
-  const { recommendation, baseline, warnings } = advise(model, predictorOf(fitted), goal);
+  const { recommendation, baseline, warnings } = answerGoal(fitted, goal, {
+    extrapolate: options.extrapolate,
+    describe: ({ path: [option], message }) => `--${option}: ${message}`,
+  });
   const { answer, alternatives } = recommendation;
   if (options.json || options.format === 'json') printJson({ ...recommendation, baseline });
   else if (options.format === 'text') {
     const others = alternatives.map((option) => `  Next best: ${describeOption(option, goal)}`);
     print([...(baseline ? [baseline.text] : []), ...recommendationLines(recommendation), ...others].join('\n'));
-  } else if (answer) printData(shellAssignments(answer.configuration));
+  } else if (answer) {
+    const assignments = shellAssignments(answer.configuration);
+    printData(answer.extrapolated ? `# ${describeExtrapolation(answer)}\n${assignments}` : assignments);
+  }
   // A script that read no assignments would go on with whatever its variables held before.
   else process.exitCode = EXIT_STATUS.failed;
   printWarnings(warnings);
 }
 
-function goalOf(model: Model, { minimize, maximize, require, given = [] }: Options): Goal {
-  const goal = goalFor(model, { minimize, maximize, require, given: parseAssignments(given) });
+function goalOf(model: Model, { minimize, maximize, require, given = [], extrapolate = false }: Options): Goal {
+  const goal = goalFor(model, { minimize, maximize, require, given: parseAssignments(given) }, extrapolate);
   if (goal) return goal;
   const [{ name, better }] = model.metrics;
   throw new InputError(

@@ -1,6 +1,14 @@
 import { InputError } from '../errors';
 import { checkDimensionNames } from '../space/check-configuration';
-import { type Configuration, type Dimension, levelCount, type Value, valueAt, valueIn } from '../space/dimension';
+import {
+  type Configuration,
+  type Dimension,
+  levelCount,
+  rangeOf,
+  type Value,
+  valueAt,
+  valueIn,
+} from '../space/dimension';
 import { parseExpression } from '../space/expression';
 import { isDecimal } from '../text/quantities';
 import { suggest } from '../text/suggest';
@@ -19,13 +27,23 @@ export function parseAssignments(assignments: readonly string[]): Record<string,
   return Object.fromEntries(values);
 }
 
-/** Some dimensions' values as a user gave them, perhaps as text. A number may be anywhere in its dimension's range. */
-export function readValues(dimensions: readonly Dimension[], given: Configuration): Configuration {
+/**
+ * Some dimensions' values as a user gave them, perhaps as text. A number may be anywhere in its dimension's range, and
+ * with `extrapolate` beyond it. Leave that out where the user has no way to ask for it.
+ */
+export function readValues(
+  dimensions: readonly Dimension[],
+  given: Configuration,
+  extrapolate?: boolean,
+): Configuration {
   const problems = checkDimensionNames(given, dimensions);
   const entries = dimensions.flatMap((dimension) => {
     const written = valueIn(given, dimension.name);
     if (written === undefined) return [];
-    const reading = dimension.kind === 'categories' ? readCategory(dimension, written) : readNumber(dimension, written);
+    const reading =
+      dimension.kind === 'categories'
+        ? readCategory(dimension, written, extrapolate)
+        : readNumber(dimension, written, extrapolate);
     if ('problem' in reading) problems.push(reading.problem);
     return 'value' in reading ? [[dimension.name, reading.value]] : [];
   });
@@ -34,8 +52,12 @@ export function readValues(dimensions: readonly Dimension[], given: Configuratio
 }
 
 /** A whole configuration to predict. A dimension that is inactive is dropped, and one with a single value may be left out. */
-export function readConfiguration(dimensions: readonly Dimension[], given: Configuration): Configuration {
-  const values = readValues(dimensions, given);
+export function readConfiguration(
+  dimensions: readonly Dimension[],
+  given: Configuration,
+  extrapolate?: boolean,
+): Configuration {
+  const values = readValues(dimensions, given, extrapolate);
   const resolve = (name: string): Value | undefined => {
     const dimension = dimensions.find((each) => each.name === name) as Dimension;
     if (!isActive(dimension)) return undefined;
@@ -56,14 +78,21 @@ export function readConfiguration(dimensions: readonly Dimension[], given: Confi
 
 type Reading = { readonly value: Value } | { readonly problem: string };
 
-function readCategory({ name, values }: Dimension & { kind: 'categories' }, written: Value): Reading {
+function readCategory(
+  { name, values }: Dimension & { kind: 'categories' },
+  written: Value,
+  extrapolate?: boolean,
+): Reading {
   const value = values.includes(written) ? written : values.find((each) => String(each) === String(written));
   if (value !== undefined) return { value };
-  return { problem: `"${name}" is never ${JSON.stringify(written)}. ${suggest(String(written), values.map(String))}` };
+  const reason = extrapolate ? ', and a category cannot be extrapolated' : '';
+  return {
+    problem: `"${name}" is never ${JSON.stringify(written)}${reason}. ${suggest(String(written), values.map(String))}`,
+  };
 }
 
-function readNumber(dimension: Dimension, written: Value): Reading {
-  const [low, high] = [0, levelCount(dimension) - 1].map((level) => valueAt(dimension, level) as number);
+function readNumber(dimension: Dimension, written: Value, extrapolate?: boolean): Reading {
+  const [low, high] = rangeOf(dimension);
   const range = low === high ? `only ${low}` : `${low} to ${high}`;
   const { digits, symbol } = splitUnit(String(written).trim());
   const value = symbol ? convert(Number(digits), symbol, dimension.unit ?? '') : Number(digits);
@@ -71,5 +100,9 @@ function readNumber(dimension: Dimension, written: Value): Reading {
     return { problem: `"${dimension.name}" is a number (${range}), and ${JSON.stringify(String(written))} is not.` };
   }
   if (value >= low && value <= high) return { value };
-  return { problem: `${dimension.name}=${value} is outside what the model knows: ${range}.` };
+  const outside = `${dimension.name}=${value} is outside what the model knows: ${range}.`;
+  const isReachable = Number.isFinite(value) && (value > 0 || low < 0);
+  if (extrapolate) return isReachable ? { value } : { problem: `${outside} A scaling law cannot reach ${value}.` };
+  const hint = ' To go beyond, use --extrapolate, or "extrapolate": true in a program.';
+  return { problem: extrapolate === false && isReachable && low < high ? outside + hint : outside };
 }

@@ -4,8 +4,12 @@ import type { Goal } from '../study/study';
 import { readValues } from './configuration';
 
 /** Without an objective, the request adds to the model's own goal. Undefined when there is neither. */
-export function goalFor(model: Model, { minimize, maximize, require = [], given = {} }: GoalInput): Goal | undefined {
-  const facts = readValues(model.space.dimensions, given);
+export function goalFor(
+  model: Model,
+  { minimize, maximize, require = [], given = {} }: GoalInput,
+  extrapolate?: boolean,
+): Goal | undefined {
+  const facts = readValues(model.space.dimensions, given, extrapolate);
   const requirements = [require].flat();
   const objective = minimize ?? maximize;
   if (objective !== undefined) {

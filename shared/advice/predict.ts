@@ -1,13 +1,12 @@
 import { InputError } from '../errors';
 import type { Model } from '../models/model';
-import { predictorOf } from '../models/predictor';
-import { type Configuration, configurationKey, valueIn } from '../space/dimension';
-import { parseExpression } from '../space/expression';
-import type { Estimate } from '../study/findings';
+import { type Configuration, configurationKey } from '../space/dimension';
+import type { Estimate, Extrapolation } from '../study/findings';
+import { Extrapolator } from './extrapolate';
 import { type Knowledge, refinedBeliefs } from './refine';
 import { groupSamples } from './sample-groups';
 
-export interface Prediction {
+export interface Prediction extends Extrapolation {
   readonly configuration: Configuration;
   /** By metric, with the 90% interval of what a deployment would measure. */
   readonly metrics: Readonly<Record<string, Estimate>>;
@@ -17,23 +16,23 @@ export interface Prediction {
   readonly brokenConstraints?: readonly string[];
 }
 
-/** In the order of the configurations, which come from `readConfiguration`. */
+/** In the order of the configurations, which come from `readConfiguration`. Those beyond the samples are extrapolated. */
 export function predict(model: Model, configurations: readonly Configuration[]): Prediction[] {
   requireMeasurements(model);
-  const predictor = predictorOf(model);
+  const predictor = new Extrapolator(model);
   const knowledge = { model, predictor, sampleGroups: groupSamples(model.samples) };
   const columns = model.metrics.map(({ name }) => ({
     name,
     estimates: predictMetric(knowledge, name, configurations),
   }));
-  const constraints = model.space.constraints.map(parseExpression);
   return predictor.feasibility(configurations).map((feasibility, row) => {
     const configuration = configurations[row];
-    const broken = constraints.filter(({ evaluate }) => evaluate((name) => valueIn(configuration, name)) === false);
+    const broken = predictor.range.brokenBy(configuration);
     return {
       configuration,
       metrics: Object.fromEntries(columns.map(({ name, estimates }) => [name, estimates[row]])),
       feasibility,
+      ...predictor.markOf(configuration),
       ...(broken.length > 0 && { brokenConstraints: broken.map(({ source }) => source) }),
     };
   });

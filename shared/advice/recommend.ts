@@ -125,8 +125,11 @@ function doubtOf(best: Assessment, other: Assessment): number {
   return Math.max(Math.hypot(...deviations), LEAST_GAIN * Math.abs(best.loss));
 }
 
-/** Whether every chosen value has run, or lies between two that have. Beyond them may be a cliff that no sample shows. */
-function sampledRangeOf({ model, criteria }: GoalEvaluator): (configuration: Configuration) => boolean {
+/**
+ * Whether every chosen value has run, or lies between two that have. Beyond them may be a cliff that no sample shows,
+ * which only a user who asks to extrapolate has accepted.
+ */
+function sampledRangeOf({ model, criteria, predictor }: GoalEvaluator): (configuration: Configuration) => boolean {
   const ran = model.samples.filter(({ status }) => status === 'ok');
   const checks = model.space.dimensions
     .filter(({ name }) => valueIn(criteria.goal.given, name) === undefined)
@@ -138,5 +141,5 @@ function sampledRangeOf({ model, criteria }: GoalEvaluator): (configuration: Con
         return values.has(value) || (isNumeric(dimension) && Number(value) >= low && Number(value) <= high);
       };
     });
-  return (configuration) => checks.every((check) => check(configuration));
+  return (configuration) => predictor.isBeyond?.(configuration) || checks.every((check) => check(configuration));
 }

@@ -2,8 +2,13 @@ import type { Configuration } from '../space/dimension';
 import type { BaselineFindings } from '../study/baseline';
 import type { Recommendation } from '../study/findings';
 
+export interface QuestionOptions {
+  /** Allows numbers beyond the measured range. What is estimated there is marked `extrapolated`. */
+  readonly extrapolate?: boolean;
+}
+
 /** What the `predict` workflow takes. */
-export interface PredictInput {
+export interface PredictInput extends QuestionOptions {
   readonly studyId: string;
   readonly configurations: readonly Configuration[];
 }
@@ -17,7 +22,7 @@ export interface GoalInput {
 }
 
 /** What the `recommend` workflow takes. */
-export interface RecommendInput {
+export interface RecommendInput extends QuestionOptions {
   readonly studyId: string;
   readonly goal?: GoalInput;
 }

@@ -3,17 +3,14 @@ import { z } from 'zod';
 import { readConfiguration } from '../advice/configuration';
 import { goalFor } from '../advice/goal-request';
 import { type Prediction, predict, requireMeasurements } from '../advice/predict';
-import { advise } from '../baseline/advise';
 import { checked } from '../contracts/checked';
-import type { RecommendResult } from '../contracts/questions';
+import type { QuestionOptions, RecommendResult } from '../contracts/questions';
 import { InputError, isInputError } from '../errors';
 import type { Model } from '../models/model';
-import { predictorOf } from '../models/predictor';
 import type { Configuration } from '../space/dimension';
-import { admitGiven } from '../space/space';
-import { checkGoal } from '../study/check-goal';
 import { expression, listOf, value } from '../study/file/scalars';
 import { describeMistake } from '../study/mistake';
+import { answerGoal } from './answer-goal';
 
 /** A dimension that is undefined counts as left out. */
 const configuration = z.record(z.string(), value.optional()) as z.ZodType<Configuration>;
@@ -30,15 +27,17 @@ const goalSchema = z
     'has both minimize and maximize. Keep one',
   );
 
-export function predictOne(model: Model, given: unknown): Prediction {
-  return predict(model, [readConfiguration(model.space.dimensions, checked(configuration, given, 'configuration'))])[0];
+export function predictOne(model: Model, given: unknown, options?: QuestionOptions): Prediction {
+  const written = checked(configuration, given, 'configuration');
+  return predict(model, [readConfiguration(model.space.dimensions, written, extrapolates(options))])[0];
 }
 
-export function predictFor(model: Model, configurations: unknown): Prediction[] {
+export function predictFor(model: Model, configurations: unknown, options?: QuestionOptions): Prediction[] {
+  const extrapolate = extrapolates(options);
   const problems: string[] = [];
   const read = checked(z.array(configuration), configurations, 'configurations').flatMap((given, index) => {
     try {
-      return [readConfiguration(model.space.dimensions, given)];
+      return [readConfiguration(model.space.dimensions, given, extrapolate)];
     } catch (error) {
       if (!isInputError(error)) throw error;
       problems.push(...error.problems.map((problem) => `configurations[${index}]: ${problem}`));
@@ -49,14 +48,19 @@ export function predictFor(model: Model, configurations: unknown): Prediction[] 
   return predict(model, read);
 }
 
-export function recommendFor(fitted: Model, written: unknown): RecommendResult {
+export function recommendFor(fitted: Model, written: unknown, options?: QuestionOptions): RecommendResult {
   requireMeasurements(fitted);
-  const goal = goalFor(fitted, checked(goalSchema, written ?? {}, 'goal')) ?? refuseWithoutGoal(fitted);
-  const model = { ...fitted, space: admitGiven(fitted.space, goal.given) };
-  const mistakes = checkGoal(goal, model, ['goal']);
-  if (mistakes.length > 0) throw new InputError(mistakes.map(describeMistake));
-  const { recommendation, baseline } = advise(model, predictorOf(fitted), goal);
+  const extrapolate = extrapolates(options);
+  const goal = goalFor(fitted, checked(goalSchema, written ?? {}, 'goal'), extrapolate) ?? refuseWithoutGoal(fitted);
+  const { recommendation, baseline } = answerGoal(fitted, goal, {
+    extrapolate,
+    describe: (mistake) => describeMistake({ ...mistake, path: ['goal', ...mistake.path] }),
+  });
   return { ...recommendation, baseline };
+}
+
+function extrapolates(options: QuestionOptions | undefined): boolean {
+  return checked(z.boolean(), options?.extrapolate ?? false, 'extrapolate');
 }
 
 function refuseWithoutGoal({ metrics: [{ name, better }] }: Model): never {

@@ -64,12 +64,22 @@ export interface Predictor {
   smoothed(metric: string, configurations: readonly Configuration[]): number[];
   /** The chance that a deployment ends `ok`. */
   feasibility(configurations: readonly Configuration[]): number[];
+  /** Whether its answer for the configuration is extrapolated. Absent in a predictor that never extrapolates. */
+  isBeyond?(configuration: Configuration): boolean;
 }
 
 export function beliefOf(scale: Scale, mean: number, deviation: number, noise: number): Belief {
   const margin = Z_90 * Math.hypot(deviation, noise);
   const [low, value, high] = [mean - margin, mean, mean + margin].map((scaled) => fromScale(scale, scaled));
   return { value, low, high, scale, mean, deviation, noise };
+}
+
+/** The least and the most that may be predicted of a metric that has a fit. */
+export function boundsOf({ metrics, fits }: Model, metric: string): [number, number] {
+  const { target } = fits[metric];
+  const wasNeverNegative = target.scale === 'log' || target.floor >= 0;
+  const { min, max } = metrics.find(({ name }) => name === metric) ?? {};
+  return [min ?? (wasNeverNegative ? 0 : -Number.MAX_VALUE), max ?? Number.MAX_VALUE];
 }
 
 /** The deviation of what a deployment would measure, on the belief's scale. */

@@ -7,7 +7,7 @@ import { isConclusive, type Sample } from '../study/sample';
 import { encodingFor, hasValue } from './data/observations';
 import { rescale, restore } from './data/target';
 import { calibratedFeasibilityOf, type Feasibility } from './feasibility';
-import { type Belief, beliefOf, type MetricModel, type Model, type Predictor } from './model';
+import { type Belief, beliefOf, boundsOf, type MetricModel, type Model, type Predictor } from './model';
 import { REGRESSORS } from './regressors/kinds';
 import { type FittedRegressor, uncertaintiesOf } from './regressors/regressor';
 
@@ -31,8 +31,7 @@ export function predictorOf(model: Model): Predictor {
     const fit = model.fits[name];
     const fitted = loaded.get(name) ?? REGRESSORS[fit.regressor].load(fit.learned, encoding.columns);
     loaded.set(name, fitted);
-    const wasNeverNegative = fit.target.scale === 'log' || fit.target.floor >= 0;
-    const { min = wasNeverNegative ? 0 : -Number.MAX_VALUE, max = Number.MAX_VALUE } = metric;
+    const [min, max] = boundsOf(model, name);
     return { ...fit, fitted, bounded: (value) => clamp(value, min, max) };
   }
 

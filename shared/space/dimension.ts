@@ -69,6 +69,11 @@ export function valueAt(dimension: Dimension, level: number): Value {
   return (first + level * step) / scale;
 }
 
+/** The least and the greatest value of a dimension of numbers. */
+export function rangeOf(dimension: Dimension): [number, number] {
+  return [valueAt(dimension, 0) as number, valueAt(dimension, levelCount(dimension) - 1) as number];
+}
+
 /** Undefined when the dimension has no such value. In a continuous range, `valueAt` may give back a near neighbour. */
 export function levelOf(dimension: Dimension, value: Value): number | undefined {
   if (dimension.kind !== 'range') {

@@ -38,8 +38,15 @@ export interface BestSoFar {
 /** `predicted`: never deployed. `measured`: deployed while exploring. `verified`: deployed to check it, and it held. */
 export type Evidence = 'predicted' | 'measured' | 'verified';
 
+/** Both are present exactly when the estimates come from a scaling law, since the configuration is beyond the samples. */
+export interface Extrapolation {
+  readonly extrapolated?: true;
+  /** For each dimension that is beyond them, the measured value from which the law starts. */
+  readonly extrapolatedFrom?: Configuration;
+}
+
 /** A configuration, judged by a goal. */
-export interface Option {
+export interface Option extends Extrapolation {
   readonly configuration: Configuration;
   readonly evidence: Evidence;
   /** The value of the goal's objective, by the estimates in `metrics`. */
@@ -168,6 +175,7 @@ export interface FindingWarning extends Warning {
     | 'small-budget'
     | 'constant-metric'
     | 'goal-unmet'
+    | 'extrapolated'
     | 'unverified';
 }
 

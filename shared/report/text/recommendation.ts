@@ -1,6 +1,6 @@
 import { describeConfiguration } from '../../space/dimension';
 import { parseExpression } from '../../space/expression';
-import type { Estimate, Evidence, Option, Recommendation } from '../../study/findings';
+import type { Estimate, Evidence, Extrapolation, Option, Recommendation } from '../../study/findings';
 import type { Goal } from '../../study/study';
 import { counted, formatNumber, formatPercent } from '../../text/quantities';
 
@@ -43,11 +43,16 @@ export function isEstimated({ objective }: Goal, { metrics }: Option): boolean {
   return parseExpression(objective).names.some((name) => Object.hasOwn(metrics, name));
 }
 
+/** "extrapolated from size=15". Undefined for what is not. */
+export function describeExtrapolation({ extrapolatedFrom }: Extrapolation): string | undefined {
+  return extrapolatedFrom && `extrapolated from ${describeConfiguration(extrapolatedFrom)}`;
+}
+
 /** On one line. */
 export function describeOption(option: Option, goal: Goal): string {
   const { configuration, objective, evidence } = option;
   const value = `${isEstimated(goal, option) ? 'estimated at ' : ''}${formatNumber(objective)}`;
-  return `${describeConfiguration(configuration)} (${goal.objective} ${value}, ${EVIDENCE_WORDS[evidence]})`;
+  return `${describeConfiguration(configuration)} (${goal.objective} ${value}, ${describeExtrapolation(option) ?? EVIDENCE_WORDS[evidence]})`;
 }
 
 function optionLines(title: string, option: Option, goal: Goal): string[] {
@@ -60,6 +65,9 @@ function optionLines(title: string, option: Option, goal: Goal): string[] {
   const basis = measured ? counted(measured.deployments, 'deployment') : 'never deployed';
   if (unmet.length > 0) details.push(`misses ${unmet.join(' and ')} (${basis})`);
   else if (goal.require.length === 0 && chance > SUREST_CHANCE) details.push(basis);
-  else details.push(`${basis}; the chance of meeting the goal is ${describeChance(chance)}`);
+  else
+    details.push(
+      `${basis}; the chance of meeting the goal is ${describeChance(chance)}${option.extrapolated ? ', if the scaling law holds' : ''}`,
+    );
   return [`  ${title}: ${describeOption(option, goal)}`, ...details.map((detail) => `    ${detail}`)];
 }
