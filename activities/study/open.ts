@@ -9,6 +9,7 @@ import type { Dependencies } from '../context/dependencies';
 import { KEYS } from '../store/keys';
 import type { Store, StoredRun, StoredStudy } from '../store/store';
 import { gatherEarlier, type readReusedTable } from './earlier';
+import { saveOpener } from './origin';
 import type { ReadStudy } from './read-study';
 import { digestsOf, saveStudy } from './stored';
 
@@ -105,7 +106,7 @@ export async function registerRun(
   name: string,
 ): Promise<void> {
   const run = await store.runs.add({ id, kind, name, executionId: runId, startedAtMs: Date.now(), state: 'running' });
-  if (run.executionId === runId) return;
+  if (run.executionId === runId) return saveOpener(store, id);
   throw new InputError(
     `The store already holds a ${run.kind} with the id "${id}". Start this one with another workflow id.`,
   );

@@ -2,12 +2,14 @@ import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { readTable } from '../../activities/files/read';
+import { VERSION } from '../../activities/study/origin';
 import { InputError } from '../../shared/errors';
 import { pick } from '../../shared/formats/cells/names';
 import type { Table } from '../../shared/formats/table';
 import { problemOfTable } from '../../shared/loop/simulate';
 import { type Results, resultFiles } from '../../shared/report/render';
 import { summarise } from '../../shared/report/text/summary';
+import type { Origin } from '../../shared/study/origin';
 import type { Metric, Problem } from '../../shared/study/study';
 import { collect, JSON_HELP } from '../terminal/options';
 import { print, printJson, printWarnings, tell } from '../terminal/print';
@@ -20,6 +22,8 @@ interface Direction {
   readonly metric: string;
   readonly better: Metric['better'];
 }
+
+type OpenedTable = Table & { readonly origin: Origin };
 
 export interface TableCommandOptions {
   readonly metric?: readonly string[];
@@ -70,7 +74,7 @@ function directed(table: Table, directions: readonly Direction[]): Table {
 export async function openTable(
   path: string,
   { metric, dimensions, ignore, better = [], out }: TableCommandOptions,
-): Promise<{ table: Table; problem: Problem }> {
+): Promise<{ table: OpenedTable; problem: Problem }> {
   const table = directed(await readTable(path, { metrics: metric, dimensions, ignore }), better);
   await prepareOutFolder(out);
   const [input, output] = [path, join(out, 'samples.csv')].map((file) => statSync(file, { throwIfNoEntry: false }));
@@ -78,18 +82,22 @@ export async function openTable(
     throw new InputError(`the results would overwrite ${path}. Choose another folder for --out.`);
   }
   tell(accountOf(path, table));
-  return { table, problem: problemOfTable(basename(path).replace(/(\.\w+)?(\.gz)?$/, ''), table) };
+  const origin = { version: VERSION, table: input && { name: basename(path), changedAtMs: input.mtimeMs } };
+  return {
+    table: { ...table, origin },
+    problem: problemOfTable(basename(path).replace(/(\.\w+)?(\.gz)?$/, ''), table),
+  };
 }
 
 /** Writes the files, and prints the result with the table's own warnings added. `postscript` follows the summary. */
 export async function deliver(
   results: Results,
-  table: Table,
+  table: OpenedTable,
   { out, json }: TableCommandOptions,
   postscript: readonly string[] = [],
 ): Promise<void> {
   const result = { ...results.result, warnings: [...table.warnings, ...results.result.warnings] };
-  const files = resultFiles({ ...results, result });
+  const files = resultFiles({ ...results, result, origin: table.origin });
   await writeOutFolder(out, files);
   if (json) printJson(result);
   else print([summarise(result), ...postscript].join('\n\n'));

@@ -15,12 +15,11 @@ const LEAST_IMPROVEMENT = 0.01;
 
 type PricedConfiguration = Loss & { readonly cost: number };
 
-/** The hourly cost against the metric that the goal names first, or else the study's first, under the goal's `given`. */
-export function paretoFront(modelled: ModelledSpace): ParetoFront | undefined {
+/** Hourly cost against a metric, under the goal's `given`: by default the first that the goal, or the study, names. */
+export function paretoFront(modelled: ModelledSpace, metric = tradedMetric(modelled.model)): ParetoFront | undefined {
   const { model } = modelled;
   if (model.cost === undefined) return undefined;
   const hourly = parseExpression(model.cost);
-  const metric = tradedMetric(model);
   const withCost = (each: Loss): PricedConfiguration => ({ ...each, cost: evaluateNumber(hourly, each.configuration) });
   const priced = searchSpace(modelled, {
     given: model.goal?.given ?? {},

@@ -1,9 +1,9 @@
 import { describeConfiguration } from '../space/dimension';
 import type { FindingWarning, Recommendation } from '../study/findings';
-import type { Failure, Sample } from '../study/sample';
+import type { Sample } from '../study/sample';
 import { counted, formatPercent } from '../text/quantities';
+import { describeFailure } from './failure-causes';
 
-const MOST_QUOTED_CHARACTERS = 200;
 /** A recommendation with a lower chance of meeting the goal gets a warning. */
 const SAFE_CHANCE = 0.7;
 
@@ -19,7 +19,7 @@ export function deploymentWarnings(samples: readonly Sample[]): FindingWarning[]
   }
   if (failed.length > 0) {
     const [{ configuration, failure }] = failed;
-    const cause = failure ? `: ${gistOf(failure)}` : '';
+    const cause = failure ? `: ${describeFailure(failure)}` : '';
     const message = `${among(failed)} failed, and gave no value. The first was ${describeConfiguration(configuration)}${cause}. A step that exits 78 marks a configuration as infeasible.`;
     warnings.push({ kind: 'failures', message });
   }
@@ -28,13 +28,6 @@ export function deploymentWarnings(samples: readonly Sample[]): FindingWarning[]
     warnings.push({ kind: 'timeouts', message });
   }
   return warnings;
-}
-
-/** A failure's first line names the step, and its last is the end of stderr, which most often holds the real error. */
-function gistOf({ message }: Failure): string {
-  const lines = message.split('\n').flatMap((line) => line.trim().slice(0, MOST_QUOTED_CHARACTERS) || []);
-  const [first = '', ...rest] = lines.map((line) => line.replace(/[.:]$/, ''));
-  return rest.length > 0 ? `${first}: ${JSON.stringify(rest.at(-1))}` : first;
 }
 
 export function goalWarnings({ goal, answer }: Recommendation): FindingWarning[] {

@@ -2,6 +2,7 @@ import type { Configuration, Value } from '../space/dimension';
 import type { Size } from '../space/size';
 import type { BaselineFindings } from './baseline';
 import type { ComparisonFindings } from './comparison';
+import type { FailureCause } from './failure-cause';
 import type { SampleStatus } from './sample';
 import type { Goal } from './study';
 import type { Warning } from './warnings';
@@ -198,6 +199,8 @@ export interface Findings {
   readonly metrics: Readonly<Record<string, MetricFindings>>;
   /** Present when some deployments did not end `ok`, and the samples show where. */
   readonly failureRegions?: readonly FailureRegion[];
+  /** Present when some deployments did not end `ok`. The commonest comes first. */
+  readonly failureCauses?: readonly FailureCause[];
   /** Present when the study has a goal. */
   readonly recommendation?: Recommendation;
   /** Present when the study has a `baseline`. */
