@@ -100,6 +100,7 @@ function describeBudget(study: Study, size: Size): string {
   return [
     `${counted(budget.deployments, 'deployment')}${compare ? ' at most' : describeShare(budget.deployments, size)}`,
     goal?.verify && `${goal.verify} of them kept to verify`,
+    goal?.cutoff && `a run is cut off at ${formatNumber(goal.cutoff)} times the best so far`,
     budget.timeMs && `at most ${formatSeconds(budget.timeMs / 1000)}`,
     budget.cost && `a cost of at most ${formatNumber(budget.cost)}`,
     budget.targetError && `stops at an error of ${formatPercent(budget.targetError)}`,

@@ -58,6 +58,7 @@ async function predict(
     ...extrapolationWarnings(predictions),
     ...constraintWarnings(predictions),
     ...feasibilityWarnings(predictions),
+    ...cutoffWarnings(predictions),
   ]);
   if (json) printJson(predictions);
   else printData(predictionsCsv(model, predictions, extrapolate));
@@ -123,6 +124,12 @@ function feasibilityWarnings(predictions: readonly Prediction[]): Warning[] {
   if (unlikely.length === 0) return [];
   const message = `${describeSome(unlikely)} will probably not run, by the deployments that failed or were infeasible.`;
   return [{ kind: 'infeasible', message }];
+}
+
+function cutoffWarnings(predictions: readonly Prediction[]): Warning[] {
+  const slow = predictions.filter(({ isBeyondCutoff }) => isBeyondCutoff);
+  const message = `may be as slow as the runs that were cut off. Nobody measured how slow those are, so wall_s may be far above its interval.`;
+  return slow.length > 0 ? [{ kind: 'cut-off', message: `${describeSome(slow)} ${message}` }] : [];
 }
 
 function describeSome([first, ...others]: readonly Prediction[]): string {

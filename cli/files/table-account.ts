@@ -1,5 +1,6 @@
 import { evidentDirection, type Table } from '../../shared/formats/table';
 import { type Dimension, levelCount, valueAt } from '../../shared/space/dimension';
+import { isCutOff } from '../../shared/study/sample';
 import type { Metric } from '../../shared/study/study';
 import type { Warning } from '../../shared/study/warnings';
 import { counted, formatNumber } from '../../shared/text/quantities';
@@ -14,12 +15,17 @@ export function isInAccount({ kind }: Warning): boolean {
 
 /** What was understood of a table, in one block. */
 export function accountOf(path: string, { space, metrics, samples, warnings }: Table): string {
-  const failed = samples.filter(({ status }) => status !== 'ok').length;
+  const cutOff = samples.filter(isCutOff).length;
+  const failed = samples.filter(({ status }) => status !== 'ok').length - cutOff;
+  const unmeasured = [
+    failed && `${formatNumber(failed)} did not run`,
+    cutOff && `${formatNumber(cutOff)} had been cut off`,
+  ].filter(Boolean);
   const directions = metrics.map(
     ({ name, unit, better }) => `${name}${unit ? ` in ${unit}` : ''} (${better} is better)`,
   );
   return [
-    `Read ${path}: ${counted(samples.length, 'configuration')}${failed > 0 ? `, of which ${formatNumber(failed)} did not run` : ''}.`,
+    `Read ${path}: ${counted(samples.length, 'configuration')}${unmeasured.length > 0 ? `, of which ${unmeasured.join(' and ')}` : ''}.`,
     `Dimensions: ${listed(space.dimensions.map(describeDimension), '; ')}.`,
     `${metrics.length > 1 ? 'Metrics' : 'Metric'}: ${directions.join('; ')}.`,
     ...warnings.filter(isInAccount).map(({ message }) => message),

@@ -1,6 +1,8 @@
 import { InputError } from '../errors';
 import type { Model } from '../models/model';
+import { extent } from '../numerics/statistics';
 import { type Configuration, configurationKey } from '../space/dimension';
+import { boundsOn, WALL_TIME } from '../study/cutoff';
 import type { Estimate, Extrapolation } from '../study/findings';
 import { Extrapolator } from './extrapolate';
 import { type Knowledge, refinedBeliefs } from './refine';
@@ -14,6 +16,8 @@ export interface Prediction extends Extrapolation {
   readonly feasibility: number;
   /** Present when the configuration is outside the space, where no sample can have checked the model. */
   readonly brokenConstraints?: readonly string[];
+  /** Present when it may be as slow as runs that were cut off, so that `wall_s` may be far above its interval. */
+  readonly isBeyondCutoff?: true;
 }
 
 /** In the order of the configurations, which come from `readConfiguration`. Those beyond the samples are extrapolated. */
@@ -25,14 +29,18 @@ export function predict(model: Model, configurations: readonly Configuration[]):
     name,
     estimates: predictMetric(knowledge, name, configurations),
   }));
+  const [leastBound] = extent(boundsOn(WALL_TIME, model.samples).map(({ timeoutSeconds }) => timeoutSeconds));
+  const times = columns.find(({ name }) => name === WALL_TIME)?.estimates;
   return predictor.feasibility(configurations).map((feasibility, row) => {
     const configuration = configurations[row];
     const broken = predictor.range.brokenBy(configuration);
+    const hasRun = Boolean(knowledge.sampleGroups.get(configurationKey(configuration))?.ok.length);
     return {
       configuration,
       metrics: Object.fromEntries(columns.map(({ name, estimates }) => [name, estimates[row]])),
       feasibility,
       ...predictor.markOf(configuration),
+      ...(times && !hasRun && times[row].high >= leastBound && { isBeyondCutoff: true }),
       ...(broken.length > 0 && { brokenConstraints: broken.map(({ source }) => source) }),
     };
   });

@@ -1,7 +1,7 @@
 import type { Configuration } from '../space/dimension';
 import type { BestSoFar, Findings, StopReason } from '../study/findings';
 import type { More } from '../study/more';
-import type { Failure, Purpose, SampleStatus } from '../study/sample';
+import type { Failure, Purpose, SampleStatus, StatusCounts } from '../study/sample';
 import type { Budget } from '../study/study';
 import type { Leak, StudySource } from './deployment';
 import type { PhasesResult } from './phases';
@@ -35,6 +35,8 @@ export interface SampleSummary {
   readonly metrics: Readonly<Record<string, number>>;
   /** With its message cut short; `sonde logs` has the rest. */
   readonly failure?: Failure;
+  /** With the status `timeout` or `cutoff`: `wall_s` is at least this. */
+  readonly timeoutSeconds?: number;
 }
 
 /** The answer to the `status` query. */
@@ -46,7 +48,7 @@ export interface StudyStatus {
   /** `deployments` counts those that have finished. Time spent paused is not counted. */
   readonly spent: { readonly deployments: number; readonly timeMs: number; readonly cost: number };
   readonly running: number;
-  readonly counts: Readonly<Record<SampleStatus, number>>;
+  readonly counts: StatusCounts;
   /** Each metric's typical held-out error, as a fraction, once there are enough samples. */
   readonly errors?: Readonly<Record<string, number>>;
   readonly best?: BestSoFar;

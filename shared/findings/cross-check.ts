@@ -8,6 +8,7 @@ import { correlation, fisherZ, mean, median } from '../numerics/statistics';
 import { evenlyChosen, indexesBelow, itemsAt } from '../numerics/vectors';
 import { type Configuration, valueIn } from '../space/dimension';
 import type { Row } from '../space/encoding';
+import { boundsOn } from '../study/cutoff';
 import type { Sample } from '../study/sample';
 import type { MetricSurface } from './surface';
 
@@ -21,6 +22,8 @@ const STAND_INS = 6;
 export interface Witness {
   readonly configuration: Configuration;
   readonly measured: number;
+  /** It was cut off, so `measured` is only what its value is at least. */
+  readonly isBound: boolean;
   /** By a model that never saw it. */
   readonly predicted: number;
   readonly row: Row;
@@ -51,7 +54,10 @@ export class CrossCheck {
       const value = median(sound.map(({ metrics }) => metrics[metric]));
       return Number.isFinite(value) ? [{ ...sound[0], metrics: { [metric]: value } }] : [];
     });
-    const samples = random.sample(pooled, MOST_CHECKED);
+    const bounds = boundsOn(metric, model.samples).map(
+      (sample): Sample => ({ ...sample, status: 'ok', metrics: { [metric]: sample.timeoutSeconds } }),
+    );
+    const samples = random.sample([...pooled, ...bounds], MOST_CHECKED);
     const encoding = encodingFor(model.space, model.samples, model.inputScale);
     const { data, target, values } = observe(samples, metric, encoding, model.inputScale) as Observations;
     const folds = foldsOf(data, random) ?? [];
@@ -66,6 +72,7 @@ export class CrossCheck {
       this.predict(fold, itemsAt(data.rows, members)).map((predicted, at) => ({
         configuration: samples[members[at]].configuration,
         measured: toScale(scale, values[members[at]]),
+        isBound: bounds.includes(samples[members[at]]),
         predicted,
         row: data.rows[members[at]],
         fold,

@@ -45,12 +45,14 @@ export function heldOutErrorOf(model: Model, metric: string): HeldOut | undefine
 }
 
 /** The index of the last sample of each configuration. */
-function distinctRows(samples: readonly Sample[]): number[] {
+function distinctRows(samples: readonly Pick<Sample, 'configuration'>[]): number[] {
   return [...new Map(samples.map(({ configuration }, row) => [configurationKey(configuration), row])).values()];
 }
 
 /** Whether the dimensions tell anything about the metric. A configuration counts once, however often it ran. */
-export function hasSignal(residuals: Residuals): boolean {
+export function hasSignal(
+  residuals: Pick<Residuals, 'measured' | 'predicted'> & { samples: readonly Pick<Sample, 'configuration'>[] },
+): boolean {
   const rows = distinctRows(residuals.samples);
   const [measured, predicted] = [itemsAt(residuals.measured, rows), itemsAt(residuals.predicted, rows)];
   const best = Math.max(correlation(measured, predicted), correlation(ranksOf(measured), ranksOf(predicted)));

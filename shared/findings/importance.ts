@@ -84,6 +84,8 @@ function isRuledOut({ surface, check, hasSignal }: ImportanceInput, axis: number
   const { effects, modelled, scale } = surface;
   const { witnesses } = check;
   if (levelCount(modelled.space.dimensions[axis]) < 2) return true;
+  // A dimension may do anything to runs that were cut off.
+  if (witnesses.some(({ isBound }) => isBound)) return false;
   if (witnesses.length === 0 || !wasTried(surface, check, axis)) return false;
   const error = mean(witnesses.map(({ measured, predicted }) => (measured - predicted) ** 2));
   const size = scale === 'log' ? 1 : mean(witnesses.map(({ measured }) => Math.abs(measured)));

@@ -49,10 +49,19 @@ function explain(
   const surface = new MetricSurface(modelled, metric, residuals?.scale ?? modelled.model.fits[metric].target.scale);
   const outliers = outliersOf(surface, residuals);
   const check = new CrossCheck(surface, new Set(outliers.wild.map(({ sample }) => sample)));
+  const { witnesses } = check;
+  // Among the runs that finished, the largest effect may not show at all.
+  const evidence = witnesses.some(({ isBound }) => isBound)
+    ? {
+        samples: witnesses,
+        measured: witnesses.map((each) => each.measured),
+        predicted: witnesses.map((each) => each.predicted),
+      }
+    : residuals;
   const importance = importanceOf({
     surface,
     check,
-    hasSignal: residuals !== undefined && hasSignal(residuals),
+    hasSignal: evidence !== undefined && hasSignal(evidence),
     leastDeviation,
   });
   return { importance, rules: rulesOf(surface, check, importance), outliers };

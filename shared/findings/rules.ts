@@ -1,7 +1,7 @@
 import { type Condition, cutsOf, describeConditions } from '../advice/conditions';
 import { fromScale, toScale } from '../models/data/target';
 import { LeastSquares } from '../numerics/least-squares';
-import { median, quantile, variance } from '../numerics/statistics';
+import { extent, median, quantile, variance } from '../numerics/statistics';
 import { indexesBelow, itemsAt } from '../numerics/vectors';
 import type { Point } from '../space/box';
 import { configurationKey, type Dimension, describeConfiguration, type Value } from '../space/dimension';
@@ -62,8 +62,10 @@ function ruleOf(region: RegionEvidence, bounds: readonly Condition[], axes: read
   const { surface, values, witnesses, leastChange } = region;
   const { scale, metric, modelled } = surface;
   const measured = witnesses.map((witness) => witness.measured);
-  const isFlat = agree(witnesses, leastChange) && spreadOf(values, 0.1) <= leastChange;
-  const found = isFlat ? [] : axes.map((axis) => trendOf(region, axis));
+  const cutOff = witnesses.filter(({ isBound }) => isBound);
+  const isFlat = cutOff.length === 0 && agree(witnesses, leastChange) && spreadOf(values, 0.1) <= leastChange;
+  // Neither a range nor the size of a trend can be read from bounds.
+  const found = isFlat || cutOff.length > 0 ? [] : axes.map((axis) => trendOf(region, axis));
   const flatIn = axes
     .filter((_, at) => found[at] === 'flat')
     .map((axis) => modelled.space.dimensions[axis].name)
@@ -76,16 +78,28 @@ function ruleOf(region: RegionEvidence, bounds: readonly Condition[], axes: read
 
   const typical = fromScale(scale, median(isFlat ? measured : values));
   const [low, high] = [0.05, 0.95].map((share) => formatNumber(fromScale(scale, quantile(values, share))));
-  const behaviour = isFlat
-    ? [`is flat, about ${formatNumber(typical)}`]
-    : [
-        low === high ? `is mostly about ${low}` : `is mostly ${low} to ${high}`,
-        ...flatIn.map((name) => `is flat in ${name}`),
-        ...trends.map((trend) => describeTrend(trend, scale)),
-      ];
+  const behaviour =
+    cutOff.length > 0
+      ? [describeCutoffs(witnesses, scale)]
+      : isFlat
+        ? [`is flat, about ${formatNumber(typical)}`]
+        : [
+            low === high ? `is mostly about ${low}` : `is mostly ${low} to ${high}`,
+            ...flatIn.map((name) => `is flat in ${name}`),
+            ...trends.map((trend) => describeTrend(trend, scale)),
+          ];
   const conditions = describeConditions(bounds);
   const text = `${conditions.join(' and ') || 'everywhere'}: ${metric} ${behaviour.join(', ')}`;
   return { conditions, share: values.length / surface.points.length, typical, isFlat, flatIn, trends, text };
+}
+
+function describeCutoffs(witnesses: readonly Witness[], scale: Scale): string {
+  const valuesOf = (isBound: boolean): number[] =>
+    witnesses.flatMap((each) => (each.isBound === isBound ? fromScale(scale, each.measured) : []));
+  const [bounds, values] = [valuesOf(true), valuesOf(false)];
+  const rest =
+    values.length > 0 ? `, and was ${[...new Set(extent(values).map(formatNumber))].join(' to ')} in the rest` : '';
+  return `is at least ${formatNumber(Math.min(...bounds))} (cut off) in ${bounds.length} of ${witnesses.length} configurations tried${rest}`;
 }
 
 function witnessesWhere(conditions: readonly Condition[], { witnesses }: CrossCheck): Witness[] {

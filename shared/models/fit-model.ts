@@ -53,7 +53,11 @@ export function fitModel(problem: Problem, samples: readonly Sample[]): Model {
   const encoding = encodingFor(space, samples, selection.scale);
   const fits = metrics.flatMap((metric): [string, MetricModel][] => {
     const observations = observe(samples, metric.name, encoding, selection.scale);
-    return observations ? [[metric.name, fitMetric(observations, selection, new Random(seed, 'fit'))]] : [];
+    // No other regressor can learn from a bound.
+    const regressors = observations?.data.bounds ? (['gaussian-process'] as const) : selection.regressors;
+    return observations
+      ? [[metric.name, fitMetric(observations, { ...selection, regressors }, new Random(seed, 'fit'))]]
+      : [];
   });
   return {
     format: 'sonde-model',

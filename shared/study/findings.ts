@@ -3,7 +3,7 @@ import type { Size } from '../space/size';
 import type { BaselineFindings } from './baseline';
 import type { ComparisonFindings } from './comparison';
 import type { FailureCause } from './failure-cause';
-import type { SampleStatus } from './sample';
+import type { FailingStatus, StatusCounts } from './sample';
 import type { Goal } from './study';
 import type { Warning } from './warnings';
 
@@ -118,7 +118,7 @@ export interface Importance {
 
 /** A part of the space where deployments end in one way other than `ok`, more often than chance would explain. */
 export interface FailureRegion {
-  readonly status: Exclude<SampleStatus, 'ok'>;
+  readonly status: FailingStatus;
   /** `always`: nothing here ran, and the samples suggest that nothing will. */
   readonly frequency: 'always' | 'often';
   /** Such as `workers >= 7`. All hold. */
@@ -184,7 +184,7 @@ export interface FindingWarning extends Warning {
 export interface Findings {
   readonly name: string;
   /** This study's own deployments, or a table's rows. */
-  readonly counts: Readonly<Record<SampleStatus, number>>;
+  readonly counts: StatusCounts;
   /** Samples from earlier studies. */
   readonly reused: number;
   /** The number of configurations in the space: an estimate when it is huge and constrained. */

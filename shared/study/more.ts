@@ -1,7 +1,7 @@
 import { sum } from '../numerics/statistics';
 import { totalSpend } from './budget';
 import { essenceOf } from './reuse';
-import { SAMPLE_STATUSES, type Sample, type SampleStatus } from './sample';
+import { countStatuses, type Sample, type StatusCounts } from './sample';
 import type { Budget, Study } from './study';
 
 /** Asks for further deployments after those of an ended study. */
@@ -14,7 +14,7 @@ export interface More {
 /** What a study that goes on from another has spent before it starts. */
 export interface HeadStart {
   readonly round: number;
-  readonly counts: Readonly<Record<SampleStatus, number>>;
+  readonly counts: StatusCounts;
   readonly cost: number;
   readonly timeMs: number;
 }
@@ -34,10 +34,9 @@ export function isSameQuestion(left: Study, right: Study): boolean {
 }
 
 export function headStartOf({ cost, parallel }: Study, samples: readonly Sample[]): HeadStart {
-  const counts = SAMPLE_STATUSES.map((status) => [status, samples.filter((sample) => sample.status === status).length]);
   return {
     round: samples.at(-1)?.round ?? 0,
-    counts: Object.fromEntries(counts),
+    counts: countStatuses(samples),
     cost: totalSpend(cost, samples),
     timeMs: Math.round((1000 * sum(samples.map(({ deployedSeconds = 0 }) => deployedSeconds))) / parallel),
   };

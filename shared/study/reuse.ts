@@ -3,7 +3,15 @@ import { type Dimension, valueAt } from '../space/dimension';
 import { Space } from '../space/space';
 import type { Sample } from './sample';
 import { withoutComments } from './shell-comments';
-import type { Command, Component, Metric, Problem, ReuseSource, Study } from './study';
+import {
+  breachOf,
+  type Command,
+  type Component,
+  type Metric,
+  type Problem,
+  type ReuseSource,
+  type Study,
+} from './study';
 
 /** A study, with the SHA-256 of each of its files. */
 export interface StudyVersion {
@@ -82,9 +90,7 @@ export function reusable(
     })
     .filter(({ configuration, status, metrics, timeoutSeconds = 0 }) => {
       const hasMoreTimeNow = status === 'timeout' && (timeoutMs === undefined || timeoutMs > 1000 * timeoutSeconds);
-      const isOutOfBounds = study.metrics.some(
-        ({ name, min = -Infinity, max = Infinity }) => metrics[name] < min || metrics[name] > max,
-      );
+      const isOutOfBounds = study.metrics.some((metric) => breachOf(metric, metrics[metric.name]));
       return (
         status !== 'failed' && !isOutOfBounds && !hasMoreTimeNow && space.validPointOf(configuration) !== undefined
       );

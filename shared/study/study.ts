@@ -77,6 +77,12 @@ export interface Metric {
   readonly unit?: string;
 }
 
+/** How a value breaks its metric's bounds, as in "below its min of 0". Undefined when it does not, or is missing. */
+export function breachOf({ min = -Infinity, max = Infinity }: Metric, value: number): string | undefined {
+  if (value < min) return `below its min of ${min}`;
+  return value > max ? `above its max of ${max}` : undefined;
+}
+
 export interface Budget {
   /** A hard cap, failed and verifying deployments included. */
   readonly deployments: number;
@@ -128,6 +134,8 @@ export interface Goal {
   readonly given: Configuration;
   /** Deployments of the budget kept to confirm the answer. */
   readonly verify: number;
+  /** A run is stopped once it is this many times worse than the best so far. */
+  readonly cutoff?: number;
 }
 
 const MOST_VERIFIED_BY_DEFAULT = 6;

@@ -12,6 +12,8 @@ export interface Process {
   readonly noises: readonly number[];
   /** K⁻¹y, so that a mean needs no factorisation. */
   readonly weights: readonly number[];
+  /** Present when only this many of the rows were measured. The rest stand in for bounds. */
+  readonly valueCount?: number;
 }
 
 const BATCH_ROWS = 128;

@@ -3,6 +3,7 @@ import { minimise, type Objective } from '../../numerics/lbfgs';
 import { extent, median } from '../../numerics/statistics';
 import { indexesBelow } from '../../numerics/vectors';
 import { type Dataset, subsetOf } from '../data/observations';
+import { trainWithBounds } from './bounds';
 import { HyperparameterLayout } from './hyperparameters';
 import { Kernel } from './kernel';
 import { type LeaveOneOut, leaveOneOut, negativeLogLikelihood } from './likelihood';
@@ -39,6 +40,7 @@ const WILD_MEDIANS = 5;
 
 /** Fits the hyperparameters by maximum a posteriori, and again if that shows some samples to be wild. */
 export function train(data: Dataset, { maxSteps, trustsAll }: TrainingOptions): TrainedProcess {
+  if (data.bounds) return trainWithBounds(data, data.bounds, (joined) => train(joined, { maxSteps, trustsAll }));
   const workspace = new Float64Workspace();
   const layout = new HyperparameterLayout(data.columns);
   const optimise = (noises: readonly number[]): number[] => {

@@ -16,7 +16,7 @@ export const gaussianProcess: Regressor<Process> = {
     train(atMost(MAX_TRAINING_ROWS, data, random), { maxSteps: purpose === 'trial' ? TRIAL_STEPS : FIT_STEPS }).process,
   load(process, columns) {
     const posterior = new Posterior(process, columns);
-    const noiseOfRepeats = median(process.noises);
+    const noiseOfRepeats = median(process.noises.slice(0, process.valueCount));
     return {
       means: (rows) => posterior.means(rows),
       uncertainties(rows) {

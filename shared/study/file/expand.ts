@@ -101,6 +101,7 @@ function expandGoal(goal: NonNullable<StudyFile['goal']>, budget: Budget, hasBas
     objective: (goal.minimize ?? goal.maximize) as string,
     require: goal.require ?? [],
     given: goal.given ?? {},
+    ...(goal.cutoff !== undefined && { cutoff: goal.cutoff }),
     verify: goal.verify ?? usualVerify,
   };
 }

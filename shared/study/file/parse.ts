@@ -1,7 +1,7 @@
 import { InputError } from '../../errors';
 import { checkGoal } from '../check-goal';
 import { describeMistake, type Mistake, type Path } from '../mistake';
-import type { Problem, Study } from '../study';
+import type { Study } from '../study';
 import { checkComponents } from './check-components';
 import { checkMetrics } from './check-metrics';
 import { checkBudget, checkConfigurationSize, checkFiles, checkNames, checkReuse, checkSize } from './check-settings';
@@ -54,13 +54,16 @@ export function parseStudyText(
   return parseText(text, fileName, { outerCheck, overrides });
 }
 
+/** `timeoutMs` is the file's own `timeout`, which may have no step to belong to. */
+type SteplessStudy = Study & { readonly timeoutMs?: number };
+
 /** As `parseStudy`, for a study that Sonde does not deploy, and that therefore needs no steps. */
-export function parseProblem(written: unknown): Problem {
+export function parseProblem(written: unknown): SteplessStudy {
   return parseValue(written, { mayLackSteps: true });
 }
 
 /** As `parseStudyText`, for a study that needs no steps. */
-export function parseProblemText(text: string, fileName: string): Problem {
+export function parseProblemText(text: string, fileName: string): SteplessStudy {
   return parseText(text, fileName, { mayLackSteps: true });
 }
 
@@ -114,7 +117,7 @@ function checkStudy(written: unknown, defaultName: string, { outerCheck, mayLack
   if (isStepless) lostKeys.add('run');
   const file = studyFileSchema.parse({ budget: 1, ...kept, space: without(kept.space, new Set(lostDimensions)) });
 
-  const study = expand(file, defaultName);
+  const study = { ...expand(file, defaultName), ...(mayLackSteps && file.timeout && { timeoutMs: file.timeout }) };
   const followsFromLostDimension = ({ path, message }: Mistake): boolean =>
     lostDimensions.some((name) => String(path) === 'space' || message.split(/\W+/).includes(name));
   const found = [

@@ -55,6 +55,11 @@ const goal = z
     require: listOf(expression).optional().describe('Conditions that the answer must meet'),
     given: configuration.optional().describe('Dimensions that are facts, not choices'),
     verify: wholeNumber(0, LIMITS.budget).optional().describe('Deployments of the budget kept to confirm the answer'),
+    cutoff: z
+      .number({ error: 'must be a number, such as 3 for three times the best so far' })
+      .gt(1, 'must be above 1, such as 3 for three times the best so far')
+      .optional()
+      .describe('Stops a run at this many times the best wall_s so far'),
   })
   .refine(
     ({ minimize, maximize }) => (minimize === undefined) !== (maximize === undefined),
