@@ -47,6 +47,7 @@ export interface HostProvider<Kind extends HostKind = HostKind> {
   /**
    * Idempotent: it finds by name what an earlier try made. After an abort it returns only once it has stopped.
    * While it waits for others, it tells `onWait` what for, such as "a free machine of its pool", and then tells it nothing.
+   * That time does not count as deployed, so booting and pulling an image are no such wait.
    */
   create(request: HostRequest<Kind>, source: Source, signal: AbortSignal, onWait?: Waiting['onWait']): Promise<Host>;
   /** The host that `create` made, perhaps in another process. Throws HostLost when it is gone. */
@@ -160,7 +161,12 @@ export interface Host {
 
 /** The host is gone for good. The deployment starts again on new ones. */
 export class HostLost extends Error {
-  override readonly name = 'HostLost';
+  override readonly name: string = 'HostLost';
+}
+
+/** The host cannot exist at the size that the configuration gives it, or has died of that size. The sample is infeasible. */
+export class HostInfeasible extends HostLost {
+  override readonly name = 'HostInfeasible';
 }
 
 /** No retry can help: wrong credentials, an unknown image, a limit that cannot be enforced. The study stops. */

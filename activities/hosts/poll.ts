@@ -29,4 +29,5 @@ function pollWith(pauses: { minTimeout: number; maxTimeout: number }): Poll {
 /** Looks often at first, since most waits for a local process are over in a moment. */
 export const pollLocally: Poll = pollWith({ minTimeout: 1, maxTimeout: 50 });
 export const pollLeases: Poll = pollWith({ minTimeout: 500, maxTimeout: 500 });
+export const pollCluster: Poll = pollWith({ minTimeout: 100, maxTimeout: 1000 });
 export const pollCloud: Poll = pollWith({ minTimeout: 100, maxTimeout: 5000 });

@@ -10,6 +10,8 @@ const LOADERS: { readonly [Kind in HostKind]: ProviderLoader<Kind> } = {
   ssh: async (context) => (require('./ssh/provider') as typeof import('./ssh/provider')).createSshProvider(context),
   docker: async (context) =>
     (require('./docker/provider') as typeof import('./docker/provider')).createDockerProvider(context),
+  kubernetes: async (context) =>
+    (require('./kubernetes/provider') as typeof import('./kubernetes/provider')).createKubernetesProvider(context),
   openstack: async (context) =>
     (require('./openstack/provider') as typeof import('./openstack/provider')).createOpenstackProvider(context),
   script: async (context) =>

@@ -61,7 +61,7 @@ export function knownSecrets(names: readonly string[], environment: Environment)
   return new Secrets(new Map(names.map((name) => [name, environment[name] ?? ''])));
 }
 
-/** The HTTP status, when it was the Docker engine or the cloud that said no. */
+/** The HTTP status, when it was the Docker engine, the cluster or the cloud that said no. */
 export function statusOf(error: unknown): number | undefined {
   return (error as { statusCode?: number }).statusCode;
 }

@@ -20,6 +20,12 @@ export const variableName = z
 /** The name of a variable in the worker's environment. Its value is never part of the study. */
 export const secretField = variableName.transform((secret) => ({ secret }));
 
+export const folderField = z
+  .string()
+  .startsWith('/', 'must be an absolute path')
+  .optional()
+  .describe('Where on the host each replica gets a folder of its own; /var/tmp by default');
+
 type Computed = z.output<typeof numberField>;
 type FromDimension = z.output<typeof fromDimension>;
 export type SecretName = z.output<typeof secretField>;
@@ -34,9 +40,11 @@ export type Resolved<Spec> = Spec extends Computed
       ? { readonly [Key in keyof Spec]: Resolved<Spec[Key]> }
       : Spec;
 
+/** A field always holds text, unlike the `{secret: {…}}` of a pod's volume. */
 function asField(value: object): Field | undefined {
-  const keys = Object.keys(value);
-  return keys.length === 1 && ['expression', 'from', 'secret'].includes(keys[0]) ? (value as Field) : undefined;
+  const [[key, inner] = [], ...others] = Object.entries(value);
+  const isField = others.length === 0 && ['expression', 'from', 'secret'].includes(key ?? '');
+  return isField && typeof inner === 'string' ? (value as Field) : undefined;
 }
 
 /** Every expression, dimension and secret that a host names, with its place. */

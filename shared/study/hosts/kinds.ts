@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { numberField, type Resolved, secretField, textField } from './fields';
+import { folderField, numberField, type Resolved, secretField, textField } from './fields';
+import { kubernetesHost } from './kubernetes';
 
 const localHost = z.strictObject({
   kind: z.literal('local'),
@@ -45,12 +46,6 @@ const loginFields = {
   known_hosts: workerPath.describe('The file of trusted host keys on the worker; ~/.ssh/known_hosts by default'),
   jump: machine.optional().describe('A host to connect through, as [USER@]HOST[:PORT]'),
 };
-
-const folderField = z
-  .string()
-  .startsWith('/', 'must be an absolute path')
-  .optional()
-  .describe('Where on the host each replica gets a folder of its own; /var/tmp by default');
 
 const sshHost = z.strictObject({
   kind: z.literal('ssh'),
@@ -136,7 +131,14 @@ const scriptHost = z.strictObject({
   folder: folderField,
 });
 
-export const hostSchema = z.discriminatedUnion('kind', [localHost, sshHost, dockerHost, openstackHost, scriptHost]);
+export const hostSchema = z.discriminatedUnion('kind', [
+  localHost,
+  sshHost,
+  dockerHost,
+  kubernetesHost,
+  openstackHost,
+  scriptHost,
+]);
 
 export type HostSpec = z.output<typeof hostSchema>;
 export type HostKind = HostSpec['kind'];
@@ -159,12 +161,14 @@ export const HOST_CAPABILITIES: Readonly<Record<HostKind, HostCapabilities>> = {
   docker: { onlyThisWorkerReaches: true, sharesWorkerProcessors: true, sharesWorkerFiles: false },
   script: { onlyThisWorkerReaches: true, sharesWorkerProcessors: false, sharesWorkerFiles: false },
   ssh: { onlyThisWorkerReaches: false, sharesWorkerProcessors: false, sharesWorkerFiles: false },
+  kubernetes: { onlyThisWorkerReaches: false, sharesWorkerProcessors: false, sharesWorkerFiles: false },
   openstack: { onlyThisWorkerReaches: false, sharesWorkerProcessors: false, sharesWorkerFiles: false },
 };
 
 /** For the kinds of host that can run out: the names of the machines or the quota that deployments compete for. */
 const POOLS: { readonly [Kind in HostKind]?: (spec: ResolvedHost<Kind>) => string[] } = {
   ssh: (spec) => spec.machines.map((machine) => leaseOf(machine, spec)),
+  kubernetes: (spec) => [`kubernetes:${spec.context ?? ''}:${spec.namespace ?? ''}`],
   openstack: (spec) => [`openstack:${spec.project_id ?? spec.cloud ?? ''}`],
 };
 

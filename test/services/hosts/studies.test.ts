@@ -133,8 +133,8 @@ test('the OpenTofu example runs, and leaves no state behind', async () => {
   expect(readdirSync(join(place.home, 'script-hosts'))).toEqual([]);
 });
 
-test.each(['ec2', 'kubernetes'])('the %s example is a valid study', (name) => {
-  expect(parseStudyText(exampleFile(`hosts/${name}`, 'study.yaml'), name).hosts.default.kind).toBe('script');
+test('the EC2 example is a valid study', () => {
+  expect(parseStudyText(exampleFile('hosts/ec2', 'study.yaml'), 'ec2').hosts.default.kind).toBe('script');
 });
 
 test.each([

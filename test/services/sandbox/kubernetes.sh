@@ -5,6 +5,7 @@
 . "$(dirname "$0")/sandbox.sh"
 export PATH=$PROGRAMS/conda/bin:$PATH KUBECONFIG=$STATE/kubeconfig KUBECACHEDIR=$STATE/kube-cache
 NODE=10.200.0.1
+SERVICES=10.202.0.0/24
 
 install() {
   micromamba create --yes --quiet --prefix "$PROGRAMS/conda" --channel conda-forge \
@@ -50,7 +51,7 @@ END
   mkdir cni
   cat >cni/pods.conflist <<END
 {"cniVersion": "1.0.0", "name": "pods", "plugins": [{"type": "bridge", "bridge": "pods", "isGateway": true,
- "ipam": {"type": "host-local", "subnet": "10.201.0.0/24", "routes": [{"dst": "$NODE/32"}]}}]}
+ "ipam": {"type": "host-local", "subnet": "10.201.0.0/24", "routes": [{"dst": "$NODE/32"}, {"dst": "$SERVICES"}]}}]}
 END
   cat >containerd.toml <<END
 version = 2
@@ -94,7 +95,7 @@ serve() {
   daemon etcd etcd --data-dir etcd --unsafe-no-fsync \
     --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
   daemon apiserver kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address $NODE \
-    --service-cluster-ip-range 10.202.0.0/24 --authorization-mode RBAC --client-ca-file cert \
+    --service-cluster-ip-range $SERVICES --authorization-mode RBAC --client-ca-file cert \
     --tls-cert-file cert --tls-private-key-file key --kubelet-client-certificate cert --kubelet-client-key key \
     --kubelet-certificate-authority cert --kubelet-preferred-address-types InternalIP \
     --service-account-issuer https://$NODE:6443 --service-account-key-file key --service-account-signing-key-file key
@@ -107,6 +108,9 @@ serve() {
     --flex-volume-plugin-dir "$STATE/plugins"
   daemon scheduler kube-scheduler --kubeconfig kubeconfig --leader-elect=false --secure-port 0
   daemon kubelet kubelet --kubeconfig kubeconfig --config kubelet.yaml --node-ip $NODE --volume-plugin-dir "$STATE/plugins"
+  # These zeros leave the kernel's connection tracking as it is.
+  daemon proxy kube-proxy --kubeconfig kubeconfig --masquerade-all --oom-score-adj 0 --conntrack-max-per-core 0 \
+    --conntrack-tcp-timeout-established 0 --conntrack-tcp-timeout-close-wait 0
   await kubectl wait --for condition=Ready node/node
   kubectl taint node node node.kubernetes.io/not-ready-
   await kubectl get serviceaccount default
