@@ -1,4 +1,4 @@
-import { extent } from '../numerics/statistics';
+import { extent, mean } from '../numerics/statistics';
 import {
   type Configuration,
   type Dimension,
@@ -12,7 +12,7 @@ import {
 
 export type Scale = 'linear' | 'log';
 
-/** A configuration as numbers, one for each column. */
+/** A configuration as numbers: one for each column, and after those one for each estimate by a prior. */
 export type Row = readonly number[];
 
 /** `axis` is the index of the dimension that the column comes from. */
@@ -30,6 +30,18 @@ export type EncodedColumn =
     }
   /** The index of a value. A `presence` column is 1 while a conditional number is active, and otherwise 0. */
   | { readonly kind: 'category' | 'presence'; readonly axis: number; readonly count: number };
+
+/** What an earlier study expects of one metric, standardised. */
+export interface PriorEstimate {
+  readonly metric: string;
+  at(configuration: Configuration): number;
+}
+
+/** Where the rows hold a prior's estimate, and its mean over the samples. */
+export interface PriorCell {
+  readonly cell: number;
+  readonly centre: number;
+}
 
 interface Encoder {
   readonly column: EncodedColumn;
@@ -55,6 +67,7 @@ export class Encoding {
     readonly dimensions: readonly Dimension[],
     seen: readonly Configuration[],
     scale: Scale,
+    private readonly estimates: readonly PriorEstimate[] = [],
   ) {
     this.encoders = dimensions.flatMap((dimension, axis): Encoder[] => {
       const values = new Set(seen.map((configuration) => valueIn(configuration, dimension.name)));
@@ -68,7 +81,19 @@ export class Encoding {
   }
 
   encode(configuration: Configuration): Row {
-    return this.encoders.map(({ column, encode }) => encode(valueIn(configuration, this.dimensions[column.axis].name)));
+    const row = this.encoders.map(({ column, encode }) =>
+      encode(valueIn(configuration, this.dimensions[column.axis].name)),
+    );
+    for (const { at } of this.estimates) row.push(at(configuration));
+    return row;
+  }
+
+  /** Undefined when no prior has the metric. `rows` are the samples'. */
+  priorCellsOf(metric: string, rows: readonly Row[]): PriorCell[] | undefined {
+    const cells = this.estimates.flatMap((each, index) =>
+      each.metric === metric ? [this.columns.length + index] : [],
+    );
+    return cells.length > 0 ? cells.map((cell) => ({ cell, centre: mean(rows.map((row) => row[cell])) })) : undefined;
   }
 
   /** Where one level of a column's dimension falls in that column. */

@@ -1,4 +1,4 @@
-import type { EncodedColumn } from '../../space/encoding';
+import type { EncodedColumn, PriorCell } from '../../space/encoding';
 
 /** A normal distribution whose two sides may differ in width. */
 interface Prior {
@@ -23,6 +23,8 @@ const PRIORS = {
   longRangeBend: { centre: 0.6, below: 0.4, above: 0.4 },
   gapStretch: { centre: 0, below: 0.7, above: 0.7 },
   categoryStretch: { centre: 0, below: 1, above: 1 },
+  /** The variance of the weight of an earlier study's estimate. Tuned by `npm run bench:tuning -- DIR --only prior`. */
+  trust: { centre: -1, below: 3, above: 1.5 },
 } satisfies Record<string, Prior>;
 
 /** Where one column's hyperparameters lie. */
@@ -45,8 +47,13 @@ export class HyperparameterLayout {
   readonly roughVariance = this.reserve(PRIORS.variance);
   readonly noise = this.reserve(PRIORS.noise);
   readonly slots: readonly ColumnSlots[];
+  /** The first of one for each of `priorCells`. */
+  readonly trusts: number;
 
-  constructor(readonly columns: readonly EncodedColumn[]) {
+  constructor(
+    readonly columns: readonly EncodedColumn[],
+    readonly priorCells: readonly PriorCell[] = [],
+  ) {
     this.slots = columns.map((column) => ({
       smoothLength: this.reserve(PRIORS.smoothLength),
       roughLength: this.reserve(PRIORS.roughLength),
@@ -58,6 +65,7 @@ export class HyperparameterLayout {
           : this.reserve(PRIORS.categoryStretch, column.count),
       noiseSlopes: this.reserve(PRIORS.noiseSlope, column.kind === 'number' ? 1 : column.count),
     }));
+    this.trusts = this.reserve(PRIORS.trust, priorCells.length);
   }
 
   size(): number {
