@@ -87,11 +87,14 @@ async function fetchRange(
   }
 }
 
-function fewOf(warnings: readonly Warning[]): Warning[] {
-  const more = warnings.length - MOST_FILE_WARNINGS;
-  const rest =
-    more > 0
-      ? [{ kind: 'more-warnings', message: `There are ${more} more notes like these about the other files.` }]
-      : [];
-  return [...warnings.slice(0, MOST_FILE_WARNINGS), ...rest];
+/** What was read is limited apart, so that it neither crowds out a warning nor is counted as one. */
+function fewOf(notes: readonly Warning[]): Warning[] {
+  const accounts = notes.filter(({ kind }) => kind === 'columns-used');
+  const warnings = notes.filter(({ kind }) => kind !== 'columns-used');
+  const firstOf = (all: readonly Warning[], kind: string): Warning[] => {
+    const more = all.length - MOST_FILE_WARNINGS;
+    const rest = more > 0 ? [{ kind, message: `There are ${more} more notes like these about the other files.` }] : [];
+    return [...all.slice(0, MOST_FILE_WARNINGS), ...rest];
+  };
+  return [...firstOf(accounts, 'columns-used'), ...firstOf(warnings, 'more-warnings')];
 }
