@@ -24,7 +24,7 @@ export function isCompared(problem: Problem): problem is ComparedProblem {
 }
 
 /** Before and after. */
-export function variantsOf({ space, compare }: ComparedProblem): [Value, Value] {
+export function variantsOf({ space, compare }: Pick<ComparedProblem, 'space' | 'compare'>): [Value, Value] {
   const dimension = space.dimensions.find(({ name }) => name === compare.dimension) as Dimension;
   return [valueAt(dimension, 0), valueAt(dimension, 1)];
 }
@@ -37,7 +37,7 @@ export function placeOf(configuration: Configuration, { dimension }: CompareSett
  * The study's pairs, in order. Reused samples met other conditions, so they are never part of one. Nor is a half
  * that the budget cut off from the other, or a pair in which the infrastructure failed.
  */
-export function pairsOf(problem: ComparedProblem, samples: readonly Sample[]): Pair[] {
+export function pairsOf(problem: Pick<ComparedProblem, 'space' | 'compare'>, samples: readonly Sample[]): Pair[] {
   const [firstVariant] = variantsOf(problem);
   const isBefore = ({ configuration }: Sample): boolean =>
     valueIn(configuration, problem.compare.dimension) === firstVariant;
