@@ -2,7 +2,7 @@ import { bestSoFar } from '../../shared/advice/criteria';
 import type { StudyResult, StudyStatus } from '../../shared/contracts/study';
 import { extent } from '../../shared/numerics/statistics';
 import { totalSpend } from '../../shared/study/budget';
-import { SAMPLE_STATUSES } from '../../shared/study/sample';
+import { countStatuses } from '../../shared/study/sample';
 import { KEYS } from '../store/keys';
 import type { Store, StoredRun } from '../store/store';
 import { loadSamples, loadStudy } from '../study/stored';
@@ -16,7 +16,6 @@ export async function storedStatus(store: Store, { id, state, startedAtMs }: Sto
     startedAtMs,
     ...samples.flatMap(({ timeline }) => timeline.map(({ endedAtMs }) => endedAtMs)),
   ]);
-  const counts = SAMPLE_STATUSES.map((status) => [status, samples.filter((sample) => sample.status === status).length]);
   const errors = Object.entries(result?.metrics ?? {}).flatMap(([name, { heldOutError }]) =>
     heldOutError ? [[name, heldOutError.typical]] : [],
   );
@@ -26,7 +25,7 @@ export async function storedStatus(store: Store, { id, state, startedAtMs }: Sto
     budget: (await store.documents.get(id, KEYS.budget)) ?? study.budget,
     spent: { deployments: samples.length, timeMs: lastAtMs - startedAtMs, cost: totalSpend(study.cost, samples) },
     running: 0,
-    counts: Object.fromEntries(counts),
+    counts: countStatuses(samples),
     errors: errors.length > 0 ? Object.fromEntries(errors) : undefined,
     best: bestSoFar(study, await loadSamples(store, id)),
     recent: [],

@@ -3,7 +3,7 @@ import { configurationKey, describeConfiguration, valueIn } from '../space/dimen
 import type { SpaceDefinition } from '../space/space';
 import type { FailureCause } from '../study/failure-cause';
 import type { FailureRegion } from '../study/findings';
-import { type Failure, isConclusive, type Sample } from '../study/sample';
+import { type Failure, isConclusive, isCutOff, type Sample } from '../study/sample';
 import { withoutFolders } from '../text/paths';
 import { counted, formatNumber } from '../text/quantities';
 import { listed } from '../text/wording';
@@ -61,7 +61,7 @@ export function failuresOf(space: SpaceDefinition, samples: readonly Sample[]): 
   const byStatus = placeFailures(space, samples);
   const ran = samples.filter(({ status }) => status === 'ok');
   const all = groupedBy(
-    samples.filter(({ status }) => status !== 'ok'),
+    samples.filter((sample) => sample.status !== 'ok' && !isCutOff(sample)),
     causeKeyOf,
   ).sort((left, right) => right.length - left.length);
   const named = all.slice(0, MOST_CAUSES);

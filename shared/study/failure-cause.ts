@@ -1,8 +1,8 @@
-import type { SampleStatus } from './sample';
+import type { FailingStatus } from './sample';
 
 /** The deployments that went wrong in one way. */
 export interface FailureCause {
-  readonly status: Exclude<SampleStatus, 'ok'>;
+  readonly status: FailingStatus;
   readonly deployments: number;
   /** What Sonde saw: "main.migrate exited with status 1". Absent for a table's rows. */
   readonly what?: string;
