@@ -2,6 +2,7 @@
 export const KEYS = {
   study: 'study',
   reused: 'reused',
+  priors: 'priors',
   /** As the last round knew it, with what was added since the start. */
   budget: 'budget',
   /** Followed by the round's number. */

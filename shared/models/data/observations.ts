@@ -2,7 +2,7 @@ import { fitLine } from '../../numerics/least-squares';
 import type { Random } from '../../numerics/random';
 import { median, unbiasedVariance } from '../../numerics/statistics';
 import { indexesBelow, itemsAt } from '../../numerics/vectors';
-import { type EncodedColumn, Encoding, featuresOf, type Row, type Scale } from '../../space/encoding';
+import { type EncodedColumn, Encoding, featuresOf, type PriorCell, type Row, type Scale } from '../../space/encoding';
 import type { SpaceDefinition } from '../../space/space';
 import { boundsOn } from '../../study/cutoff';
 import { repeatsOf, type Sample } from '../../study/sample';
@@ -19,6 +19,8 @@ export interface Dataset {
   readonly grossError?: number;
   /** Present when some samples were cut off. Only the Gaussian process learns from them, and none is ever held out. */
   readonly bounds?: Bounds;
+  /** Present when the rows also hold what earlier studies expect of the target. Only the Gaussian process uses that. */
+  readonly priorCells?: readonly PriorCell[];
 }
 
 /** Further rows, of which it is known only that their targets are at least these. */
@@ -90,9 +92,11 @@ export function observe(
       .map((value) => standardise(target, value))
       .filter(Number.isFinite),
   );
+  const rows = measured.map((sample) => encoding.encode(sample.configuration));
   const data = {
     columns: encoding.columns,
-    rows: measured.map((sample) => encoding.encode(sample.configuration)),
+    rows,
+    priorCells: encoding.priorCellsOf(metric, rows),
     targets: values.map((value) => standardise(target, value)),
     noises: noisesOfMedians(repeats),
     grossError: target.scale === 'log' ? Math.log(GROSS_FACTOR) / target.spread : undefined,

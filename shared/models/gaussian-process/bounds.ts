@@ -40,7 +40,7 @@ export function trainWithBounds(
     noises: [...noises.slice(0, valueCount), ...standIns.map(({ noise }) => noise)],
     bounds: undefined,
   });
-  const layout = new HyperparameterLayout(data.columns);
+  const layout = new HyperparameterLayout(data.columns, data.priorCells);
   const workspace = new Float64Workspace();
   const checkWith = ({ hyperparameters, noises }: Process): ReturnType<typeof leaveOneOut> =>
     leaveOneOut(new Kernel(layout, hyperparameters, workspace), joined(noises));
