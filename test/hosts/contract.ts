@@ -3,6 +3,7 @@ import type { Command } from '../../shared/study/study';
 import { eventually } from '../support/eventually';
 import { outputOf, requestFor, runOn } from '../support/hosts';
 import { checkArtifacts } from './artifacts-contract';
+import { testUnrulyJobs } from './jobs-contract';
 
 export interface HostFixture {
   /** A provider that shares no memory with earlier ones, like that of a restarted worker. */
@@ -19,7 +20,11 @@ const fileOf = (path: string, text: string, isExecutable = false) => ({
 });
 
 const SOURCE: Source = {
-  files: async () => [fileOf('bin/greet it.sh', '#!/bin/sh\necho "hello $1"\n', true), fileOf('data.txt', 'data\n')],
+  files: async () => [
+    fileOf('bin/greet it.sh', '#!/bin/sh\necho "hello $1"\n', true),
+    fileOf('data.txt', 'data\n'),
+    fileOf('windows.sh', '#!/bin/sh\r\necho hello\r\n', true),
+  ],
 };
 
 /** Every name with its type, mode, link count and target, then every file's lines. */
@@ -70,8 +75,9 @@ export function describeHostContract(title: string, setUp: () => HostFixture | P
 
     test('a job gives its exit status, and its two streams apart', async () => {
       const result = await runOn(host, 'printf "out é"; printf err >&2; exit 75');
-      expect(result).toMatchObject({ ending: 'exited', exitStatus: 75, stdout: 'out é', stderr: 'err' });
-      expect(await runOn(host, 'kill -9 $$')).toMatchObject({ ending: 'exited', exitStatus: 137 });
+      expect(result).toMatchObject({ exitStatus: 75, stdout: 'out é', stderr: 'err' });
+      expect(await runOn(host, 'kill -9 $$')).toMatchObject({ exitStatus: 137 });
+      expect(await runOn(host, 'true')).toMatchObject({ ending: 'exited', exitStatus: 0 });
     });
 
     test('a script stops at a failing command or an unset variable, and its stdin is closed', async () => {
@@ -205,6 +211,8 @@ export function describeHostContract(title: string, setUp: () => HostFixture | P
       await sh('kill "$(cat pid)"');
       await hasEnded('daemon');
     });
+
+    testUnrulyJobs(() => host);
 
     test('a restore gives back contents, modes, links and deletions, as often as asked', async () => {
       await sh(`mkdir -p 'a folder/deep' empty locked; echo one > 'a folder/deep/file'; echo same > size; echo x > gone

@@ -3,9 +3,8 @@ import { resolve } from 'node:path';
 import type { Command } from '../../../shared/study/study';
 import { tolerating } from '../../files/disk';
 import { NAMED_LINES_BYTES } from '../host';
+import { CRLF_SYMPTOM, crlfHint, namedLinesOf } from '../job-rules';
 
-/** How shells and `env` show a stray carriage return, or fail to find an interpreter whose name ends in one. */
-const SYMPTOM = /\r[^\n]|\\r|\^M|not found|bad interpreter|invalid option|illegal option|syntax error/i;
 const MOST_CANDIDATES = 50;
 const LONGEST_SCRIPT_BYTES = 2 ** 18;
 
@@ -24,11 +23,9 @@ export function endOf(file: string, limitBytes: number): Buffer {
   }
 }
 
-/** What a job wrote to SONDE_OUTPUT or SONDE_METRICS. A huge file gives only its last whole lines. */
+/** What a job wrote to SONDE_OUTPUT or SONDE_METRICS. */
 export function namedLinesIn(file: string): string {
-  const bytes = endOf(file, NAMED_LINES_BYTES);
-  if (bytes.length < NAMED_LINES_BYTES) return bytes.toString();
-  return bytes.includes('\n') ? bytes.subarray(bytes.indexOf('\n') + 1).toString() : '';
+  return namedLinesOf(endOf(file, NAMED_LINES_BYTES));
 }
 
 interface FailedJob {
@@ -39,13 +36,9 @@ interface FailedJob {
 
 /** A line for stderr when a command seems to have failed because a script file has Windows line ends. Else empty. */
 export function lineEndHint(failure: FailedJob): string {
-  if (!SYMPTOM.test(failure.stderr)) return '';
+  if (!CRLF_SYMPTOM.test(failure.stderr)) return '';
   const script = filesNamedIn(failure).find(isScriptWithCrlf);
-  if (!script) return '';
-  return (
-    `sonde: ${script} has Windows (CRLF) line ends, and the shell takes each carriage return for part of a word. ` +
-    'Save it with LF line ends, or run dos2unix on it.\n'
-  );
+  return script ? crlfHint(script) : '';
 }
 
 function filesNamedIn({ command, stderr, env }: FailedJob): string[] {

@@ -1,5 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { textIfPresent, tolerating, unlessMissing } from '../../files/disk';
+import { GRACE_SECONDS } from '../job-rules';
 import { pollLocally } from '../poll';
 import type { HostFolder, JobFolder } from './folder';
 import {
@@ -11,8 +12,6 @@ import {
   refreshed,
 } from './processes/process-table';
 
-/** Time to flush files and free shared memory, between SIGTERM and SIGKILL. */
-const GRACE_MS = 2000;
 const KILL_TIMEOUT_MS = 30_000;
 
 /** Writes down processes as a job's, so that they are known whatever they later do to their parents and markers. */
@@ -29,7 +28,7 @@ function recordedMembers(job: JobFolder): ProcessId[] {
 
 /**
  * Says which live processes are a host's. The only proofs are a job's cgroup, its marker, a recorded id with its
- * start time, and descent from a process that has one of these.
+ * start time, and descending from a process that has one of these, or being in the process group that it leads.
  */
 export class Membership {
   /** Ids of processes older than the host. One is forgotten as soon as it is seen to be free. */
@@ -55,6 +54,11 @@ export class Membership {
     return refreshed(this.table, processes).filter(isAlive);
   }
 
+  /** For what is read while a job is timed. Its answer is a moment old, so nothing may be signalled on the strength of it. */
+  async withoutBlocking<Value>(read: () => Value): Promise<Awaited<Value>> {
+    return await (this.table.fromListing ? this.table.fromListing(read) : read());
+  }
+
   private find(jobs: readonly JobFolder[], skipped: ReadonlySet<number>): ProcessInfo[] {
     if (jobs.length === 0) return [];
     const candidates = this.youngerThanHost(skipped).filter(isAlive);
@@ -67,7 +71,9 @@ export class Membership {
     const markers = jobs.map(({ marker }) => marker);
     for (const pid of this.table.marked(others, markers)) proven.add(pid);
     // A Set's loop also visits what is added on the way.
-    for (const pid of proven) for (const each of candidates) if (each.parentPid === pid) proven.add(each.pid);
+    for (const pid of proven) {
+      for (const each of candidates) if (each.parentPid === pid || each.groupId === pid) proven.add(each.pid);
+    }
     return candidates.filter(({ pid }) => proven.has(pid));
   }
 
@@ -96,7 +102,7 @@ export async function endProcesses(membership: Membership, jobs: readonly JobFol
   recordMembers(jobs[0], members);
   signalAll(members, 'SIGTERM');
   signalAll(members, 'SIGCONT');
-  await pollLocally(() => membership.survivorsOf(members).length === 0, GRACE_MS);
+  await pollLocally(() => membership.survivorsOf(members).length === 0, 1000 * GRACE_SECONDS);
   if (await pollLocally(() => killRemaining(membership, jobs) === 0, KILL_TIMEOUT_MS)) return;
   const pids = membership.search(jobs).map(({ pid }) => pid);
   throw new Error(`These processes did not end on SIGKILL: ${pids.join(', ')}. They may be another user's.`);

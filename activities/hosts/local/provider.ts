@@ -198,7 +198,7 @@ function openLocalHost(host: HostFolder, machine: WorkerMachine): Host {
       releasePorts(host, keptPorts);
       await snapshots.rollBack(layer);
     }),
-    readCounters: whileThere(() => meter.read()),
+    readCounters: whileThere(() => membership.withoutBlocking(() => meter.read())),
   };
 }
 

@@ -1,20 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { type Job, type JobResult, KILLED_STATUS, type RunOptions } from '../host';
+import { NOT_STARTABLE_STATUS, STDERR_KEPT_CHARACTERS } from '../job-rules';
 import type { HostFolder } from './folder';
 import { lineEndHint, namedLinesIn } from './job-output';
 import { outOfMemoryKills } from './limits';
 import type { Meter } from './meter';
-import {
-  type Launcher,
-  NOT_STARTABLE_STATUS,
-  readUntil,
-  type Supervisor,
-  type WaitingJob,
-  whyNotStartable,
-} from './supervisor';
+import { type Launcher, readUntil, type Supervisor, type WaitingJob, whyNotStartable } from './supervisor';
 
-const STDERR_KEPT_CHARACTERS = 4096;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 interface RunContext {
@@ -60,7 +53,8 @@ export class JobRun {
         await launcher.launch(this.job, prefix, 'run', this.endOfOutput),
       );
       if (isTimedOut) return { ending: 'timeout', ...exit };
-      const isOutOfMemory = exit.exitStatus !== 0 && outOfMemoryKills(host.record.limits) > killsBefore;
+      // A pipeline or a server may lose a child and still exit with 0.
+      const isOutOfMemory = outOfMemoryKills(host.record.limits) > killsBefore;
       return { ending: isOutOfMemory ? 'out-of-memory' : 'exited', ...exit };
     } catch (error) {
       const reason = whyNotStartable(error);

@@ -2,13 +2,14 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readRecord, textIfPresent, writeRecord } from '../../files/disk';
 import { type Host, type Job, KILLED_STATUS, LOG_TAIL_BYTES, type ServiceState } from '../host';
+import { NOT_STARTABLE_STATUS } from '../job-rules';
 import { pollLocally } from '../poll';
 import type { HostFolder } from './folder';
 import { endOf, lineEndHint, namedLinesIn } from './job-output';
 import { outOfMemoryKills } from './limits';
 import type { Membership } from './membership';
 import type { ProcessId } from './processes/process-table';
-import { type Launcher, NOT_STARTABLE_STATUS, whyNotStartable } from './supervisor';
+import { type Launcher, whyNotStartable } from './supervisor';
 
 const RECORD_NAME = 'service.json';
 /** How long a supervisor may take to write its last files after its service has ended. */
@@ -58,12 +59,9 @@ export class Services {
   async state(jobId: string): Promise<ServiceState> {
     const record = readRecord<ServiceRecord>(this.recordFile(jobId));
     if (!record) return { isRunning: false };
-    if (record.own && this.membership.survivorsOf([record.own]).length > 0) return { isRunning: true };
-    await pollLocally(() => statusOf(record) !== undefined || isLogClosed(record), SUPERVISOR_LAG_MS);
-    const exitStatus = statusOf(record) ?? KILLED_STATUS;
-    if (exitStatus === 0 && this.hasProcesses(jobId)) return { isRunning: true, exitStatus };
+    const state = await this.processState(jobId, record);
     const isOutOfMemory = outOfMemoryKills(this.host.record.limits) > record.outOfMemoryKillsBefore;
-    return { isRunning: false, exitStatus, isOutOfMemory };
+    return { ...state, ...(isOutOfMemory && { isOutOfMemory }) };
   }
 
   async output(jobId: string): ReturnType<Host['serviceOutput']> {
@@ -89,6 +87,18 @@ export class Services {
   hasProcesses(jobId: string): boolean {
     const jobs = [this.host.job(jobId)];
     return this.membership.of(jobs).length > 0 || this.membership.search(jobs).length > 0;
+  }
+
+  private async processState(jobId: string, record: ServiceRecord): Promise<ServiceState> {
+    const { membership } = this;
+    const survivors = await membership.withoutBlocking(() => membership.survivorsOf(record.own ? [record.own] : []));
+    if (survivors.length > 0) return { isRunning: true };
+    await pollLocally(() => statusOf(record) !== undefined || isLogClosed(record), SUPERVISOR_LAG_MS);
+    const exitStatus = statusOf(record) ?? KILLED_STATUS;
+    // One listing can miss a daemon that is just forking, so its absence is checked again.
+    const hasChildren = async (): Promise<boolean> =>
+      (await membership.withoutBlocking(() => this.hasProcesses(jobId))) || this.hasProcesses(jobId);
+    return exitStatus === 0 && (await hasChildren()) ? { isRunning: true } : { isRunning: false, exitStatus };
   }
 
   private recordFile(jobId: string): string {

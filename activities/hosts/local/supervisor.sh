@@ -21,8 +21,9 @@ sonde_execute() {
     echo "pid ${BASHPID:-$(exec /bin/sh -c 'echo $PPID')}" >&3
     read -r SONDE_REPLY <&3 || exit
     export "${SONDE_MARKER?}"
-    # This is MARKER_DESCRIPTOR in process-table.ts.
-    exec 8<"$SONDE_MARKER_FILE"
+    # This is MARKER_DESCRIPTOR in process-table.ts. Without a file it holds the output open, so that the supervisor
+    # stays to lead the process group for as long as a process that has redirected its own output.
+    if [ -n "$SONDE_MARKER_FILE" ]; then exec 8<"$SONDE_MARKER_FILE"; else exec 8>&1; fi
     echo "started ${EPOCHREALTIME-}" >&3
     exec 2>&4 3>&- 4>&- 5>&-
     case $1 in
@@ -62,16 +63,9 @@ sonde_serve() {
   echo "$?" >"$SONDE_ARGUMENT.status"
 }
 
-# Rotates the log at 1 MiB. `dd` is the one standard tool that passes on each read at once and stops after so many.
 sonde_log() {
   sonde_prepare_relay
-  SONDE_KEPT=0
-  while dd bs=8192 count=512 >>"$1.log"; do
-    SONDE_SIZE=$(($(wc -c <"$1.log")))
-    [ "$SONDE_SIZE" = "$SONDE_KEPT" ] && break
-    SONDE_KEPT=$SONDE_SIZE
-    [ "$SONDE_SIZE" -lt 1048576 ] || { mv -f "$1.log" "$1.log.old"; SONDE_KEPT=0; }
-  done
+  sonde_rotate "$1.log"
   true >"$1.closed"
   exec cat >/dev/null
 }

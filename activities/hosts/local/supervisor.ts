@@ -8,6 +8,7 @@ import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { errorCode, tolerating } from '../../files/disk';
 import { type Job, readShellFiles } from '../host';
+import { HOLDS_NUL, ROTATE_LOG, TextUntil } from '../job-rules';
 import { type HostFolder, makeFolder, READABLE } from './folder';
 import { applyLimits } from './limits';
 import type { WorkerMachine } from './machine';
@@ -18,9 +19,7 @@ import { sourceFolderOf } from './source';
 
 /** Any user that a script becomes may append. Nobody else can find the file, whose name is random. */
 const APPENDABLE = 0o622;
-const SUPERVISOR = readShellFiles(__dirname, 'supervisor');
-/** As a shell reports a command that it found but could not execute. */
-export const NOT_STARTABLE_STATUS = 126;
+const SUPERVISOR = ROTATE_LOG + readShellFiles(__dirname, 'supervisor');
 
 export interface WaitingJob {
   readonly supervisor: Supervisor;
@@ -42,16 +41,17 @@ export class Launcher {
 
   /** `argument` is the mode's own, which supervisor.sh describes. */
   async launch(job: Job, prefix: string, mode: SupervisorMode, argument: string): Promise<WaitingJob> {
-    const { shell } = this.machine;
+    const { shell, table } = this.machine;
     const folder = this.host.job(job.id);
     const env = this.environmentOf(job, prefix);
     this.prepareFiles(env);
     const command = typeof job.command === 'string' ? [...shell.forScripts, job.command, 'script'] : job.command;
-    const { variable, file } = folder.marker;
+    const { variable } = folder.marker;
+    const file = table.cannotSeeOpenFiles ? '' : folder.marker.file;
     const commandLine = [...shell.forSupervisor, SUPERVISOR, 'sonde', mode, variable, file, argument, ...command];
     const supervisor = await Supervisor.start(commandLine, mode, { cwd: this.host.work, env });
     try {
-      const [own] = this.machine.table.some((await supervisor.expect('pid')) ?? []);
+      const [own] = table.some((await supervisor.expect('pid')) ?? []);
       if (!own) throw new Error(`The shell for "${job.id}" ended before it could start the command.`);
       recordMembers(folder, [own]);
       await applyLimits(own.pid, folder, this.host.record.limits);
@@ -89,7 +89,7 @@ export class Launcher {
 export function whyNotStartable(error: unknown): string | undefined {
   const reasons: Readonly<Record<string, string>> = {
     E2BIG: 'the command or one of its variables is too long for this system. Pass large values in a file',
-    ERR_INVALID_ARG_VALUE: 'the command or one of its variables holds a NUL character',
+    ERR_INVALID_ARG_VALUE: HOLDS_NUL,
   };
   const reason = reasons[errorCode(error) ?? ''];
   return reason && `sonde: ${reason}.\n`;
@@ -157,25 +157,16 @@ export class Supervisor {
 /** Passes on a stream's text up to `ending`, and resolves there, or when the stream closes without it. */
 export function readUntil(stream: Readable, ending: string, onText: (text: string) => void): Promise<void> {
   return new Promise((resolve) => {
-    let held = '';
-    const finish = (text: string): void => {
-      stream.off('data', take).off('close', close);
-      if (text) onText(text);
+    const text = new TextUntil(ending, onText);
+    const finish = (): void => {
+      stream.off('data', take).off('close', finish);
+      text.close();
       resolve();
     };
-    const close = (): void => finish(held);
     const take = (chunk: string): void => {
-      const text = held + chunk;
-      const end = text.indexOf(ending);
-      if (end >= 0) {
-        finish(text.slice(0, end));
-        return;
-      }
-      // The ending may arrive in two parts.
-      const start = text.lastIndexOf(ending[0]);
-      held = start >= 0 && ending.startsWith(text.slice(start)) ? text.slice(start) : '';
-      if (text.length > held.length) onText(text.slice(0, text.length - held.length));
+      text.add(chunk);
+      if (text.hasEnded) finish();
     };
-    stream.setEncoding('utf8').on('data', take).on('close', close).on('error', close);
+    stream.setEncoding('utf8').on('data', take).on('close', finish).on('error', finish);
   });
 }

@@ -1,5 +1,6 @@
 import type { Store } from '../../store/store';
 import type { Host, HostRequest, Source, SourceFile } from '../host';
+import { GRACE_SECONDS } from '../job-rules';
 import { tagsOf } from '../provisioning';
 import { parseCounters } from './counters';
 import { jobsOn } from './jobs';
@@ -57,7 +58,7 @@ export class RemoteHosts {
     const clearing =
       this.clearings.get(name) ??
       this.shellTo(route)
-        .call([['remove_folder']], { timeoutMs: BULK_TIMEOUT_MS, ...options })
+        .call([['remove_folder', GRACE_SECONDS]], { timeoutMs: BULK_TIMEOUT_MS, ...options })
         .finally(() => {
           this.clearings.delete(name);
           this.disconnect(name);

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isWithin, outermost } from '../../files/disk';
 import { type Host, HostLost, HostRefused } from '../host';
-import { GRACE_SECONDS } from './jobs';
+import { GRACE_SECONDS } from '../job-rules';
 import { type Changes, changesBetween, type Listing, type ListingEntry, parentOf, parseListing } from './listing';
 import { type Call, inParts, type Word } from './session';
 import { BULK_TIMEOUT_MS, type Shell } from './shell';

@@ -2,7 +2,6 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSy
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { readUntil } from '../../../activities/hosts/local/supervisor';
-import { eventually } from '../../support/eventually';
 import { outputOf, runOn } from '../../support/hosts';
 import { localHosts } from './fixture';
 
@@ -36,37 +35,8 @@ test("a job's own PATH does not break the carrying of its output", async () => {
   expect((await runOn(host, 'echo fine', { env: { PATH: '/nowhere' } })).stdout).toBe('fine\n');
 });
 
-test('writing to /dev/stdout and /dev/stderr by name loses nothing', async () => {
-  const result = await runOn((await create()).host, 'echo 1; echo 2 > /dev/stdout; echo 3 >&2; echo 4 > /dev/stderr');
-  expect(result).toMatchObject({ stdout: '1\n2\n', stderr: '3\n4\n' });
-});
-
 test('a script can be interrupted as it would be in a terminal', async () => {
   expect((await runOn((await create()).host, 'kill -INT $$; echo went on')).exitStatus).toBe(130);
-});
-
-test('a value that no process can be given fails the job, saying why', async () => {
-  const { host } = await create();
-  const tooLong = await runOn(host, 'true', { env: { value: 'x'.repeat(3e6) } });
-  expect(tooLong).toMatchObject({ exitStatus: 126, stderr: expect.stringContaining('too long') });
-  await host.startService({ id: 'db', command: 'true', env: { value: 'a\0b' } });
-  expect(await host.serviceState('db')).toMatchObject({ isRunning: false, exitStatus: 126 });
-  expect((await host.serviceOutput('db')).log).toContain('NUL');
-});
-
-test('a job may remove its metrics file or its working directory', async () => {
-  const { host } = await create();
-  const script = 'rm "$SONDE_METRICS" "$SONDE_OUTPUT"; mkfifo "$SONDE_OUTPUT"; rmdir "$PWD"';
-  expect(await runOn(host, script)).toMatchObject({ exitStatus: 0, outputs: '', metrics: '' });
-  expect(await outputOf(host, 'echo again')).toBe('again\n');
-});
-
-test('a timeout ends a script that has stopped its whole process group', async () => {
-  expect((await runOn((await create()).host, 'kill -STOP 0', { timeoutMs: 200 })).ending).toBe('timeout');
-});
-
-test('a timeout longer than a timer can hold does not fire at once', async () => {
-  expect((await runOn((await create()).host, 'sleep 0.05', { timeoutMs: 2 ** 32 })).ending).toBe('exited');
 });
 
 test('a job that ends in time is no timeout, though the worker was too busy to see it', async () => {
@@ -87,15 +57,6 @@ test('50 MB from a step passes through and leaves nothing on disk', async () => 
   };
   await host.run({ id: 'job', command: 'head -c 50000000 /dev/zero', env: {} }, { onOutput });
   expect([length, bytesIn(folder) < 100_000]).toEqual([50_000_000, true]);
-});
-
-test("a service's log keeps its end, and a few megabytes at most", async () => {
-  const { host, folder } = await create();
-  await host.startService({ id: 'db', command: 'head -c 50000000 /dev/zero; echo last words', env: {} });
-  await eventually(async () => !(await host.serviceState('db')).isRunning);
-  const { log } = await host.serviceOutput('db');
-  expect([log.length, log.slice(-11)]).toEqual([2 ** 16, 'last words\n']);
-  expect(bytesIn(folder)).toBeLessThan(7e6);
 });
 
 test('the end of output is found wherever the stream is cut, and text like its start is kept', async () => {
@@ -147,13 +108,6 @@ describe('a script file with CRLF line ends', () => {
     const { stderr } = await runOn((await create({ source })).host, command);
     expect(stderr).toContain(`${join(source.folder, name)} has Windows (CRLF) line ends`);
     expect(stderr).toContain('dos2unix');
-  });
-
-  test("is named in a service's log", async () => {
-    const { host } = await create({ source });
-    await host.startService({ id: 'db', command: 'exec "$SONDE_SOURCE/direct.sh"', env: {} });
-    await eventually(async () => !(await host.serviceState('db')).isRunning);
-    expect((await host.serviceOutput('db')).log).toContain('CRLF');
   });
 
   test('is not blamed for other failures', async () => {

@@ -6,6 +6,8 @@ export interface ProcessId {
 
 export interface ProcessInfo extends ProcessId {
   readonly parentPid: number;
+  /** Its process group, from a table that needs it as proof because it `cannotSeeOpenFiles`. */
+  readonly groupId?: number;
   /** `ended` is a zombie: it waits only for its parent to collect it. */
   readonly state: 'running' | 'stopped' | 'ended';
   /** It includes that of the children that the process has collected. */
@@ -35,6 +37,9 @@ interface DiskUse {
 
 /** The machine's processes. Whatever cannot be had, of a process that is gone or another user's, is undefined. */
 export interface ProcessTable {
+  readonly cannotSeeOpenFiles?: boolean;
+  /** For a table whose calls are slow: lists all processes without blocking, and answers the calls of `read` from that. */
+  fromListing?<Value>(read: () => Value): Promise<Value>;
   /** Differs after a restart of the machine, when start times begin again. */
   bootId(): string;
   /** No process that starts from now on has an earlier start time. */

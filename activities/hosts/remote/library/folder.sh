@@ -66,9 +66,10 @@ check_no_mount_in() {
 
 unlock_folders() { find "$1" -type d ! -perm -700 -exec chmod u+rwx {} \; ; }
 
+# remove_folder GRACE_SECONDS
 remove_folder() {
   is_own_folder || return 0
-  stop_processes "" 0
+  stop_processes "" "$1"
   check_no_mount_in "$root"
   rm -rf -- "$root" 2>/dev/null || { unlock_folders "$root"; rm -rf -- "$root"; }
 }

@@ -11,12 +11,12 @@ detach() {
   fi
 }
 
-# start_job JOB RUN STDERR_NAME SCRIPT
+# start_job JOB RUN run|serve SCRIPT
 start_job() {
   job=$root/jobs/$1
   run=$job/run.$2
   if [ -d "$run" ]; then await_start; return; fi
-  rm -rf "$job"/run.*
+  remove_runs "$job"/run.*
   mkdir -p "$run" "$root/work"
   [ -p "$job/mark" ] || mkfifo -m 600 "$job/mark"
   (umask 077; for file in stdout stderr outputs metrics; do : >"$run/$file"; done)
@@ -47,13 +47,17 @@ print_result() {
   echo "$before $result"
 }
 
+print_own_kill() { if has_own_kill "$run"; then echo killed; fi; }
+
 # print_from FILE OFFSET MOST_BYTES
 print_from() { if [ -s "$run/$1" ]; then tail -c "+$(($2 + 1))" "$run/$1" | head -c "$3"; fi; }
 
-# follow_job JOB STDOUT_OFFSET STDERR_OFFSET MOST_BYTES. The result comes first, so no output can come after it.
+# follow_job JOB STDOUT_OFFSET STDERR_OFFSET MOST_BYTES.
 follow_job() {
   find_run "$1"
   print_result
+  next_part
+  print_own_kill
   next_part
   print_from stdout "$2" "$4"
   next_part
@@ -63,6 +67,19 @@ follow_job() {
 # print_end JOB FILE MOST_BYTES
 print_end() { find_run "$1"; if [ -f "$run/$2" ] && [ -s "$run/$2" ]; then tail -c "$3" "$run/$2"; fi; }
 
+# print_log JOB MOST_BYTES. The relay of a service that has gone may still be writing its last words.
+print_log() {
+  find_run "$1"
+  naps=0
+  while [ -e "$run/logging" ] && [ $((naps += 1)) -le 40 ] && ! is_supervised && [ -z "$(processes_of "$1")" ]; do nap; done
+  cat "$run/stdout.old" "$run/stdout" 2>/dev/null | tail -c "$2"
+}
+
+list_crlf_scripts() {
+  find "$root/source" -type f -size -513 -exec \
+    awk 'FNR == 1 && /\r$/ && (/^#!/ || FILENAME ~ /\.(ba)?sh$/) { print FILENAME }' {} + || true
+}
+
 # service_state JOB
 service_state() {
   find_run "$1"
@@ -70,10 +87,15 @@ service_state() {
   ending=$(print_result)
   printf %s "$ending"
   next_part
+  print_own_kill
+  next_part
   if [ -n "$ending" ]; then processes_of "$1"; fi
 }
 
 # stop_job JOB GRACE_SECONDS
 stop_job() { if [ -d "$root/jobs/$1" ]; then stop_processes "$1" "$2"; fi; }
 
-forget_jobs() { rm -rf "$root"/jobs/*; }
+# A relay that is just ending may open its log once more.
+remove_runs() { rm -rf -- "$@" 2>/dev/null || { nap; rm -rf -- "$@"; }; }
+
+forget_jobs() { remove_runs "$root"/jobs/*; }

@@ -40,7 +40,7 @@ processes_of() {
 # send SIGNAL [PID...]
 send() { kill -s "$@" 2>/dev/null || true; }
 
-read_clock() { read -r uptime _ </proc/uptime; seconds=${uptime%.*}; }
+read_clock() { read -r uptime _ </proc/uptime; hundredths=$((${uptime%.*} * 100 + 1${uptime#*.} - 100)); }
 
 # stop_processes JOB GRACE_SECONDS
 stop_processes() {
@@ -48,11 +48,11 @@ stop_processes() {
   send TERM $pids
   send CONT $pids
   read_clock
-  grace_end=$((seconds + $2))
+  grace_end=$((hundredths + 100 * $2))
   while [ -n "$pids" ]; do
     read_clock
-    if [ "$seconds" -ge "$grace_end" ]; then send KILL $pids; fi
-    if [ "$seconds" -ge $((grace_end + 30)) ]; then echo "these processes cannot be ended:" $pids >&2; return 1; fi
+    if [ "$hundredths" -ge "$grace_end" ]; then send KILL $pids; fi
+    if [ "$hundredths" -ge $((grace_end + 3000)) ]; then echo "these processes cannot be ended:" $pids >&2; return 1; fi
     nap
     pids=$(processes_of "$1" $pids)
   done

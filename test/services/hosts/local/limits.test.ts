@@ -2,7 +2,6 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Host } from '../../../../activities/hosts/host';
 import { localHosts } from '../../../hosts/local/fixture';
-import { eventually } from '../../../support/eventually';
 import { outputOf, runOn } from '../../../support/hosts';
 import { isAlive } from '../../../support/processes';
 
@@ -33,13 +32,6 @@ test('a job over the memory limit is reported as such, and later failures are no
   expect(await runOn(host, allocate(32))).toMatchObject({ ending: 'exited', exitStatus: 0 });
   expect(await runOn(host, allocate(256))).toMatchObject({ ending: 'out-of-memory', exitStatus: 137 });
   expect(await runOn(host, 'kill -9 $$')).toMatchObject({ ending: 'exited', exitStatus: 137 });
-});
-
-test('a service over the memory limit is reported as such', async () => {
-  const { host } = await create({ limits: { memory_mb: 128 } });
-  await host.startService({ id: 'db', command: allocate(256), env: {} });
-  await eventually(async () => !(await host.serviceState('db')).isRunning);
-  expect(await host.serviceState('db')).toEqual({ isRunning: false, exitStatus: 137, isOutOfMemory: true });
 });
 
 test('destroy ends an orphan that shed every marker, and removes the cgroups', async () => {
