@@ -1,16 +1,18 @@
 import { PassThrough } from 'node:stream';
 import type Docker from 'dockerode';
-import { messageOf } from '../../../shared/errors';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { BYTES_PER_MB } from '../counters';
-import { HostLost, HostRefused, readShellFiles } from '../host';
+import { HostInfeasible, HostLost, HostRefused, readShellFiles } from '../host';
 import { isOwn, statusOf, type Tags, unlessNotFound } from '../provisioning';
 import { type Channel, tailOf } from '../remote/session';
+import { reasonOf } from './engine';
+import { networkNameOf } from './network';
 
 const CPU_PERIOD_MICROSECONDS = 100_000;
 const IDLE = readShellFiles(__dirname, 'idle');
 /** Failures to start that the study's own settings cause. The engine answers 500 for these too. */
-const WRONG_SETTING = /executable file|no such file|unable to find user|memory limit|exec format/i;
+const WRONG_SETTING = /no such file|not a directory|unable to find user|memory limit|exec format/i;
+const NO_SHELL = /executable file/i;
 
 /** A container that has the name but not our tags is not found. */
 export async function findContainer(engine: Docker, tags: Tags): Promise<Docker.ContainerInspectInfo | undefined> {
@@ -26,9 +28,12 @@ export async function ensureContainer(engine: Docker, spec: ResolvedHost<'docker
     await container.start();
   } catch (error) {
     const status = statusOf(error) ?? 0;
-    const isNameTaken = /already in use/.test(messageOf(error)) && !(await findContainer(engine, tags));
-    if (status !== 400 && !isNameTaken && !(status > 400 && WRONG_SETTING.test(messageOf(error)))) throw error;
-    throw new HostRefused(`A container of ${spec.image} cannot be started with sh: ${messageOf(error).trim()}`);
+    const reason = reasonOf(error);
+    if (/OOM-killed/.test(reason)) throw new HostInfeasible(`The container ran out of memory as it started: ${reason}`);
+    if (NO_SHELL.test(reason)) throw new HostRefused(`The image ${spec.image} has no sh to run steps with: ${reason}`);
+    const isNameTaken = /already in use/.test(reason) && !(await findContainer(engine, tags));
+    if (status !== 400 && !isNameTaken && !(status > 400 && WRONG_SETTING.test(reason))) throw error;
+    throw new HostRefused(`The Docker engine refused a container of ${spec.image}: ${reason}`);
   }
 }
 
@@ -60,8 +65,8 @@ export async function runningContainer(engine: Docker, tags: Tags): Promise<{ id
   const found = await findContainer(engine, tags);
   if (found?.State.Running)
     return { id: found.Id, address: found.NetworkSettings.Networks[networkNameOf(tags)].IPAddress };
-  const fate = !found ? 'is gone' : found.State.OOMKilled ? 'ran out of memory' : 'has stopped';
-  throw new HostLost(`The container ${tags['sonde.host']} ${fate}.`);
+  if (found?.State.OOMKilled) throw new HostInfeasible(`The container ${tags['sonde.host']} ran out of memory.`);
+  throw new HostLost(`The container ${tags['sonde.host']} ${found ? 'has stopped' : 'is gone'}.`);
 }
 
 export async function openShell(engine: Docker, tags: Tags): Promise<Channel> {
@@ -78,28 +83,4 @@ export async function openShell(engine: Docker, tags: Tags): Promise<Channel> {
   });
   // The input is ended first, since the engine would leave the shell running after a mere disconnection.
   return { input: socket, output, ended, close: () => socket.end(() => socket.destroy()) };
-}
-
-function networkNameOf(tags: Tags): string {
-  return tags['sonde.deployment'];
-}
-
-/** The deployment's own network, so that parallel deployments can use the same ports and never meet. */
-export async function ensureNetwork(engine: Docker, tags: Tags): Promise<void> {
-  const name = networkNameOf(tags);
-  const found = await unlessNotFound(engine.getNetwork(name).inspect());
-  const { 'sonde.host': _, ...Labels } = tags;
-  if (!found) await engine.createNetwork({ Name: name, Driver: 'bridge', CheckDuplicate: true, Labels });
-  else if (!isOwn(found.Labels, tags))
-    throw new HostRefused(`A network named ${name} exists, and is not this study's.`);
-}
-
-/** The deployment's last container takes the network with it. */
-export async function removeNetworkIfUnused(engine: Docker, tags: Tags): Promise<void> {
-  const network = engine.getNetwork(networkNameOf(tags));
-  const found = await unlessNotFound(network.inspect());
-  if (!isOwn(found?.Labels, tags)) return;
-  const label = [`sonde.deployment=${tags['sonde.deployment']}`];
-  const containers = await engine.listContainers({ all: true, filters: { label } });
-  if (!containers.some(({ Labels }) => isOwn(Labels, tags))) await unlessNotFound(network.remove());
 }

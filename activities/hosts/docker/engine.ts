@@ -1,63 +1,55 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import Docker from 'dockerode';
 import { messageOf } from '../../../shared/errors';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { type Environment, HostRefused } from '../host';
 import { secretValue, statusOf, unlessNotFound } from '../provisioning';
+import { describeAddress, type EngineAddress, optionsFor } from './address';
 
-const USUAL_ENDPOINT = 'unix:///var/run/docker.sock';
+/** The version of the API that Sonde is written for and tested against: that of Docker 20.10. */
+const API_VERSION = '1.41';
 /** The library puts the name into a URL as it is. */
 const IMAGE_NAME = /^\w[\w.:@-]*(\/\w[\w.:@-]*)*$/;
 /** The engine answers 500 for most failures of a pull, so only the words tell which may pass. */
-const PASSING_FAILURE =
-  /toomanyrequests|too many requests|unexpected EOF|connection reset|bad gateway|service unavailable/i;
+const PASSING_FAILURES = [
+  /toomanyrequests|too many requests|unexpected EOF|: EOF|connection reset|temporary failure/i,
+  /timeout|timed out|deadline exceeded/i,
+  /(status|code|registry):? (408|429|5\d\d)\b|internal server error|bad gateway|service unavailable/i,
+];
 
 type Spec = ResolvedHost<'docker'>;
 
-export function endpointOf(spec: Spec, environment: Environment): string {
-  return spec.endpoint ?? (environment.DOCKER_HOST || USUAL_ENDPOINT);
+/** A client that speaks a version of the API which the engine has. */
+export async function connectTo(address: EngineAddress, environment: Environment): Promise<Docker> {
+  const options = optionsFor(address, environment);
+  return new Docker({ ...options, version: `v${versionWithin(await new Docker(options).version())}` });
 }
 
-/** Every option is given, since the library would fill a missing one from this process's own environment. */
-export function engineAt(endpoint: string, { DOCKER_CERT_PATH, DOCKER_TLS_VERIFY }: Environment): Docker {
-  const unset = { host: undefined, port: undefined, ca: undefined, cert: undefined, key: undefined };
-  if (endpoint.startsWith('unix://')) {
-    return new Docker({ ...unset, protocol: 'http', socketPath: endpoint.slice('unix://'.length) });
-  }
-  if (!endpoint.startsWith('tcp://') || !URL.canParse(endpoint)) {
-    throw new HostRefused(`The Docker engine's address must be unix:///PATH or tcp://HOST:PORT, not "${endpoint}".`);
-  }
-  const { hostname: host, port } = new URL(endpoint);
-  if (!DOCKER_CERT_PATH && !DOCKER_TLS_VERIFY)
-    return new Docker({ ...unset, protocol: 'http', host, port: port || 2375 });
-  const [ca, cert, key] = DOCKER_CERT_PATH ? certificatesIn(DOCKER_CERT_PATH) : [];
-  return new Docker({ protocol: 'https', host, port: port || 2376, ca, cert, key });
+/** The engine's nearest version to ours. Docker 29, for one, has dropped ours. */
+export function versionWithin(offered: { readonly MinAPIVersion?: string; readonly ApiVersion: string }): string {
+  const versions = [offered.MinAPIVersion ?? '0', API_VERSION, offered.ApiVersion];
+  return versions.sort(new Intl.Collator('en', { numeric: true }).compare)[1];
 }
 
-function certificatesIn(folder: string): Buffer[] {
-  try {
-    return ['ca.pem', 'cert.pem', 'key.pem'].map((name) => readFileSync(join(folder, name)));
-  } catch (error) {
-    throw new HostRefused(`DOCKER_CERT_PATH must hold ca.pem, cert.pem and key.pem: ${messageOf(error)}`);
-  }
+/** For an engine that has never answered, which is more likely wrongly named than restarting. */
+export function refuseIfSilent(address: EngineAddress, error: unknown): never {
+  if (error instanceof HostRefused || statusOf(error) !== undefined) throw error;
+  throw new HostRefused(
+    `No Docker engine answers at ${describeAddress(address)}: ${messageOf(error)}. Start it, or set endpoint.`,
+  );
+}
+
+/** The engine's own words, without the status that the library puts before them. */
+export function reasonOf(error: unknown): string {
+  return messageOf(error)
+    .replace(/^\(HTTP code \d+\) .*? - /, '')
+    .trim();
 }
 
 interface EngineInfo {
   readonly NCPU: number;
   readonly MemoryLimit: boolean;
   readonly CpuCfsQuota: boolean;
-}
-
-/** An engine that has answered before is more likely restarting than wrongly named. */
-export async function infoOf(engine: Docker, endpoint: string, hasAnswered: boolean): Promise<EngineInfo> {
-  try {
-    return await engine.info();
-  } catch (error) {
-    if (hasAnswered || statusOf(error) !== undefined) throw error;
-    throw new HostRefused(`No Docker engine answers at ${endpoint} (${messageOf(error)}). Start it, or set endpoint.`);
-  }
 }
 
 /** An engine that lacks a limit only warns, and the study would go on to measure a setting that does nothing. */
@@ -81,11 +73,17 @@ export async function ensureImage(
   const authconfig = registry && { username: registry.username, password: secretValue(registry.password, environment) };
   const failure = await pullIfMissing(engine, image, { authconfig, abortSignal }).catch((error) => {
     if (statusOf(error) === undefined) throw error;
-    return messageOf(error);
+    return reasonOf(error);
   });
   if (failure === undefined) return;
   const message = `The Docker engine lacks the image ${image} and cannot pull it: ${failure.trim()}`;
-  throw PASSING_FAILURE.test(failure) ? new Error(message) : new HostRefused(message);
+  throw mayPass(failure) ? new Error(message) : new HostRefused(message);
+}
+
+/** The registry's address and the image's name are left out, since they may hold any word. */
+export function mayPass(failure: string): boolean {
+  const words = failure.replace(/"https?:\S+"| for \S+/g, '');
+  return PASSING_FAILURES.some((pattern) => pattern.test(words));
 }
 
 /** A failure after the pull has begun comes as a line of its progress. */

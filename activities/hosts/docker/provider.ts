@@ -1,28 +1,31 @@
 import type Docker from 'dockerode';
-import pLimit from 'p-limit';
 import type { HostContext, HostProvider, HostRequest } from '../host';
 import { type HostRecord, hostRecord, tagsOf, unlessNotFound } from '../provisioning';
 import { RemoteHosts, type Route } from '../remote/hosts';
-import {
-  ensureContainer,
-  ensureNetwork,
-  findContainer,
-  openShell,
-  removeNetworkIfUnused,
-  runningContainer,
-} from './container';
-import { checkLimits, endpointOf, engineAt, ensureImage, infoOf } from './engine';
+import { addressOf, type EngineAddress } from './address';
+import { ensureContainer, findContainer, openShell, runningContainer } from './container';
+import { checkLimits, connectTo, ensureImage, refuseIfSilent } from './engine';
+import { ensureNetwork, removeNetworkIfUnused } from './network';
 
 type Request = HostRequest<'docker'>;
 
 export function createDockerProvider({ store, environment }: HostContext): HostProvider<'docker'> {
   const hosts = new RemoteHosts(store);
-  const answered = new Set<string>();
-  // The endpoint is recorded, since a later `sonde cleanup` may run with another DOCKER_HOST.
-  const endpointUsed = ({ name }: Request): HostRecord<string> => hostRecord(store, name);
+  /** Those that have answered, by their endpoint. */
+  const engines = new Map<string, Docker>();
+  // A later `sonde cleanup` may run with another DOCKER_HOST or context. 0.1.0 recorded the endpoint alone.
+  const addressUsed = ({ name }: Request): HostRecord<EngineAddress | string> => hostRecord(store, name);
 
-  // Networks change one at a time, since the engine may otherwise make two with one name.
-  const networkChanges = pLimit(1);
+  async function connect(address: EngineAddress): Promise<Docker> {
+    const engine = await connectTo(address, environment);
+    engines.set(address.endpoint, engine);
+    return engine;
+  }
+
+  async function engineAt(recorded: EngineAddress | string): Promise<Docker> {
+    const address = typeof recorded === 'string' ? { endpoint: recorded } : recorded;
+    return engines.get(address.endpoint) ?? (await connect(address));
+  }
 
   async function routeTo(request: Request, engine: Docker): Promise<Route> {
     const tags = tagsOf(request, store);
@@ -31,33 +34,35 @@ export function createDockerProvider({ store, environment }: HostContext): HostP
   }
 
   return {
-    async create(request, source, signal) {
-      const endpoint = endpointOf(request.spec, environment);
-      const engine = engineAt(endpoint, environment);
+    async create(request, source, signal, onWait) {
+      const address = addressOf(request.spec.endpoint, environment);
+      // It connects anew, since the engine may have been upgraded during the study.
+      const engine = await connect(address).catch((error) =>
+        engines.has(address.endpoint) ? Promise.reject(error) : refuseIfSilent(address, error),
+      );
       const tags = tagsOf(request, store);
-      checkLimits(request.spec, await infoOf(engine, endpoint, answered.has(endpoint)));
-      answered.add(endpoint);
+      checkLimits(request.spec, await engine.info());
       await ensureImage(engine, request.spec, environment, signal);
       signal.throwIfAborted();
-      await endpointUsed(request).write(endpoint);
-      await networkChanges(() => ensureNetwork(engine, tags));
+      await addressUsed(request).write(address);
+      await ensureNetwork(engine, tags, { signal, onWait });
       await ensureContainer(engine, request.spec, tags);
       return await hosts.prepare(await routeTo(request, engine), source, signal);
     },
     async open(request) {
-      const engine = engineAt(await endpointUsed(request).require(), environment);
+      const engine = await engineAt(await addressUsed(request).require());
       return await hosts.open(await routeTo(request, engine));
     },
     async destroy(request) {
       hosts.disconnect(request.name);
-      const endpoint = await endpointUsed(request).read();
-      if (endpoint === undefined) return;
-      const engine = engineAt(endpoint, environment);
+      const address = await addressUsed(request).read();
+      if (address === undefined) return;
+      const engine = await engineAt(address);
       const tags = tagsOf(request, store);
       const found = await findContainer(engine, tags);
       if (found) await unlessNotFound(engine.getContainer(found.Id).remove({ force: true, v: true }));
-      await networkChanges(() => removeNetworkIfUnused(engine, tags));
-      await endpointUsed(request).remove();
+      await removeNetworkIfUnused(engine, tags);
+      await addressUsed(request).remove();
     },
     close: async () => hosts.close(),
   };
