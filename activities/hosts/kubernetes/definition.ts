@@ -1,7 +1,6 @@
 import type { V1Container, V1Pod, V1PodSpec } from '@kubernetes/client-node';
 import type { ResolvedHost } from '../../../shared/study/hosts/kinds';
 import { MAIN_CONTAINER } from '../../../shared/study/hosts/kubernetes';
-import { BYTES_PER_MB } from '../counters';
 import type { HostRequest } from '../host';
 import type { Tags } from '../provisioning';
 
@@ -13,7 +12,7 @@ const LONGEST_LABEL = 63;
 export function resourcesOf({ cpus, memory_mb }: ResolvedHost<'kubernetes'>): Record<string, string> {
   return {
     ...(cpus && { cpu: `${Math.max(1, Math.round(1000 * cpus))}m` }),
-    ...(memory_mb && { memory: String(Math.ceil(memory_mb * BYTES_PER_MB)) }),
+    ...(memory_mb && { memory: `${Math.ceil(1024 * memory_mb)}Ki` }),
   };
 }
 

@@ -76,5 +76,7 @@ export function readScheduler(message: string): SchedulerVerdict {
   const reasons = message.replace(/\.? (no new claims to deallocate|preemption:).*|\.$/s, '');
   const isHopeless = /preemption: 0\/(\d+) nodes are available: \1 Preemption is not helpful/.test(message);
   if (!isHopeless || PASSING.test(reasons)) return { reasons, nodes: 'busy' };
-  return { reasons, nodes: reasons.includes('Insufficient') ? 'too small' : 'unsuitable' };
+  if (!reasons.includes('Insufficient')) return { reasons, nodes: 'unsuitable' };
+  // A taint that is not named may be that of a large node which is only starting.
+  return { reasons, nodes: reasons.includes('taint(s)') ? 'busy' : 'too small' };
 }

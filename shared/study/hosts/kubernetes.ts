@@ -9,8 +9,8 @@ const ownKey = (instead: string): z.ZodOptional<z.ZodNever> => z.never({ error: 
 
 const waitField = z
   .union([z.number(), z.string()])
+  .refine(parseDuration, 'must be a duration above zero, such as 90s or 10m')
   .transform(parseDuration)
-  .pipe(z.number({ error: 'must be a duration, such as 90s or 10m' }))
   .optional();
 
 const textsField = z.record(z.string(), textField).optional();

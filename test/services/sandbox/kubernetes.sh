@@ -31,7 +31,9 @@ import_images() {
   busybox_root rootfs
   import_image rootfs busybox pause
   cp "$(command -v node)" rootfs/bin
-  ldd rootfs/bin/node | grep -o '/\S*' | xargs cp --parents --dereference --target-directory rootfs
+  # The driver of Sonde's store also needs librt.
+  { ldd rootfs/bin/node && ldconfig -p | grep librt.so.1; } | grep -o '/\S*' |
+    xargs cp --parents --dereference --target-directory rootfs
   import_image rootfs node
   rm -r rootfs layer.tar
 }
