@@ -10,6 +10,17 @@ import { DISTANCE_FLOOR, distancesOf, loadTable, type Part, tuningProblem } from
 
 const PEERS = 'tuning-baselines.csv';
 const BUDGETS = [25, 60];
+/** The search was not tuned on these. */
+const LEFT_OUT = [
+  'convolution-a4000',
+  'convolution-a6000',
+  'storm-wc-beside-rs',
+  'storm-wc-beside-sol',
+  'mariadb',
+  'paper-bayes',
+  'paper-media',
+  'paper-wordcount',
+];
 
 /** Sonde beside its peers, on the tables for which the data folder has their scores. */
 export const measureDistance: Part = async (folder, seeds) => {
@@ -20,6 +31,8 @@ export const measureDistance: Part = async (folder, seeds) => {
     Number(peers.find((row) => row.table === name && Number(row.budget) === budget && row.method === method)?.distance);
   return scoreTables(folder, names, seeds, methods, peerDistance);
 };
+
+export const measureLeftOut: Part = (folder, seeds) => scoreTables(folder, LEFT_OUT, seeds);
 
 async function scoreTables(
   folder: string,

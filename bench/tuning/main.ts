@@ -1,12 +1,19 @@
 import { parseArgs } from 'node:util';
 import { InputError, isInputError, messageOf } from '../../shared/errors';
-import { measureDistance } from './distance';
+import { measureDistance, measureDistance, measureLeftOut } from './distance';
 import { measureExtrapolation } from './extrapolation';
+import { measureFailures } from './failures';
+import { measureKnee } from './knee';
 import type { Part } from './part';
+import { measureRound } from './round';
 
 const PARTS: Readonly<Record<string, Part>> = {
   distance: measureDistance,
   extrapolation: measureExtrapolation,
+  'left-out': measureLeftOut,
+  failures: measureFailures,
+  knee: measureKnee,
+  round: measureRound,
 };
 
 const USAGE = `Usage: npm run bench:tuning -- DIR [--only ${Object.keys(PARTS).join('|')}] [--seeds N]`;

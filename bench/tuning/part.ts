@@ -5,7 +5,7 @@ import { InputError } from '../../shared/errors';
 import type { Table } from '../../shared/formats/table';
 import { problemOfTable } from '../../shared/loop/simulate';
 import type { Sample } from '../../shared/study/sample';
-import type { Goal, Problem } from '../../shared/study/study';
+import { defaultVerify, type Goal, type Problem } from '../../shared/study/study';
 
 /** One part of the benchmark. It runs each of its studies once for each seed, and gives its figures as Markdown. */
 export type Part = (folder: string, seeds: readonly number[]) => Promise<string>;
@@ -28,7 +28,7 @@ export async function loadTable(folder: string, name: string): Promise<Table> {
 export function tuningProblem(table: Table, deployments: number, seed: number): Problem {
   const [{ name, better }] = table.metrics;
   const direction = better === 'lower' ? 'minimize' : 'maximize';
-  const verify = Math.min(6, Math.floor(deployments / 6));
+  const verify = defaultVerify(deployments);
   const goal: Goal = { direction, objective: name, require: [], given: {}, verify };
   return { ...problemOfTable(name, table), budget: { deployments }, seed, goal };
 }

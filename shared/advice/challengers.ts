@@ -9,11 +9,6 @@ const KEPT_TO_CONFIRM = 2;
 /** A batch is chosen among this many of the best, since their improvements are worked out again after each pick. */
 const SHORTLIST = 300;
 
-/** Up to `count` configurations never deployed that may well beat the answer so far. They lie on the deciding boundary. */
-export function chooseChallengers(evaluator: GoalEvaluator, count: number): Configuration[] {
-  return challengersTo(leaderOf(evaluator), evaluator, count, ({ group }) => group === undefined);
-}
-
 /** Up to `count` configurations on which to spend some of the `left` deployments that verify. None when all is settled. */
 export function chooseVerifications(evaluator: GoalEvaluator, count: number, left: number): Configuration[] {
   const leader = leaderOf(evaluator);

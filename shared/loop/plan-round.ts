@@ -1,4 +1,4 @@
-import { chooseChallengers, chooseVerifications } from '../advice/challengers';
+import { chooseVerifications } from '../advice/challengers';
 import { bestSoFar } from '../advice/criteria';
 import { GoalEvaluator } from '../advice/goal-evaluator';
 import { choosePairs } from '../baseline/challenge';
@@ -9,15 +9,14 @@ import { fitModel } from '../models/fit-model';
 import { typicalErrorsOf } from '../models/model';
 import { predictorOf } from '../models/predictor';
 import { explore } from '../sampling/explore';
-import type { Configuration } from '../space/dimension';
 import { withImpliedGoal } from '../study/baseline';
 import { paidSamples } from '../study/budget';
 import type { BestSoFar, StopReason } from '../study/findings';
 import type { Choice, Sample } from '../study/sample';
-import type { Problem } from '../study/study';
+import type { Goal, Problem } from '../study/study';
 import { isCompared } from '../verdicts/paired/pairs';
 import { planPairs } from '../verdicts/paired/plan';
-import { affordable, drawSchedule, roomInTime, type Schedule } from './schedule';
+import { affordable, drawSchedule, isPursuing, roomInTime, type Schedule } from './schedule';
 
 /** JSON that one round hands to the next. */
 export interface RoundState {
@@ -40,11 +39,8 @@ export interface RoundPlan {
   readonly best?: BestSoFar;
 }
 
-/**
- * Sampling near the goal, and verifying, each aim for this many rounds at most, since every round fits the model
- * afresh.
- */
-const MOST_GOAL_ROUNDS = 7;
+/** Verifying aims for this many rounds at most, since every round fits the whole model afresh. */
+const MOST_VERIFYING_ROUNDS = 7;
 
 interface RoundInput {
   readonly problem: Problem;
@@ -88,27 +84,29 @@ function planExploring(round: RoundInput, state: RoundState): Batch {
     paid < leanFrom
       ? sample(round, state, Math.min(room, leanFrom - paid))
       : paid < trimFrom
-        ? sampleNearGoal(round, state, Math.min(room, trimFrom - paid))
+        ? pursue(round, state, Math.min(room, trimFrom - paid))
         : trim(round, state, room);
   const choices = affordable(problem, samples, controlled(round, batch.choices, room), keptToVerify);
   if (choices.length > 0) return { ...batch, choices, stop: undefined };
   return { errors: batch.errors, ...endExploring(round, batch.state, batch.stop ?? 'cost') };
 }
 
-function sample({ problem, samples }: RoundInput, state: RoundState, most: number): Batch {
+function sample({ problem, samples }: RoundInput, state: RoundState, most: number, goal?: Goal): Batch {
   // The sampler must know that the baseline is taken, also before its first control has run.
   const include = problem.baseline ? [problem.baseline, ...problem.include] : problem.include;
-  const { choices, exhausted, errors, state: sampler } = explore({ ...problem, include }, samples, state.sampler, most);
+  const {
+    choices,
+    exhausted,
+    errors,
+    state: sampler,
+  } = explore({ ...problem, include }, samples, state.sampler, most, goal);
   return { choices, stop: choices.length > 0 ? undefined : exhausted, errors, state: { ...state, sampler } };
 }
 
-/** Deploys what may beat the answer so far. When nothing is likely to, the sampler chooses instead. */
-function sampleNearGoal(round: RoundInput, state: RoundState, room: number, evaluator = evaluatorOf(round)): Batch {
-  const { leanFrom, verifyFrom } = state.schedule;
-  const challengers = evaluator
-    ? chooseChallengers(evaluator, Math.min(room, goalBatchSize(round, verifyFrom - leanFrom)))
-    : [];
-  return evaluator && challengers.length > 0 ? exploring(challengers, evaluator, state) : sample(round, state, room);
+/** Deploys what may beat the best so far. Once all with the `given` values has been deployed, the rest gets its turn. */
+function pursue(round: RoundInput, state: RoundState, most: number): Batch {
+  const batch = sample(round, state, most, round.problem.goal);
+  return batch.stop ? sample(round, state, most) : batch;
 }
 
 /** Deploys the leader with some of its changes undone. When all of them are known to matter, the search goes on. */
@@ -116,12 +114,10 @@ function trim(round: RoundInput, state: RoundState, room: number): Batch {
   const { baseline, parallel, sampler } = round.problem;
   const evaluator = evaluatorOf(round);
   const trials = evaluator && baseline ? new LeastChange(evaluator, baseline).trials() : [];
-  if (!evaluator || trials.length === 0) return sampleNearGoal(round, state, room, evaluator);
-  return exploring(trials.slice(0, sampler.batch ?? parallel), evaluator, state);
-}
-
-function exploring(configurations: readonly Configuration[], evaluator: GoalEvaluator, state: RoundState): Batch {
-  const choices = configurations.map((configuration): Choice => ({ configuration, purpose: 'explore' }));
+  if (!evaluator || trials.length === 0) return (isPursuing(state.schedule) ? pursue : sample)(round, state, room);
+  const choices = trials
+    .slice(0, sampler.batch ?? parallel)
+    .map((configuration): Choice => ({ configuration, purpose: 'explore' }));
   return { choices, errors: typicalErrorsOf(evaluator.model), state };
 }
 
@@ -155,7 +151,7 @@ function planVerifying(round: RoundInput, state: RoundState, explored: NonNullab
   // What verifying does not need improves the model, unless exploring had its own reason to end.
   const batch: Batch =
     checks.length === 0 && explored.reason === 'deployments'
-      ? sample(round, state, left)
+      ? (isPursuing(state.schedule) ? pursue : sample)(round, state, left)
       : { choices: checks, stop: checks.length === 0 ? explored.reason : undefined, state };
   const choices = affordable(problem, samples, controlled(round, batch.choices, left), 0);
   return { ...batch, choices, stop: choices.length > 0 ? undefined : (batch.stop ?? 'cost') };
@@ -163,14 +159,11 @@ function planVerifying(round: RoundInput, state: RoundState, explored: NonNullab
 
 function chooseChecks(round: RoundInput, left: number): Choice[] {
   const evaluator = evaluatorOf(round);
-  const step = Math.min(left, goalBatchSize(round, round.problem.goal?.verify ?? 0));
-  return (evaluator ? chooseVerifications(evaluator, step, left) : []).map(
+  const { sampler, parallel, goal } = round.problem;
+  const batch = sampler.batch ?? Math.max(parallel, Math.ceil((goal?.verify ?? 0) / MOST_VERIFYING_ROUNDS));
+  return (evaluator ? chooseVerifications(evaluator, Math.min(left, batch), left) : []).map(
     (configuration): Choice => ({ configuration, purpose: 'verify' }),
   );
-}
-
-function goalBatchSize({ problem }: RoundInput, deployments: number): number {
-  return problem.sampler.batch ?? Math.max(problem.parallel, Math.ceil(deployments / MOST_GOAL_ROUNDS));
 }
 
 function evaluatorOf({ problem, samples }: RoundInput): GoalEvaluator | undefined {

@@ -10,23 +10,19 @@ import { type Goal, type Problem, SAMPLER_CAPABILITIES } from '../study/study';
 /** How a budget is shared out, in deployments from the study's start. It is drawn up again when the budget grows. */
 export interface Schedule {
   readonly budget: number;
-  /** From here on, exploring is near the goal: it deploys what may beat the answer so far. */
+  /** From here on, exploring pursues the goal. That is from the start or never, except in a schedule of 0.1.0. */
   readonly leanFrom: number;
   /** With a baseline: from here on, exploring tries the leader with some of its changes undone. */
   readonly trimFrom?: number;
   readonly verifyFrom: number;
 }
 
-/** With a goal, this share of the exploring goes to the boundary that decides it. */
-const NEAR_GOAL_SHARE = 0.4;
-/** A model of fewer samples cannot tell where that boundary lies. */
-const LEAST_SAMPLES_FOR_GOAL = 10;
 /** With a baseline, fewer deployments than this are not worth choosing a new challenger for. */
 const LEAST_NEW_SEARCH = 6;
 /** With a baseline, at most this share of the exploring tries which of the leader's changes can be undone. */
 const MOST_TRIMMING_SHARE = 0.25;
 
-/** Shares out what is left of the budget between exploring, exploring near the goal and verifying. */
+/** Shares out what is left of the budget between exploring and verifying. */
 export function drawSchedule(problem: Problem, samples: readonly Sample[]): Schedule {
   const { goal, include, baseline } = problem;
   const budget = problem.budget.deployments;
@@ -44,11 +40,7 @@ export function drawSchedule(problem: Problem, samples: readonly Sample[]): Sche
       ? Math.ceil(left / 2)
       : Math.max(1, include.length);
   const verifyFrom = budget - clamp(left - leastExplored, 0, goal.verify);
-  return {
-    budget,
-    leanFrom: coversSpace ? verifyFrom : leanFromOf(problem, samples, include.length, verifyFrom),
-    verifyFrom,
-  };
+  return { budget, leanFrom: pursuesGoal(problem, coversSpace) ? paid : verifyFrom, verifyFrom };
 }
 
 /** Here pairs come before covering the space, since without them there is no verdict. */
@@ -66,7 +58,7 @@ function drawScheduleWithPairs(problem: Problem, goal: Goal, samples: readonly S
   const size = new Space(space, include).size();
   const undeployed = size.count - Math.max(1, groupSamples(samples).size);
   if (size.isExact && paid + withRoomForControls(undeployed) <= verifyFrom) {
-    return { budget, leanFrom: verifyFrom, verifyFrom };
+    return { budget, leanFrom: pursuesGoal(problem, true) ? paid : verifyFrom, verifyFrom };
   }
   // Each trial halves the changes that are in doubt, and as many again allow for those that undo too much.
   const settings = space.dimensions.length - Object.keys(goal.given).length;
@@ -75,16 +67,19 @@ function drawScheduleWithPairs(problem: Problem, goal: Goal, samples: readonly S
     Math.floor(MOST_TRIMMING_SHARE * (verifyFrom - paid)),
   );
   const trimFrom = Math.min(verifyFrom, Math.max(leastExplored, verifyFrom - trials));
-  return { budget, leanFrom: leanFromOf(problem, samples, leastExplored, trimFrom), trimFrom, verifyFrom };
+  return { budget, leanFrom: pursuesGoal(problem, false) ? paid : trimFrom, trimFrom, verifyFrom };
 }
 
-/** Where the goal begins to steer: not before `earliest`, and at `end` if it never does. */
-function leanFromOf({ sampler, budget }: Problem, samples: readonly Sample[], earliest: number, end: number): number {
+/** Whether the study's goal, if it has one, steers its exploring. `coversSpace` says that the budget would deploy all. */
+export function pursuesGoal({ sampler, budget, goal }: Problem, coversSpace: boolean): boolean {
   // A target error is about the whole space, so with one the goal does not steer.
-  if (!SAMPLER_CAPABILITIES[sampler.name].followsGoal || budget.targetError !== undefined) return end;
-  const paid = paidSamples(samples).length;
-  const share = Math.round(NEAR_GOAL_SHARE * (end - paid));
-  return Math.min(end, Math.max(end - share, paid + LEAST_SAMPLES_FOR_GOAL - samples.length, earliest));
+  if (!goal || !SAMPLER_CAPABILITIES[sampler.name].followsGoal || budget.targetError !== undefined) return false;
+  // The order is of no account when everything is sure to be deployed, and large rounds are quicker.
+  return !coversSpace || budget.timeMs !== undefined || budget.cost !== undefined;
+}
+
+export function isPursuing({ leanFrom, verifyFrom, trimFrom = verifyFrom }: Schedule): boolean {
+  return leanFrom < trimFrom;
 }
 
 /**

@@ -129,7 +129,10 @@ function gainsOf(covariances: readonly PosteriorCovariance[], candidates: readon
 }
 
 /** Each candidate's gain is multiplied by this: less where it may fail and, with a cost weight, where it is costly. */
-function costFactorsOf({ problem }: SamplingRound, candidates: readonly Candidate[]): number[] {
+export function costFactorsOf(
+  { problem }: SamplingRound,
+  candidates: readonly Pick<Candidate, 'chance' | 'cost'>[],
+): number[] {
   const meanCost = mean(candidates.map(({ cost }) => cost)) || 1;
   const power = Math.min(problem.sampler.weights.cost, MAX_COST_POWER);
   return candidates.map(

@@ -2,9 +2,10 @@ import { fitModel } from '../models/fit-model';
 import { typicalErrorsOf } from '../models/model';
 import type { Point } from '../space/box';
 import type { Choice, Purpose, Sample } from '../study/sample';
-import type { Problem, SamplerName } from '../study/study';
+import type { Goal, Problem, SamplerName } from '../study/study';
 import { dtaPaper, panic, uncertainty, uniform } from './baselines';
 import { dta } from './dta';
+import { pursuit } from './pursuit';
 import { type Exploration, type Sampler, SamplingRound } from './sampling-round';
 
 const SAMPLERS: Readonly<Record<SamplerName, Sampler>> = {
@@ -21,10 +22,17 @@ const MIN_SAMPLES_TO_STOP = 12;
 
 /**
  * Chooses the next round: the `include` configurations first, then the sampler's.
- * It never chooses a configuration twice, nor more than `remaining`.
+ * It never chooses a configuration twice, nor more than `remaining`. With a `goal` to pursue, it keeps within its `given`.
  */
-export function explore(problem: Problem, samples: readonly Sample[], state: unknown, remaining: number): Exploration {
-  const round = new SamplingRound(problem, samples);
+export function explore(
+  problem: Problem,
+  samples: readonly Sample[],
+  state: unknown,
+  remaining: number,
+  goal?: Goal,
+): Exploration {
+  const round = new SamplingRound(problem, samples, goal);
+  const sampler = goal ? pursuit : SAMPLERS[problem.sampler.name];
   const limit = Math.min(remaining, MAX_BATCH);
   const choicesAt = (points: readonly Point[], purpose: Purpose): Choice[] =>
     points.map((point) => ({ configuration: round.space.configurationAt(point), purpose }));
@@ -37,9 +45,9 @@ export function explore(problem: Problem, samples: readonly Sample[], state: unk
     return { choices: [], exhausted: 'target-error', state, errors: checkedErrors };
   }
 
-  const count = Math.min(batchSize(problem, samples.length), limit) - included.length;
+  const count = Math.min(batchSize(problem, sampler, samples.length), limit) - included.length;
   if (count <= 0) return { choices: included, state, errors: checkedErrors };
-  const proposal = SAMPLERS[problem.sampler.name].propose(round, count, state);
+  const proposal = sampler.propose(round, count, state);
   const choices = [...included, ...choicesAt(toppedUp(round, proposal.points, count), 'explore')];
   return {
     choices,
@@ -57,10 +65,10 @@ function takeIncluded(round: SamplingRound): Point[] {
 }
 
 /** The sampler's own batch size is rounded up to a multiple of `parallel`, so that no slot stands idle. */
-function batchSize(problem: Problem, sampleCount: number): number {
-  const { sampler, parallel } = problem;
-  if (sampler.batch !== undefined) return sampler.batch;
-  const waves = Math.ceil(SAMPLERS[sampler.name].batchSize(problem, sampleCount) / parallel);
+function batchSize(problem: Problem, sampler: Sampler, sampleCount: number): number {
+  const { parallel } = problem;
+  if (problem.sampler.batch !== undefined) return problem.sampler.batch;
+  const waves = Math.ceil(sampler.batchSize(problem, sampleCount) / parallel);
   return parallel * Math.max(1, Math.min(waves, Math.floor(MAX_BATCH / parallel)));
 }
 

@@ -1,4 +1,6 @@
+import { boxOfGiven } from '../advice/search';
 import { encodingFor, hasValue, type Observations, observe } from '../models/data/observations';
+import { learnFailureRules } from '../models/failure-rules';
 import { type Feasibility, feasibilityOf, fitFeasibility } from '../models/feasibility';
 import { selectionFor } from '../models/fit-model';
 import { Random } from '../numerics/random';
@@ -7,8 +9,8 @@ import { type Box, type Point, pointKey } from '../space/box';
 import type { Encoding, Row } from '../space/encoding';
 import { evaluateNumber, parseExpression } from '../space/expression';
 import { Space } from '../space/space';
-import { type Choice, isCutOff, type Sample } from '../study/sample';
-import type { Problem } from '../study/study';
+import { type Choice, isConclusive, isCutOff, type Sample } from '../study/sample';
+import type { Goal, Problem } from '../study/study';
 
 /** How many points are looked at for each one drawn, once some deployments have failed. */
 const OVERDRAW = 8;
@@ -21,22 +23,28 @@ const MIN_SAMPLES_TO_FIT = 4;
 /** All that a sampler knows at the start of a round, and the points that the round has taken since. */
 export class SamplingRound {
   readonly space: Space;
+  /** Where points are drawn: the whole space, or the part with the goal's `given` values. */
+  readonly box: Box;
   readonly encoding: Encoding;
   readonly random: Random;
   /** For each metric, over the same samples. Empty until a deployment ends `ok`. */
   readonly observations: readonly Observations[];
   readonly taken = new Map<string, Point>();
   private feasibility?: Feasibility;
+  private failureRules?: (row: Row) => number;
 
+  /** `goal` is given only to a round that pursues it. */
   constructor(
     readonly problem: Problem,
     readonly samples: readonly Sample[],
+    readonly goal?: Goal,
   ) {
     const { scale } = selectionFor(problem);
     const complete = samples.filter(
       (sample) => isCutOff(sample) || problem.metrics.every(({ name }) => hasValue(sample, name)),
     );
     this.space = new Space(problem.space, [...problem.include, ...samples.map(({ configuration }) => configuration)]);
+    this.box = goal ? boxOfGiven(this.space, goal.given) : this.space.whole;
     this.encoding = encodingFor(problem.space, samples, scale);
     this.random = new Random(problem.seed, 'round', samples.length);
     this.observations = problem.metrics.flatMap(({ name }) => observe(complete, name, this.encoding, scale) ?? []);
@@ -64,9 +72,24 @@ export class SamplingRound {
   /** The chance that a deployment at each point ends `ok`. */
   chancesAt(points: readonly Point[]): number[] {
     if (!this.hasFailures()) return points.map(() => 1);
+    if (this.goal) return this.chancesByRules(points.map((point) => this.rowAt(point)));
     const { space } = this.problem;
     this.feasibility ??= feasibilityOf(space, this.samples, fitFeasibility(space, this.samples));
     return this.feasibility(points.map((point) => this.space.configurationAt(point)));
+  }
+
+  /** The same under a goal, where a failure is pure waste, and rules are learned far sooner than a smooth model. */
+  chancesByRules(rows: readonly Row[]): number[] {
+    if (!this.hasFailures()) return rows.map(() => 1);
+    if (!this.failureRules) {
+      const known = this.samples.filter(isConclusive);
+      const [tried, failed] = [
+        known.map(({ configuration }) => this.encoding.encode(configuration)),
+        known.map(({ status }) => status !== 'ok'),
+      ];
+      this.failureRules = learnFailureRules(this.encoding.columns, tried, failed, this.random);
+    }
+    return rows.map(this.failureRules);
   }
 
   /** The cost of an hour at each point: 1 when the study has no cost, and 0 where it cannot be worked out. */
@@ -80,7 +103,7 @@ export class SamplingRound {
   }
 
   /** Up to `count` free points of the box, uniformly. */
-  drawUniformly(count: number, box?: Box): Point[] {
+  drawUniformly(count: number, box: Box = this.box): Point[] {
     return this.space.draw(this.random, count, box, new Set(this.taken.keys()));
   }
 

@@ -124,10 +124,15 @@ export class PosteriorCovariance {
     this.sharedSquares = this.workspace.downdate(this.covariance, this.update, this.weights);
   }
 
+  /** The variance of the true value at each candidate. */
+  trueVariances(): number[] {
+    const cells = this.workspace.cells(this.covariance);
+    return this.noises.map((_, row) => Math.max(cells[row * this.covariance.width + row], 0));
+  }
+
   /** The variance of a measurement at each candidate. */
   variances(): number[] {
-    const cells = this.workspace.cells(this.covariance);
-    return this.noises.map((noise, row) => Math.max(cells[row * this.covariance.width + row], 0) + noise);
+    return this.trueVariances().map((variance, row) => variance + this.noises[row]);
   }
 
   /** For each candidate, how much measuring it would lower the weighted variance of all the others. */

@@ -134,9 +134,9 @@ describe('the budget of a study with a goal', () => {
     return verifyFrom - leanFrom;
   };
 
-  test('leans toward the goal for 40% of the exploring, only with dta and without a target error', () => {
+  test('pursues the goal in all of the exploring, only with dta and without a target error', () => {
     expect(SAMPLER_NAMES.filter((name) => leaning({ sampler: samplerOf(name) }) > 0)).toEqual(['dta']);
-    expect([leaning({}), leaning({ budget: { deployments: 55, targetError: 0.05 } })]).toEqual([20, 0]);
+    expect([leaning({}), leaning({ budget: { deployments: 55, targetError: 0.05 } })]).toEqual([50, 0]);
   });
 
   test('verifies only with what is left once each configuration has been deployed', () => {
