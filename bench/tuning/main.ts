@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { InputError, isInputError, messageOf } from '../../shared/errors';
-import { measureDistance, measureDistance, measureLeftOut } from './distance';
+import { measureDistance, measureLeftOut } from './distance';
 import { measureExtrapolation } from './extrapolation';
 import { measureFailures } from './failures';
 import { measureKnee } from './knee';

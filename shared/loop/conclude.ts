@@ -4,7 +4,7 @@ import { advise, withoutMeasurements } from '../baseline/advise';
 import { failureWarnings } from '../baseline/controls';
 import { withoutDrift } from '../baseline/drift';
 import { cutoffWarnings } from '../findings/cutoffs';
-import { failureRegionsOf } from '../findings/failure-regions';
+import { failuresOf } from '../findings/failure-causes';
 import { examineMetric } from '../findings/metric-findings';
 import { deploymentWarnings } from '../findings/study-warnings';
 import { fitModel } from '../models/fit-model';
@@ -42,7 +42,7 @@ export function conclude(asked: Problem, measured: readonly Sample[]): { model: 
     spaceSizeBounds: size.bounds,
     spent: totalSpend(problem.cost, samples) || undefined,
     metrics: Object.fromEntries(examined.map(({ metric, findings }) => [metric.name, findings])),
-    failureRegions: failureRegionsOf(problem.space, samples),
+    ...failuresOf(problem.space, samples),
     recommendation: advice?.recommendation,
     baseline: advice?.baseline,
     comparison: isCompared(problem) ? concludeComparison(problem, samples) : undefined,

@@ -5,6 +5,7 @@ import { describeSize } from '../../space/size';
 import type { Best, Findings, Importance, MetricFindings, ParetoFront } from '../../study/findings';
 import { SAMPLE_STATUSES } from '../../study/sample';
 import { counted, formatNumber, formatPercent } from '../../text/quantities';
+import { failureLines } from './failures';
 import { describeEstimate, EVIDENCE_WORDS, recommendationLines } from './recommendation';
 import { verdictLines } from './verdict';
 
@@ -12,13 +13,13 @@ const MOST_PARETO_POINTS = 5;
 
 /** The short account of a study for a terminal, without its warnings, which belong on stderr. */
 export function summarise(findings: Findings): string {
-  const { baseline, recommendation, failureRegions, metrics, pareto } = findings;
+  const { baseline, recommendation, failureCauses, metrics, pareto } = findings;
   const sections = [
     ...(findings.comparison ? [verdictLines(findings.comparison)] : []),
     [`${findings.name}: ${describeCounts(findings)}`],
     ...(baseline ? [[baseline.text]] : []),
     ...(recommendation ? [recommendationLines(recommendation)] : []),
-    ...(failureRegions ? [['What does not run', ...failureRegions.map(({ text }) => `  It ${text}`)]] : []),
+    ...(failureCauses ? [failureLines(failureCauses)] : []),
     ...Object.entries(metrics).map(([name, metric]) => metricLines(name, metric)),
     ...(pareto && pareto.points.length > 1 ? [paretoLines(pareto)] : []),
   ];
