@@ -37,6 +37,26 @@ export async function saveCollection(
   await store.documents.put(studyId, key, collection);
 }
 
+/** Gives a study that goes on from another copies of its artifacts. `heirs` has the new id for each deployment's old one. */
+export async function inheritArtifacts(
+  store: Store,
+  fromId: string,
+  studyId: string,
+  heirs: ReadonlyMap<string, string>,
+): Promise<void> {
+  for (const collection of (await store.documents.list<Collection>(fromId, KEYS.artifacts)).values()) {
+    const deploymentId = heirs.get(collection.deploymentId);
+    if (deploymentId === undefined) continue;
+    const contents = collection.paths.map((_, index) => store.files.get(fromId, keyOf(collection) + index));
+    await saveCollection(
+      store,
+      studyId,
+      { ...collection, deploymentId },
+      (await Promise.all(contents)) as Uint8Array[],
+    );
+  }
+}
+
 /** Of the study's deployments that have a sample, by number and then by name. */
 export async function listArtifacts(store: Store, studyId: string): Promise<Artifact[]> {
   const { collections, numbers } = await loadCollections(store, studyId);
