@@ -156,6 +156,11 @@ async function failureOf(context: LaunchContext, task: string, error: unknown): 
     const nextRetryDelay = decision.delayMs === undefined ? undefined : Math.max(1, decision.delayMs);
     return ApplicationFailure.create({ type, message, nextRetryDelay });
   }
-  const timeoutSeconds = kind === 'timeout' ? (step?.timeoutMs ?? 0) / 1000 : undefined;
-  return ApplicationFailure.nonRetryable(message, type, { ...endingFor(decision), failure, timeoutSeconds });
+  const ending: LaunchEnding = {
+    ...endingFor(decision),
+    failure: kind === 'cutoff' ? undefined : failure,
+    timeoutSeconds: kind === 'timeout' ? (step?.timeoutMs ?? 0) / 1000 : fault.boundSeconds,
+    isKnownFailure: kind === 'known-failure' || undefined,
+  };
+  return ApplicationFailure.nonRetryable(message, type, ending);
 }

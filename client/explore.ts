@@ -1,20 +1,20 @@
 import path from 'node:path';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { cutoffFor } from '../shared/advice/cutoff';
 import { InputError } from '../shared/errors';
 import { decodeData, decodeText } from '../shared/formats/decode';
 import { conclude } from '../shared/loop/conclude';
 import { planRound, type RoundState } from '../shared/loop/plan-round';
 import { reusedTables } from '../shared/loop/reused-tables';
-import { totalSpend } from '../shared/study/budget';
-import { parseDuration } from '../shared/study/duration';
+import { reachedCap, spendOf } from '../shared/study/budget';
+import type { Cutoff } from '../shared/study/cutoff';
 import { parseProblem, parseProblemText } from '../shared/study/file/parse';
-import { readYaml } from '../shared/study/file/yaml';
 import type { Findings, StopReason } from '../shared/study/findings';
 import type { Choice, Sample } from '../shared/study/sample';
-import type { Problem, Study } from '../shared/study/study';
+import type { Warning } from '../shared/study/warnings';
 import type { ConfigurationOf, StudyDefinition } from './definition';
-import { type Measure, type MeasureSettings, measureWith } from './measure';
+import { type Measure, Measurer } from './measure';
 import { type PerformanceModel, performanceModel, readInput } from './model';
 
 export interface ExploreOptions {
@@ -41,27 +41,33 @@ export async function explore<const Definition extends StudyDefinition | string>
   measure: Measure<ConfigurationOf<Definition>>,
   { onSample, signal }: ExploreOptions = {},
 ): Promise<Exploration> {
-  const problem = await readStudy(study);
+  const problem =
+    typeof study === 'string'
+      ? parseProblemText(decodeText(await readInput(study), study), study)
+      : parseProblem(study);
   if (typeof measure !== 'function') throw new InputError('measure must be a function of a configuration.');
   const folder = typeof study === 'string' ? path.dirname(study) : '.';
   const reused = await reusedTables(problem, async (name) =>
     decodeData(await readInput(path.resolve(folder, name)), name),
   );
   const startedAtMs = performance.now();
-  const finished: Sample[] = [];
+  // In the order in which they finish, and so ahead of `samples` during a round.
+  const known = [...reused.samples];
+  const measurer = new Measurer(measure as Measure, problem);
+  let cost = 0;
   let hasThrown = false;
   const halt = (): StopReason | undefined => {
-    const { timeMs = Infinity, cost = Infinity } = problem.budget;
     if (signal?.aborted) return 'finished';
-    if (performance.now() - startedAtMs >= timeMs) return 'time';
-    return cost < Infinity && totalSpend(problem.cost, finished) >= cost ? 'cost' : undefined;
+    return reachedCap(problem.budget, { timeMs: performance.now() - startedAtMs, cost });
   };
   const deploy = async (choice: Choice, round: number): Promise<Sample[]> => {
     // With a synchronous `measure`, no timer or signal handler would otherwise run until the end.
     await yieldToEvents();
     if (hasThrown || halt()) return [];
-    const sample = { ...choice, ...(await measureWith(measure as Measure, choice.configuration, problem)), round };
-    finished.push(sample);
+    const cutoffNow = (): Cutoff | undefined => (problem.goal?.cutoff ? cutoffFor(problem, known, choice) : undefined);
+    const sample = { ...choice, ...(await measurer.measure(choice.configuration, cutoffNow)), round };
+    known.push(sample);
+    cost += spendOf(problem.cost, sample);
     await onSample?.(sample);
     return [sample];
   };
@@ -83,17 +89,15 @@ export async function explore<const Definition extends StudyDefinition | string>
     stoppedBy = plan.stop ?? halt();
   }
   const { model, findings } = conclude(problem, samples);
-  const warnings = [...reused.warnings, ...findings.warnings];
+  const warnings = [...reused.warnings, ...findings.warnings.map(forFunction)];
   return { result: { ...findings, warnings, stoppedBy }, model: performanceModel(model), samples };
 }
 
-async function readStudy(study: StudyDefinition | string): Promise<Problem & MeasureSettings> {
-  if (typeof study !== 'string') return withTimeout(parseProblem(study), study);
-  const text = decodeText(await readInput(study), study);
-  return withTimeout(parseProblemText(text, study), readYaml(text, study).value as StudyDefinition);
-}
-
-/** Parsing gives `timeout` to the measured step, and this study has none. */
-function withTimeout(problem: Problem, { timeout }: StudyDefinition): Problem & MeasureSettings {
-  return { ...(problem as Study), timeoutMs: timeout ? parseDuration(timeout as string | number) : undefined };
+/** Warnings are worded for a study that Sonde deploys. Here it has no steps, and the store does not hold it. */
+function forFunction({ kind, message }: Warning): Warning {
+  const reworded = message
+    .replaceAll('with "sonde deploy"', 'by calling your function')
+    .replace(/ \("sonde run --more[^)]*\)| A step that exits 78[^.]*\./g, '')
+    .replace('Check the logs, or deploy again', 'Measure again');
+  return { kind, message: reworded };
 }

@@ -2,7 +2,7 @@ import pRetry from 'p-retry';
 import type { FaultKind } from '../../shared/deployment/failure-policy';
 import type { Failure } from '../../shared/study/sample';
 import { formatSeconds } from '../../shared/text/quantities';
-import type { JobResult } from '../hosts/host';
+import { type JobResult, KILLED_STATUS } from '../hosts/host';
 
 /** From sysexits.h. */
 const EX_TEMPFAIL = 75;
@@ -15,6 +15,8 @@ export class Fault extends Error {
   constructor(
     readonly kind: FaultKind,
     readonly failure: Failure,
+    /** Of a cutoff: what `wall_s` is at least. */
+    readonly boundSeconds?: number,
   ) {
     super(failure.message);
   }
@@ -40,8 +42,21 @@ export class ScriptError extends Error {
   }
 }
 
+/** The measured step can no longer win. It did nothing wrong. */
+export class CutOff extends ScriptError {
+  constructor(
+    message: string,
+    readonly boundSeconds: number,
+  ) {
+    super('cutoff', message);
+  }
+}
+
 export function errorOfExit(exitStatus: number | undefined, isOutOfMemory = false): ScriptError {
-  if (isOutOfMemory) return new ScriptError('infeasible', 'ran out of memory and was killed', exitStatus);
+  if (isOutOfMemory) {
+    const fate = exitStatus === KILLED_STATUS ? 'was killed' : "one of its host's processes was killed";
+    return new ScriptError('infeasible', `ran out of memory and ${fate}`, exitStatus);
+  }
   if (exitStatus === undefined) return new ScriptError('error', 'is no longer running');
   const kind = exitStatus === EX_CONFIG ? 'infeasible' : exitStatus === EX_TEMPFAIL ? 'transient' : 'error';
   return new ScriptError(kind, `exited with status ${exitStatus}`, exitStatus);

@@ -25,6 +25,12 @@ export interface StepRecord {
   readonly repeats?: Readonly<Record<string, readonly number[]>>;
 }
 
+/** A time in which a host waited for room. */
+export interface Wait {
+  readonly fromMs: number;
+  readonly toMs: number;
+}
+
 /** By the name of the step. */
 export type StepRecords = Map<string, StepRecord>;
 
@@ -76,6 +82,16 @@ export class Journal {
 
   saveSourceStamps(stamps: Record<string, string>): Promise<void> {
     return this.put(`source/${this.launch}`, stamps);
+  }
+
+  /** Through all launches. */
+  async waits(): Promise<Wait[]> {
+    return [...(await this.store.documents.list<Wait>(this.deploymentId, `${PREFIX}waits/`)).values()];
+  }
+
+  /** A wait that goes on is saved again with a later end. */
+  saveWait(task: string, wait: Wait): Promise<void> {
+    return this.put(`waits/${task}/${wait.fromMs}`, wait);
   }
 
   discard(): Promise<void> {

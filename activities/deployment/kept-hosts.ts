@@ -44,6 +44,8 @@ export async function keepHosts(
   signal: AbortSignal,
 ): Promise<void> {
   const { deps, launch, journal, layers } = context;
+  // An infeasible launch may have hosts that were never made, or have died.
+  await Promise.all(context.layout.replicas.map((replica) => context.host(replica)));
   await quieten(context, signal);
   const all = await journal.steps();
   const records: Record<string, StepRecord> = {};

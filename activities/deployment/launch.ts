@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import type { ChildDeploymentInput } from '../../shared/contracts/deployment';
 import type { FaultCounts } from '../../shared/deployment/failure-policy';
-import type { DeploymentOrder, LaunchPlan } from '../../shared/deployment/launch';
+import { isKnownFailure } from '../../shared/deployment/known-failures';
+import { CREATING, type DeploymentOrder, type LaunchPlan } from '../../shared/deployment/launch';
 import { stageOf } from '../../shared/deployment/layers';
 import { FinalError, InputError, isInputError, messageOf } from '../../shared/errors';
 import { jsonBytes } from '../../shared/limits';
@@ -10,8 +11,9 @@ import { checkConfiguration } from '../../shared/space/check-configuration';
 import { HOST_CAPABILITIES } from '../../shared/study/hosts/kinds';
 import type { Replica } from '../../shared/study/layout';
 import { inRunningOrder, layOut } from '../../shared/study/layout';
+import { isTrial, okSamplesOf } from '../../shared/study/sample';
 import type { Dependencies } from '../context/dependencies';
-import { HostLost, HostRefused } from '../hosts/host';
+import { HostInfeasible, HostLost, HostRefused } from '../hosts/host';
 import { StoreUnavailable } from '../store/outages';
 import { type RunIds, readStudy, storeStudy } from '../study/open';
 import { named } from '../study/source-changes';
@@ -20,6 +22,7 @@ import { Fault } from './faults';
 import { forgetKeptHosts, inheritSteps, type KeptHosts, keptHostsOf } from './kept-hosts';
 import { LaunchContext } from './launch-context';
 import { listHost, workerAddress } from './ledger';
+import { notingWaits } from './waits';
 
 /** No deployment is expected to last this long, so whoever finds its hosts afterwards may take them for leaked. */
 const LIFETIME_MS = 7 * 24 * 3_600_000;
@@ -69,7 +72,7 @@ async function planOnKeptHosts(
 }
 
 async function planOnFreshHosts(deps: Dependencies, order: DeploymentOrder, launchId: string): Promise<LaunchPlan> {
-  const { studyId, storeId, deploymentId, configuration } = order;
+  const { studyId, storeId, deploymentId, configuration, purpose } = order;
   const digest = createHash('sha256').update(`${storeId}/${deps.machine}/${launchId}`).digest('hex');
   const name = `sonde-${digest.slice(0, DIGEST_LENGTH)}`;
   const isLayered = order.keeping && true;
@@ -81,6 +84,7 @@ async function planOnFreshHosts(deps: Dependencies, order: DeploymentOrder, laun
     name,
     expiresAtMs: Date.now() + LIFETIME_MS,
     isLayered,
+    purpose,
   };
   const context = await LaunchContext.load(deps, launch);
   const { study, layout } = context;
@@ -142,7 +146,7 @@ export async function createHost(context: LaunchContext, replica: Replica, signa
   const source = { ...sourceOf(deps, launch.studyId, stored), isChanged: await context.sourceChanges.hasChanged() };
   await listHost(context, replica);
   try {
-    await provider.create(request, source, signal, context.onWait);
+    await notingWaits(context, CREATING + replica.name, (onWait) => provider.create(request, source, signal, onWait));
   } finally {
     // After a terminate, a cleanup on another worker may have struck the host off while it was still being made.
     await listHost(context, replica);
@@ -158,18 +162,35 @@ export async function requireSameFiles({ journal, sourceChanges, readsStudyFolde
 
 /** What the failure policy needs to know of an error during `task`. It throws one that should stop the study. */
 export async function faultOf(
-  { journal, secrets }: LaunchContext,
+  context: LaunchContext,
   task: string,
   error: unknown,
 ): Promise<{ fault: Fault; counts: FaultCounts }> {
-  if (error instanceof Fault) return { fault: error, counts: await journal.faultCounts(task) };
+  const { journal, secrets } = context;
+  if (error instanceof Fault)
+    return { fault: await inLightOfStudy(context, task, error), counts: await journal.faultCounts(task) };
   const message = secrets.mask(`${task}: ${messageOf(error)}`);
   if (isInputError(error)) throw new InputError(message);
   if (error instanceof HostRefused) throw new FinalError('HostRefused', message);
+  if (error instanceof HostInfeasible) return { fault: new Fault('infeasible', { message }), counts: {} };
   const failure = { message, isTransient: true };
   if (error instanceof StoreUnavailable) return { fault: new Fault('store-unavailable', failure), counts: {} };
   if (error instanceof HostLost) return { fault: new Fault('host-lost', failure), counts: {} };
   // A full disk under the store fails this too, and so is waited out.
   await journal.addHostError(task, message);
   return { fault: new Fault('host-error', failure), counts: await journal.faultCounts(task) };
+}
+
+/** A fault that would be retried becomes a known failure if the study's samples show that retrying it is in vain. */
+async function inLightOfStudy(context: LaunchContext, task: string, fault: Fault): Promise<Fault> {
+  const { study, journal, deps, launch } = context;
+  const { studyId, configuration, purpose } = launch;
+  if (!purpose || !isTrial(study, purpose) || (fault.kind !== 'error' && fault.kind !== 'service-died')) return fault;
+  const { timeline = [] } = (await journal.step(task)) ?? {};
+  const [{ reason = '' } = {}, ...retries] = timeline;
+  if (retries.length > 0) return fault;
+  const samples = await deps.store.samples.list(studyId);
+  if (okSamplesOf(configuration, samples).length > 0 || !isKnownFailure(reason, samples)) return fault;
+  const message = fault.message.replace(/[.:]?$/m, ' (not retried: that never helped with this failure)$&');
+  return new Fault('known-failure', { ...fault.failure, message });
 }

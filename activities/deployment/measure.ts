@@ -1,7 +1,8 @@
 import { type Found, type Missing, readMetrics, writtenMetrics } from '../../shared/deployment/metrics';
-import type { Job, JobResult } from '../hosts/host';
+import type { Job, JobResult, RunOptions } from '../hosts/host';
 import type { StoredTrace } from '../store/store';
 import { startRecording } from '../telemetry/recorder';
+import { CutoffWatch } from './cutoff';
 import { replicaVariables } from './environment';
 import { despiteLocks, errorOfJob, ScriptError } from './faults';
 import type { StepRecords } from './journal';
@@ -42,22 +43,28 @@ export async function measure(attempt: MeasuredAttempt): Promise<Measured> {
 
 async function runRepeats(attempt: MeasuredAttempt): Promise<Measured> {
   const { study, deps } = attempt.context;
-  for (let run = 0; run < study.warmup; run++) await checkRun(attempt, await runOnce(attempt, WARM_UP));
+  // A warm-up is never cut off, since a configuration that starts slowly may still win.
+  const whole = { signal: attempt.signal, timeoutMs: attempt.task.step.timeoutMs };
+  for (let run = 0; run < study.warmup; run++) await checkRun(attempt, await runOnce(attempt, WARM_UP, whole));
 
   const files = new MetricFiles(study.metrics, attempt.host, attempt.signal);
   const printed = study.metrics.filter(({ file }) => file === undefined);
   const matched = printed.filter(({ regex }) => regex);
   const repeats = new Map<string, number[]>();
   const traces: StoredTrace[] = [];
+  const watch = new CutoffWatch(attempt);
   let outputs = '';
   for (let repeat = 1; repeat <= study.repeats; repeat++) {
     const searches = {
       stdout: new MetricSource('its stdout', printed, deps.pool, attempt.signal),
       stderr: new MetricSource('its stderr', matched, deps.pool, attempt.signal),
     };
+    await watch.refresh();
+    watch.requireChance();
     await files.backdate();
-    const result = await recorded(attempt, repeat, traces, () => runOnce(attempt, repeat, searches));
-    await checkRun(attempt, result);
+    const run = (): Promise<JobResult> => watch.run((limits) => runOnce(attempt, repeat, limits, searches));
+    const result = await recorded(attempt, repeat, traces, run);
+    await checkRun(attempt, result, watch);
     for (const [name, value] of Object.entries(await metricsOf(attempt, result, searches, files))) {
       repeats.set(name, [...(repeats.get(name) ?? []), value]);
     }
@@ -93,8 +100,9 @@ async function metricsOf(
 }
 
 function runOnce(
-  { task, host, job, transcript, signal }: MeasuredAttempt,
+  { host, job, transcript }: MeasuredAttempt,
   repeat: number,
+  limits: RunOptions,
   searches?: Searches,
 ): Promise<JobResult> {
   const onOutput = (stream: 'stdout' | 'stderr', chunk: string): void => {
@@ -102,22 +110,23 @@ function runOnce(
     searches?.[stream].add(chunk);
   };
   const env = { ...job.env, SONDE_REPEAT: String(repeat) };
-  return host.run({ ...job, env }, { signal, timeoutMs: task.step.timeoutMs, onOutput });
+  return host.run({ ...job, env }, { ...limits, onOutput });
 }
 
 /** Services come first: beside a dead one, neither a number nor a failure says anything about the measured step. */
-async function checkRun({ context, task }: MeasuredAttempt, result: JobResult): Promise<void> {
+async function checkRun({ context, task }: MeasuredAttempt, result: JobResult, watch?: CutoffWatch): Promise<void> {
   const records = await context.journal.steps();
   await checkServices(
     context,
     [...servicesBehind(context, task), ...servicesOfFinishedReplicas(context, records)],
     records,
   );
+  watch?.requireFinished();
   const error = errorOfJob(result, task.step);
   if (error) throw error;
 }
 
-/** StepRecords every replica's telemetry while `run` runs, and adds it to `traces`. */
+/** Records every replica's telemetry while `run` runs, and adds it to `traces`. */
 async function recorded(
   { context, records, transcript }: MeasuredAttempt,
   repeat: number,

@@ -7,6 +7,7 @@ import { requireSameStore } from '../study/stored';
 import { portsOf } from './environment';
 import { Journal, type StepRecords } from './journal';
 import type { LaunchContext } from './launch-context';
+import { secondsWaited } from './waits';
 
 /** The first sample written stands, so this gives the same result when it runs again with the journal gone. */
 export async function recordSample(
@@ -18,6 +19,7 @@ export async function recordSample(
   requireSameStore(store, order);
   const journal = new Journal(store, deploymentId);
   const records = await journal.steps();
+  const waitedSeconds = Math.min(secondsWaited(await journal.waits()), outcome.deployedSeconds);
   const sample = await store.samples.add(studyId, {
     deploymentId,
     configuration,
@@ -25,17 +27,18 @@ export async function recordSample(
     round,
     number,
     ...measurementOf(outcome.ending, records),
-    deployedSeconds: outcome.deployedSeconds,
+    deployedSeconds: outcome.deployedSeconds - waitedSeconds,
+    waitedSeconds: waitedSeconds || undefined,
     timeline: [...records.values()]
       .flatMap(({ timeline }) => timeline)
       .sort((left, right) => left.startedAtMs - right.startedAtMs),
   });
-  const { status, metrics, failure, timeline, deployedSeconds = 0 } = sample;
+  const { status, metrics, failure, timeoutSeconds, timeline, deployedSeconds = 0 } = sample;
   if (status !== 'ok') await store.traces.remove(deploymentId);
   if (order.isAlone) await store.runs.setState(studyId, status === 'ok' ? 'completed' : 'failed');
   await journal.discard();
   const attempts = Object.fromEntries(timeline.map(({ step, attempt }) => [step, attempt]));
-  return { status, metrics, attempts, deployedSeconds, failure, leaks: outcome.leaks };
+  return { status, metrics, attempts, deployedSeconds, timeoutSeconds, failure, leaks: outcome.leaks };
 }
 
 /** For a child that was ended from outside. If it had recorded its own sample, that one stands. */

@@ -99,7 +99,8 @@ export async function checkServices(
     [...new Map(services.map((task) => [task.name, task])).values()].map(async (task) => {
       const jobId = serviceJobId(task, records);
       const { isRunning, exitStatus, isOutOfMemory } = await (await context.host(task.replica)).serviceState(jobId);
-      if (!isRunning) throw await faultOfDeadService(context, task, jobId, errorOfExit(exitStatus, isOutOfMemory));
+      if (isRunning && !isOutOfMemory) return;
+      throw await faultOfDeadService(context, task, jobId, errorOfExit(exitStatus, isOutOfMemory));
     }),
   );
 }
@@ -120,7 +121,8 @@ async function faultOfDeadService(
   error: ScriptError,
 ): Promise<Fault> {
   const { log } = await (await context.host(task.replica)).serviceOutput(jobId);
-  const failure = error.describe(task.name, lastLines(maskedLog(log, context.secrets)), ' (a service, found dead)');
+  const note = error.kind === 'infeasible' && !error.exitStatus ? ' (a service)' : ' (a service, found dead)';
+  const failure = error.describe(task.name, lastLines(maskedLog(log, context.secrets)), note);
   return new Fault(error.kind === 'infeasible' ? 'infeasible' : 'service-died', failure);
 }
 
@@ -157,7 +159,7 @@ async function untilReady(host: Host, job: Job, ready: Readiness | undefined, si
 
 async function requireRunning(host: Host, job: Job): Promise<void> {
   const { isRunning, exitStatus, isOutOfMemory } = await host.serviceState(job.id);
-  if (isRunning) return;
+  if (isRunning && !isOutOfMemory) return;
   const { kind, message } = errorOfExit(exitStatus, isOutOfMemory);
   throw new ScriptError(kind, `${message} before it was ready`, exitStatus);
 }

@@ -1,11 +1,13 @@
+import { reasonOf } from '../../shared/deployment/known-failures';
 import { hiddenFrom } from '../../shared/deployment/layers';
+import { messageOf } from '../../shared/errors';
 import type { TimelineEntry } from '../../shared/study/sample';
 import { counted } from '../../shared/text/quantities';
 import type { Host } from '../hosts/host';
 import { pollLocally } from '../hosts/poll';
 import { keepAttemptArtifacts } from './artifacts';
 import { staleInput, stepVariables } from './environment';
-import { despiteLocks, errorOfJob, Fault, ScriptError } from './faults';
+import { CutOff, despiteLocks, errorOfJob, Fault, ScriptError } from './faults';
 import type { StepRecord } from './journal';
 import { type Attempt, jobIdOf, type LaunchContext, type Task } from './launch-context';
 import { listStep } from './ledger';
@@ -81,7 +83,7 @@ async function runAttempt(attempt: Attempt, work: () => Promise<Product>): Promi
   const changes = { ...product, outputs: context.secrets.seal(product.outputs), failures: {} };
   const endedAtMs = Date.now();
   if (!task.step.isService) await keepAttemptArtifacts(attempt);
-  await despiteLocks(() => recordAttempt(attempt, 'ok', changes, endedAtMs), signal);
+  await despiteLocks(() => recordAttempt(attempt, { outcome: 'ok', endedAtMs }, changes), signal);
 }
 
 function hasSnapshots({ replica }: Task): boolean {
@@ -161,34 +163,44 @@ function usesHint({ context, task, transcript }: Attempt): string {
 
 /** Throws the Fault that a script's error amounts to, and any other error as it is. */
 async function recordFailure(attempt: Attempt, error: unknown): Promise<never> {
-  const { task, host, record, transcript, signal } = attempt;
+  const { context, task, host, record, transcript, signal } = attempt;
   if (!(error instanceof ScriptError) || signal.aborted) {
     transcript.end('was interrupted');
-    await recordAttempt(attempt, 'interrupted').catch(() => undefined);
+    const cause = error instanceof Fault ? error.message : `${task.name}: ${messageOf(error)}`;
+    const reason = signal.aborted ? undefined : reasonOf(context.secrets.mask(cause));
+    await recordAttempt(attempt, { outcome: 'interrupted', reason }).catch(() => undefined);
     throw error;
   }
   transcript.end(error.message);
   await endJob(host, task, jobIdOf(task, record.timeline.length));
+  if (error instanceof CutOff) {
+    const failure = error.describe(task.name, '');
+    await recordAttempt(attempt, { outcome: 'interrupted', reason: failure.message });
+    throw new Fault(error.kind, failure, error.boundSeconds);
+  }
+  const failed = {
+    outcome: 'failed',
+    reason: reasonOf(error.describe(task.name, transcript.excerpt).message),
+  } as const;
   if (error.kind === 'error' && FULL_DISK.test(transcript.excerpt)) {
-    await recordAttempt(attempt, 'failed');
+    await recordAttempt(attempt, failed);
     throw new Error(`the disk is full:\n${transcript.excerpt}`);
   }
   const count = (record.failures[error.kind] ?? 0) + 1;
-  await recordAttempt(attempt, 'failed', { failures: { ...record.failures, [error.kind]: count } });
+  await recordAttempt(attempt, failed, { failures: { ...record.failures, [error.kind]: count } });
   const note = count > 1 ? `, after ${counted(record.timeline.length, 'attempt')}` : '';
   throw new Fault(error.kind, error.describe(task.name, transcript.excerpt, note + usesHint(attempt)));
 }
 
 async function recordAttempt(
   { context: { journal }, task, record, transcript }: Attempt,
-  outcome: TimelineEntry['outcome'],
+  { endedAtMs = Date.now(), ...ending }: Pick<TimelineEntry, 'outcome' | 'reason'> & { readonly endedAtMs?: number },
   changes: Partial<StepRecord> = {},
-  endedAtMs = Date.now(),
 ): Promise<void> {
   await transcript.save();
   // A worker that was cut off from the server may finish long after another has taken the step over.
   const current = await journal.step(task.name);
   if (current?.timeline.length !== record.timeline.length) throw new Error('a later attempt has taken over');
-  const ended = { ...record.timeline[record.timeline.length - 1], endedAtMs, outcome };
+  const ended = { ...record.timeline[record.timeline.length - 1], endedAtMs, ...ending };
   await journal.saveStep(task.name, { ...record, ...changes, timeline: record.timeline.with(-1, ended) });
 }

@@ -43,7 +43,10 @@ export interface DeploymentResult {
   readonly metrics: Readonly<Record<string, number>>;
   /** By step, such as `worker[2].install`. */
   readonly attempts: Readonly<Record<string, number>>;
+  /** Without the time that it waited for room. */
   readonly deployedSeconds: number;
+  /** With the status `timeout` or `cutoff`: `wall_s` is at least this. */
+  readonly timeoutSeconds?: number;
   readonly failure?: Failure;
   readonly leaks: readonly Leak[];
   /** Its hosts are still up, for the next deployment of its study. */

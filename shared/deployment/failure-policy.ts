@@ -11,6 +11,10 @@ export type FaultKind =
   | 'infeasible'
   /** The measured step passed its timeout. */
   | 'timeout'
+  /** The measured step can no longer win. */
+  | 'cutoff'
+  /** An error or a dead service of a kind that the study has retried in vain, while other configurations ran. */
+  | 'known-failure'
   /** A metric or an input cannot be used. */
   | 'unusable'
   /** A step must run again, and restoring its snapshot would stop a service that other replicas use. */
@@ -62,8 +66,10 @@ export function decide(fault: FaultKind, counts: FaultCounts, retry: Step['retry
       return transient < retry.transientAttempts ? retryAfter(transient, retry) : FAILED;
     case 'infeasible':
     case 'timeout':
+    case 'cutoff':
       return { action: 'end', status: fault };
     case 'unusable':
+    case 'known-failure':
       return FAILED;
     case 'cannot-restore':
       if (hostErrors > 0) return decide('host-lost', counts);

@@ -1,5 +1,5 @@
 import type { ChildDeploymentInput, CleanupResult, Leak } from '../contracts/deployment';
-import type { Measurement } from '../study/sample';
+import type { Measurement, Purpose } from '../study/sample';
 import type { Decision } from './failure-policy';
 
 // What the `deployment` workflow and its activities say to each other.
@@ -18,6 +18,8 @@ export interface Launch extends Pick<DeploymentOrder, 'studyId' | 'storeId' | 'd
   readonly expiresAtMs: number;
   /** Its hosts save layers, so that a later deployment can roll them back. */
   readonly isLayered?: boolean;
+  /** Absent in a launch that 0.1.0 began. */
+  readonly purpose?: Purpose;
 }
 
 /** The one worker that can reach something, and how long to wait for it before taking it for lost. */
@@ -55,6 +57,8 @@ export interface LaunchEnding extends Pick<Measurement, 'status' | 'failure' | '
   readonly isWorkerLost?: boolean;
   /** It was a launch on kept hosts, and fresh ones follow. */
   readonly isInDoubt?: boolean;
+  /** Earlier deployments failed alike on fresh hosts, so kept ones are not in doubt. */
+  readonly isKnownFailure?: boolean;
 }
 
 /** For a decision other than a retry, which does not end a launch. */

@@ -1,10 +1,10 @@
-import type { Metric } from '../study/study';
+import { WALL_TIME } from '../study/cutoff';
+import { breachOf, type Metric } from '../study/study';
 import { isDecimal } from '../text/quantities';
 import { convert, parseStopwatch, parseUnit, rescale, splitUnit } from '../text/units';
 import { readAssignments } from './assignments';
 import { PIECE_LENGTH, type Secrets } from './secrets';
 
-const WALL_TIME = 'wall_s';
 const LONGEST_QUOTE = 200;
 /** How far past a match its text reaches: enough for a unit that follows it, and for a piece of a secret. */
 const REACH = 24;
@@ -113,12 +113,12 @@ function adviceOnUnit({ unit }: Metric, place: Found): string {
   return isMeant ? '. To read a value with a unit, give the metric one, as in "unit: ms"' : '';
 }
 
-function faultOf({ name, min, max, unit }: Metric, value: number, place: Found, secrets: Secrets): string | undefined {
+function faultOf(metric: Metric, value: number, place: Found, secrets: Secrets): string | undefined {
+  const { name, unit } = metric;
   if (!Number.isFinite(value)) return unit ? `cannot be read as a number of ${unit}` : 'is not a plain, finite number';
   if (name !== WALL_TIME && secrets.covers(place.text, ...place.value)) return 'is part of a secret';
-  if (min !== undefined && value < min) return `is below its min of ${min}`;
-  if (max !== undefined && value > max) return `is above its max of ${max}`;
-  return undefined;
+  const breach = breachOf(metric, value);
+  return breach && `is ${breach}`;
 }
 
 function describeMissing({ name, regex, file: source = 'its output' }: Metric, file: string): string {

@@ -1,6 +1,7 @@
 import { sum } from '../numerics/statistics';
 import { evaluateNumber, parseExpression } from '../space/expression';
 import type { Sample } from './sample';
+import type { Budget } from './study';
 
 const SECONDS_PER_HOUR = 3600;
 
@@ -14,6 +15,15 @@ export function spendOf(cost: string | undefined, sample: Pick<Sample, 'configur
 /** The samples that count against the budget: all but the reused ones, whatever their status. */
 export function paidSamples(samples: readonly Sample[]): Sample[] {
   return samples.filter(({ purpose }) => purpose !== 'reuse');
+}
+
+/** The cap on time or on cost that has been reached, after which no further deployment starts. */
+export function reachedCap(
+  { timeMs, cost }: Budget,
+  spent: { timeMs: number; cost: number },
+): 'time' | 'cost' | undefined {
+  if (timeMs !== undefined && spent.timeMs >= timeMs) return 'time';
+  return cost !== undefined && spent.cost >= cost ? 'cost' : undefined;
 }
 
 export function totalSpend(cost: string | undefined, samples: readonly Sample[]): number {

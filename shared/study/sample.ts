@@ -1,11 +1,11 @@
-import type { Configuration } from '../space/dimension';
+import { type Configuration, configurationKey } from '../space/dimension';
 
 /** The ways in which a deployment does not run. */
 export const FAILING_STATUSES = ['infeasible', 'timeout', 'failed'] as const;
 
 export type FailingStatus = (typeof FAILING_STATUSES)[number];
 
-export const SAMPLE_STATUSES = ['ok', ...FAILING_STATUSES] as const;
+export const SAMPLE_STATUSES = ['ok', 'cutoff', ...FAILING_STATUSES] as const;
 
 export type SampleStatus = (typeof SAMPLE_STATUSES)[number];
 
@@ -88,12 +88,26 @@ export interface StoredSample extends Sample {
 
 /** The goal's `cutoff` stopped it. It is no failure, and has no values: only its `wall_s` has a lower bound. */
 export function isCutOff({ status }: Pick<Sample, 'status'>): boolean {
-  return (status as string) === 'cutoff';
+  return status === 'cutoff';
 }
 
 /** Whether the sample tells if its configuration runs to the end, which a transient failure and a cutoff do not. */
 export function isConclusive(sample: Sample): boolean {
   return sample.status === 'ok' || !(sample.failure?.isTransient || isCutOff(sample));
+}
+
+/**
+ * Whether a deployment only tries a configuration out, so that it may be given up early. One that the user asked for,
+ * a control and half of a pair must come to their own end.
+ */
+export function isTrial({ baseline }: { readonly baseline?: Configuration }, purpose: Purpose): boolean {
+  return purpose === 'explore' || (purpose === 'verify' && !baseline);
+}
+
+/** The samples in which the configuration ended `ok`. */
+export function okSamplesOf(configuration: Configuration, samples: readonly Sample[]): Sample[] {
+  const key = configurationKey(configuration);
+  return samples.filter((sample) => sample.status === 'ok' && configurationKey(sample.configuration) === key);
 }
 
 export function countStatuses(samples: readonly Pick<Sample, 'status'>[]): StatusCounts {

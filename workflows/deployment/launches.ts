@@ -94,7 +94,7 @@ export class Launches {
   /** Notes how `launch` ends. A cancellation, and a failure that should stop a study, are thrown. */
   async run(plan: LaunchPlan, launch: () => Promise<void>): Promise<void> {
     let ending = await launch().then((): LaunchEnding => ({ status: 'ok' }), endingOf);
-    if (plan.keptHosts === 'roll-back' && ending.status === 'failed')
+    if (plan.keptHosts === 'roll-back' && ending.status === 'failed' && !ending.isKnownFailure)
       ending = { ...ending, ...endingFor(decide('kept-in-doubt', {})), isInDoubt: true };
     this.areHostsSound = !ending.relaunch && !ending.failure?.isTransient;
     const isOver =

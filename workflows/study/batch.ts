@@ -81,9 +81,12 @@ async function deployOne(progress: Progress, { lane: _, isFresh, ...choice }: Pl
   const number = progress.beginDeployment();
   const keeping = setup.keepsHosts ? { from: keptHosts.take(lane, choice.configuration), isFresh } : undefined;
   const input = { ...progress.key, ...choice, number, round: progress.round, keeping };
-  const { status, metrics, failure, deployedSeconds, leaks, hasKeptHosts } = await runChild(progress, input);
+  const { status, metrics, failure, timeoutSeconds, deployedSeconds, leaks, hasKeptHosts } = await runChild(
+    progress,
+    input,
+  );
   if (hasKeptHosts) keptHosts.keep(lane, progress.childId(number), choice.configuration, deployedSeconds);
-  progress.endDeployment({ ...choice, number, status, metrics, failure }, deployedSeconds, leaks);
+  progress.endDeployment({ ...choice, number, status, metrics, failure, timeoutSeconds }, deployedSeconds, leaks);
   showDetails(progress);
   const { counts, spent } = progress.status();
   if (counts.failed === TRIAL_DEPLOYMENTS && spent.deployments === TRIAL_DEPLOYMENTS) {

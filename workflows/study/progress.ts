@@ -6,9 +6,9 @@ import { CREATING } from '../../shared/deployment/launch';
 import { firstWithin } from '../../shared/limits';
 import type { RoundPlan } from '../../shared/loop/plan-round';
 import type { Configuration } from '../../shared/space/dimension';
-import { spendOf } from '../../shared/study/budget';
+import { reachedCap, spendOf } from '../../shared/study/budget';
 import type { BestSoFar, StopReason } from '../../shared/study/findings';
-import type { Failure } from '../../shared/study/sample';
+import { type Failure, withOneMore } from '../../shared/study/sample';
 import type { Budget } from '../../shared/study/study';
 import { KeptHosts } from './kept-hosts';
 
@@ -99,11 +99,7 @@ export class Progress {
 
   /** Why no further deployment may start, whatever the sampler wants. */
   get halt(): StopReason | undefined {
-    const { isFinishing, budget } = this.saved;
-    const { spent } = this.status();
-    if (isFinishing) return 'finished';
-    if (budget.timeMs !== undefined && spent.timeMs >= budget.timeMs) return 'time';
-    return budget.cost !== undefined && spent.cost >= budget.cost ? 'cost' : undefined;
+    return this.saved.isFinishing ? 'finished' : reachedCap(this.budget, this.status().spent);
   }
 
   childId(child: number | 'phases'): string {
@@ -175,7 +171,7 @@ export class Progress {
       message: sample.failure.message.slice(0, RECENT_MESSAGE_LENGTH),
     };
     this.change({
-      counts: { ...counts, [sample.status]: counts[sample.status] + 1 },
+      counts: withOneMore(counts, sample),
       cost: cost + spendOf(this.setup.cost, { configuration: sample.configuration, deployedSeconds }),
       recent: firstWithin(
         [{ ...sample, failure }, ...recent.toReversed()].slice(0, RECENT_SAMPLES),

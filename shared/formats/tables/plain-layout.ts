@@ -1,8 +1,9 @@
 import { InputError } from '../../errors';
+import { WALL_TIME } from '../../study/cutoff';
 import type { SampleStatus } from '../../study/sample';
 import { listed, quote } from '../../text/wording';
 import { matching, without } from '../cells/names';
-import { parseQuantity } from '../cells/numbers';
+import { parseNumber, parseQuantity } from '../cells/numbers';
 import { looseName } from '../cells/text';
 import { isFilled, rowsLeftOut, type SheetRow } from '../csv/rows';
 import { columnsOf, type Sheet, summaryColumn, type TextColumn } from '../csv/sheet';
@@ -14,6 +15,7 @@ const STATUS_WORDS: readonly (readonly [RegExp, SampleStatus | 'unfinished'])[] 
   [/^(pruned|running|waiting|pending|abandoned|earlystopped|cancell?ed|skipped)$/, 'unfinished'],
   [/^infeasible$/, 'infeasible'],
   [/^timeout$/, 'timeout'],
+  [/^cutoff$/, 'cutoff'],
 ];
 
 /** Any table. Its rows are chosen here, and its columns in roles.ts. */
@@ -31,9 +33,16 @@ export function plainLayout(sheet: Sheet, request: TableRequest): TableLayout {
   const statusAt = free.find(({ name, at }) => holdsStatuses(looseName(name), body, at))?.at ?? -1;
   const isFinished = ({ cells }: SheetRow): boolean => statusOf(cells[statusAt]) !== 'unfinished';
   const table = widened({ ...sheet, rows: keep(body, 'of pruned or unfinished runs', isFinished) }, free, request);
-  const outcomeOf = ({ cells }: SheetRow): RowOutcome => ({ status: statusOf(cells[statusAt]) as SampleStatus });
-  const outcomes = statusAt < 0 ? undefined : table.rows.map(outcomeOf);
   const { columns, warnings: aboutNumbers } = columnsOf(table);
+  const times = columns.find(({ name }) => name === WALL_TIME);
+  const outcomeOf = ({ cells }: SheetRow, row: number): RowOutcome => {
+    const status = statusOf(cells[statusAt]) as SampleStatus;
+    // The time of a run that was cut off is how long it had run by then.
+    return status === 'cutoff' && times
+      ? { status, timeoutSeconds: parseNumber(times.cells[row].trim(), times.mark) }
+      : { status };
+  };
+  const outcomes = statusAt < 0 ? undefined : table.rows.map(outcomeOf);
   const annex = followsMetric(table.rows, statusAt) ? columns.slice(statusAt + 1) : [];
   const isUsed = ({ name, cells, index }: TextColumn): boolean =>
     index !== statusAt && (name !== '' || cells.some(isFilled));
