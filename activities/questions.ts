@@ -16,7 +16,7 @@ import { threadFunction } from './compute/pool';
 import type { Dependencies } from './context/dependencies';
 import { FilePieces } from './results/file-pieces';
 import { KEYS } from './store/keys';
-import { loadAllowedStudy, loadJsonFile, loadSamples } from './study/stored';
+import { loadAllowedStudy, loadJsonFile, loadPriors, loadSamples } from './study/stored';
 
 type Questions = typeof import('../shared/loop/questions');
 
@@ -91,5 +91,6 @@ async function modelOf(deps: Dependencies, studyId: string, signal: AbortSignal)
   if (stored) return stored;
   const samples = await loadSamples(store, studyId);
   if (samples.length === 0) throw new InputError(`"${studyId}" has measured nothing so far, so it has no model.`);
-  return (await pool.runNow(conclude, [study, samples], signal)).model;
+  const priors = await loadPriors(store, studyId);
+  return (await pool.runNow(conclude, [{ ...study, priors }, samples], signal)).model;
 }

@@ -1,5 +1,3 @@
-import { stat } from 'node:fs/promises';
-import path from 'node:path';
 import { InputError, isInputError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import type { ReusedTable } from '../../shared/loop/table-reuse';
@@ -16,35 +14,31 @@ import {
 import type { Sample, StoredSample } from '../../shared/study/sample';
 import { isShellScript, withoutComments } from '../../shared/study/shell-comments';
 import type { ReuseSource, Study } from '../../shared/study/study';
-import type { Warning } from '../../shared/study/warnings';
 import { suggest } from '../../shared/text/suggest';
-import { allowedPath } from '../context/allowed-path';
 import { readDecoded } from '../files/read-text';
 import { KEYS } from '../store/keys';
 import type { Store, StoredStudy } from '../store/store';
+import { namedFile } from './named-file';
+import { type GatheredPriors, gatherPriors, type PriorContext } from './priors';
 import type { ReadStudy } from './read-study';
-import { digestsOf, loadAllowedStudy, loadSamples, sourceOf } from './stored';
+import { digestsOf, loadAllowedStudy, loadPriors, loadSamples, sourceOf } from './stored';
 
 /** What a study has before it deploys anything. */
-export interface Earlier {
+export interface Earlier extends GatheredPriors {
   /** They cost no budget. */
   readonly reused: readonly Sample[];
   /** The samples of the unchanged study that this one goes on from, which become its own. */
   readonly inherited: readonly StoredSample[];
   /** How many samples each study or table gave. */
   readonly sources: readonly { readonly from: string; readonly count: number }[];
-  readonly warnings: readonly Warning[];
 }
 
-export interface EarlierContext {
-  /** Absent where no store exists yet. */
-  readonly store?: Store;
-  readonly studiesFolder?: string;
+export interface EarlierContext extends Omit<PriorContext, 'folder'> {
   /** Stands in for `readReusedTable`, so that a worker can run it in a thread. */
   readonly readTable?: typeof readReusedTable;
 }
 
-/** Gathers what `reuse` and `more` name, and changes nothing. Throws an InputError with every refusal. */
+/** Gathers what `reuse`, `prior` and `more` name, and changes nothing. Throws an InputError with every refusal. */
 export async function gatherEarlier(context: EarlierContext, read: ReadStudy, more?: More): Promise<Earlier> {
   const { store } = context;
   const listed = reuseSources(read.study);
@@ -68,6 +62,10 @@ export async function gatherEarlier(context: EarlierContext, read: ReadStudy, mo
   }
   if (problems.length > 0) throw new InputError(problems);
 
+  // A study that goes on keeps the priors that it began with, since its own results may have replaced their files.
+  const { priors, warnings } = goesOn
+    ? { priors: await loadPriors(store, more.from), warnings: [] }
+    : await gatherPriors(read.study, read.study.prior, { ...context, folder: read.folder });
   const copies = (goesOn && (await store.documents.get<Sample[]>(more.from, KEYS.reused))) || [];
   const all = [withoutRereadRows(copies, read.study), ...gathered.map(({ samples }) => samples)].flat();
   return {
@@ -75,7 +73,8 @@ export async function gatherEarlier(context: EarlierContext, read: ReadStudy, mo
     reused: [...new Map(all.map((sample) => [JSON.stringify(sample), sample])).values()],
     inherited: goesOn ? await store.samples.list(more.from) : [],
     sources: gathered.map(({ from, samples }) => ({ from, count: samples.length })),
-    warnings: gathered.flatMap(({ warnings }) => warnings),
+    priors,
+    warnings: [...gathered.flatMap((each) => each.warnings), ...warnings],
   };
 }
 
@@ -84,15 +83,7 @@ async function gather(context: EarlierContext, read: ReadStudy, source: ReuseSou
   const { from, assume, isChangeOk } = source;
   const stored = await store?.documents.get<StoredStudy>(from, KEYS.study);
   if (!store || !stored) {
-    if (looksLikeTable(from)) {
-      // The refusal must not tell where the worker's folder is, so it names the table as the study does.
-      const file = await allowedPath(path.resolve(read.folder ?? '', from), studiesFolder).catch(() => {
-        throw new InputError(
-          `This worker reads only files inside its --studies folder, and "${from}" is not one of them.`,
-        );
-      });
-      return readTable(file, read.study, source);
-    }
+    if (looksLikeTable(from)) return readTable(await namedFile(from, read.folder, studiesFolder), read.study, source);
     const known = ((await store?.runs.list()) ?? []).filter(({ kind }) => kind !== 'phases').map((run) => run.id);
     const hint = `${suggest(from, known.reverse())} A table's name must end in .csv, .tsv, .txt, .json or .jsonl.`;
     throw new InputError(`the store holds no study "${from}". ${hint}`);
@@ -108,10 +99,6 @@ async function gather(context: EarlierContext, read: ReadStudy, source: ReuseSou
 }
 
 export async function readReusedTable(file: string, study: Study, source: ReuseSource): Promise<ReusedTable> {
-  const stats = await stat(file).catch(() => undefined);
-  // Reading one could wait for ever, and cannot be cancelled.
-  if (stats?.isFIFO() || stats?.isCharacterDevice())
-    throw new InputError(`${source.from} is a pipe or a device. Save the table in a file.`);
   // Loaded only here, so that a study with no table is checked without the readers of tables.
   const { reusedFromTable } =
     require('../../shared/loop/table-reuse') as typeof import('../../shared/loop/table-reuse');

@@ -14,7 +14,7 @@ import { loadArtifactWarnings } from '../store/artifacts';
 import { KEYS } from '../store/keys';
 import type { Store } from '../store/store';
 import { SourceChanges } from './source-changes';
-import { loadAllowedStudy, loadSamples, requireSameStore } from './stored';
+import { loadAllowedStudy, loadPriors, loadSamples, requireSameStore } from './stored';
 
 const planRound = threadFunction<typeof import('../../shared/loop/plan-round').planRound>(
   require.resolve('../../shared/loop/plan-round'),
@@ -46,9 +46,10 @@ export async function chooseBatch(
   const { documents } = deps.store;
   const { study } = await loadAllowedStudy(deps, key);
   const samples = await loadSamples(deps.store, key.studyId);
+  const priors = await loadPriors(deps.store, key.studyId);
   // Each round reads the state of the one before, so a second attempt chooses the same batch.
   const earlier = await documents.get<RoundState>(key.studyId, `${KEYS.roundState}${round - 1}`);
-  const { state, ...plan } = await deps.pool.run(planRound, [{ ...study, budget }, samples, earlier], signal);
+  const { state, ...plan } = await deps.pool.run(planRound, [{ ...study, budget, priors }, samples, earlier], signal);
   await documents.put(key.studyId, `${KEYS.roundState}${round}`, state);
   await documents.put(key.studyId, KEYS.budget, budget);
   if (plan.errors) {
@@ -71,7 +72,8 @@ export async function fitModel(
   const { store, pool, machine } = deps;
   const stored = await loadAllowedStudy(deps, key);
   const samples = await loadSamples(store, key.studyId);
-  const { model, findings } = await pool.run(conclude, [{ ...stored.study, budget }, samples], signal);
+  const priors = await loadPriors(store, key.studyId);
+  const { model, findings } = await pool.run(conclude, [{ ...stored.study, budget, priors }, samples], signal);
   await store.files.put(key.studyId, KEYS.model, Buffer.from(JSON.stringify(model)));
   const changes = await new SourceChanges(store, key.studyId, stored, machine).warnings();
   const ofUses = [...usesWarnings(stored.study), ...setUpWarnings(stored.study, await store.samples.list(key.studyId))];

@@ -10,6 +10,7 @@ import { KEYS } from '../store/keys';
 import type { Store, StoredRun, StoredStudy } from '../store/store';
 import { gatherEarlier, type readReusedTable } from './earlier';
 import { saveOpener } from './origin';
+import type { learnPrior } from './priors';
 import type { ReadStudy } from './read-study';
 import { digestsOf, saveStudy } from './stored';
 
@@ -19,6 +20,7 @@ const readStudySource = threadFunction<typeof import('./read-study').readStudySo
 );
 
 const readTableInThread = threadFunction<typeof readReusedTable>(require.resolve('./earlier'), 'readReusedTable');
+const learnInThread = threadFunction<typeof learnPrior>(require.resolve('./priors'), 'learnPrior');
 
 /** The workflow that a user started. */
 export interface RunIds {
@@ -40,11 +42,12 @@ export async function openStudy(
   const { source, more } = splitInput(input);
   const read = await readStudy(deps, source, signal);
   const readTable: typeof readReusedTable = (...details) => deps.pool.runNow(readTableInThread, details, signal);
+  const learn: typeof learnPrior = (...details) => deps.pool.runNow(learnInThread, details, signal);
   const { store, studiesFolder } = deps;
   if (more && (await store.runs.get(more.from))?.state === 'running') {
     throw new InputError(`more: "${more.from}" has not ended. Extend its budget instead.`);
   }
-  const { reused, inherited } = await gatherEarlier({ store, studiesFolder, readTable }, read, more);
+  const { reused, inherited, priors } = await gatherEarlier({ store, studiesFolder, readTable, learn }, read, more);
   const headStart = headStartOf(read.study, inherited);
   const study = more ? withMore(read.study, more.deployments, headStart) : read.study;
   if (study.budget.deployments > LIMITS.budget) {
@@ -52,6 +55,7 @@ export async function openStudy(
   }
   const opened = await storeStudy(deps, ids, 'study', { ...read, study });
   await store.documents.put(ids.workflowId, KEYS.reused, reused);
+  if (priors) await store.documents.put(ids.workflowId, KEYS.priors, priors);
   for (const [index, sample] of inherited.entries()) {
     // Its logs and traces stay with the earlier study, and deleting this one must leave them alone.
     const deploymentId = `${ids.workflowId}-${index + 1}${opened.childSuffix}`;

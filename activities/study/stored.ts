@@ -1,5 +1,6 @@
 import type { Leak, StudyKey } from '../../shared/contracts/deployment';
 import { FinalError, InputError } from '../../shared/errors';
+import type { Prior } from '../../shared/study/prior';
 import type { Sample } from '../../shared/study/sample';
 import { suggest } from '../../shared/text/suggest';
 import type { Dependencies } from '../context/dependencies';
@@ -79,6 +80,11 @@ export async function loadSamples(store: Store, studyId: string): Promise<Sample
     ({ number: _, deploymentId: __, timeline: ___, ...sample }) => sample,
   );
   return [...(reused ?? []), ...own];
+}
+
+/** Undefined for a study that has none. */
+export function loadPriors(store: Store, studyId: string): Promise<Prior[] | undefined> {
+  return store.documents.get<Prior[]>(studyId, KEYS.priors);
 }
 
 export function sourceOf(

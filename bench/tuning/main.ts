@@ -5,10 +5,12 @@ import { measureExtrapolation } from './extrapolation';
 import { measureFailures } from './failures';
 import { measureKnee } from './knee';
 import type { Part } from './part';
+import { measurePriors } from './prior';
 import { measureRound } from './round';
 
 const PARTS: Readonly<Record<string, Part>> = {
   distance: measureDistance,
+  prior: measurePriors,
   extrapolation: measureExtrapolation,
   'left-out': measureLeftOut,
   failures: measureFailures,

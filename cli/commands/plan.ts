@@ -13,7 +13,7 @@ import type { Study } from '../../shared/study/study';
 import { studyWarnings } from '../../shared/study/warnings';
 import { counted, formatNumber, formatPercent, formatSeconds } from '../../shared/text/quantities';
 import { readSettings, type Settings } from '../../workers/home/settings';
-import { describeReuse } from '../files/earlier-studies';
+import { describeEarlier } from '../files/earlier-studies';
 import { withStore } from '../temporal/session';
 import { collect, examples, JSON_HELP, type JsonOption, SET_HELP } from '../terminal/options';
 import { print, printJson, printWarnings } from '../terminal/print';
@@ -33,7 +33,7 @@ async function plan(file: string, { json, set }: JsonOption & { readonly set?: r
   // With a service of its own, the study may run on other machines, which hold the secrets.
   const read = await readStudyFile(file, settings.hasOwnTemporal ? undefined : settings, set);
   const { study, files } = read;
-  const earlier = study.reuse.length > 0 ? await checkReuse(read, settings) : undefined;
+  const earlier = study.reuse.length > 0 || study.prior ? await checkEarlier(read, settings) : undefined;
   printWarnings([...studyWarnings(study), ...usesWarnings(study), ...(earlier?.warnings ?? [])]);
   const size = new Space(study.space, study.baseline ? [...study.include, study.baseline] : study.include).size();
   const paths = files.map(({ path }) => path);
@@ -51,6 +51,7 @@ async function plan(file: string, { json, set }: JsonOption & { readonly set?: r
       reruns: rerunsOf(study),
       files: paths,
       reuse: earlier?.sources,
+      prior: earlier?.priors?.map(({ from, fits }) => ({ from, metrics: Object.keys(fits) })),
     });
   }
   const dimensions = study.space.dimensions.map((dimension) => [
@@ -64,7 +65,7 @@ async function plan(file: string, { json, set }: JsonOption & { readonly set?: r
       indented(table([...dimensions, ...study.space.constraints.map((constraint) => ['such that', constraint])])),
       ...describeVerdicts(study),
       `Budget: ${describeBudget(study, size)}`,
-      ...(earlier ? describeReuse(earlier) : []),
+      ...(earlier ? describeEarlier(earlier) : []),
       `Metrics: ${study.metrics.map(({ name, unit, better }) => `${name} (${unit ? `in ${unit}, ` : ''}${better} is better)`).join(', ')}`,
       ...(paths.length > 0 ? [`Files: ${paths.length > 8 ? counted(paths.length, 'file') : paths.join(', ')}`] : []),
       'Steps:',
@@ -75,7 +76,7 @@ async function plan(file: string, { json, set }: JsonOption & { readonly set?: r
 }
 
 /** Looks into the store only if there is one, so that planning leaves nothing behind. */
-function checkReuse(read: ReadStudy, { home, databaseUrl }: Settings): Promise<Earlier> {
+function checkEarlier(read: ReadStudy, { home, databaseUrl }: Settings): Promise<Earlier> {
   if (databaseUrl === undefined && !existsSync(home)) return gatherEarlier({}, read);
   return withStore((store) => gatherEarlier({ store }, read));
 }

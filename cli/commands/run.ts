@@ -18,7 +18,7 @@ import { studyWarnings } from '../../shared/study/warnings';
 import { counted } from '../../shared/text/quantities';
 import { readSettings } from '../../workers/home/settings';
 import type { Session } from '../../workers/session';
-import { asBegun, describeReuse, findEnded } from '../files/earlier-studies';
+import { asBegun, describeEarlier, findEnded } from '../files/earlier-studies';
 import { prepareOutFolder, writeOutFolder } from '../files/out-folder';
 import { taskQueueFor, withSession, withWorker } from '../temporal/session';
 import { claimStudyId } from '../temporal/study-id';
@@ -123,13 +123,13 @@ async function runIn(session: Session, file: string, read: ReadStudy, options: R
 async function inputOf({ store }: Session, file: string, read: ReadStudy, options: RunOptions): Promise<StudyInput> {
   const more =
     options.more === undefined ? undefined : { from: await findEnded(store, read), deployments: options.more };
-  // Other workers may have a store of their own, which holds what `reuse` names.
+  // Other workers may have a store of their own, which holds what `reuse` and `prior` name.
   if (options.worker || more) {
     const earlier = await gatherEarlier({ store }, read, more);
     if (more && earlier.inherited.length > 0)
       tell(`Going on from ${more.from}, which has ${counted(earlier.inherited.length, 'sample')}.`);
     else if (more && read.study.compare) tell(FRESH_COMPARISON);
-    for (const line of describeReuse(earlier)) tell(line);
+    for (const line of describeEarlier(earlier)) tell(line);
     printWarnings(earlier.warnings);
   }
   return { file: path.resolve(file), set: options.set, more };

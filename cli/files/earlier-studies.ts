@@ -54,7 +54,10 @@ export async function asBegun(store: Store, read: ReadStudy): Promise<ReadStudy>
   return read;
 }
 
-export function describeReuse({ sources }: Earlier): string[] {
+export function describeEarlier({ sources, priors = [] }: Earlier): string[] {
   const counts = sources.map(({ from, count }) => `${counted(count, 'sample')} from ${from}`);
-  return counts.length > 0 ? [`Reuse: ${counts.join(', ')}`] : [];
+  return [
+    ...(counts.length > 0 ? [`Reuse: ${counts.join(', ')}`] : []),
+    ...priors.map(({ from, fits }) => `Prior: ${from}, for ${Object.keys(fits).join(', ')}`),
+  ];
 }

@@ -14,6 +14,7 @@ import { findDrift, hasSignal, heldOutErrorOf, residualsOf } from './held-out';
 import { importanceOf } from './importance';
 import { metricWarnings } from './metric-warnings';
 import { type Outliers, outliersOf } from './outliers';
+import { examinePriors } from './prior-trust';
 import { rulesOf } from './rules';
 import { MetricSurface } from './surface';
 
@@ -28,11 +29,13 @@ export function examineMetric(
   const drift = findDrift(problem, modelled.model, metric.name);
   const steady = drift ? new ModelledSpace(drift.steadyModel) : modelled;
   const { outliers, ...explained } = explain(steady, metric.name, drift?.leftover);
+  const ofPriors = examinePriors(problem, modelled.model, metric);
   const findings = {
     better: metric.better,
     regressor,
     heldOutError: heldOut && { typical: heldOut.typicalError, nmse: heldOut.nmse },
-    accuracy: describeAccuracy(heldOut),
+    accuracy: [describeAccuracy(heldOut), ofPriors?.text].filter(Boolean).join(' '),
+    ...(ofPriors && { priors: ofPriors.priors }),
     best: bestOf(modelled, metric),
     ...explained,
   };

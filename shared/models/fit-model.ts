@@ -2,13 +2,14 @@ import { Random } from '../numerics/random';
 import { mean } from '../numerics/statistics';
 import { indexOfLargest } from '../numerics/vectors';
 import type { Scale } from '../space/encoding';
-import type { Sample } from '../study/sample';
+import { isCutOff, type Sample } from '../study/sample';
 import { type Problem, SAMPLER_CAPABILITIES } from '../study/study';
 import { crossValidate, foldsOf, heldOutOf, wideningFor } from './cross-validation';
-import { encodingFor, type Observations, observe } from './data/observations';
+import { type Observations, observe } from './data/observations';
 import { restore } from './data/target';
 import { fitFeasibility } from './feasibility';
 import { type MetricModel, MODEL_VERSION, type Model } from './model';
+import { encodingWithPriors } from './prior';
 import { REGRESSORS, type RegressorName } from './regressors/kinds';
 
 /** Which models are tried, and how one is chosen. */
@@ -49,8 +50,9 @@ export function selectionFor({ sampler }: Problem): ModelSelection {
 /** CREATEMODEL of Algorithm 1. */
 export function fitModel(problem: Problem, samples: readonly Sample[]): Model {
   const { name, space, metrics, cost, goal, baseline, seed } = problem;
+  const priors = (problem.priors ?? []).filter(({ fits }) => metrics.some(({ name }) => Object.hasOwn(fits, name)));
   const selection = selectionFor(problem);
-  const encoding = encodingFor(space, samples, selection.scale);
+  const encoding = encodingWithPriors(problem, samples, selection.scale);
   const fits = metrics.flatMap((metric): [string, MetricModel][] => {
     const observations = observe(samples, metric.name, encoding, selection.scale);
     // No other regressor can learn from a bound.
@@ -61,13 +63,14 @@ export function fitModel(problem: Problem, samples: readonly Sample[]): Model {
   });
   return {
     format: 'sonde-model',
-    version: MODEL_VERSION,
+    version: priors.length > 0 || samples.some(isCutOff) ? MODEL_VERSION : 1,
     name,
     space,
     metrics,
     cost,
     goal,
     baseline,
+    ...(priors.length > 0 && { priors }),
     inputScale: selection.scale,
     samples: samples.map(withoutDeploymentDetails),
     fits: Object.fromEntries(fits),

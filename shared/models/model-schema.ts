@@ -39,7 +39,13 @@ function treeOf(leaf: z.ZodMiniType): z.ZodMiniType {
 const line = z.object({ intercept: number, slopes: numbers });
 
 const gaussianProcess = z
-  .object({ hyperparameters: numbers, rows: z.array(numbers).check(z.minLength(1)), noises: numbers, weights: numbers })
+  .object({
+    hyperparameters: numbers,
+    rows: z.array(numbers).check(z.minLength(1)),
+    noises: numbers,
+    weights: numbers,
+    priorCells: z.optional(z.array(z.object({ cell: number, centre: number }))),
+  })
   .check(
     z.refine(({ rows, noises }) => noises.length >= rows.length, { path: ['noises'] }),
     z.refine(({ rows, weights }) => weights.length >= rows.length, { path: ['weights'] }),
@@ -79,7 +85,7 @@ const levels = z.discriminatedUnion('kind', [
 const dimension = z.intersection(z.object({ name: text, when: z.optional(text), unit: z.optional(text) }), levels);
 
 const model = z.object({
-  version: z.literal(MODEL_VERSION),
+  version: z.literal([1, MODEL_VERSION]),
   name: text,
   space: z.object({ dimensions: z.array(dimension), constraints: z.array(text), points: z.optional(z.array(numbers)) }),
   metrics: nonEmpty(
@@ -101,6 +107,16 @@ const model = z.object({
     }),
   ),
   baseline: z.optional(configuration),
+  priors: z.optional(
+    z.array(
+      z.object({
+        from: text,
+        dimensions: z.array(dimension),
+        configurations: nonEmpty(configuration),
+        fits: z.record(text, z.object({ values: nonEmpty(number), learned: gaussianProcess })),
+      }),
+    ),
+  ),
   inputScale: scale,
   samples: z.array(
     z.object({

@@ -8,7 +8,8 @@ import { fromScale, type Target } from './data/target';
 import type { FeasibilityModel } from './feasibility';
 import type { RegressorName } from './regressors/kinds';
 
-export const MODEL_VERSION = 1;
+/** Version 2 adds priors and samples that were cut off. A model with neither is written as 1, which 0.1.0 reads too. */
+export const MODEL_VERSION = 2;
 
 /** How a model did on samples that it was not fitted to. */
 export interface HeldOut {
@@ -32,9 +33,9 @@ export interface MetricModel {
 }
 
 /** What `model.json` holds. */
-export interface Model extends Pick<Problem, 'name' | 'space' | 'metrics' | 'cost' | 'goal' | 'baseline'> {
+export interface Model extends Pick<Problem, 'name' | 'space' | 'metrics' | 'cost' | 'goal' | 'baseline' | 'priors'> {
   readonly format: 'sonde-model';
-  readonly version: typeof MODEL_VERSION;
+  readonly version: 1 | typeof MODEL_VERSION;
   /** How the dimensions are encoded. */
   readonly inputScale: Scale;
   readonly samples: readonly Sample[];

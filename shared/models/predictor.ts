@@ -4,16 +4,17 @@ import { type Configuration, configurationKey } from '../space/dimension';
 import type { Row } from '../space/encoding';
 import type { Estimate } from '../study/findings';
 import { isConclusive, type Sample } from '../study/sample';
-import { encodingFor, hasValue } from './data/observations';
+import { hasValue } from './data/observations';
 import { rescale, restore } from './data/target';
 import { calibratedFeasibilityOf, type Feasibility } from './feasibility';
 import { type Belief, beliefOf, boundsOf, type MetricModel, type Model, type Predictor } from './model';
+import { encodingWithPriors } from './prior';
 import { REGRESSORS } from './regressors/kinds';
 import { type FittedRegressor, uncertaintiesOf } from './regressors/regressor';
 
 /** Cheap to make: a metric's regressor is loaded when it is first asked. */
 export function predictorOf(model: Model): Predictor {
-  const encoding = encodingFor(model.space, model.samples, model.inputScale);
+  const encoding = encodingWithPriors(model, model.samples, model.inputScale);
   const rowsOf = (configurations: readonly Configuration[]): Row[] =>
     configurations.map((configuration) => encoding.encode(configuration));
   const samplesByKey = new Map(model.samples.map((sample) => [configurationKey(sample.configuration), [] as Sample[]]));

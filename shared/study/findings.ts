@@ -3,6 +3,7 @@ import type { Size } from '../space/size';
 import type { BaselineFindings } from './baseline';
 import type { ComparisonFindings } from './comparison';
 import type { FailureCause } from './failure-cause';
+import type { PriorFindings } from './prior';
 import type { FailingStatus, StatusCounts } from './sample';
 import type { Goal } from './study';
 import type { Warning } from './warnings';
@@ -141,8 +142,10 @@ export interface MetricFindings {
   readonly regressor: string;
   /** Absent when there are too few samples to hold any out. `typical` is a fraction of the measured value. */
   readonly heldOutError?: { readonly typical: number; readonly nmse: number };
-  /** The held-out error as a sentence. */
+  /** The held-out error as a sentence, and what the priors did for it. */
   readonly accuracy: string;
+  /** Present when some prior has this metric. */
+  readonly priors?: readonly PriorFindings[];
   readonly best: {
     /** The best single measurement, which may be luck. */
     readonly measured: Best;

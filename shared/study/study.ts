@@ -2,6 +2,7 @@ import type { Configuration } from '../space/dimension';
 import type { SpaceDefinition } from '../space/space';
 import type { HostSpec } from './hosts/kinds';
 import type { PhaseSettings } from './phases';
+import type { Prior } from './prior';
 
 /** What sampling, modelling and advice need to know. `sonde simulate` and `sonde fit` make one from a table. */
 export interface Problem {
@@ -22,6 +23,8 @@ export interface Problem {
   /** The configuration that runs today. It is measured again through the study, as a control. */
   readonly baseline?: Configuration;
   readonly compare?: CompareSettings;
+  /** What a study's `prior` names, once it has been read. A parsed study file never has this. */
+  readonly priors?: readonly Prior[];
 }
 
 /** Two variants, measured in interleaved pairs. */
@@ -46,6 +49,8 @@ export interface Study extends Problem {
   readonly files?: readonly string[];
   /** Text is the id of an earlier study, or the path of a table. */
   readonly reuse: readonly (string | ReuseSource)[];
+  /** The ids of related studies, and the paths of their models or tables. */
+  readonly prior?: readonly string[];
   readonly hosts: Readonly<Record<string, HostSpec>>;
   readonly components: readonly Component[];
   readonly telemetry: TelemetrySettings | false;

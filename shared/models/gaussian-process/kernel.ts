@@ -12,6 +12,12 @@ const MAX_SHARE = 0.999999;
 /** The kernels raise e to a rough coordinate. */
 const MAX_ROUGH_COORDINATE = 300;
 
+/** Rows, as the kernel takes them. */
+export interface Points extends Matrix {
+  /** For each prior, its estimate at each row, less the centre and times the deviation of its weight. */
+  readonly trends: readonly (readonly number[])[];
+}
+
 interface Term {
   readonly slots: ColumnSlots;
   readonly isCategory: boolean;
@@ -28,10 +34,11 @@ interface Term {
  * - rough: the product over columns of 1 - share + share × Matérn 3/2 (equality, for a category). Multiplied out, it has
  *   a term for each set of columns, so what is learned of one dimension holds across the whole space.
  *
+ * Each prior adds a linear part: its estimate, times a weight whose variance is a hyperparameter.
  * The logarithm of the noise is linear in the columns, since a starved configuration is often an erratic one.
  */
 export class Kernel {
-  /** Of the true value anywhere, before any sample. */
+  /** Of the true value anywhere, before any sample, and apart from the priors. */
   readonly variance: number;
   private readonly smoothVariance: number;
   private readonly roughVariance: number;
@@ -62,7 +69,7 @@ export class Kernel {
   noises(rows: readonly Row[]): number[] {
     return rows.map((row) => {
       let logNoise = this.values[this.layout.noise];
-      for (let column = 0; column < row.length; column++) {
+      for (let column = 0; column < this.terms.length; column++) {
         const { isCategory, slots } = this.terms[column];
         logNoise += isCategory
           ? this.values[slots.noiseSlopes + row[column]] / 2
@@ -73,7 +80,7 @@ export class Kernel {
   }
 
   /** The rows as the SIMD kernels take them. The padding has no amplitude, and so no covariance with anything. */
-  place(rows: readonly Row[]): Matrix {
+  place(rows: readonly Row[]): Points {
     const points = this.workspace.matrix(AMPLITUDE_ROWS + ROWS_PER_COLUMN * this.terms.length, rows.length);
     const { width } = points;
     const cells = this.workspace.cells(points);
@@ -89,22 +96,37 @@ export class Kernel {
         cells[cell + 3 * width] = 1 / cells[cell + 2 * width];
       }
     }
-    return points;
+    return { ...points, trends: this.trendsAt(rows) };
+  }
+
+  /** Of the true value at each row, before any sample. */
+  variances(rows: readonly Row[]): number[] {
+    const trends = this.trendsAt(rows);
+    return rows.map((_, row) => trends.reduce((total, trend) => total + trend[row] ** 2, this.variance));
   }
 
   /** A row for each of `points` and a column for each of `others`. When they are the same, the lower triangle alone. */
-  covariance(points: Matrix, others: Matrix): Matrix {
+  covariance(points: Points, others: Points): Matrix {
     const { workspace } = this;
     const result = workspace.matrix(points.width, others.width);
     workspace.scoped(() =>
       workspace.kernels.covariance(result.address, points.address, points.width, ...this.describe(others)),
     );
+    const cells = workspace.cells(result);
+    for (const [prior, trend] of points.trends.entries()) {
+      const other = others.trends[prior];
+      for (let row = 0; row < trend.length; row++) {
+        const end = points === others ? row + 1 : other.length;
+        for (let column = 0; column < end; column++) cells[row * result.width + column] += trend[row] * other[column];
+      }
+    }
     return result;
   }
 
   /** Adds the gradient of -½ Σ weights[i][j] × (covariance + noise)[i][j]. Clears the diagonal of `weights`. */
-  addGradient(gradient: Float64Array, rows: readonly Row[], points: Matrix, weights: Matrix): void {
+  addGradient(gradient: Float64Array, rows: readonly Row[], points: Points, weights: Matrix): void {
     const { workspace, layout } = this;
+    this.addTrustGradient(gradient, points, weights);
     this.addDiagonalGradient(gradient, rows, weights);
     const slopes = workspace.matrix(points.height, points.width);
     const shareSlopes = workspace.matrix(1, this.terms.length);
@@ -129,6 +151,24 @@ export class Kernel {
       gradient[slots.share] -= byShare[column] * share * (1 - share / MAX_SHARE);
       const values = rows.map((row) => row[column]);
       warp.subtractGradient(gradient, values, byCoordinate);
+    }
+  }
+
+  private trendsAt(rows: readonly Row[]): number[][] {
+    return this.layout.priorCells.map(({ cell, centre }, prior) => {
+      const deviation = Math.exp(this.values[this.layout.trusts + prior] / 2);
+      return rows.map((row) => deviation * (row[cell] - centre));
+    });
+  }
+
+  private addTrustGradient(gradient: Float64Array, { trends }: Points, weights: Matrix): void {
+    const cells = this.workspace.cells(weights);
+    for (const [prior, trend] of trends.entries()) {
+      for (let row = 0; row < trend.length; row++) {
+        let total = (cells[row * weights.width + row] * trend[row]) / 2;
+        for (let column = 0; column < row; column++) total += cells[row * weights.width + column] * trend[column];
+        gradient[this.layout.trusts + prior] -= total * trend[row];
+      }
     }
   }
 

@@ -1,9 +1,9 @@
 import type { Matrix } from '../../numerics/float64-workspace';
 import type { Dataset } from '../data/observations';
-import type { Kernel } from './kernel';
+import type { Kernel, Points } from './kernel';
 
 /** The Cholesky factor of the samples' covariance, noise included. */
-export function factorise(kernel: Kernel, data: Omit<Dataset, 'columns' | 'targets'>, points: Matrix): Matrix {
+export function factorise(kernel: Kernel, data: Omit<Dataset, 'columns' | 'targets'>, points: Points): Matrix {
   const { workspace } = kernel;
   const noises = kernel.noises(data.rows);
   // Rounding can make a matrix with huge amplitudes indefinite, and more noise always mends that.
@@ -20,7 +20,7 @@ export function factorise(kernel: Kernel, data: Omit<Dataset, 'columns' | 'targe
 }
 
 interface Solution {
-  readonly points: Matrix;
+  readonly points: Points;
   readonly factor: Matrix;
   readonly inverseFactor: Matrix;
   /** K⁻¹y. */

@@ -1,7 +1,7 @@
 import { Float64Workspace, type Matrix } from '../../numerics/float64-workspace';
-import type { EncodedColumn, Row } from '../../space/encoding';
+import type { EncodedColumn, PriorCell, Row } from '../../space/encoding';
 import { HyperparameterLayout } from './hyperparameters';
-import { Kernel } from './kernel';
+import { Kernel, type Points } from './kernel';
 import { factorise } from './likelihood';
 
 /** A fitted Gaussian process, as plain JSON. */
@@ -14,6 +14,8 @@ export interface Process {
   readonly weights: readonly number[];
   /** Present when only this many of the rows were measured. The rest stand in for bounds. */
   readonly valueCount?: number;
+  /** Present when it was fitted with priors. */
+  readonly priorCells?: readonly PriorCell[];
 }
 
 const BATCH_ROWS = 128;
@@ -23,7 +25,7 @@ const NEAREST_DISTANCE = 5e-5;
 export class Posterior {
   readonly workspace = new Float64Workspace();
   private readonly kernel: Kernel;
-  private readonly points: Matrix;
+  private readonly points: Points;
   private readonly weights: Matrix;
   private factor?: Matrix;
 
@@ -31,8 +33,8 @@ export class Posterior {
     private readonly process: Process,
     columns: readonly EncodedColumn[],
   ) {
-    const layout = new HyperparameterLayout(columns);
-    if (process.hyperparameters.length !== layout.size() || process.rows.some((row) => row.length !== columns.length)) {
+    const layout = new HyperparameterLayout(columns, process.priorCells);
+    if (process.hyperparameters.length !== layout.size() || process.rows.some((row) => row.length < columns.length)) {
       throw new RangeError('the Gaussian process was fitted to other columns');
     }
     this.kernel = new Kernel(layout, process.hyperparameters, this.workspace);
@@ -50,7 +52,8 @@ export class Posterior {
     return this.inBatches(rows, (batch) => {
       const explained = this.against(batch);
       this.workspace.solveRows(explained, factor);
-      return this.workspace.squareRows(explained).map((square) => Math.max(this.kernel.variance - square, 0));
+      const squares = this.workspace.squareRows(explained);
+      return Float64Array.from(this.kernel.variances(batch), (variance, row) => Math.max(variance - squares[row], 0));
     });
   }
 
@@ -74,14 +77,15 @@ export class Posterior {
 
   /** At each row, the mean of one value for each sample, weighted by how near the kernel holds that sample to be. */
   interpolate(values: readonly number[], rows: readonly Row[]): number[] {
-    const { variance } = this.kernel;
+    const ofSamples = this.kernel.variances(this.process.rows);
     return this.inBatches(rows, (batch) => {
       const covariance = this.against(batch);
       const cells = this.workspace.cells(covariance);
-      return Float64Array.from(batch, (_, row) => {
+      return Float64Array.from(this.kernel.variances(batch), (variance, row) => {
         let [total, totalWeight] = [0, 0];
         for (let sample = 0; sample < values.length; sample++) {
-          const distance = variance - cells[row * covariance.width + sample] + NEAREST_DISTANCE;
+          const distance =
+            (variance + ofSamples[sample]) / 2 - cells[row * covariance.width + sample] + NEAREST_DISTANCE;
           const weight = 1 / (distance * distance);
           total += weight * values[sample];
           totalWeight += weight;
@@ -89,6 +93,19 @@ export class Posterior {
         return total / totalWeight;
       });
     });
+  }
+
+  /** What is added to the true value when a prior's estimate, in this cell of a row, rises by 1. */
+  weightOf(cell: number): { weight: number; deviation: number } {
+    const [row] = this.process.rows;
+    const pair = [row, row.with(cell, row[cell] + 1)];
+    const [before, after] = this.means(pair);
+    const covariance = this.covariance(pair);
+    const [cells, { width }] = [this.workspace.cells(covariance), covariance];
+    return {
+      weight: after - before,
+      deviation: Math.sqrt(Math.max(cells[0] + cells[width + 1] - 2 * cells[width], 0)),
+    };
   }
 
   private factorised(): Matrix {

@@ -42,7 +42,7 @@ const WILD_MEDIANS = 5;
 export function train(data: Dataset, { maxSteps, trustsAll }: TrainingOptions): TrainedProcess {
   if (data.bounds) return trainWithBounds(data, data.bounds, (joined) => train(joined, { maxSteps, trustsAll }));
   const workspace = new Float64Workspace();
-  const layout = new HyperparameterLayout(data.columns);
+  const layout = new HyperparameterLayout(data.columns, data.priorCells);
   const optimise = (noises: readonly number[]): number[] => {
     const blocks = blocksOf({ ...data, noises });
     const objective: Objective = (values, gradient) => {
@@ -71,7 +71,13 @@ export function train(data: Dataset, { maxSteps, trustsAll }: TrainingOptions): 
   }
   const variances = check.variances.map((variance, row) => variance - (noises[row] - data.noises[row]));
   return {
-    process: { hyperparameters, rows: data.rows, noises, weights: check.weights },
+    process: {
+      hyperparameters,
+      rows: data.rows,
+      noises,
+      weights: check.weights,
+      ...(data.priorCells && { priorCells: data.priorCells }),
+    },
     residuals: check.residuals,
     variances,
   };

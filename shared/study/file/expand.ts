@@ -59,6 +59,7 @@ export function expand(file: StudyFile, defaultName: string): Study {
     reuse: [...new Set(file.reuse)].map((entry) =>
       typeof entry === 'string' ? entry : { from: entry.from, assume: entry.assume, isChangeOk: entry.changed && true },
     ),
+    ...(file.prior?.length && { prior: [...new Set(file.prior)] }),
     hosts: { default: { kind: 'local' }, ...file.hosts },
     components: expandComponents(file),
     telemetry: expandTelemetry(file.telemetry),

@@ -235,6 +235,7 @@ export const studyFileSchema = z.strictObject({
   sampler: sampler.optional(),
   goal: goal.optional(),
   reuse: listOf(reuseSource).optional().describe('Earlier studies and tables whose samples count too'),
+  prior: listOf(text.min(1)).optional().describe('Related studies to start from: ids, or paths of models or tables'),
   env: environment.optional(),
   secrets: listOf(ownVariable).optional().describe("Names of variables in the worker's environment"),
   files: listOf(text.min(1)).optional().describe("Paths in the study's folder that travel with it"),
