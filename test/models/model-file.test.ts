@@ -33,7 +33,7 @@ test.each([
   [
     'a newer version',
     changed((copy) => {
-      copy.version = 2;
+      copy.version = 3;
     }),
     'model.json is from a newer Sonde',
   ],
