@@ -6,6 +6,7 @@ import { type HeadStart, headStartOf, type More, withMore } from '../../shared/s
 import { formatNumber } from '../../shared/text/quantities';
 import { threadFunction } from '../compute/pool';
 import type { Dependencies } from '../context/dependencies';
+import { inheritArtifacts } from '../store/artifacts';
 import { KEYS } from '../store/keys';
 import type { Store, StoredRun, StoredStudy } from '../store/store';
 import { gatherEarlier, type readReusedTable } from './earlier';
@@ -56,11 +57,14 @@ export async function openStudy(
   const opened = await storeStudy(deps, ids, 'study', { ...read, study });
   await store.documents.put(ids.workflowId, KEYS.reused, reused);
   if (priors) await store.documents.put(ids.workflowId, KEYS.priors, priors);
+  const heirs = new Map<string, string>();
   for (const [index, sample] of inherited.entries()) {
     // Its logs and traces stay with the earlier study, and deleting this one must leave them alone.
     const deploymentId = `${ids.workflowId}-${index + 1}${opened.childSuffix}`;
     await store.samples.add(ids.workflowId, { ...sample, number: index + 1, deploymentId });
+    heirs.set(sample.deploymentId, deploymentId);
   }
+  if (more && heirs.size > 0) await inheritArtifacts(store, more.from, ids.workflowId, heirs);
   return { ...opened, headStart: more && headStart };
 }
 

@@ -41,7 +41,7 @@ export class ModelledSpace {
     });
   }
 
-  /** The estimated metric, signed so that lower is better, and infinite where a configuration is not expected to run. */
+  /** The estimated metric, signed so that lower is better, and infinite where a configuration was cut off or is not expected to run. */
   lossesIn({ name, better }: Metric, configurations: readonly Configuration[]): Loss[] {
     const runs = this.runs(configurations);
     const ran = configurations.filter((configuration) => this.groupAt(configuration)?.ok.length);
@@ -49,7 +49,8 @@ export class ModelledSpace {
     return this.predictor.smoothed(name, configurations).map((smoothed, index) => {
       const configuration = configurations[index];
       const value = refined.get(configuration) ?? smoothed;
-      return { configuration, loss: runs[index] ? (better === 'lower' ? value : -value) : Number.POSITIVE_INFINITY };
+      const mayBeBest = runs[index] && !this.groupAt(configuration)?.isCutOff;
+      return { configuration, loss: mayBeBest ? (better === 'lower' ? value : -value) : Number.POSITIVE_INFINITY };
     });
   }
 }

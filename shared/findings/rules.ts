@@ -140,7 +140,10 @@ function regionsOf(
   const rows = features.map((row, index) => [...row, values[index] - values[0]]);
   const leastMembers = Math.max(features[0].length + 1, LEAST_SHARE_OF_SPACE * points.length);
 
-  const squaredErrorOf = ({ members }: Region): number => {
+  const squaredErrorOf = ({ conditions, members }: Region): number => {
+    // No trend is told where runs were cut off, so only a split that sets them apart explains anything.
+    const cutOff = witnessesWhere(conditions, check).map(({ isBound }) => Number(isBound));
+    if (cutOff.includes(1)) return 4 * variance(cutOff) * variance(values) * members.length;
     const squares = new LeastSquares(features[0].length);
     for (const member of members) squares.add(rows[member]);
     return (1 - squares.rSquared()) * variance(itemsAt(values, members)) * members.length;
