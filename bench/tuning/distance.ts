@@ -3,8 +3,10 @@ import { readText } from '../../activities/files/read-text';
 import { readSheet } from '../../shared/formats/csv/sheet';
 import type { Table } from '../../shared/formats/table';
 import { LIMITS } from '../../shared/limits';
-import { measureFrom, simulate } from '../../shared/loop/simulate';
+import { planRound } from '../../shared/loop/plan-round';
+import { measureFrom } from '../../shared/loop/simulate';
 import { geometricMean, mean } from '../../shared/numerics/statistics';
+import type { Sample } from '../../shared/study/sample';
 import { markdownTable } from '../markdown';
 import { DISTANCE_FLOOR, distancesOf, loadTable, type Part, tuningProblem } from './part';
 
@@ -63,8 +65,15 @@ async function scoreTables(
   );
 }
 
+/** The study is ended once it has deployed the optimum, since the rest could not change its score. */
 function distanceOfStudy(table: Table, budget: number, seed: number): number {
-  const { samples } = simulate(tuningProblem(table, budget, seed), measureFrom(table.samples));
+  const optimum = table.samples[distancesOf(table, table.samples).indexOf(0)];
+  const samples: Sample[] = [];
+  const [problem, measure] = [tuningProblem(table, budget, seed), measureFrom(table.samples)];
+  for (let plan = planRound(problem, [], undefined); !plan.stop; plan = planRound(problem, samples, plan.state)) {
+    samples.push(...plan.choices.map((choice) => ({ ...measure(choice.configuration), ...choice, round: 1 })));
+    if (samples.some(({ metrics }) => metrics === optimum.metrics)) break;
+  }
   return Math.min(...distancesOf(table, samples));
 }
 

@@ -1,36 +1,71 @@
 import type { Configuration } from '../space/dimension';
+import { parseExpression } from '../space/expression';
+import { Space } from '../space/space';
+import type { Sample } from '../study/sample';
+import type { Problem } from '../study/study';
+import { bestSoFar } from './criteria';
 import type { Assessment, GoalEvaluator } from './goal-evaluator';
 import { byMerit, LEAST_GAIN, searchAssessments } from './recommend';
 
 /** A configuration is not deployed more often than this. */
 const MOST_DEPLOYMENTS = 3;
 /** The last deployments confirm the answer, or else the runner-up, and try nothing new. */
-const KEPT_TO_CONFIRM = 2;
+export const KEPT_TO_CONFIRM = 2;
 /** A batch is chosen among this many of the best, since their improvements are worked out again after each pick. */
 const SHORTLIST = 300;
 
-/** Up to `count` configurations on which to spend some of the `left` deployments that verify. None when all is settled. */
-export function chooseVerifications(evaluator: GoalEvaluator, count: number, left: number): Configuration[] {
-  const leader = leaderOf(evaluator);
+/** Gives the candidates in the order of a comparison. */
+type Ranking = (compare: (left: Assessment, right: Assessment) => number) => Assessment[];
+
+/**
+ * Up to `count` configurations on which to spend some of the `left` deployments that verify. None when all is settled.
+ * While a search `goesOn` with the deployments that this leaves, what has never run is left to that search.
+ */
+export function chooseVerifications(
+  evaluator: GoalEvaluator,
+  count: number,
+  left: number,
+  goesOn: boolean,
+): Configuration[] {
+  const ran = assessWhatRan(evaluator);
+  const leader = ran.find(({ qualifies }) => qualifies);
   const isRival = (each: Assessment): boolean => !(leader && each.group === leader.group) && couldStillWin(each);
-  const challengers = (most: number): Configuration[] => challengersTo(leader, evaluator, most, isRival);
+  const rank: Ranking = (compare) => (goesOn ? ran.toSorted(compare) : searchAssessments(evaluator, compare));
+  const challengers = (most: number): Configuration[] => challengersTo(leader, rank, most, isRival);
   if (!leader) return challengers(count);
   const deployments = leader.group?.ok.length ?? 0;
   const isConfirmed = leader.evidence === 'verified' && deployments > 1;
   if (!isConfirmed && left <= KEPT_TO_CONFIRM) return [leader.configuration];
   const chosen = challengers(Math.min(count, isConfirmed ? left : left - KEPT_TO_CONFIRM));
-  return chosen.length > 0 || isConfirmed ? chosen : [leader.configuration];
+  return chosen.length > 0 || isConfirmed || goesOn ? chosen : [leader.configuration];
 }
 
-/** The answer so far: the best configuration that has run and qualifies. */
-function leaderOf(evaluator: GoalEvaluator): Assessment | undefined {
+/**
+ * The best as measured, if nothing has been verified yet. A model takes a cliff or a
+ * narrow peak for noise, and so doubts the very best. One repeat shows how much of that doubt is due.
+ */
+export function firstVerification(
+  problem: Problem,
+  samples: readonly Sample[],
+  left: number,
+): Configuration | undefined {
+  if (!problem.goal || samples.some(({ purpose }) => purpose === 'verify')) return undefined;
+  const { names } = parseExpression(problem.goal.objective);
+  // A measured objective may have been luck, and the last deployment would leave none for the runner-up.
+  if (left === 1 && problem.metrics.some(({ name }) => names.includes(name))) return undefined;
+  const space = new Space(problem.space);
+  return bestSoFar(
+    problem,
+    samples.filter(({ configuration }) => space.validPointOf(configuration)),
+  )?.configuration;
+}
+
+/** The best first. */
+function assessWhatRan(evaluator: GoalEvaluator): Assessment[] {
   const ran = [...evaluator.sampleGroups.values()]
     .filter(({ ok, configuration }) => ok.length > 0 && evaluator.isEligible(configuration))
     .map(({ configuration }) => configuration);
-  return evaluator
-    .assess(ran)
-    .sort(byMerit)
-    .find(({ qualifies }) => qualifies);
+  return evaluator.assess(ran).sort(byMerit);
 }
 
 /** Another deployment could still make it the answer. */
@@ -43,14 +78,12 @@ function couldStillWin({ group, unmet }: Assessment): boolean {
 /** By expected improvement under the requirements (Gardner et al., 2014), taken greedily over shared scenarios. */
 function challengersTo(
   leader: Assessment | undefined,
-  evaluator: GoalEvaluator,
+  rank: Ranking,
   count: number,
   isCandidate: (assessment: Assessment) => boolean,
 ): Configuration[] {
   if (!leader) {
-    const possible = searchAssessments(evaluator, byMerit).filter(
-      (assessment) => isCandidate(assessment) && assessment.chance > 0,
-    );
+    const possible = rank(byMerit).filter((assessment) => isCandidate(assessment) && assessment.chance > 0);
     return possible.slice(0, count).map(({ configuration }) => configuration);
   }
   let toBeat = leader.losses.map(() => leader.loss);
@@ -61,7 +94,7 @@ function challengersTo(
     return gains.get(assessment) as number;
   };
   const byGain = (left: Assessment, right: Assessment): number => gainOf(right) - gainOf(left) || byMerit(left, right);
-  const shortlist = searchAssessments(evaluator, byGain).slice(0, SHORTLIST);
+  const shortlist = rank(byGain).slice(0, SHORTLIST);
   const chosen: Configuration[] = [];
   while (chosen.length < count) {
     const best = shortlist.sort(byGain).shift();

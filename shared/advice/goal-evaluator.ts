@@ -76,7 +76,9 @@ export class GoalEvaluator extends ModelledSpace {
 
   assess(configurations: readonly Configuration[]): Assessment[] {
     const beliefs = this.believe([...new Set([...this.inObjective, ...this.inRequirements])], configurations);
-    const feasibility = this.predictor.feasibility(configurations);
+    // Learning where deployments fail takes long in a wide space, and says nothing of what has run.
+    const haveAllRun = configurations.every((each) => this.groupAt(each)?.ok.length);
+    const feasibility = haveAllRun ? configurations.map(() => 1) : this.predictor.feasibility(configurations);
     return configurations.map((each, index) => this.assessOne(each, beliefs[index], feasibility[index]));
   }
 

@@ -1,4 +1,4 @@
-import { chooseVerifications } from '../advice/challengers';
+import { chooseVerifications, firstVerification, KEPT_TO_CONFIRM } from '../advice/challengers';
 import { bestSoFar } from '../advice/criteria';
 import { GoalEvaluator } from '../advice/goal-evaluator';
 import { choosePairs } from '../baseline/challenge';
@@ -140,30 +140,34 @@ function planVerifying(round: RoundInput, state: RoundState, explored: NonNullab
 
   const { baseline } = problem;
   const isPaired = baseline !== undefined && !isBaselineDown(samples);
+  const goesOn = explored.reason === 'deployments' && isPursuing(state.schedule);
   const checks = isPaired
     ? choosePairs(problem, baseline, samples, left, () => evaluatorOf(round))
-    : chooseChecks(round, left);
+    : chooseChecks(round, left, goesOn);
   if (isPaired && checks.length > 0) {
     // Half a pair tells nothing.
     const choices = affordable(problem, samples, checks, 0).length === checks.length ? checks : [];
     return { choices, stop: choices.length > 0 ? undefined : 'cost', state };
   }
-  // What verifying does not need improves the model, unless exploring had its own reason to end.
+  // What verifying does not need goes back to exploring, unless that had its own reason to end.
   const batch: Batch =
-    checks.length === 0 && explored.reason === 'deployments'
-      ? (isPursuing(state.schedule) ? pursue : sample)(round, state, left)
-      : { choices: checks, stop: checks.length === 0 ? explored.reason : undefined, state };
+    checks.length > 0 || explored.reason !== 'deployments'
+      ? { choices: checks, stop: checks.length === 0 ? explored.reason : undefined, state }
+      : goesOn
+        ? pursue(round, state, Math.max(1, left - KEPT_TO_CONFIRM))
+        : sample(round, state, left);
   const choices = affordable(problem, samples, controlled(round, batch.choices, left), 0);
   return { ...batch, choices, stop: choices.length > 0 ? undefined : (batch.stop ?? 'cost') };
 }
 
-function chooseChecks(round: RoundInput, left: number): Choice[] {
-  const evaluator = evaluatorOf(round);
-  const { sampler, parallel, goal } = round.problem;
+function chooseChecks(round: RoundInput, left: number, goesOn: boolean): Choice[] {
+  const { problem, samples } = round;
+  const { sampler, parallel, goal } = problem;
   const batch = sampler.batch ?? Math.max(parallel, Math.ceil((goal?.verify ?? 0) / MOST_VERIFYING_ROUNDS));
-  return (evaluator ? chooseVerifications(evaluator, Math.min(left, batch), left) : []).map(
-    (configuration): Choice => ({ configuration, purpose: 'verify' }),
-  );
+  const first = firstVerification(problem, samples, left);
+  const evaluator = first ? undefined : evaluatorOf(round);
+  const checks = evaluator ? chooseVerifications(evaluator, Math.min(left, batch), left, goesOn) : first ? [first] : [];
+  return checks.map((configuration): Choice => ({ configuration, purpose: 'verify' }));
 }
 
 function evaluatorOf({ problem, samples }: RoundInput): GoalEvaluator | undefined {

@@ -15,7 +15,7 @@ import { FEASIBILITY_POWER, type Proposal, type Sampler, type SamplingRound, spr
 import { errorsOf, PosteriorCovariance, surrogatesFor } from './surrogate';
 
 // The constants from here to the blank line are tuned by `npm run bench:tuning`.
-/** This many configurations are spread out before a model chooses any, or fewer where few dimensions are free. */
+/** This many configurations are deployed before a model chooses any, or fewer where few dimensions are free. */
 const MOST_STARTS = 6;
 /** Once the leader has stood for this many deployments, every `TURN`th goes to another region than the leader's. */
 const PATIENCE = 5;
@@ -47,10 +47,7 @@ export const pursuit: Sampler = {
 
   propose(round, count, state) {
     const groups = groupSamples(round.samples);
-    const freeAxes = round.box.filter((interval) => activeLevelCount(interval) > 1).length;
-    if (round.observations.length === 0 || groups.size < Math.min(MOST_STARTS, 2 * freeAxes + 1)) {
-      return { points: startsOf(round, count) };
-    }
+    if (round.observations.length === 0 || groups.size < startCountOf(round)) return { points: startsOf(round, count) };
     const points = new Pursuit(round, groups).pick(count);
     if (points.length === count) return { points, errors: errorsIfDue(round, count) };
     // Nothing more can beat the leader, so the rest improves the model.
@@ -59,9 +56,17 @@ export const pursuit: Sampler = {
   },
 };
 
-/** The first points of a study, and all of them until one runs. */
+function startCountOf({ box }: SamplingRound): number {
+  return Math.min(MOST_STARTS, 2 * box.filter((interval) => activeLevelCount(interval) > 1).length + 1);
+}
+
+/**
+ * The first points of a study, and all of them until one runs. Points that lie far apart are corners, which tell little
+ * of where the best is. They are worth it only when the starts are very few, or have all failed.
+ */
 function startsOf(round: SamplingRound, count: number): Point[] {
-  return spreadOut(round, count);
+  const isRandom = startCountOf(round) === MOST_STARTS && round.samples.length < MOST_STARTS;
+  return isRandom ? round.draw(count) : spreadOut(round, count);
 }
 
 function errorsIfDue(round: SamplingRound, count: number): Proposal['errors'] {
