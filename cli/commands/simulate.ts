@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { gatherPriors } from '../../activities/study/priors';
 import { parseAssignments, readValues } from '../../shared/advice/configuration';
 import { Criteria } from '../../shared/advice/criteria';
 import { InputError } from '../../shared/errors';
@@ -29,6 +30,7 @@ interface Options extends TableCommandOptions {
   readonly maximize?: string;
   readonly require?: readonly string[];
   readonly given?: readonly string[];
+  readonly prior?: readonly string[];
 }
 
 export function define(command: Command): void {
@@ -41,6 +43,11 @@ export function define(command: Command): void {
     .option('--maximize <expression>', 'a goal to pursue: what should be greatest')
     .option('--require <condition>', 'what must hold; may be repeated', collect)
     .option('--given <name=value>', 'a dimension that is a fact, not a choice; may be repeated', collect)
+    .option(
+      '--prior <model>',
+      'a related study to start from: a model.json, its folder or a table; may be repeated',
+      collect,
+    )
     .addHelpText(
       'after',
       examples(
@@ -56,16 +63,23 @@ async function simulate(path: string, options: Options): Promise<void> {
   const { table, problem: whole } = await openTable(path, options);
   const { budget, seed, sampler } = options;
   const goal = goalOf(whole, table, options);
-  const problem = {
+  const alone = {
     ...whole,
     ...(goal && { goal }),
     budget: { deployments: budget },
     seed,
     sampler: { ...whole.sampler, name: sampler },
   };
+  const { priors, warnings } = await gatherPriors(alone, options.prior);
+  const problem = { ...alone, priors };
   const { samples, stop, errorsByRound } = runLoop(problem, measureFrom(table.samples));
   const { model, findings } = conclude(problem, samples);
-  const result = { ...findings, stoppedBy: stop, unseenErrors: unseenErrors(model, table.samples) };
+  const result = {
+    ...findings,
+    warnings: [...warnings, ...findings.warnings],
+    stoppedBy: stop,
+    unseenErrors: unseenErrors(model, table.samples),
+  };
   const checks = Object.entries(result.unseenErrors).map(
     ([metric, error]) => `On the rows that it never saw, the typical error of ${metric} is ${formatPercent(error)}.`,
   );

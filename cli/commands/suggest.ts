@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { readWith } from '../../activities/files/read';
 import { readDecoded } from '../../activities/files/read-text';
+import { gatherPriors } from '../../activities/study/priors';
 import { readProblemFile } from '../../activities/study/read-study';
 import { writeCsv } from '../../shared/formats/csv/write';
 import { LIMITS } from '../../shared/limits';
@@ -50,12 +51,14 @@ export function define(command: Command): void {
 }
 
 async function suggest(file: string, { data, count }: Options): Promise<void> {
-  const problem = await readProblemFile(file);
+  const study = (await readProblemFile(file)) as Study;
+  const { priors, warnings: ofPriors } = await gatherPriors(study, study.prior, { folder: path.dirname(file) });
+  const problem = { ...study, priors };
   const limit = LIMITS.tableFileBytes;
   const reused = await reusedTables(problem, (name) => readDecoded(path.resolve(path.dirname(file), name), limit));
   const table = await readWith(data, limit, (text) => samplesOfTable(text, data, problem));
   const { rows, warnings } = usableRows(problem, data, table);
-  printWarnings([...studyWarnings(problem as Study), ...reused.warnings, ...warnings]);
+  printWarnings([...studyWarnings(study), ...reused.warnings, ...ofPriors, ...warnings]);
   const { choices, stop, samples } = suggestRound(problem, reused.samples, rows, count);
   const names = problem.space.dimensions.map(({ name }) => name);
   printData(

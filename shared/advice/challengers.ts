@@ -6,9 +6,12 @@ import type { Problem } from '../study/study';
 import { bestSoFar } from './criteria';
 import type { Assessment, GoalEvaluator } from './goal-evaluator';
 import { byMerit, LEAST_GAIN, searchAssessments } from './recommend';
+import { mediansOf } from './sample-groups';
 
 /** A configuration is not deployed more often than this. */
 const MOST_DEPLOYMENTS = 3;
+/** Nor again, once it was measured behind the leader by this fraction of the objective. */
+const MOST_LAG = 0.5;
 /** The last deployments confirm the answer, or else the runner-up, and try nothing new. */
 export const KEPT_TO_CONFIRM = 2;
 /** A batch is chosen among this many of the best, since their improvements are worked out again after each pick. */
@@ -29,7 +32,8 @@ export function chooseVerifications(
 ): Configuration[] {
   const ran = assessWhatRan(evaluator);
   const leader = ran.find(({ qualifies }) => qualifies);
-  const isRival = (each: Assessment): boolean => !(leader && each.group === leader.group) && couldStillWin(each);
+  const isRival = (each: Assessment): boolean =>
+    !(leader && each.group === leader.group) && couldStillWin(each) && !isFarBehind(each, leader, evaluator);
   const rank: Ranking = (compare) => (goesOn ? ran.toSorted(compare) : searchAssessments(evaluator, compare));
   const challengers = (most: number): Configuration[] => challengersTo(leader, rank, most, isRival);
   if (!leader) return challengers(count);
@@ -73,6 +77,17 @@ function couldStillWin({ group, unmet }: Assessment): boolean {
   return (
     !group || (!group.hasFailed && group.ok.length < MOST_DEPLOYMENTS && (group.ok.length === 0 || unmet.length === 0))
   );
+}
+
+/** It was measured to be much worse. The model may take that for a wild sample, but it is more likely a cliff. */
+function isFarBehind(
+  { group }: Assessment,
+  leader: Assessment | undefined,
+  { criteria, baseline }: GoalEvaluator,
+): boolean {
+  if (!leader || !group?.ok.length) return false;
+  const loss = criteria.loss(criteria.scopeOf(group.configuration, mediansOf(group), baseline));
+  return loss - leader.loss > MOST_LAG * Math.abs(leader.loss);
 }
 
 /** By expected improvement under the requirements (Gardner et al., 2014), taken greedily over shared scenarios. */

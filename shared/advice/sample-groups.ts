@@ -8,7 +8,7 @@ export interface SampleGroup {
   readonly ok: readonly Sample[];
   /** Some deployment went wrong, and the infrastructure was not at fault. */
   readonly hasFailed: boolean;
-  /** It lost, and was never measured in full. That is no failure, but it cannot be the answer. */
+  /** It lost, and has not been measured in full since. That is no failure, but it cannot be the answer. */
   readonly isCutOff: boolean;
   /** One of `ok` was made to verify it, or to measure the baseline once more. */
   readonly isVerified: boolean;
@@ -25,7 +25,7 @@ export function groupSamples(samples: readonly Sample[]): Map<string, SampleGrou
       configuration: sample.configuration,
       ok: isOk ? [...ok, sample] : ok,
       hasFailed: hasFailed || (!isOk && isConclusive(sample)),
-      isCutOff: !isOk && ok.length === 0 && (wasCutOff || isCutOff(sample)),
+      isCutOff: !isOk && (wasCutOff || isCutOff(sample)),
       isVerified:
         isVerified || (isOk && (sample.purpose === 'verify' || (sample.purpose === 'control' && ok.length > 0))),
     });

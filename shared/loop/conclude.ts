@@ -9,6 +9,7 @@ import { examineMetric } from '../findings/metric-findings';
 import { deploymentWarnings } from '../findings/study-warnings';
 import { fitModel } from '../models/fit-model';
 import type { Model } from '../models/model';
+import { MOST_STARTS } from '../sampling/pursuit';
 import { withImpliedGoal } from '../study/baseline';
 import { paidSamples, totalSpend } from '../study/budget';
 import type { Findings } from '../study/findings';
@@ -16,6 +17,10 @@ import { countStatuses, type Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 import { concludeComparison } from '../verdicts/paired/conclude';
 import { isCompared } from '../verdicts/paired/pairs';
+import { drawSchedule, isPursuing } from './schedule';
+
+const CLUSTERED =
+  ' The study pursued its goal, so the model is sharpest near the answer, and may be further off elsewhere.';
 
 /** Fits the final model, and works out what it says. Any samples will do, even none. */
 export function conclude(asked: Problem, measured: readonly Sample[]): { model: Model; findings: Findings } {
@@ -32,6 +37,7 @@ export function conclude(asked: Problem, measured: readonly Sample[]): { model: 
   const advice =
     problem.goal &&
     (hasModel ? advise(model, modelled.predictor, problem.goal) : withoutMeasurements(model, problem.goal));
+  const caveat = advice?.recommendation.answer && hasClustered(problem, samples) ? CLUSTERED : '';
   const size = modelled.space.size();
   const findings: Findings = {
     name: problem.name,
@@ -41,7 +47,9 @@ export function conclude(asked: Problem, measured: readonly Sample[]): { model: 
     isSizeEstimated: size.isExact ? undefined : true,
     spaceSizeBounds: size.bounds,
     spent: totalSpend(problem.cost, samples) || undefined,
-    metrics: Object.fromEntries(examined.map(({ metric, findings }) => [metric.name, findings])),
+    metrics: Object.fromEntries(
+      examined.map(({ metric, findings }) => [metric.name, { ...findings, accuracy: findings.accuracy + caveat }]),
+    ),
     ...failuresOf(problem.space, samples),
     recommendation: advice?.recommendation,
     baseline: advice?.baseline,
@@ -57,4 +65,12 @@ export function conclude(asked: Problem, measured: readonly Sample[]): { model: 
     ],
   };
   return { model, findings };
+}
+
+/** Whether the goal has drawn the samples together, so that their held-out error does not speak for the whole space. */
+function hasClustered(problem: Problem, samples: readonly Sample[]): boolean {
+  const reused = samples.filter(({ purpose }) => purpose === 'reuse');
+  const explored = samples.filter(({ purpose }) => purpose === 'explore').length;
+  const leastExplored = Object.keys(problem.goal?.given ?? {}).length > 0 ? 0 : MOST_STARTS;
+  return explored > leastExplored && isPursuing(drawSchedule(problem, reused));
 }

@@ -1,5 +1,6 @@
 import { chooseVerifications, firstVerification, KEPT_TO_CONFIRM } from '../advice/challengers';
 import { bestSoFar } from '../advice/criteria';
+import { withoutStaleCutoffs } from '../advice/cutoff';
 import { GoalEvaluator } from '../advice/goal-evaluator';
 import { choosePairs } from '../baseline/challenge';
 import { isBaselineDown, withControls } from '../baseline/controls';
@@ -62,7 +63,7 @@ export function planRound(asked: Problem, measured: readonly Sample[], previous:
     return { ...plan, state: { schedule: drawSchedule(asked, measured) } };
   }
   const problem = withImpliedGoal(asked);
-  const { samples } = withoutDrift(problem, measured);
+  const { samples } = withoutDrift(problem, withoutStaleCutoffs(problem, measured));
   const round = { problem, samples, paid: paidSamples(samples).length };
   const { timeMs, cost } = problem.budget;
   const state =

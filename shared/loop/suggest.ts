@@ -2,7 +2,7 @@ import { configurationKey, describeConfiguration } from '../space/dimension';
 import { Space } from '../space/space';
 import { withImpliedGoal } from '../study/baseline';
 import { keepsItsPlace, type Purpose, type Sample } from '../study/sample';
-import type { Problem } from '../study/study';
+import { breachOf, type Problem } from '../study/study';
 import type { Warning } from '../study/warnings';
 import { counted } from '../text/quantities';
 import { describeLines } from '../text/wording';
@@ -41,9 +41,7 @@ export function usableRows(
   const rows = samples
     .filter((_, row) => isInside[row])
     .map((sample): Sample => {
-      const beyond = metrics.find(
-        ({ name, min = -Infinity, max = Infinity }) => sample.metrics[name] < min || sample.metrics[name] > max,
-      );
+      const beyond = metrics.find((metric) => breachOf(metric, sample.metrics[metric.name]));
       const failure = beyond && { message: `Its ${beyond.name} is beyond that metric's min or max.` };
       return failure ? { ...sample, status: 'failed', metrics: {}, repeats: {}, failure } : sample;
     });

@@ -9,6 +9,7 @@ import type { Goal } from '../study/study';
 import { costFactorsOf, dta } from './dta';
 import { Edges } from './edges';
 import type { Guess } from './goal-process';
+import { priorStarts } from './prior-starts';
 import { Prospects } from './prospects';
 import { regionsOf } from './regions';
 import { FEASIBILITY_POWER, type Proposal, type Sampler, type SamplingRound, spreadOut } from './sampling-round';
@@ -16,7 +17,7 @@ import { errorsOf, PosteriorCovariance, surrogatesFor } from './surrogate';
 
 // The constants from here to the blank line are tuned by `npm run bench:tuning`.
 /** This many configurations are deployed before a model chooses any, or fewer where few dimensions are free. */
-const MOST_STARTS = 6;
+export const MOST_STARTS = 6;
 /** Once the leader has stood for this many deployments, every `TURN`th goes to another region than the leader's. */
 const PATIENCE = 5;
 const TURN = 3;
@@ -65,8 +66,10 @@ function startCountOf({ box }: SamplingRound): number {
  * of where the best is. They are worth it only when the starts are very few, or have all failed.
  */
 function startsOf(round: SamplingRound, count: number): Point[] {
+  const expected = priorStarts(round, count);
+  const left = count - expected.length;
   const isRandom = startCountOf(round) === MOST_STARTS && round.samples.length < MOST_STARTS;
-  return isRandom ? round.draw(count) : spreadOut(round, count);
+  return [...expected, ...(isRandom ? round.draw(left) : spreadOut(round, left))];
 }
 
 function errorsIfDue(round: SamplingRound, count: number): Proposal['errors'] {

@@ -1,8 +1,9 @@
 import { boxOfGiven } from '../advice/search';
-import { encodingFor, hasValue, type Observations, observe } from '../models/data/observations';
+import { hasValue, type Observations, observe } from '../models/data/observations';
 import { learnFailureRules } from '../models/failure-rules';
 import { type Feasibility, feasibilityOf, fitFeasibility } from '../models/feasibility';
 import { selectionFor } from '../models/fit-model';
+import { encodingWithPriors } from '../models/prior';
 import { Random } from '../numerics/random';
 import { indexOfLargest } from '../numerics/vectors';
 import { type Box, type Point, pointKey } from '../space/box';
@@ -45,7 +46,7 @@ export class SamplingRound {
     );
     this.space = new Space(problem.space, [...problem.include, ...samples.map(({ configuration }) => configuration)]);
     this.box = goal ? boxOfGiven(this.space, goal.given) : this.space.whole;
-    this.encoding = encodingFor(problem.space, samples, scale);
+    this.encoding = encodingWithPriors(problem, samples, scale);
     this.random = new Random(problem.seed, 'round', samples.length);
     this.observations = problem.metrics.flatMap(({ name }) => observe(complete, name, this.encoding, scale) ?? []);
     for (const { configuration } of samples) {
@@ -138,7 +139,8 @@ export function spreadOut(round: SamplingRound, count: number): Point[] {
   const chances = round.chancesAt(pool);
   const gaps = pool.map(() => round.encoding.columns.length + 1);
   const keepAwayFrom = (taken: Row): void => {
-    for (const [index, row] of rows.entries()) gaps[index] = Math.min(gaps[index], distance(row, taken));
+    for (const [index, row] of rows.entries())
+      gaps[index] = Math.min(gaps[index], distance(round.encoding, row, taken));
   };
   for (const point of round.taken.values()) keepAwayFrom(round.rowAt(point));
 
@@ -151,9 +153,9 @@ export function spreadOut(round: SamplingRound, count: number): Point[] {
 }
 
 /** The sum over columns, where two categories are 1 apart. */
-function distance(left: Row, right: Row): number {
+function distance({ columns }: Encoding, left: Row, right: Row): number {
   let total = 0;
-  for (let column = 0; column < left.length; column++) total += Math.min(1, Math.abs(left[column] - right[column]));
+  for (let column = 0; column < columns.length; column++) total += Math.min(1, Math.abs(left[column] - right[column]));
   return total;
 }
 
