@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { gatherPriors } from '../activities/study/priors';
 import { cutoffFor } from '../shared/advice/cutoff';
 import { InputError } from '../shared/errors';
 import { decodeData, decodeText } from '../shared/formats/decode';
@@ -41,12 +42,14 @@ export async function explore<const Definition extends StudyDefinition | string>
   measure: Measure<ConfigurationOf<Definition>>,
   { onSample, signal }: ExploreOptions = {},
 ): Promise<Exploration> {
-  const problem =
+  const written =
     typeof study === 'string'
       ? parseProblemText(decodeText(await readInput(study), study), study)
       : parseProblem(study);
   if (typeof measure !== 'function') throw new InputError('measure must be a function of a configuration.');
   const folder = typeof study === 'string' ? path.dirname(study) : '.';
+  const { priors, warnings: ofPriors } = await gatherPriors(written, written.prior, { folder });
+  const problem = { ...written, priors };
   const reused = await reusedTables(problem, async (name) =>
     decodeData(await readInput(path.resolve(folder, name)), name),
   );
@@ -89,7 +92,7 @@ export async function explore<const Definition extends StudyDefinition | string>
     stoppedBy = plan.stop ?? halt();
   }
   const { model, findings } = conclude(problem, samples);
-  const warnings = [...reused.warnings, ...findings.warnings.map(forFunction)];
+  const warnings = [...reused.warnings, ...ofPriors, ...findings.warnings.map(forFunction)];
   return { result: { ...findings, warnings, stoppedBy }, model: performanceModel(model), samples };
 }
 
