@@ -4,6 +4,7 @@ import type { Counter } from '../host';
 import type { HostFolder } from './folder';
 import type { Membership } from './membership';
 import { keyOf, type ProcessInfo, refreshed } from './processes/process-table';
+import { WaitingMeter } from './waiting-meter';
 
 /** Reads a host's counters. Totals rise from reading to reading of one meter, from no particular origin. */
 export class Meter {
@@ -11,6 +12,7 @@ export class Meter {
   private readonly readBytes = new RisingTotal();
   private readonly writtenBytes = new RisingTotal();
   private readonly supervisorPids = new Set<number>();
+  private readonly waiting: WaitingMeter;
   private readonly hasDiskCounts: boolean;
   /** Undefined until the first reading. */
   private tallied?: readonly ProcessInfo[];
@@ -20,6 +22,7 @@ export class Meter {
     private readonly membership: Membership,
   ) {
     this.hasDiskCounts = membership.table.diskOf(process.pid) !== undefined;
+    this.waiting = new WaitingMeter(host.record.limits);
   }
 
   /**
@@ -47,6 +50,7 @@ export class Meter {
       ...own.flatMap(([name, amount, unit]) => (amount === undefined ? [] : [counter(name, amount / unit)])),
       // The kernel keeps no count of a process's own traffic.
       ...networkCounters(textIfPresent('/proc/net/dev') ?? '', true),
+      ...this.waiting.read(members, this.supervisorPids),
     ];
   }
 

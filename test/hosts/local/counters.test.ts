@@ -49,11 +49,11 @@ describe.each<[string, Partial<WorkerMachine>]>([
     expect((await read(host)).memory_mb).toBe(0);
   });
 
-  test('mark the network, and only that, as machine-wide', async () => {
+  test('mark as machine-wide the network and the use of the machine, and nothing else', async () => {
     const { host } = await create();
     await outputOf(host, 'true');
-    for (const { resource, isMachineWide } of await host.readCounters())
-      expect(isMachineWide).toBe(resource === 'network');
+    for (const { name, isMachineWide } of await host.readCounters())
+      expect(isMachineWide).toBe(/^(net|machine)_/.test(name));
   });
 });
 

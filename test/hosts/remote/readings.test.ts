@@ -17,7 +17,7 @@ test("a machine's counters leave out idle, waiting and stolen time, and add up i
     '/proc/net/dev': ['  eth0: 1048576 1 0 0 0 0 0 0 3145728 1 0 0 0 0 0 0'],
   };
   const disks = { disk_read_mb_s: 2, disk_write_mb_s: 6 };
-  expect(valuesOf(files)).toEqual({ cpu_cores: 2, memory_mb: 3, ...disks, net_in_mb_s: 1, net_out_mb_s: 3 });
+  expect(valuesOf(files)).toMatchObject({ cpu_cores: 2, memory_mb: 3, ...disks, net_in_mb_s: 1, net_out_mb_s: 3 });
   expect(parseCounters(printed(files)).every(({ isMachineWide }) => isMachineWide)).toBe(true);
 });
 

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, rmdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmdirSync, statSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { isWithin, textIfPresent, tolerating, unlessMissing } from '../../../files/disk';
@@ -74,7 +74,16 @@ export class Cgroup {
   }
 
   private children(): Cgroup[] {
+    // A folder has a link for each one inside it. That is far cheaper to ask than to list it, at every reading.
+    if (statSync(this.folder, { throwIfNoEntry: false })?.nlink === 2) return [];
     const entries = unlessMissing(() => readdirSync(this.folder, { withFileTypes: true })) ?? [];
     return entries.filter((entry) => entry.isDirectory()).map(({ name }) => this.child(name));
   }
+}
+
+/** Undefined for a cgroup without a quota, which version 2 writes as "max" and version 1 as -1. */
+export function quotaOf(cgroup: Cgroup): { readonly cores: number; readonly periodUs: number } | undefined {
+  const text = cgroup.read('cpu.max') || `${cgroup.read('cpu.cfs_quota_us')} ${cgroup.read('cpu.cfs_period_us')}`;
+  const [quotaUs, periodUs] = text.split(/\s+/).map(Number);
+  return quotaUs > 0 ? { cores: quotaUs / periodUs, periodUs } : undefined;
 }

@@ -3,22 +3,30 @@ import { tolerating } from '../../../files/disk';
 import { TICKS_PER_SECOND } from '../../counters';
 import { MARKER_DESCRIPTOR, type Marker, type MemoryUse, type ProcessInfo, type ProcessTable } from './process-table';
 
-const GONE_OR_HIDDEN = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM'];
+/** A cgroup that is being removed gives ENODEV, and pressure that the kernel does not keep gives ENOTSUP. */
+const GONE_OR_HIDDEN = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM', 'ENODEV', 'ENOTSUP'];
+
+const buffer = Buffer.allocUnsafe(8192);
+
+/** One read into one buffer costs a third of readFileSync, and telemetry does it for every thread at every reading. */
+export function readKernelFile(path: string): string | undefined {
+  return tolerating(GONE_OR_HIDDEN, () => {
+    const descriptor = openSync(path, 'r');
+    try {
+      return buffer.toString('latin1', 0, readSync(descriptor, buffer));
+    } finally {
+      closeSync(descriptor);
+    }
+  });
+}
+
+export function threadIdsOf(pid: number): string[] {
+  return tolerating(GONE_OR_HIDDEN, () => readdirSync(`/proc/${pid}/task`)) ?? [];
+}
 
 /** Linux's processes, from /proc. */
 export function createProcTable(): ProcessTable {
-  const buffer = Buffer.allocUnsafe(8192);
-  // One read into one buffer costs a third of readFileSync, and telemetry does it for every process at every reading.
-  const readShort = (pid: number, name: string): string | undefined =>
-    tolerating(GONE_OR_HIDDEN, () => {
-      const descriptor = openSync(`/proc/${pid}/${name}`, 'r');
-      try {
-        return buffer.toString('latin1', 0, readSync(descriptor, buffer));
-      } finally {
-        closeSync(descriptor);
-      }
-    });
-
+  const readShort = (pid: number, name: string): string | undefined => readKernelFile(`/proc/${pid}/${name}`);
   return {
     bootId: () => readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim(),
     // In a container /proc/uptime may be the container's own, which is earlier, and so still safe.

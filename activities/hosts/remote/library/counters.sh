@@ -4,15 +4,39 @@
 print_counters() {
   groups=/sys/fs/cgroup
   if [ -e $groups/memory.current ]; then
-    set -- $groups/cpu.stat $groups/memory.stat $groups/io.stat
+    set -- $groups/cpu.stat $groups/cpu.max $groups/io.stat $groups/io.pressure \
+      $groups/memory.stat $groups/memory.current $groups/memory.max $groups/memory.pressure
   elif [ -e $groups/memory/memory.stat ] && [ ! -e $groups/memory/release_agent ]; then
-    set -- $groups/cpuacct/cpuacct.usage $groups/memory/memory.stat $groups/blkio/blkio.throttle.io_service_bytes
+    set -- $groups/cpuacct/cpuacct.usage $groups/blkio/blkio.throttle.io_service_bytes \
+      $groups/cpu/cpu.stat $groups/cpu/cpu.cfs_quota_us $groups/cpu/cpu.cfs_period_us \
+      $groups/memory/memory.stat $groups/memory/memory.usage_in_bytes $groups/memory/memory.limit_in_bytes
   else
-    set -- /proc/stat /proc/meminfo
+    set -- /proc/vmstat /proc/pressure/io /proc/pressure/memory
     for disk in /sys/block/*; do
       # Partitions, RAID and the device mapper have no device of their own, and would count a write twice.
       if [ -e "$disk/device" ]; then set -- "$@" "$disk/stat"; fi
     done
   fi
-  grep -sH '' "$@" /proc/net/dev || true
+  grep -sHv -e '^intr ' -e '^nr_[^t]' "$@" /proc/stat /proc/meminfo /proc/net/dev || true
+  grep -sH '^Cpus_allowed_list:' /proc/self/status || true
+  print_threads
+}
+
+# Every thread in sight, but for the kernel's own and those that take this reading.
+print_threads() {
+  name='' kernel='' own='' files=''
+  { read -r name </proc/2/comm; } 2>/dev/null || true
+  if [ "$name" = kthreadd ]; then
+    { read -r kernel </proc/2/task/2/children; } 2>/dev/null || true
+    kernel="2 $kernel"
+  fi
+  { read -r own _ </proc/self/stat; } 2>/dev/null || true
+  for process in /proc/[0-9]*; do
+    case " $kernel $own $$ " in
+      *" ${process#/proc/} "*) ;;
+      *) files="$files $process/task/*/schedstat $process/task/*/status" ;;
+    esac
+  done
+  # shellcheck disable=SC2086 # The patterns are meant to be expanded.
+  grep -sH -e '^[0-9]' -e '^State:' -e '^voluntary' /proc/uptime $files || true
 }
