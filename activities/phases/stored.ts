@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
 import type { StudyKey } from '../../shared/contracts/deployment';
 import type { PhasesResult } from '../../shared/contracts/phases';
-import { selectColumns } from '../../shared/formats/traces/format';
 import type { Model } from '../../shared/models/model';
 import type { PhaseModel } from '../../shared/phases/base/model';
+import { definingColumns } from '../../shared/phases/limits/defining-columns';
 import type { PhaseProgress } from '../../shared/study/phases';
 import type { PhaseOptions } from '../../shared/study/study';
 import type { Trace } from '../../shared/study/trace';
@@ -38,7 +38,7 @@ export async function loadPhases(store: Store, id: string): Promise<StoredPhases
   const result = await store.documents.get<PhasesResult>(id, KEYS.result);
   if (!result) return undefined;
   const source = (await store.documents.get<PhaseSource>(id, KEYS.phaseSource)) as PhaseSource;
-  const traces = (await loadTraces(store, id, source)).map(({ trace }) => trace);
+  const traces = (await loadTraces(store, id, source)).map(({ trace, origin }) => origin?.recorded ?? trace);
   // One byte for each row, one trace after another.
   const joined = (await store.files.get(id, KEYS.phaseLabels)) as Uint8Array;
   let end = 0;
@@ -73,7 +73,8 @@ export async function loadTraces(
     const sample = byDeployment.get(deploymentId);
     if (!sample || trace.t.length < FEWEST_ROWS) return [];
     const name = `${sample.number}/${replica}${repeat > 1 ? `/${repeat}` : ''}`;
-    return { sample, trace: selectColumns({ ...trace, name }, options) };
+    const recorded = { ...trace, name };
+    return { trace: definingColumns(recorded, options), origin: { sample, replica, repeat, recorded } };
   });
 }
 
@@ -91,7 +92,8 @@ export async function trainAndStore(
     traces: await loadTraces(store, id, source),
     options: { ...source.options, countsRows: source.countsRows },
     resumeFrom: await store.files.get(id, KEYS.checkpoint),
-    problem: source.study && (await loadStudy(store, { ...key, studyId: source.study.id })).study,
+    study: source.study && (await loadStudy(store, { ...key, studyId: source.study.id })).study,
+    samples: source.study && (await store.samples.list(source.study.id)),
   };
   const inOrder = pLimit(1);
   let savedAtMs = 0;

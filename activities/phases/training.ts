@@ -1,13 +1,12 @@
 import type { PhaseEffect } from '../../shared/contracts/phases';
 import { InputError } from '../../shared/errors';
 import type { TraceFile, TraceOptions } from '../../shared/formats/traces/format';
-import { modelPhaseTimes } from '../../shared/loop/phase-times';
+import { explainPhases, type TraceOrigin } from '../../shared/loop/study-phases';
 import type { Model } from '../../shared/models/model';
 import { type LearnedPhases, learnPhases } from '../../shared/phases/learn';
-import { secondsInPhases } from '../../shared/phases/readings/timing';
 import type { LearningSettings, PhaseProgress } from '../../shared/study/phases';
-import type { Sample, StoredSample } from '../../shared/study/sample';
-import type { Problem } from '../../shared/study/study';
+import type { StoredSample } from '../../shared/study/sample';
+import type { Study } from '../../shared/study/study';
 import type { Trace } from '../../shared/study/trace';
 import { readTraces } from '../files/read';
 
@@ -16,8 +15,10 @@ import { readTraces } from '../files/read';
 export type TrainingNews = { readonly progress: PhaseProgress } | { readonly checkpoint: Uint8Array };
 
 export interface SourcedTrace {
+  /** With only the columns that define phases. */
   readonly trace: Trace;
-  readonly sample?: StoredSample;
+  /** Present for a study's trace. */
+  readonly origin?: TraceOrigin;
 }
 
 interface Training {
@@ -25,7 +26,9 @@ interface Training {
   readonly options: LearningSettings;
   readonly resumeFrom?: Uint8Array;
   /** Given when the traces come from a study's samples. */
-  readonly problem?: Problem;
+  readonly study?: Study;
+  /** All of that study's, since one without a trace still has its place among the pairs. */
+  readonly samples?: readonly StoredSample[];
 }
 
 export async function readTraceFiles(paths: readonly string[], options: TraceOptions): Promise<TraceFile> {
@@ -48,32 +51,19 @@ export async function readTraceFiles(paths: readonly string[], options: TraceOpt
 }
 
 export function trainPhases(
-  { traces, options, resumeFrom, problem }: Training,
+  { traces, options, resumeFrom, study, samples = [] }: Training,
   send: (news: TrainingNews) => void = () => {},
 ): LearnedPhases & { times?: Model; effects: PhaseEffect[] } {
   const learned = learnPhases(
     traces.map(({ trace }) => trace),
-    { ...options, isOneWorkload: problem !== undefined },
+    { ...options, isOneWorkload: study !== undefined },
     {
       resumeFrom,
       onProgress: (progress) => send({ progress }),
       onCheckpoint: (checkpoint) => send({ checkpoint }),
     },
   );
-  if (!problem) return { ...learned, effects: [] };
-  const phases = learned.model.phases.map(({ name }) => name);
-  const bySample = new Map<Sample, number[][]>();
-  traces.forEach(({ trace, sample }, index) => {
-    if (sample)
-      bySample.set(sample, [
-        ...(bySample.get(sample) ?? []),
-        secondsInPhases(trace.t, learned.labels[index], phases.length),
-      ]);
-  });
-  const { model, effects } = modelPhaseTimes(
-    problem,
-    phases,
-    [...bySample].map(([sample, traceSeconds]) => ({ sample, traceSeconds })),
-  );
-  return { ...learned, times: model, effects };
+  if (!study) return { ...learned, effects: [] };
+  const origins = traces.map(({ origin }) => origin as TraceOrigin);
+  return { ...learned, ...explainPhases(study, samples, origins, learned) };
 }

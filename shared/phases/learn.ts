@@ -3,7 +3,7 @@ import { mean, quantile, variance } from '../numerics/statistics';
 import { checkedSettings } from '../study/file/phase-settings';
 import type { LearningSettings, Phase, PhaseFindings } from '../study/phases';
 import { DEFAULT_SEED } from '../study/study';
-import type { Trace } from '../study/trace';
+import type { Column, Trace } from '../study/trace';
 import { counted } from '../text/quantities';
 import { Checkpointer, digestOf, type LearningHooks } from './base/checkpoints';
 import { PHASE_MODEL_FORMAT, PHASE_MODEL_VERSION, type PhaseModel } from './base/model';
@@ -37,11 +37,16 @@ export function learnPhases(
   const { method = DEFAULT_METHOD, seed = DEFAULT_SEED } = settings;
   const readings = readingsOf(traces);
   requireEnough(readings);
-  const checkpoints = new Checkpointer(hooks, digestOfInput(readings, settings));
-  const { encoding, labeller, states } = findStates(readings, { ...settings, seed, checkpoints });
+  const undisturbed = undisturbedReadings(traces) ?? readings;
+  const checkpoints = new Checkpointer(hooks, digestOfInput(undisturbed, settings));
+  const { encoding, labeller, states } = findStates(undisturbed, { ...settings, seed, checkpoints });
   const joinsNamesakes = Boolean(settings.isOneWorkload) && settings.phases === undefined;
   const stateCount = labeller.hmm.logStart.length;
-  const { phases, profiles, demands, phaseOfState } = describePhases(readings, states, stateCount, joinsNamesakes);
+  const { phases, profiles, demands, phaseOfState } = describePhases(readings, states, stateCount, {
+    joinsNamesakes,
+    isOneWorkload: settings.isOneWorkload,
+    undisturbed,
+  });
   const labels = states.map((state) => phaseOfState[state]);
   const usedStates = [...new Set(states)].sort((left, right) => left - right);
   const clock = given.countsRows && { countsRows: true };
@@ -73,6 +78,12 @@ export function learnPhases(
     warnings: learningWarnings(readings, model, settings.phases),
   };
   return { model, labels: readings.traces.map(({ from, to }) => labels.slice(from, to)), findings };
+}
+
+function undisturbedReadings(traces: readonly Trace[]): Readings | undefined {
+  if (!traces.some(({ columns }) => columns.some(({ undisturbed }) => undisturbed))) return undefined;
+  const inPlace = (column: Column): Column => ({ ...column, values: column.undisturbed ?? column.values });
+  return readingsOf(traces.map((trace) => ({ ...trace, columns: trace.columns.map(inPlace) })));
 }
 
 function requireEnough({ rowSeconds, columns }: Readings): void {

@@ -44,10 +44,10 @@ export interface Usage {
 
 /**
  * What holds work back. `cores`: it uses all the processors that it may. `thread`: one thread is always busy, and other
- * cores are free. `waiting`: it is asleep, as for a reply or a timer. `neighbours`: other programs took so much of the
+ * cores are free. `cpu`: it computes, and neither of those shows. `waiting`: it is asleep, as for a reply or a timer. `neighbours`: other programs took so much of the
  * processors that nothing else shows. `unknown`: the readings show no one limit.
  */
-export const LIMIT_KINDS = ['cores', 'thread', 'disk', 'memory', 'waiting', 'neighbours', 'unknown'] as const;
+export const LIMIT_KINDS = ['cores', 'thread', 'cpu', 'disk', 'memory', 'waiting', 'neighbours', 'unknown'] as const;
 
 export type LimitKind = (typeof LIMIT_KINDS)[number];
 

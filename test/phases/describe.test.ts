@@ -10,7 +10,7 @@ import { REGIMES, rowsOf, traceOf } from '../support/traces';
 /** Each state is given as the rows of one visit. */
 function describeStates(visits, states = visits.map((_, state) => state)) {
   const labels = Int32Array.from(visits.flatMap((rows, at) => rows.map(() => states[at])));
-  return describePhases(readingsOf([traceOf(visits.flat())]), labels, visits.length, false).phases;
+  return describePhases(readingsOf([traceOf(visits.flat())]), labels, visits.length).phases;
 }
 
 test('a phase has its mean, deviation, peak, share, duration and transitions', () => {

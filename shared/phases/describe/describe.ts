@@ -16,18 +16,30 @@ export interface DescribedPhases {
   readonly phaseOfState: readonly number[];
 }
 
+export interface Naming {
+  /** The traces are runs of one workload, so a phase's place in the run means something. */
+  readonly isOneWorkload?: boolean;
+  readonly joinsNamesakes?: boolean;
+  /** The readings that names follow from, where those differ from the ones that are reported. */
+  readonly undisturbed?: Readings;
+}
+
 /** Turns the states that have rows into named phases. */
 export function describePhases(
   readings: Readings,
   states: Int32Array,
   stateCount: number,
-  joinsNamesakes: boolean,
+  { isOneWorkload, joinsNamesakes, undisturbed = readings }: Naming = {},
 ): DescribedPhases {
-  const leaders = joinsNamesakes ? joinNamesakes(readings, states, stateCount) : indexesBelow(stateCount);
+  const leaders = joinsNamesakes ? joinNamesakes(undisturbed, states, stateCount) : indexesBelow(stateCount);
   const joined = states.map((state) => leaders[state]);
   const unordered = profilesOf(readings, joined, stateCount);
-  const subjects = subjectsOf(readings.columns, unordered);
-  const named = namePhases(subjects, unordered.length);
+  const subjects = subjectsOf(
+    readings.columns,
+    undisturbed === readings ? unordered : profilesOf(undisturbed, joined, stateCount),
+  );
+  const places = isOneWorkload ? placesOf(readings, joined, unordered) : undefined;
+  const named = namePhases(subjects, unordered.length, places);
   const profiles = named.map(({ index }) => unordered[index]);
   const totalSeconds = sum(readings.rowSeconds);
   const phases = named.map(({ index, ...naming }): Phase => {
@@ -51,6 +63,14 @@ export function describePhases(
     phaseOfState: leaders.map((leader) => profiles.findIndex(({ state }) => state === leader)),
     demands: named.map(({ index }) => resources.map(({ levels }) => levels[index])),
   };
+}
+
+/** Where in a run each state's rows lie on average, from 0 at its start to 1 at its end. */
+function placesOf({ traces }: Readings, states: Int32Array, profiles: readonly StateProfile[]): number[] {
+  const places = new Float64Array(states.length);
+  for (const { from, to } of traces)
+    for (let row = from; row < to; row++) places[row] = (row + 0.5 - from) / (to - from);
+  return profiles.map(({ state }) => mean(places.filter((_, row) => states[row] === state)));
 }
 
 /** Two states are separate stages if at least this part of the rarer one's traces have both. */

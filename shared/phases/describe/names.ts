@@ -22,24 +22,33 @@ interface Draft extends PhaseName {
 /** One way to tell namesakes apart. */
 interface Contrast {
   readonly values: readonly number[];
-  readonly high: string;
-  readonly low: string;
+  /** One for each namesake, from the lowest value to the highest. */
+  readonly words: readonly string[];
 }
 
 const LIGHT_LEVEL = 0.15;
 const TELLING_GAP = 0.15;
+const LONGEST_QUALIFIED_NAME = 24;
+const ORDERS = [
+  ['early', 'late'],
+  ['early', 'middle', 'late'],
+];
 
-/** Unique names, in an order that depends on the profiles alone: by leading subject, the heaviest first, idle last. */
-export function namePhases(subjects: readonly Subject[], count: number): PhaseName[] {
+/**
+ * Unique names, in an order that depends on the profiles alone: by leading subject, the heaviest first, idle last.
+ * Namesakes get a word or a number, never both. `places` says where in a run each phase lies, from 0 to 1.
+ */
+export function namePhases(subjects: readonly Subject[], count: number, places?: readonly number[]): PhaseName[] {
   const drafts = draftsOf(subjects, count).sort((left, right) => left.rank - right.rank || right.weight - left.weight);
-  const qualified = drafts.map((draft) => {
-    const namesakes = drafts.filter(({ name }) => name === draft.name).map(({ index }) => index);
-    return draft.name + qualifierOf(draft.index, namesakes, contrastsOf(subjects, draft.lead));
-  });
-  return drafts.map(({ index, resource }, at) => {
-    const earlier = qualified.slice(0, at).filter((name) => name === qualified[at]).length;
-    const name = earlier === 0 ? qualified[at] : `${qualified[at]}-${earlier + 1}`;
-    return { index, name, ...(resource && { resource }) };
+  const inTime = places ? ORDERS.map((words) => ({ values: places, words })) : [];
+  return drafts.map(({ index, name, resource }) => {
+    const group = drafts.filter((draft) => draft.name === name);
+    const namesakes = group.map((draft) => draft.index);
+    const at = namesakes.indexOf(index);
+    const qualifiers =
+      qualifiersOf(name, namesakes, inTime) ?? qualifiersOf(name, namesakes, contrastsOf(subjects, group[0].lead));
+    const suffix = qualifiers?.[at] ?? (at > 0 && at + 1);
+    return { index, name: suffix ? `${name}-${suffix}` : name, ...(resource && { resource }) };
   });
 }
 
@@ -85,19 +94,24 @@ function standingOut(subjects: readonly Subject[], index: number, least: number)
 }
 
 function contrastsOf(subjects: readonly Subject[], lead: Subject | undefined): Contrast[] {
-  const levels = subjects.map(({ name, levels: values }) => ({ values, high: `more-${name}`, low: `less-${name}` }));
-  return lead ? [...levels, { values: lead.swings, high: 'bursty', low: 'steady' }] : levels;
+  const levels = subjects.map(({ name, levels: values }) => ({ values, words: [`less-${name}`, `more-${name}`] }));
+  return lead ? [...levels, { values: lead.swings, words: ['steady', 'bursty'] }] : levels;
 }
 
-/** A suffix such as "-bursty", from the contrast that divides the namesakes most clearly. It is empty if none does. */
-function qualifierOf(index: number, namesakes: readonly number[], contrasts: readonly Contrast[]): string {
-  let widest = { gap: TELLING_GAP, qualifier: '' };
-  for (const { values, high, low } of contrasts) {
-    const sorted = namesakes.map((namesake) => values[namesake]).sort((left, right) => left - right);
-    for (let at = 1; at < sorted.length; at++) {
-      const gap = sorted[at] - sorted[at - 1];
-      if (gap > widest.gap) widest = { gap, qualifier: `-${values[index] >= sorted[at] ? high : low}` };
-    }
-  }
-  return widest.qualifier;
+/** A word for each namesake, from the contrast that parts them all most clearly. Undefined if none does so briefly. */
+function qualifiersOf(
+  name: string,
+  namesakes: readonly number[],
+  contrasts: readonly Contrast[],
+): string[] | undefined {
+  const [widest] = contrasts
+    .filter(({ words }) => words.length === namesakes.length)
+    .filter(({ words }) => words.every((word) => `${name}-${word}`.length <= LONGEST_QUALIFIED_NAME))
+    .map(({ values, words }) => {
+      const sorted = namesakes.map((namesake) => values[namesake]).sort((left, right) => left - right);
+      const gap = Math.min(...sorted.slice(1).map((value, at) => value - sorted[at]));
+      return { gap, qualifiers: namesakes.map((namesake) => words[sorted.indexOf(values[namesake])]) };
+    })
+    .sort((left, right) => right.gap - left.gap);
+  return widest?.gap > TELLING_GAP ? widest.qualifiers : undefined;
 }

@@ -84,6 +84,8 @@ export interface UsageThresholds {
 const THRESHOLDS_BY_UNIT: Readonly<Record<string, UsageThresholds>> = {
   _cores: { noticeable: 0.1, busy: 0.5 },
   _mb_s: { noticeable: 1, busy: 50 },
+  _share: { noticeable: 0.1, busy: 0.5 },
+  _threads: { noticeable: 0.1, busy: 0.5 },
   _mb: { noticeable: 16, busy: Number.POSITIVE_INFINITY },
 };
 

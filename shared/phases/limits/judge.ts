@@ -1,0 +1,144 @@
+import { clamp } from '../../numerics/statistics';
+import type { LimitKind } from '../../study/phases';
+import type { Use } from './use';
+
+// The thresholds here are checked by `npm run bench:phases -- --only limits`.
+
+/** A thread, or a host's cores, that is in use for this part of the time has no more to give. */
+const SATURATED = 0.85;
+/** Work for this many times the cores that there are would use more of them. */
+const SURPLUS = 1.25;
+/** Between these shares of sleep, a replica is neither held back by its own work nor plainly waiting. */
+const LITTLE_SLEEP = 0.25;
+const MOSTLY_ASLEEP = 0.7;
+/** When waiting for neighbours leaves less than this part of the time, the little that is left shows nothing. */
+const LEAST_LEFT = 0.1;
+/** Threads that take turns are runnable together while one hands over to the next, and for longer on a busy machine. */
+const MOST_IN_TURNS = 1.5;
+/** Asynchronous I/O is waited for in ordinary sleep, so sleep beside this much traffic may be the disk's doing. */
+const NOTABLE_MB_S = 2;
+const PAGES_PER_MB = 256;
+
+export const COMPUTING: readonly LimitKind[] = ['cores', 'thread', 'cpu'];
+
+/** One limit, for a part of a period. */
+export interface Finding {
+  readonly kind: LimitKind;
+  readonly share: number;
+  /** The cores, the busy threads or the megabytes. */
+  readonly size?: number;
+  /** With `cores`: it got them all, which neighbours can prevent. */
+  readonly isReached?: boolean;
+  readonly wantsCores?: boolean;
+  /** Which part of a replica with services has the busy thread, or uses most of the cores. */
+  readonly part?: 'step' | 'service';
+  /** Whose limit it is, in a deployment of several replicas. Absent there for the machine that they share. */
+  readonly component?: string;
+  readonly isOfMachine?: boolean;
+}
+
+export interface Surroundings {
+  /** What the deployment's other replicas use of the same machine. */
+  readonly siblingCores: number;
+  /** It read or wrote something during the run. If not, its uninterruptible sleep has another cause. */
+  readonly usesDisk: boolean;
+}
+
+/** The part of the time for which some thread was runnable. */
+export function activeShare({ cpu, wait, runnable, thread, threadWait }: Use): number {
+  return clamp(Math.min(cpu + wait, runnable), Math.min(1, thread + threadWait), 1);
+}
+
+/** The cores that it was entitled to and had work for, and that other programs used instead. */
+export function lostCores(use: Use, siblingCores: number): number {
+  const { cpu, wait, capacity, throttled, machineBusy } = use;
+  const wanted = Math.min(cpu + wait, capacity * activeShare(use));
+  const lost = (wanted - cpu) * (1 - Math.min(1, throttled || 0));
+  return Math.max(0, Math.min(lost, machineBusy - cpu - siblingCores)) || 0;
+}
+
+/**
+ * Divides a period among the limits that held. The time that neighbours took is left out first, so that a busy machine
+ * gives the answer that a quiet one would. The largest comes first, and what none explains is left over.
+ */
+export function judge(use: Use, surroundings: Surroundings): Finding[] {
+  if ([use.cpu, use.wait, use.capacity].some(Number.isNaN)) return [];
+  return findingsOf(use, surroundings)
+    .filter(({ share }) => share > 0)
+    .sort((left, right) => right.share - left.share);
+}
+
+function findingsOf(use: Use, { siblingCores, usesDisk }: Surroundings): Finding[] {
+  const { cpu, capacity, throttled, thread, threadWait } = use;
+  const lost = lostCores(use, siblingCores);
+  const lostShare = lost / (cpu + lost) || 0;
+  // The kernel's pressure misses waits for a journal, and a look at the threads misses brief waits.
+  const onDisk = usesDisk ? Math.max(use.diskWait, use.diskStall || 0) : 0;
+  const stalled = Math.max(onDisk, (isShortOfMemory(use) && use.memoryWait) || 0);
+  const stall = (share: number): Finding =>
+    isShortOfMemory(use) ? { kind: 'memory', share, size: use.memoryLimitMb } : { kind: 'disk', share };
+
+  if (throttled >= 0.5 || cpu >= SATURATED * capacity) {
+    return [atCores(use, Math.min(1, Math.max(throttled || 0, cpu / capacity)), true)];
+  }
+  const threadShare = Math.min(1, thread / Math.max(1 - threadWait, thread)) || 0;
+  if (threadShare >= SATURATED && !isShortOfMemory(use)) return [computing(use, threadShare, true)];
+
+  const active = activeShare(use);
+  const running = Math.max(active * (1 - lostShare), Math.min(1, cpu));
+  const asleep = Math.max(0, 1 - active - stalled);
+  const total = running + stalled + asleep;
+  if (total < LEAST_LEFT) return [{ kind: 'neighbours', share: 1 - total }];
+  // Reading pages back costs processor time too, so all the work of a replica that is short of memory goes to that.
+  if (isShortOfMemory(use) && stalled >= LITTLE_SLEEP * total) return [stall((running + stalled) / total)];
+  if (asleep <= LITTLE_SLEEP * total) return [computing(use, running / total, false), stall(stalled / total)];
+  const isWaiting = asleep >= MOSTLY_ASLEEP * total && !(use.readMb + use.writtenMb >= NOTABLE_MB_S);
+  return [{ kind: isWaiting ? 'waiting' : 'unknown', share: asleep / total }, stall(stalled / total)];
+}
+
+/** Its memory is full, and most of what it reads from the disk is what it had to drop. */
+function isShortOfMemory({ memoryFull, refaults, readMb }: Use): boolean {
+  return memoryFull >= SATURATED && refaults / PAGES_PER_MB >= Math.max(NOTABLE_MB_S, readMb / 2 || 0);
+}
+
+/**
+ * How many cores it has work for while it runs. Threads that take turns are not runnable together, and those that are
+ * runnable together may have little to do, so it is the lesser of the two counts.
+ */
+function parallelismOf(use: Use): number {
+  return Math.max(1, Math.min(use.cpu / use.thread, (use.cpu + use.wait) / activeShare(use)) || 1);
+}
+
+function computing(use: Use, share: number, isThreadSaturated: boolean): Finding {
+  const parallelism = parallelismOf(use);
+  const isInTurns = share >= 1 - LITTLE_SLEEP && parallelism < MOST_IN_TURNS && use.cpu < 1 / SATURATED;
+  if (!isThreadSaturated && !isInTurns) {
+    // Threads that hardly ever wait for a core have no use for another.
+    const wantsCores = use.wait <= (SURPLUS - 1) * use.cpu && use.capacity > 1 ? false : undefined;
+    return { kind: 'cpu', share, wantsCores, part: partOf(use) };
+  }
+  const threads = Math.floor(parallelism + 1 - SATURATED);
+  if (threads >= use.capacity) return atCores(use, share, false);
+  return {
+    kind: 'thread',
+    share,
+    size: threads,
+    wantsCores: false,
+    part: partOf(use, use.serviceThread >= SATURATED * use.thread),
+  };
+}
+
+/** A program often starts a thread for each core that it sees, so one with no surplus of work may still gain. */
+function atCores(use: Use, share: number, isReached: boolean): Finding {
+  const wantsCores = (isReached && parallelismOf(use) >= SURPLUS * use.capacity) || undefined;
+  const part = partOf(use);
+  return { kind: 'cores', share, size: use.capacity, isReached, wantsCores, part };
+}
+
+/** Services that use under this part of a replica's processor time are taken to have nothing to do with the step. */
+export const WORKING_SHARE = 0.03;
+
+function partOf({ services, cpu }: Use, isServices = services >= cpu / 2): Finding['part'] {
+  if (!(services >= WORKING_SHARE * cpu)) return undefined;
+  return isServices ? 'service' : 'step';
+}

@@ -1,0 +1,150 @@
+import { extent, sum } from '../../numerics/statistics';
+import type { Limit, LimitKind } from '../../study/phases';
+import { formatNumber, formatPercent } from '../../text/quantities';
+import type { Observation } from './deployment';
+import { COMPUTING, type Finding } from './judge';
+
+/** A limit that held for less of the time than this is not mentioned. */
+const WORTH_MENTIONING = 0.2;
+/** From this part of the processor time that it asked for, what neighbours took is mentioned. */
+export const NOTABLE_LOSS = 0.2;
+/** Advice is given only where this part of the limit's time supports it. */
+const AGREEMENT = 0.8;
+
+/** The findings of one kind and one holder. Their shares are of all the time. */
+interface Group {
+  readonly share: number;
+  readonly findings: readonly Finding[];
+}
+
+/** Sums up periods, which may be of many configurations. */
+export function limitOf(observations: readonly Observation[]): Limit {
+  const seconds = sum(observations.map((observation) => observation.seconds));
+  const found = observations.flatMap((observation) =>
+    observation.findings
+      .filter(({ kind }) => kind !== 'unknown')
+      .map((finding) => ({ ...finding, share: (finding.share * observation.seconds) / seconds })),
+  );
+  const findings = isPlain(found) ? found : found.map(asComputing);
+  const [first, second] = groupsOf(findings, identityOf).filter(({ share }) => share >= WORTH_MENTIONING);
+  const main = first?.share >= 0.5 ? first : undefined;
+  const wantsCores = main && agreedOn(main, 'wantsCores');
+  const time = lostShareOf(observations) >= NOTABLE_LOSS ? 'the time that other programs left it' : 'the time';
+  const sentences = [
+    !first && 'The readings do not show what limits it.',
+    first && `${main ? '' : 'No one limit holds. '}${describeTime(first, second, time)}`,
+    main && adviceFor(main, wantsCores),
+  ];
+  const byKind = groupsOf(findings, ({ kind }) => kind).map((group) => [group.findings[0].kind, group.share]);
+  const component = main?.findings[0].component;
+  return {
+    kind: main?.findings[0].kind ?? 'unknown',
+    shares: { ...Object.fromEntries(byKind), unknown: Math.max(0, 1 - shareOf(findings)) },
+    ...(component !== undefined && { component }),
+    ...(wantsCores !== undefined && { wantsCores }),
+    text: sentences.filter(Boolean).join(' '),
+  };
+}
+
+export function lostShareOf(observations: readonly Observation[]): number {
+  const lost = sum(observations.map(({ lostSeconds }) => lostSeconds));
+  const asked = lost + sum(observations.map(({ usedSeconds }) => usedSeconds));
+  // A replica that hardly runs loses nothing that matters, whatever part of it that is.
+  return lost >= WORTH_MENTIONING ** 2 * sum(observations.map(({ seconds }) => seconds)) ? lost / asked || 0 : 0;
+}
+
+function identityOf(finding: Finding): string {
+  return `${finding.kind} ${holderOf(finding)}`;
+}
+
+/** Whether threads or cores account for enough of the time to be named. If not, it is all told as computing. */
+function isPlain(findings: readonly Finding[]): boolean {
+  const computing = findings.filter(({ kind }) => COMPUTING.includes(kind));
+  const [first, second] = groupsOf(computing, identityOf);
+  const isSharp = (group: Group | undefined, least: number): boolean =>
+    group !== undefined && group.findings[0].kind !== 'cpu' && group.share >= least;
+  return isSharp(first, 0.5) || (isSharp(first, WORTH_MENTIONING) && isSharp(second, WORTH_MENTIONING));
+}
+
+function asComputing(finding: Finding): Finding {
+  return COMPUTING.includes(finding.kind) ? { ...finding, kind: 'cpu' } : finding;
+}
+
+function shareOf(findings: readonly Finding[]): number {
+  return sum(findings.map(({ share }) => share));
+}
+
+/** The largest first. */
+function groupsOf(findings: readonly Finding[], keyOf: (finding: Finding) => unknown): Group[] {
+  const groups = new Map<unknown, Finding[]>();
+  for (const finding of findings) {
+    const group = groups.get(keyOf(finding)) ?? [];
+    groups.set(keyOf(finding), group);
+    group.push(finding);
+  }
+  return [...groups.values()]
+    .map((members) => ({ share: shareOf(members), findings: members }))
+    .sort((left, right) => right.share - left.share);
+}
+
+function agreedOn<Key extends keyof Finding>({ share, findings }: Group, key: Key): Finding[Key] | undefined {
+  const [commonest] = groupsOf(findings, (finding) => finding[key]);
+  return commonest.share >= AGREEMENT * share ? commonest.findings[0][key] : undefined;
+}
+
+function holderOf({ kind, part, component, isOfMachine }: Finding): string {
+  if (isOfMachine) return 'The machine';
+  if (kind !== 'thread' || !part) return component === undefined ? 'It' : `Component ${component}`;
+  return part === 'step' ? 'The measured step' : `A service${component === undefined ? '' : ` of ${component}`}`;
+}
+
+function describeTime(first: Group, second: Group | undefined, time: string): string {
+  const holder = holderOf(first.findings[0]);
+  const opening = `${holder} is ${stateOf(first)} for ${formatPercent(first.share)} of ${first.findings[0].kind === 'neighbours' ? 'the time' : time}`;
+  if (!second) return `${opening}.`;
+  const other = holderOf(second.findings[0]);
+  const rest = `${stateOf(second)} for ${formatPercent(second.share)}.`;
+  return other === holder ? `${opening}, and ${rest}` : `${opening}. ${other} is ${rest}`;
+}
+
+function stateOf(group: Group): string {
+  const sizes = (one: string, many: string): string => describeSizes(group, one, many);
+  const states: Record<LimitKind, () => string> = {
+    cores: () =>
+      `${agreedOn(group, 'isReached') ? 'at its limit of' : 'ready to use all of its'} ${sizes('1 core', 'cores')}`,
+    thread: () => `held to ${sizes('one busy thread', 'busy threads')}`,
+    cpu: () => 'computing',
+    disk: () => 'waiting for the disk',
+    memory: () => `rereading what does not fit in its ${sizes('1 MB', 'MB')} of memory`,
+    waiting: () => 'asleep',
+    neighbours: () => 'waiting for processors that other programs hold',
+    unknown: () => '',
+  };
+  return states[group.findings[0].kind]();
+}
+
+/** "2 cores", or "0.5 to 2 cores" where configurations differ. A size that hardly ever held is left out. */
+function describeSizes({ share, findings }: Group, one: string, many: string): string {
+  const bySize = groupsOf(findings, ({ size = 0 }) => formatNumber(size));
+  const usual = bySize.filter((group) => group.share >= (WORTH_MENTIONING * share) / bySize.length);
+  const [least, most] = extent(usual.map((group) => group.findings[0].size ?? 0)).map(formatNumber);
+  if (least !== most) return `${least} to ${most} ${many}`;
+  return most === '1' ? one : `${most} ${many}`;
+}
+
+const ADVICE: Readonly<Partial<Record<LimitKind, string>>> = {
+  cores: 'More cores will help only if it has the threads to use them.',
+  thread: 'More cores will not speed that up.',
+  cpu: 'Less work should help; the readings do not show whether more cores would.',
+  disk: 'A faster disk, or fewer syncs and reads, should help.',
+  memory: 'More memory should help.',
+  waiting: 'It waits for something that Sonde does not see, such as a reply, a timer or a lock.',
+};
+
+function adviceFor(group: Group, wantsCores: boolean | undefined): string | undefined {
+  const [{ kind }] = group.findings;
+  if (wantsCores) return 'More cores should help.';
+  if (kind === 'cpu' && wantsCores === false) return 'It does not fill the cores that it has, so more will not help.';
+  // More of what it could not get in the first place may be of no use.
+  return kind === 'cores' && !agreedOn(group, 'isReached') ? undefined : ADVICE[kind];
+}
