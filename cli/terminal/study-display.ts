@@ -84,11 +84,12 @@ const PURPOSE_NOTES: Partial<Record<SampleSummary['purpose'], string>> = {
 };
 
 function describeSample(
-  { configuration, purpose, status, metrics, failure }: SampleSummary,
+  { configuration, purpose, status, metrics, failure, timeoutSeconds }: SampleSummary,
   reference: Reference | undefined,
 ): string {
   const measured = Object.entries(metrics).map(([name, value]) => `${name}=${formatNumber(value)}`);
-  const reason = failure ? `: ${plainText(firstAndLastLine(failure.message))}` : '';
+  const bound = timeoutSeconds === undefined ? '' : `: wall_s is at least ${formatNumber(timeoutSeconds)}`;
+  const reason = failure ? `: ${plainText(firstAndLastLine(failure.message))}` : bound;
   const outcome =
     status === 'ok' ? measured.join(' ') : `${styled(status === 'failed' ? 'red' : 'yellow', status)}${reason}`;
   return `${plainText(describeSettings(configuration, reference))}  →  ${outcome}${PURPOSE_NOTES[purpose] ?? ''}`;
