@@ -6,6 +6,8 @@ import { fingerprintOf } from './known-hosts';
 import type { Login } from './login';
 
 const LOGIN_TIMEOUT_MS = 10_000;
+const SHELL_TIMEOUT_MS = 60_000;
+const SHELL_RAN = 'sonde-shell-ran';
 const KEEPALIVE_INTERVAL_MS = 10_000;
 const KEY_ALGORITHMS: readonly ServerHostKeyAlgorithm[] = [
   'ssh-ed25519',
@@ -21,7 +23,7 @@ interface Connection {
   readonly hostKey: string;
 }
 
-/** The machine accepted none of the keys. One that is still booting may not have been given its key yet. */
+/** The machine accepted no key, or ran no shell. One that is still booting may not have set up its user yet. */
 export class LoginRefused extends HostRefused {}
 
 export async function openShell(login: Login): Promise<Channel> {
@@ -40,15 +42,47 @@ export async function openShell(login: Login): Promise<Channel> {
   }
 }
 
-/** Logs in and out again, and returns the machine's host key. */
+/** Logs in, sees that a shell runs, and returns the machine's host key. */
 export async function tryLogin(login: Login): Promise<string> {
   const { client, hostKey } = await connect(login);
-  client.end();
-  return hostKey;
+  try {
+    await checkShell(client, login);
+    return hostKey;
+  } finally {
+    client.destroy();
+  }
+}
+
+/** An account may accept the key and then run a fixed command instead, as root does on a cloud's stock images. */
+async function checkShell(client: Client, { host, port, user }: Login): Promise<void> {
+  const timer = setTimeout(() => client.destroy(), SHELL_TIMEOUT_MS);
+  try {
+    const stream = await promisify<string, ClientChannel>(client.exec.bind(client))(`sh -c 'echo ${SHELL_RAN}'`);
+    const [stdout, stderr] = [tailOf(stream), tailOf(stream.stderr)];
+    await new Promise<void>((resolve, reject) => {
+      const refusal = (): string =>
+        `${host}:${port} accepted the key for the user ${user}, but ran no shell. It said: ${stdout() || stderr() || 'nothing'}\nCheck user.`;
+      stream.on('data', () => {
+        if (stdout().includes(SHELL_RAN)) resolve();
+        // Unlike other refusals, this one does not pass once the machine has booted.
+        else if (/Please login as.*\.$/.test(stdout())) reject(new HostRefused(refusal()));
+      });
+      stream.once('close', (status?: number | null) =>
+        reject(typeof status === 'number' ? new LoginRefused(refusal()) : new Error(`${host}:${port} ran no shell`)),
+      );
+    });
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 async function connect(login: Login): Promise<Connection> {
-  if (!login.jump) return await logIn(login);
+  if (!login.jump) {
+    return await logIn(login).catch((error: Error) => {
+      if (login.hasProxyCommand) error.message += ' (Sonde does not run the ProxyCommand of ~/.ssh/config; give jump)';
+      throw error;
+    });
+  }
   const { client: jump } = await connect(login.jump);
   // The jump host itself would wait minutes for a machine that does not answer.
   const timer = setTimeout(() => jump.destroy(), 2 * LOGIN_TIMEOUT_MS);

@@ -25,7 +25,7 @@ function covers(names: string, name: string): boolean {
   return matching.length > 0 && !matching.some((pattern) => pattern.startsWith('!'));
 }
 
-function wildcard(pattern: string): RegExp {
+export function wildcard(pattern: string): RegExp {
   const escaped = pattern.replace(/[^\w*?]/g, '\\$&');
   return new RegExp(`^${escaped.replaceAll('*', '.*').replaceAll('?', '.')}$`, 'i');
 }

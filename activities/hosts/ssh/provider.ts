@@ -5,6 +5,7 @@ import { type HostContext, type HostProvider, HostRefused, type HostRequest, typ
 import { releasePoolLocks, withPoolLocks } from '../pool-lock';
 import { type HostRecord, hostRecord } from '../provisioning';
 import { LOST_AFTER_MS, RemoteHosts, type Route } from '../remote/hosts';
+import { configOf } from './config';
 import { openShell, tryLogin } from './connect';
 import { type Login, loginTo } from './login';
 import { type Demand, demandOf, leaseMachine } from './pool';
@@ -74,7 +75,9 @@ class PoolMachines {
   routeTo(placement: Placement): Route {
     const { request, machine } = placement;
     const connect: Route['connect'] = async () => openShell(await this.loginOf(placement));
-    return { request, address: parseMachine(machine).host, connect, folder: request.spec.folder };
+    // The other replicas do not know the worker's aliases.
+    const address = configOf(parseMachine(machine), this.context.environment).hostName;
+    return { request, address, connect, folder: request.spec.folder };
   }
 
   /** Throws HostRefused on a wrong key, which no other machine of the pool would mend. */

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createSshProvider } from '../../../activities/hosts/ssh/provider';
 import { anyFreePort } from '../../../workers/server/ports';
@@ -112,6 +112,61 @@ describe('SSH hosts', () => {
         await worker.end();
         await bastion.stop();
       }
+    });
+  });
+
+  test.each([
+    [
+      `echo 'Please login as the user "debian" rather than the user "root".'; exec cat`,
+      /said: Please login as .*"debian"/,
+    ],
+    ['/usr/sbin/nologin', /ran no shell. It said: This account is currently not available/],
+  ])('an account that only runs %s is refused, with its own words', async (command, message) => {
+    const stock = await startSshd({ moreSettings: [`ForceCommand ${command}`] });
+    await worker.expectRefusal(requestFor(specOf(stock.host)), message).finally(stock.stop);
+  });
+
+  describe('~/.ssh/config', () => {
+    const bare = { key_file: undefined, known_hosts: undefined };
+    const configure = (text) => {
+      mkdirSync(join(context.home, '.ssh'), { recursive: true });
+      writeFileSync(join(context.home, '.ssh/config'), text);
+    };
+
+    test('gives an alias its address, port, key, known hosts and jump host, and yields to the study', async () => {
+      const bastion = await startSshd();
+      configure(`Host node
+          HostName 127.0.0.2
+          Port ${sshd.port}
+          IdentityFile "${sshd.host.key_file}"
+          GlobalKnownHostsFile "${sshd.host.known_hosts}"
+        Host gate
+          HostName 127.0.0.1
+          Port ${bastion.port}
+          IdentityFile "${bastion.host.key_file}"
+          UserKnownHostsFile "${bastion.host.known_hosts}"
+        Host *
+          ProxyJump gate`);
+      try {
+        await worker.expectRefusal(
+          requestFor(specWith({ ...bare, machines: ['nobody-here@node'] })),
+          `127.0.0.2:${sshd.port} accepted no key for the user nobody-here`,
+        );
+        const host = await createWith({ ...bare, machines: ['node'] });
+        expect(await outputOf(host, 'echo "$SONDE_ADDRESS"')).toBe('127.0.0.2\n');
+        expect(bastion.log()).toContain('Accepted publickey');
+      } finally {
+        await worker.end();
+        await bastion.stop();
+      }
+    });
+
+    test('a ProxyCommand is named when the machine cannot be reached without it', async () => {
+      configure(`Host node\nHostName 127.0.0.1\nPort ${await anyFreePort()}\nProxyCommand false`);
+      await worker.expectRefusal(
+        requestFor(specWith({ machines: ['node'] })),
+        /ECONNREFUSED.*does not run the ProxyCommand/,
+      );
     });
   });
 

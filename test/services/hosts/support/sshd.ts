@@ -29,6 +29,7 @@ export async function startSshd({
   port = 0,
   keys = [makeKey()],
   isOwnMachine = false,
+  moreSettings = [],
 } = {}) {
   const home = temporaryFolder({ authorized_keys: keys.map(publicKeyOf).join('\n') });
   const hostKeys = { ed25519: makeKey(), ecdsa: makeKey('ecdsa') };
@@ -38,6 +39,7 @@ export async function startSshd({
     ...Object.values(hostKeys).map((path) => `HostKey "${path}"`),
     `AuthorizedKeysFile "${home}/authorized_keys"`,
     `SetEnv "HOME=${home}" "PATH=${dirname(process.execPath)}:/usr/bin:/bin"`,
+    ...moreSettings,
     'PidFile none\nStrictModes no\nPermitUserRC no\nPasswordAuthentication no\nKbdInteractiveAuthentication no',
   ];
   writeFileSync(join(home, 'sshd_config'), settings.join('\n'));
