@@ -1,10 +1,11 @@
 import { InputError } from '../../../shared/errors';
 import { addSeries, parseRangeAnswer, type RangeSeries, seriesNames } from '../../../shared/formats/traces/prometheus';
-import { isCounter, ratesOf, resourceOf } from '../../../shared/formats/traces/readings';
+import { resourceOf } from '../../../shared/formats/traces/readings';
 import { checkReadings, SeriesSet } from '../../../shared/formats/traces/series';
 import { LIMITS } from '../../../shared/limits';
 import type { Column, Trace } from '../../../shared/study/trace';
 import { formatNumber } from '../../../shared/text/quantities';
+import { LOOKBACK_SECONDS, withRates } from './counters';
 import { describeServer, type PrometheusServer, requestRange } from './request';
 
 export interface RangeQuery extends PrometheusServer {
@@ -24,6 +25,8 @@ interface Steps {
 
 /** Prometheus refuses more than this for one series in one request. */
 const MAX_POINTS_PER_REQUEST = 11_000;
+/** Enough readings from before a range to tell a counter from a gauge. */
+const LOOKBACK_STEPS = 20;
 
 /**
  * A trace in epoch seconds, however long the range. A bare counter becomes its rate. A query that finds nothing gives a
@@ -31,12 +34,16 @@ const MAX_POINTS_PER_REQUEST = 11_000;
  */
 export async function queryRange(request: RangeQuery, signal?: AbortSignal): Promise<Trace> {
   const steps = stepsOf(request);
+  const lookbackMs = 1000 * LOOKBACK_SECONDS;
+  const earlier = { startMs: steps.startMs - lookbackMs, stepMs: lookbackMs / LOOKBACK_STEPS, count: LOOKBACK_STEPS };
   const source = describeServer(request);
   const set = new SeriesSet(source);
   const metricNames = new Map<string, string>();
   const empty: string[] = [];
   for (const [column, query] of Object.entries(request.queries)) {
-    const found = await fetchSteps(request, query, steps, signal);
+    const fetch = (text: string, range = steps): Promise<RangeSeries[]> => fetchSteps(request, text, range, signal);
+    const fetchEarlier = (text: string): Promise<RangeSeries[]> => fetch(text, earlier);
+    const found = await withRates(await fetch(query), { query, stepMs: steps.stepMs, fetch, fetchEarlier });
     if (found.length === 0) empty.push(column);
     const names = seriesNames(
       found.map(({ metric }) => metric),
@@ -52,7 +59,7 @@ export async function queryRange(request: RangeQuery, signal?: AbortSignal): Pro
   const columns = trace.columns.map(({ name, values }): Column => {
     const metricName = metricNames.get(name) ?? '';
     const resource = resourceOf(name) ?? resourceOf(metricName);
-    return { name, resource, values: isCounter(metricName, values) ? ratesOf(trace.t, values) : values };
+    return { name, resource, values };
   });
   const missing = empty.map((name) => ({ name, values: new Float64Array(trace.t.length).fill(Number.NaN) }));
   return { name: 'prometheus', t: trace.t, columns: [...columns, ...missing] };

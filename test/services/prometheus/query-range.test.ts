@@ -33,9 +33,20 @@ async function startPrometheus() {
 beforeAll(async () => {
   const series = (name, valueAt) => seconds.map((second) => `${name} ${valueAt(second)} ${START + second}\n`).join('');
   const cores = [0, 1, 2].map((core) => series(`busy{core="${core}",job="db"}`, (second) => second + core));
+  const scrapes = (name, valueAt) =>
+    seconds
+      .slice(0, 60)
+      .map((at) => `${name} ${valueAt(15 * at)} ${START + 15 * at}\n`)
+      .join('');
+  const scraped = [
+    scrapes('requests_total{path="/a \\"b\\""}', (second) => 10 * (second < 600 ? 1e5 + second : second - 585)),
+    scrapes('requests_total{path="/idle"}', () => 7),
+    scrapes('latency_count', (second) => 2 * second),
+    scrapes('thread_count', (second) => 8 + (second % 30) / 15),
+  ];
   folder = temporaryFolder({
     'prometheus.yml': '{}',
-    'past.txt': `${cores.join('')}${series('disk_bytes_total', (second) => 5 * second)}# EOF\n`,
+    'past.txt': `${[...cores, ...scraped].join('')}${series('disk_bytes_total', (second) => 5 * second)}# EOF\n`,
   });
   execFileSync('promtool', ['tsdb', 'create-blocks-from', 'openmetrics', 'past.txt', path.join(folder, 'data')], {
     cwd: folder,
@@ -72,6 +83,29 @@ test('a bare counter becomes its rate, and a query that finds nothing is all mis
     { name: 'written', resource: 'disk', values: Float64Array.of(Number.NaN, 5, 5) },
     { name: 'other', values: new Float64Array(3).fill(Number.NaN) },
   ]);
+});
+
+test.each([
+  ['every 100 ms for a minute', 300, 360, 0.1],
+  ['for two seconds between scrapes', 302, 304, 0.1],
+  ['across a restart', 570, 660, 1],
+  ['in steps of a minute', 120, 540, 60],
+])('a counter that is scraped every 15 s gives its rate when read %s', async (_, from, to, stepSeconds) => {
+  const queries = { requests: 'requests_total', timed: 'topk(1, latency_count offset 1m)', threads: 'thread_count' };
+  const { columns } = await queryRange({
+    url,
+    queries,
+    startSeconds: START + from,
+    endSeconds: START + to,
+    stepSeconds,
+  });
+  const seen = columns.map(({ name, values }) => [name, [...new Set(values.map((value) => Number(value.toFixed(1))))]]);
+  expect(Object.fromEntries(seen)).toEqual({
+    'requests{path="/a \\"b\\""}': [10],
+    'requests{path="/idle"}': [0],
+    timed: [2],
+    threads: expect.arrayContaining([8]),
+  });
 });
 
 test('steps shorter than a second keep their times', async () => {
