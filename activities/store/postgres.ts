@@ -1,6 +1,6 @@
 import { PostgresDialect, sql } from 'kysely';
 import { Pool } from 'pg';
-import { InputError } from '../../shared/errors';
+import { InputError, messageOf } from '../../shared/errors';
 import type { Engine } from './database';
 
 /** "sond" in ASCII: any number will do that other users of the database do not lock. */
@@ -13,11 +13,8 @@ export function postgresEngine(url: string): Engine {
   if (!/^postgres(ql)?:\/\//.test(url)) {
     throw new InputError('SONDE_DATABASE_URL must look like postgres://USER:PASSWORD@HOST:PORT/DATABASE.');
   }
-  const pool = new Pool({ connectionString: url, max: 5, connectionTimeoutMillis: 10_000, keepAlive: true });
-  // The pool drops a connection that breaks, and its query fails. Without listeners, the event would end the process.
-  pool.on('error', () => {}).on('connect', (connection) => connection.on('error', () => {}));
   return {
-    dialect: new PostgresDialect({ pool }),
+    dialect: new PostgresDialect({ pool: () => connect(url) }),
     place: url.replace(/\/\/.*@/, '//').replace(/\?.*/, ''),
     blobType: sql`bytea`,
     serialKeyType: sql`serial primary key`,
@@ -36,4 +33,33 @@ export function postgresEngine(url: string): Engine {
       return Number(rows[0].bytes);
     },
   };
+}
+
+/** The library reads `sslmode` as psql does only when it is asked to, and never falls back from TLS by itself. */
+async function connect(url: string): Promise<Pool> {
+  const [address, query] = url.split(/\?(.*)/s);
+  const settings = new URLSearchParams(query);
+  const mode = settings.get('sslmode');
+  const poolWith = (sslmode: string): Pool => {
+    settings.set('sslmode', sslmode);
+    settings.set('uselibpqcompat', 'true');
+    // The system's authorities are the library's default, and it would look for a file of this name.
+    settings.delete('sslrootcert', 'system');
+    return openPool(`${address}?${String(settings).replaceAll('+', '%20')}`);
+  };
+  // `no-verify` is the library's own mode.
+  if (mode === null || mode === 'no-verify') return openPool(url);
+  if (settings.get('sslrootcert') === 'system') return poolWith('verify-full');
+  if (mode !== 'prefer' && mode !== 'allow') return poolWith(mode);
+  const secure = poolWith('prefer');
+  const failure = await secure.query('select').then(() => '', messageOf);
+  if (!/does not support SSL/.test(failure)) return secure;
+  await secure.end();
+  return poolWith('disable');
+}
+
+function openPool(connectionString: string): Pool {
+  const pool = new Pool({ connectionString, max: 5, connectionTimeoutMillis: 10_000, keepAlive: true });
+  // The pool drops a connection that breaks, and its query fails. Without listeners, the event would end the process.
+  return pool.on('error', () => {}).on('connect', (connection) => connection.on('error', () => {}));
 }

@@ -23,6 +23,13 @@ export async function startPostgres() {
   afterFile(() => control('stop'));
   return {
     restart: () => control('restart'),
+    useTls({ cert, key }) {
+      fs.writeFileSync(path.join(folder, 'data/server.crt'), cert);
+      fs.writeFileSync(path.join(folder, 'data/server.key'), key, { mode: 0o600 });
+      execFileSync('chown', ['postgres', path.join(folder, 'data/server.key')]);
+      fs.appendFileSync(path.join(folder, 'data/postgresql.conf'), 'ssl = on\n');
+      control('restart');
+    },
     newDatabase(name) {
       run('createdb', '-h', '127.0.0.1', '-p', String(port), name);
       return `postgres://postgres@127.0.0.1:${port}/${name}`;
