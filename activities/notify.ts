@@ -31,7 +31,7 @@ export function createNotifyActivities({ store, environment, studiesFolder }: De
 }
 
 /** As the Standard Webhooks specification has them, so that its libraries can verify a delivery. */
-function headersFor(id: string, body: string, secret: string | undefined): Record<string, string> {
+export function headersFor(id: string, body: string, secret: string | undefined): Record<string, string> {
   const timestamp = String(Math.floor(Date.now() / 1000));
   const headers = { 'content-type': 'application/json', 'webhook-id': id, 'webhook-timestamp': timestamp };
   if (!secret) return headers;
