@@ -8,6 +8,7 @@ import { textIfPresent, tolerating } from '../../files/disk';
 import { BYTES_PER_MB } from '../counters';
 import { HostRefused } from '../host';
 import { pollLocally } from '../poll';
+import { DELEGATION_ADVICE, delegatedGroup, handDown } from './delegation';
 import type { JobFolder } from './folder';
 import { Cgroup, type Controller, type OwnCgroups } from './processes/cgroup';
 
@@ -58,7 +59,7 @@ export function planLimits(
   const cgroupFor = (controller: Controller, limit: string): string => {
     const parent = inVersion2.includes(controller) ? unifiedParent : tools.cgroups[controller];
     if (parent && isWritable(parent)) return join(parent, name);
-    throw new HostRefused(refusal(controller, limit));
+    throw new HostRefused(refusal(controller, limit, inVersion2.includes(controller)));
   };
   return {
     cgroup: unifiedParent && join(unifiedParent, name),
@@ -83,16 +84,9 @@ function planPinning(cpus: number, tools: LimitTools, neighbours: readonly HostL
   return taskset ? { taskset, processors: leastUsed.slice(0, Math.ceil(cpus)) } : undefined;
 }
 
-/**
- * In version 2 a cgroup that holds processes cannot hand controllers down, so a limited host goes beside the worker's
- * cgroup when it cannot go beneath it.
- */
 function parentWith(controllers: readonly Controller[], own: string | undefined): string | undefined {
-  if (!own) return undefined;
-  return (controllers.length > 0 ? [own, dirname(own)] : [own]).find((folder) => {
-    const offered = new Cgroup(folder).read('cgroup.subtree_control').split(/\s+/);
-    return isWritable(folder) && controllers.every((controller) => offered.includes(controller));
-  });
+  const folder = own && delegatedGroup(own, controllers);
+  return folder && isWritable(folder) ? folder : undefined;
 }
 
 function isWritable(cgroup: string): boolean {
@@ -101,13 +95,13 @@ function isWritable(cgroup: string): boolean {
   return [cgroup, join(cgroup, 'cgroup.procs')].every(canWrite);
 }
 
-function refusal(controller: Controller, limit: string): string {
+function refusal(controller: Controller, limit: string, isVersion2: boolean): string {
   const cause = `This machine cannot enforce "${limit}" on a local host`;
   if (process.platform !== 'linux') return `${cause}: limits need Linux. Use a docker host, or remove the limit.`;
   const alternative = controller === 'cpu' ? 'ask for whole processors with taskset installed' : 'use a docker host';
   return (
     `${cause}: the worker may not make a cgroup with the ${controller} controller. ` +
-    `Run Sonde as root or under "systemd-run --user --scope", or ${alternative}.`
+    `${isVersion2 ? DELEGATION_ADVICE : 'Run Sonde as root'}, or ${alternative}.`
   );
 }
 
@@ -117,6 +111,8 @@ function cgroupsOf({ cgroup, cpu, memory }: HostLimits): Cgroup[] {
 
 export function createCgroups(limits: HostLimits): void {
   const { cgroup, cpu, memory } = limits;
+  const inVersion2 = (['cpu', 'memory'] as const).filter((each) => cgroup && limits[each]?.cgroup === cgroup);
+  if (cgroup) handDown(new Cgroup(dirname(cgroup)), inVersion2);
   for (const each of cgroupsOf(limits)) each.create();
   if (cpu) limitCpu(new Cgroup(cpu.cgroup), cpu.cpus, cpu.cgroup === cgroup);
   if (memory) limitMemory(new Cgroup(memory.cgroup), memory.megabytes, memory.cgroup === cgroup);

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createCgroups, outOfMemoryKills, planLimits } from '../../../activities/hosts/local/limits';
 import { localHosts } from './fixture';
@@ -26,32 +26,48 @@ test('whole processors need no cgroup, and go where other hosts are fewest', () 
 });
 
 describe('in a folder laid out like cgroups of version 2', () => {
-  const cgroup = (path: string, handedDown: string) => {
-    const folder = join(scratch, path);
+  const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
+  const scope = (name: string, controllers: string, pids = [process.pid]) => {
+    const folder = join(scratch, 'user.slice', name);
+    const files = { procs: `${pids.join('\n')}\n`, controllers, subtree_control: '', type: 'domain' };
     mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, 'cgroup.procs'), '');
-    writeFileSync(join(folder, 'cgroup.subtree_control'), `${handedDown}\n`);
+    for (const [file, text] of Object.entries(files)) writeFileSync(join(folder, `cgroup.${file}`), text);
     return folder;
   };
-  const slice = cgroup('slice', 'cpu memory pids');
-  const means = { cgroups: { unified: cgroup('slice/terminal', '') }, processors: [0, 1] };
+  const plan = (limits: object, unified: string) =>
+    planLimits({ kind: 'local', ...limits }, 'held', { cgroups: { unified }, processors: [0, 1] }, []);
 
-  test("a host without limits goes beneath the worker's cgroup", () => {
-    expect(planLimits({ kind: 'local' }, 'free', means, []).cgroup).toBe(join(means.cgroups.unified, 'free'));
+  test("a host without limits goes beneath the worker's cgroup, and the worker stays", () => {
+    const own = scope('terminal.scope', '');
+    createCgroups(plan({}, own));
+    expect([existsSync(join(own, 'held')), existsSync(join(own, 'sonde-worker'))]).toEqual([true, false]);
   });
 
-  test('a limited host goes beside it, where the controllers are', () => {
-    const limits = planLimits({ kind: 'local', cpus: 1.5, memory_mb: 64 }, 'held', means, []);
+  test('a limited host goes there too, once the worker is in a leaf and the controllers are handed down', () => {
+    const own = scope('delegated.scope', 'cpu memory pids\n', [process.ppid, process.pid]);
+    const limits = plan({ cpus: 1.5, memory_mb: 64 }, own);
     createCgroups(limits);
-    const settings = ['cpu.max', 'memory.max'].map((file) => readFileSync(join(slice, 'held', file), 'utf8'));
-    expect(settings).toEqual(['150000 100000', '67108864']);
-    writeFileSync(join(slice, 'held', 'memory.events'), 'oom 5\noom_kill 2\noom_group_kill 0\n');
+    const files = ['sonde-worker/cgroup.procs', 'cgroup.subtree_control', 'held/cpu.max', 'held/memory.max'];
+    expect(files.map((file) => read(own, file))).toEqual([
+      `${process.pid}`,
+      '+cpu +memory',
+      '150000 100000',
+      '67108864',
+    ]);
+    writeFileSync(join(own, 'held', 'memory.events'), 'oom 5\noom_kill 2\noom_group_kill 0\n');
     expect(outOfMemoryKills(limits)).toBe(2);
+    expect(plan({ memory_mb: 64 }, join(own, 'sonde-worker')).cgroup).toBe(join(own, 'held'));
   });
 
-  test('a controller that is not handed down is refused', () => {
-    cgroup('bare', 'pids');
-    const bare = { ...means, cgroups: { unified: cgroup('bare/terminal', '') } };
-    expect(() => planLimits({ kind: 'local', memory_mb: 64 }, 'held', bare, [])).toThrow('cannot enforce');
+  test('a controller that was not delegated is refused with the remedy, though the slice has it', () => {
+    writeFileSync(join(scope('.', 'cpu memory'), 'cgroup.subtree_control'), 'cpu memory');
+    expect(() => plan({ cpus: 0.5 }, scope('bare.scope', 'memory pids'))).toThrow(/cannot enforce.*Delegate=yes/);
+  });
+
+  test("a stranger in the worker's cgroup is not moved", () => {
+    // The folder only names this process; nothing is done to it.
+    const own = scope('shared.scope', 'memory', [process.pid, 1]);
+    expect(() => createCgroups(plan({ memory_mb: 64 }, own))).toThrow(/also holds the process \d+\. .*Delegate=yes/);
+    expect(existsSync(join(own, 'sonde-worker'))).toBe(false);
   });
 });
