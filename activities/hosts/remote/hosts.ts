@@ -2,7 +2,7 @@ import type { Store } from '../../store/store';
 import type { Host, HostRequest, Source, SourceFile } from '../host';
 import { GRACE_SECONDS } from '../job-rules';
 import { tagsOf } from '../provisioning';
-import { parseCounters } from './counters';
+import { counterReader } from './counters';
 import { jobsOn } from './jobs';
 import { networkOn } from './network';
 import type { Call, Connect } from './session';
@@ -96,7 +96,7 @@ function hostOn(shell: Shell, { request, address }: Route): Host {
     ...jobsOn(shell, { SONDE_HOST: request.name, SONDE_ADDRESS: address }, request.withheldNames ?? []),
     ...networkOn(shell),
     ...snapshotsOn(shell),
-    readCounters: async () => parseCounters((await shell.ask(['print_counters']))[0]),
+    readCounters: counterReader(async () => (await shell.ask(['print_counters']))[0]),
   };
 }
 

@@ -79,7 +79,16 @@ describe('Docker hosts', () => {
       'cd /sys/fs/cgroup; cat cpu.max memory.max 2>/dev/null || cat cpu/cpu.cfs_[qp]* memory/memory.limit_in_bytes';
     expect((await outputOf(host, limits)).match(/\d+/g).sort()).toEqual(['100000', '25000', '67108864']);
     const counters = await host.readCounters();
-    expect(counters.map(({ isMachineWide }) => isMachineWide)).toEqual(Array(6).fill(false));
+    const machineWide = counters.filter(({ isMachineWide }) => isMachineWide).map(({ name }) => name);
+    expect(machineWide).toEqual(['machine_cores', 'machine_busy_cores']);
+    expect(counters).toEqual(
+      expect.arrayContaining([
+        expect.objectContaining({ name: 'cpu_limit_cores', value: 0.25 }),
+        expect.objectContaining({ name: 'memory_limit_mb', value: 64 }),
+        expect.objectContaining({ name: 'cpu_throttled_share' }),
+        expect.objectContaining({ name: 'cpu_wait_cores' }),
+      ]),
+    );
     expect(counters.find(({ name }) => name === 'memory_mb').value).toBeLessThan(64);
   });
 
