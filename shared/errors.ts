@@ -26,9 +26,22 @@ export function messageOf(error: unknown): string {
   return (error as Error | undefined)?.message || String(error);
 }
 
-/** A failure's first line says what happened, and its last line, the end of stderr, often says why. */
+/** The surest first. An indented line is a stack frame or a piece of source, and `make` only repeats that it failed. */
+const ERROR_LINES = [
+  /^(?!\s|make\b).*(error|fatal|exception|panic)(?!s)/i,
+  /^(?!\s|make\b).*(fail|denied|refused|cannot|could not|not found|no such|too many|out of)/i,
+  /\S/,
+];
+
+/** The last line of a step's output that names an error, or else its last line. */
+export function errorLineOf(output: readonly string[]): string | undefined {
+  return ERROR_LINES.map((pattern) => output.findLast((line) => pattern.test(line))).find(Boolean);
+}
+
+/** A failure's first line says what happened, and the last one that names an error often says why. */
 export function firstAndLastLine(message: string): string {
-  return message.trim().replace(/\n(.*\n)*/, ' ');
+  const [first, ...output] = message.trim().split('\n');
+  return [first, errorLineOf(output)].filter(Boolean).join(' ');
 }
 
 /** Temporal wraps a failure once for each activity and workflow that it passes through. The first typed one is Sonde's own. */
