@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { mean, median } from '../../shared/numerics/statistics';
 import { Checkpointer } from '../../shared/phases/base/checkpoints';
 import { findStates } from '../../shared/phases/methods/find-states';
@@ -24,6 +25,7 @@ const VARIANTS: readonly Variant[] = [
   { title: '`crbm-hmm`', method: 'crbm-hmm' },
   { title: '`crbm-hmm`, k not given', method: 'crbm-hmm', findsCount: true },
   { title: '`crbm-hmm`, untrained weights', method: 'crbm-hmm', epochs: 0 },
+  { title: '`crbm-hmm`, untrained weights, k not given', method: 'crbm-hmm', epochs: 0, findsCount: true },
   { title: '`hmm`', method: 'hmm' },
   { title: '`hmm`, k not given', method: 'hmm', findsCount: true },
   { title: '`kmeans`', method: 'kmeans' },
@@ -31,6 +33,9 @@ const VARIANTS: readonly Variant[] = [
   { title: '`paper`', method: 'paper' },
 ];
 
+const RHYTHMS = join(__dirname, '..', '..', '..', 'bench', 'phases', 'rhythms');
+/** The settings were chosen on the first half of these recordings, without a look at the second. */
+const RHYTHM_HALVES = ['tuning', 'held-out'];
 const JOINED_TRACES = 50;
 const PHASE_COUNTS = [2, 3, 4, 5, 6, 7];
 /** The sets whose labels mean the same from one trace to the next. */
@@ -61,6 +66,15 @@ export function compareMethods(trial: Trial): void {
     const scores = sets.map((traces) => score(traces, variant, trial.seeds));
     const indices = scores.map(([index]) => index);
     printRow(variant.title, ...indices, mean(indices), mean(scores.map(([, accuracy]) => accuracy)));
+  }
+}
+
+/** Our own recordings, whose phases have equal means. `rhythms/record.ts` makes them. */
+export function scoreRhythms(trial: Trial): void {
+  const halves = RHYTHM_HALVES.map((half) => readSet(RHYTHMS, half));
+  printHeading('ARI on phases of equal means and different rhythms', ['Method', ...RHYTHM_HALVES]);
+  for (const variant of variantsOf(trial)) {
+    printRow(variant.title, ...halves.map((traces) => score(traces, variant, trial.seeds)[0]));
   }
 }
 
