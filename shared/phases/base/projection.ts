@@ -53,3 +53,27 @@ export function persistentDirections(series: Series, count: number, lag: number)
     return [-direction.dot(Matrix.columnVector(means)), ...direction.to1DArray()];
   });
 }
+
+/** Whitening adds this share of the mean variance to each direction, so that the faintest ones are not blown up. */
+const RIDGE_SHARE = 0.01;
+/** This is above the rounding of float32, so that a flat series stays flat. */
+const LEAST_VARIANCE = 1e-9;
+
+/**
+ * The directions that change least in `lag` rows for their size, as in slow feature analysis (Wiskott and Sejnowski,
+ * 2002). Unlike `persistentDirections`, it finds a faint lasting signal beside a loud passing one. Each output is
+ * centred, and its deviation is about its autocorrelation at that lag, so one that does not last fades away.
+ */
+export function slowDirections(series: Series, count: number, lag: number): Projection {
+  const { means, covariance } = laggedCovariance(series, 0);
+  const ridge = (RIDGE_SHARE * covariance.trace()) / series.width + LEAST_VARIANCE;
+  const axes = new EigenvalueDecomposition(covariance, { assumeSymmetric: true });
+  const whitening = axes.eigenvectorMatrix.mulRowVector(axes.realEigenvalues.map((size) => (size + ridge) ** -0.5));
+  const lasting = whitening.transpose().mmul(laggedCovariance(series, lag).covariance).mmul(whitening);
+  const { eigenvectorMatrix, realEigenvalues } = new EigenvalueDecomposition(lasting, { assumeSymmetric: true });
+  return Array.from({ length: Math.min(count, series.width) }, (_, rank) => {
+    const at = series.width - 1 - rank;
+    const direction = whitening.mmul(eigenvectorMatrix.getColumnVector(at)).mul(Math.max(0, realEigenvalues[at]));
+    return [-direction.dot(Matrix.columnVector(means)), ...direction.to1DArray()];
+  });
+}

@@ -1,7 +1,7 @@
 import type { PhaseMethod } from '../../study/phases';
 import type { LearningJob } from '../base/checkpoints';
 import type { Coder, Labeller, PhaseModel } from '../base/model';
-import { persistentDirections } from '../base/projection';
+import { slowDirections } from '../base/projection';
 import { rollingMean, type Series } from '../base/series';
 import { fitEncoding } from '../readings/encoding';
 import type { Readings } from '../readings/readings';
@@ -51,11 +51,12 @@ const MOVEMENT_CRBM: CrbmSettings = {
   judgeBy: 'reconstruct',
 };
 
-const RHYTHM_COLUMNS = 4;
-const RHYTHM_REACH = 1;
+const RHYTHM_COLUMNS = 3;
+const RHYTHM_REACH = 2;
 /** The readings have a deviation of 1. At this scale a faint rhythm falls under the variance floor, and is ignored. */
 const RHYTHM_SCALE = 0.5;
-const PERSISTENCE_ROWS = 6;
+/** This is longer than the default window, so that two rows do not seem alike only because their windows overlap. */
+const PERSISTENCE_ROWS = 10;
 
 /**
  * The readings say how much is used, and the HMM sees them as they are. The CRBM is shown only how they move, so that
@@ -65,7 +66,7 @@ function crbmHmm(series: Series, job: LearningJob): Labeller {
   const movement = movementOf(series);
   const trained = trainWindowCrbm(movement, MOVEMENT_CRBM, job);
   const code = rollingMean(codeOf(movement, trained), RHYTHM_REACH);
-  const directions = persistentDirections(code, RHYTHM_COLUMNS, PERSISTENCE_ROWS);
+  const directions = slowDirections(code, RHYTHM_COLUMNS, PERSISTENCE_ROWS);
   const projection = directions.map((factors) => factors.map((factor) => RHYTHM_SCALE * factor));
   const coder: Coder = { ...trained, kind: 'rhythm', reach: RHYTHM_REACH, projection };
   return { coder, hmm: findTemperedHmm(featuresOf(series, coder), series.width, job) };

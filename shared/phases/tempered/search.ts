@@ -79,10 +79,10 @@ function bestOfEachSize(segmenter: Segmenter, attempt: number, { checkpoints, se
 /** As in an information criterion, a phase pays this for each column, times the logarithm of the independent rows. */
 const PRICE_PER_COLUMN = 0.85;
 /**
- * It also pays this for each independent row. No phase is truly Gaussian, so a longer trace would otherwise have
- * more.
+ * It also pays this for each column of each independent row. No column is truly Gaussian, so a longer or a wider trace
+ * would otherwise have more phases.
  */
-const PRICE_PER_ROW = 0.08;
+const PRICE_PER_READING = 0.025;
 /** But a phase pays at most this for each row of its own, so that a rare one that is distinct survives. */
 const MOST_PRICE_PER_OWN_ROW = 4;
 
@@ -96,7 +96,7 @@ function chooseCount(
   const independentRows = rowCountOf(features) / temperature;
   const priceOf = (ownRows: number): number =>
     PRICE_PER_COLUMN * readingCount * Math.log(Math.max(2, independentRows)) +
-    Math.min(PRICE_PER_ROW * independentRows, (MOST_PRICE_PER_OWN_ROW * ownRows) / temperature);
+    Math.min(PRICE_PER_READING * readingCount * independentRows, (MOST_PRICE_PER_OWN_ROW * ownRows) / temperature);
   const worthOf = ({ score, sums }: Segmentation): number => score - sum(sums.map(([rows]) => priceOf(rows)));
   const isReal = (segmentation: Segmentation): boolean =>
     segmentation.sums.length === 1 || beatsWandering(features, segmenter.label(segmentation));

@@ -1,4 +1,5 @@
-import { mean } from '../../numerics/statistics';
+import { mean, sum, variance } from '../../numerics/statistics';
+import { dot } from '../../numerics/vectors';
 import { columnOf, type Series, type Span } from '../base/series';
 import { gaussianEmissions } from '../hmm/emissions';
 import type { Emissions } from '../hmm/hmm';
@@ -23,18 +24,27 @@ const LONGEST_LAG = 500;
 const VARIANCE_FLOOR = 0.025;
 const SCARCITY_VARIANCE = 3;
 const DERIVED_WEIGHT = 0.5;
+/** This gives a flat series a temperature too. */
+const LEAST_WEIGHT = 1e-9;
 
 export function initialTempering(width: number, readingCount: number): Tempering {
   const columnTimes = new Array<number>(width).fill(INITIAL_TEMPERATURE);
   return { temperature: INITIAL_TEMPERATURE, columnTimes, readingCount };
 }
 
-/** Measures the autocorrelation of each column about the mean of each visit. */
+/**
+ * Measures the autocorrelation of each column about the mean of each visit. A reading counts by its variance, which
+ * is 1 unless it barely moves: memory that creeps by a few pages would otherwise drown the evidence of all the others.
+ */
 export function measureTempering(series: Series, visits: readonly Span[], readingCount: number): Tempering {
   const columnTimes = Array.from({ length: series.width }, (_, column) =>
     autocorrelationTime(columnOf(series, column), visits),
   );
-  return { temperature: mean(columnTimes.slice(0, readingCount)), columnTimes, readingCount };
+  const weights = Array.from(
+    { length: readingCount },
+    (_, column) => variance(columnOf(series, column)) + LEAST_WEIGHT,
+  );
+  return { temperature: dot(weights, columnTimes.slice(0, readingCount)) / sum(weights), columnTimes, readingCount };
 }
 
 /** 1 + 2Σρ, summed until the correlation has faded. It centres `values` in place. */
@@ -49,10 +59,10 @@ function autocorrelationTime(values: Float32Array, visits: readonly Span[]): num
       for (let row = from + lag; row < to; row++) total += values[row] * values[row - lag];
     return total;
   };
-  const variance = covariance(0);
+  const squares = covariance(0);
   let time = 1;
-  for (let lag = 1; lag <= LONGEST_LAG && variance > 0; lag++) {
-    const correlation = covariance(lag) / variance;
+  for (let lag = 1; lag <= LONGEST_LAG && squares > 0; lag++) {
+    const correlation = covariance(lag) / squares;
     if (correlation <= FADED_CORRELATION) break;
     time += 2 * correlation;
   }
