@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node';
 import { messageOf } from '../../../shared/errors';
@@ -26,10 +26,10 @@ export function loginOf(environment: Environment, named?: string, used?: string)
   return login;
 }
 
-/** As in kubectl, a missing file is passed over, and the first file to define something wins. */
+/** As in kubectl, a missing or empty file is passed over, and the first file to define something wins. */
 function readKubeconfig({ KUBECONFIG, HOME = '~', KUBERNETES_SERVICE_HOST }: Environment): KubeConfig {
   const paths = KUBECONFIG ? KUBECONFIG.split(delimiter) : [join(HOME, '.kube', 'config')];
-  const files = paths.filter((path) => existsSync(path)).map(readFile);
+  const files = paths.filter((path) => statSync(path, { throwIfNoEntry: false })?.size).map(readFile);
   const merged = new KubeConfig();
   if (files.length > 0) {
     merged.loadFromOptions({

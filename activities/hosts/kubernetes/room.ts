@@ -74,6 +74,7 @@ export interface SchedulerVerdict {
 /** Reads "0/3 nodes are available: REASONS. preemption: 0/3 nodes are available: 3 Preemption is not helpful…". */
 export function readScheduler(message: string): SchedulerVerdict {
   const reasons = message.replace(/\.? (no new claims to deallocate|preemption:).*|\.$/s, '');
+  if (/persistentvolumeclaim \S+ not found/.test(reasons)) return { reasons, nodes: 'unsuitable' };
   const isHopeless = /preemption: 0\/(\d+) nodes are available: \1 Preemption is not helpful/.test(message);
   if (!isHopeless || PASSING.test(reasons)) return { reasons, nodes: 'busy' };
   if (!reasons.includes('Insufficient')) return { reasons, nodes: 'unsuitable' };

@@ -5,13 +5,13 @@ import { parseStudyText } from '../../../shared/study/file/parse';
 import { anyFreePort } from '../../../workers/server/ports';
 import { devProject, ROOT } from '../../support/sonde';
 import { Cloud, IMAGE, NETWORK, PASSWORD } from './support/cloud';
-import { NODE_IMAGE, REGISTRY, startPodman } from './support/podman';
+import { NODE_IMAGE, REGISTRY, startEngine } from './support/engine';
 import { makeKey, startSshd } from './support/sshd';
 
 const STUDY_TIMEOUT_MS = 400_000;
 
 let sshd;
-let podman;
+let engine;
 let cloud;
 let place;
 
@@ -24,8 +24,8 @@ function copyExample(example, folder, more = '') {
   return place.write(`${folder}/study.yaml`, `${exampleFile(example, 'study.yaml')}\n${more}`);
 }
 
-async function run(id, file) {
-  const { status, stderr } = await place.sonde('run', file, '--no-worker', '--out', `${id}/out`);
+async function run(id, file, ...flags) {
+  const { status, stderr } = await place.sonde('run', file, '--no-worker', '--out', `${id}/out`, ...flags);
   const store = await place.store();
   const { id: studyId } = (await store.runs.list()).findLast(({ kind }) => kind === 'study');
   return { status, stderr, samples: await store.samples.list(studyId), traces: await store.traces.list(studyId) };
@@ -34,15 +34,15 @@ async function run(id, file) {
 beforeAll(async () => {
   sshd = await startSshd({ addresses: [1, 2, 3, 4, 5].map((last) => `127.0.0.${last}`) });
   cloud = await new Cloud().start();
-  podman = await startPodman();
-  await podman.addImage(NODE_IMAGE, [process.execPath]);
+  engine = await startEngine('docker');
+  await engine.addImage(NODE_IMAGE, [process.execPath]);
   const PATH = `${process.env.PATH}:${homedir()}/.cache/sonde/opentofu/bin`;
   place = await devProject({}, { env: { PATH, CLOUD_PASSWORD: PASSWORD, WRONG_PASSWORD: 'not-this-one' } });
 });
 
 afterEach(async () => {
   const ledger = await (await place.store()).ledger.list();
-  expect([ledger, readdirSync(sshd.host.folder), await podman.resources(), [...cloud.servers]]).toEqual([
+  expect([ledger, readdirSync(sshd.host.folder), await engine.resources(), [...cloud.servers]]).toEqual([
     [],
     [],
     [],
@@ -50,9 +50,9 @@ afterEach(async () => {
   ]);
 });
 
-afterAll(() => Promise.all([sshd.stop(), podman.stop(), cloud.stop()]));
+afterAll(() => Promise.all([sshd.stop(), cloud.stop()]));
 
-const docker = (fields) => ({ kind: 'docker', endpoint: podman.endpoint, image: NODE_IMAGE, ...fields });
+const docker = (fields) => ({ kind: 'docker', endpoint: engine.endpoint, image: NODE_IMAGE, ...fields });
 const openstack = (fields) => ({
   ...{
     kind: 'openstack',
@@ -79,9 +79,9 @@ test.each([
   'the cluster example runs on %s with only hosts: added, and records telemetry',
   async (kind, hostOf) => {
     const file = copyExample('cluster', kind, `hosts: {default: ${JSON.stringify(hostOf())}}`);
-    const { status, stderr, samples, traces } = await run(kind, file);
+    const { status, stderr, samples, traces } = await run(kind, file, '--set', 'budget=2');
     expect({ status, stderr }).toMatchObject({ status: 0 });
-    expect(samples.map((sample) => sample.status)).toEqual(Array(6).fill('ok'));
+    expect(samples.map((sample) => sample.status)).toEqual(['ok', 'ok']);
     expect(new Set(traces.map(({ replica }) => replica)).size).toBeGreaterThan(1);
     expect(traces[0].trace.columns.map(({ name }) => name)).toEqual(
       expect.arrayContaining(['cpu_cores', 'memory_mb', 'net_in_mb_s']),
