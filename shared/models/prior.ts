@@ -2,12 +2,12 @@
 import { Random } from '../numerics/random';
 import { clamp } from '../numerics/statistics';
 import { type Configuration, type Dimension, isNumeric, rangeOf, valueIn } from '../space/dimension';
-import { Encoding, type Scale } from '../space/encoding';
+import { Encoding, type PriorEstimate, type Scale } from '../space/encoding';
 import type { Prior } from '../study/prior';
 import type { Sample } from '../study/sample';
 import type { Metric, Problem } from '../study/study';
 import { type Observations, observe } from './data/observations';
-import { restore, targetFor } from './data/target';
+import { restore, type Target, targetFor } from './data/target';
 import { Posterior, type Process } from './gaussian-process/posterior';
 import { gaussianProcess } from './regressors/gaussian-process';
 
@@ -15,6 +15,7 @@ import { gaussianProcess } from './regressors/gaussian-process';
 const MOST_SAMPLES = 500;
 /** Of a larger study, this many are its best and the rest are drawn at random. */
 const BEST_KEPT = 50;
+const MOST_REMEMBERED = 10_000;
 
 /** `samples` ended `ok`, and each has a value of each of `metrics`. `dimensions` are those of the new study. */
 export function fitPrior(
@@ -49,29 +50,35 @@ function asMeasured(dimension: Dimension, configurations: readonly Configuration
 }
 
 /** What a prior expects of one metric. Beyond the numbers that it measured, it expects what it saw at the nearest. */
-export class PriorEstimator {
+class PriorEstimator implements PriorEstimate {
   private readonly encoding: Encoding;
   private readonly posterior: Posterior;
+  private readonly target: Target;
+  private readonly known = new Map<string, number>();
   private readonly ranges: readonly (readonly [name: string, low: number, high: number])[];
 
   constructor(
-    private readonly prior: Prior,
+    prior: Prior,
     readonly metric: string,
   ) {
     this.encoding = new Encoding(prior.dimensions, prior.configurations, 'log');
     this.posterior = new Posterior(prior.fits[metric].learned as Process, this.encoding.columns);
+    this.target = targetFor(prior.fits[metric].values, 'log');
     this.ranges = prior.dimensions.filter(isNumeric).map((dimension) => [dimension.name, ...rangeOf(dimension)]);
   }
 
   /** About 0 on average over its own samples, with a deviation of 1. */
-  standardised(configurations: readonly Configuration[]): number[] {
-    return this.posterior.means(configurations.map((each) => this.encoding.encode(this.clamped(each))));
+  at(configuration: Configuration): number {
+    const key = JSON.stringify(configuration);
+    const estimate =
+      this.known.get(key) ?? this.posterior.means([this.encoding.encode(this.clamped(configuration))])[0];
+    if (this.known.size < MOST_REMEMBERED) this.known.set(key, estimate);
+    return estimate;
   }
 
   /** In the metric's own units. */
-  values(configurations: readonly Configuration[]): number[] {
-    const target = targetFor(this.prior.fits[this.metric].values, 'log');
-    return this.standardised(configurations).map((value) => restore(target, value));
+  valueAt(configuration: Configuration): number {
+    return restore(this.target, this.at(configuration));
   }
 
   private clamped(configuration: Configuration): Configuration {
@@ -82,6 +89,15 @@ export class PriorEstimator {
     }
     return values;
   }
+}
+
+const ESTIMATORS = new WeakMap<object, PriorEstimator>();
+
+/** One for each fit, since every round asks about much the same configurations. */
+export function estimatorOf(prior: Prior, metric: string): PriorEstimator {
+  const estimator = ESTIMATORS.get(prior.fits[metric]) ?? new PriorEstimator(prior, metric);
+  ESTIMATORS.set(prior.fits[metric], estimator);
+  return estimator;
 }
 
 export function priorsOn(metric: string, priors: readonly Prior[] = []): Prior[] {
@@ -95,10 +111,7 @@ export function encodingWithPriors(
   scale: Scale,
 ): Encoding {
   const estimates = metrics.flatMap(({ name: metric }) =>
-    priorsOn(metric, priors).map((prior) => {
-      const estimator = new PriorEstimator(prior, metric);
-      return { metric, at: (configuration: Configuration) => estimator.standardised([configuration])[0] };
-    }),
+    priorsOn(metric, priors).map((prior) => estimatorOf(prior, metric)),
   );
   const seen = samples.map(({ configuration }) => configuration);
   return new Encoding(space.dimensions, seen, scale, estimates);

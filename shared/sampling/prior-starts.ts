@@ -1,5 +1,5 @@
 import { Criteria } from '../advice/criteria';
-import { PriorEstimator, priorsOn } from '../models/prior';
+import { estimatorOf } from '../models/prior';
 import { type Point, pointKey } from '../space/box';
 import type { Configuration } from '../space/dimension';
 import type { Prior } from '../study/prior';
@@ -34,17 +34,13 @@ function ranking(round: SamplingRound, criteria: Criteria, prior: Prior): Point[
   const own = space.validPointsOf(prior.configurations.map((configuration) => ({ ...configuration, ...given })));
   const points = [...new Map([...own, ...round.drawUniformly(POOL)].map((point) => [pointKey(point), point])).values()];
   const configurations = points.map((point) => space.configurationAt(point));
-  const estimators = problem.metrics.flatMap(({ name }) =>
-    priorsOn(name, [prior]).map(() => new PriorEstimator(prior, name)),
-  );
-  const estimatesAt = (places: readonly Configuration[]): Record<string, number>[] => {
-    const columns = estimators.map((estimator) => estimator.values(places));
-    return places.map((_, row) => Object.fromEntries(estimators.map(({ metric }, at) => [metric, columns[at][row]])));
-  };
-  const baseline = problem.baseline && { configuration: problem.baseline, metrics: estimatesAt([problem.baseline])[0] };
-  return estimatesAt(configurations)
-    .map((metrics, row) => {
-      const scope = criteria.scopeOf(configurations[row], metrics, baseline);
+  const estimators = Object.keys(prior.fits).map((metric) => estimatorOf(prior, metric));
+  const metricsAt = (configuration: Configuration): Record<string, number> =>
+    Object.fromEntries(estimators.map((estimator) => [estimator.metric, estimator.valueAt(configuration)]));
+  const baseline = problem.baseline && { configuration: problem.baseline, metrics: metricsAt(problem.baseline) };
+  return configurations
+    .map((configuration, row) => {
+      const scope = criteria.scopeOf(configuration, metricsAt(configuration), baseline);
       return { row, shortfall: criteria.shortfall(scope), loss: criteria.loss(scope) };
     })
     .filter(({ row, loss }) => Number.isFinite(loss) && criteria.isGiven(configurations[row]))

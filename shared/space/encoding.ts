@@ -84,7 +84,7 @@ export class Encoding {
     const row = this.encoders.map(({ column, encode }) =>
       encode(valueIn(configuration, this.dimensions[column.axis].name)),
     );
-    for (const { at } of this.estimates) row.push(at(configuration));
+    for (const estimate of this.estimates) row.push(estimate.at(configuration));
     return row;
   }
 
