@@ -30,6 +30,9 @@ export interface TableCommandOptions {
   readonly dimensions?: readonly string[];
   readonly ignore?: readonly string[];
   readonly better?: readonly Direction[];
+  /** The objective of a goal. If it is a metric, that settles the metric's direction. */
+  readonly minimize?: string;
+  readonly maximize?: string;
   readonly out: string;
   readonly json?: boolean;
 }
@@ -73,9 +76,13 @@ function directed(table: Table, directions: readonly Direction[]): Table {
 /** Reads the table, says what it understood, and makes sure that the results can be written before any work is done. */
 export async function openTable(
   path: string,
-  { metric, dimensions, ignore, better = [], out }: TableCommandOptions,
+  { metric, dimensions, ignore, better = [], minimize, maximize, out }: TableCommandOptions,
 ): Promise<{ table: OpenedTable; problem: Problem }> {
-  const table = directed(await readTable(path, { metrics: metric, dimensions, ignore }), better);
+  const read = await readTable(path, { metrics: metric, dimensions, ignore });
+  const implied = read.metrics
+    .filter(({ name }) => name === (minimize ?? maximize)?.trim())
+    .map(({ name }): Direction => ({ metric: name, better: minimize === undefined ? 'higher' : 'lower' }));
+  const table = directed(read, [...implied, ...better]);
   await prepareOutFolder(out);
   const [input, output] = [path, join(out, 'samples.csv')].map((file) => statSync(file, { throwIfNoEntry: false }));
   if (output && output.dev === input?.dev && output.ino === input.ino) {
