@@ -3,7 +3,8 @@ import { Posterior, type Process } from '../models/gaussian-process/posterior';
 import type { Model } from '../models/model';
 import { encodingWithPriors, priorsOn } from '../models/prior';
 import { clamp, variance } from '../numerics/statistics';
-import type { PriorFindings } from '../study/prior';
+import { configurationKey } from '../space/dimension';
+import type { Prior, PriorFindings } from '../study/prior';
 import type { Metric, Problem } from '../study/study';
 import { formatPercent } from '../text/quantities';
 import { heldOutErrorOf } from './held-out';
@@ -17,16 +18,28 @@ export function examinePriors(
   model: Model,
   metric: Metric,
 ): { priors: PriorFindings[]; text: string } | undefined {
-  const names = priorsOn(metric.name, model.priors).map(({ from }) => from);
-  if (names.length === 0) return undefined;
+  const used = priorsOn(metric.name, model.priors);
+  if (used.length === 0) return undefined;
   const trusts = trustsOf(model, metric.name);
-  const priors = names.map((from, index): PriorFindings => ({ from, ...(trusts[index] ?? UNUSED) }));
+  const priors = used.map(({ from }, index): PriorFindings => ({ from, ...(trusts[index] ?? UNUSED) }));
   const alone = fitModel({ ...problem, metrics: [metric], priors: undefined }, model.samples);
   const error = heldOutErrorOf(alone, metric.name)?.typicalError;
   const isPositive = model.fits[metric.name].heldOut?.points.every(({ measured }) => measured > 0);
   const comparison =
     error !== undefined && isPositive ? [`With no prior the typical error is ${formatPercent(error)}.`] : [];
-  return { priors, text: [...comparison, ...priors.map(describeTrust)].join(' ') };
+  const overlaps = used
+    .filter((prior) => holdsReused(prior, model, metric.name))
+    .map(({ from }) => `Some reused samples are in ${from} too, which flatters these figures. List it only once.`);
+  return { priors, text: [...comparison, ...priors.map(describeTrust), ...overlaps].join(' ') };
+}
+
+/** A sample that the prior has seen is not truly held out. */
+function holdsReused({ configurations, fits }: Prior, { samples }: Model, metric: string): boolean {
+  const seen = new Set(configurations.map((each, row) => `${fits[metric].values[row]} ${configurationKey(each)}`));
+  return samples.some(
+    ({ purpose, configuration, metrics }) =>
+      purpose === 'reuse' && seen.has(`${metrics[metric]} ${configurationKey(configuration)}`),
+  );
 }
 
 type Trust = Omit<PriorFindings, 'from'>;

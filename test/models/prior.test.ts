@@ -65,6 +65,12 @@ test('a prior that points the wrong way is called so', () => {
   expect(priors).toEqual([{ from: 'reversed', trust: 0, verdict: 'contradicted' }]);
 });
 
+test('samples that are both reused and in a prior are pointed out', () => {
+  const reused = earlier.slice(0, 6).map((sample): Sample => ({ ...sample, purpose: 'reuse' }));
+  expect(conclude({ ...study, priors: [useful] }, reused).findings.metrics.time.accuracy).toContain('are in old too');
+  expect(findings.metrics.time.accuracy).not.toContain('are in old too');
+});
+
 test('the model file stands alone, and only one with priors has the new version', () => {
   expect(errorOf(parseModel(JSON.stringify(model), 'model.json'))).toBe(errorOf(model));
   expect([alone.version, model.version]).toEqual([1, 2]);
