@@ -62,13 +62,13 @@ export const measurePriors: Part = async (folder, seeds) => {
       const label = pair
         .map((side) => (typeof side === 'string' ? `\`${side}\`` : `\`${side[0]}\` at ${side[2]}`))
         .join(' → ');
-      console.error(label);
       const [from, to] = [await loadSide(folder, pair[0]), await loadSide(folder, pair[1])];
       const scores = ARMS.map((arm) => {
         const runs = seeds.map((seed) => scoreOf(from, to, arm, seed));
         const all = (key: keyof Score): number[] => runs.map((run) => run[key]);
         return { distance: mean(all('distance')), error: median(all('error')), verdicts: mean(all('verdicts')) };
       });
+      console.error(label, JSON.stringify(scores));
       rows.push({ label, scores });
     }
     const ratios = (key: 'error' | 'distance'): string =>

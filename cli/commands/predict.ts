@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { parseAssignments, readConfiguration } from '../../shared/advice/configuration';
-import { EXTRAPOLATION_CAVEAT } from '../../shared/advice/extrapolate';
+import { EXTRAPOLATION_CAVEAT, unvariedWarning } from '../../shared/advice/extrapolate';
 import { type Prediction, predict as predictAll } from '../../shared/advice/predict';
 import { InputError, isInputError } from '../../shared/errors';
 import { writeCsv } from '../../shared/formats/csv/write';
@@ -56,6 +56,7 @@ async function predict(
   const predictions = predictAll(model, configurations);
   printWarnings([
     ...extrapolationWarnings(predictions),
+    ...unvariedWarnings(predictions),
     ...constraintWarnings(predictions),
     ...feasibilityWarnings(predictions),
     ...cutoffWarnings(predictions),
@@ -108,6 +109,12 @@ function extrapolationWarnings(predictions: readonly Prediction[]): Warning[] {
   if (beyond.length === 0) return [];
   const message = `${describeSome(beyond)} ${beyond.length > 1 ? 'are' : 'is'} extrapolated. ${EXTRAPOLATION_CAVEAT}`;
   return [{ kind: 'extrapolated', message }];
+}
+
+function unvariedWarnings(predictions: readonly Prediction[]): Warning[] {
+  const guesses = predictions.filter(({ onlyMeasuredAt }) => onlyMeasuredAt);
+  const values = Object.fromEntries(guesses.flatMap(({ onlyMeasuredAt = {} }) => Object.entries(onlyMeasuredAt)));
+  return guesses.length > 0 ? [unvariedWarning(describeSome(guesses), values)] : [];
 }
 
 function constraintWarnings(predictions: readonly Prediction[]): Warning[] {

@@ -67,7 +67,11 @@ async function recommend(path: string, options: Options): Promise<void> {
     print([...(baseline ? [baseline.text] : []), ...recommendationLines(recommendation), ...others].join('\n'));
   } else if (answer) {
     const assignments = shellAssignments(answer.configuration);
-    printData(answer.extrapolated ? `# ${describeExtrapolation(answer)}\n${assignments}` : assignments);
+    printData(
+      answer.extrapolated
+        ? `# ${describeExtrapolation({ extrapolatedFrom: answer.extrapolatedFrom })}\n${assignments}`
+        : assignments,
+    );
   }
   // A script that read no assignments would go on with whatever its variables held before.
   else process.exitCode = EXIT_STATUS.failed;

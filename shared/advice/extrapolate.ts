@@ -3,12 +3,18 @@ import { type Belief, beliefOf, boundsOf, type Model, type Predictor } from '../
 import { predictorOf } from '../models/predictor';
 import { clamp } from '../numerics/statistics';
 import { itemsAt } from '../numerics/vectors';
-import type { Configuration } from '../space/dimension';
-import type { Estimate, Extrapolation } from '../study/findings';
+import { type Configuration, describeConfiguration } from '../space/dimension';
+import type { Estimate, Extrapolation, FindingWarning } from '../study/findings';
 import { type Edge, MeasuredRange } from './measured-range';
 
 export const EXTRAPOLATION_CAVEAT =
   'A scaling law cannot foresee a limit that no sample reached, such as full memory. Measure there before you rely on it.';
+
+/** `subject` is what changes those values. */
+export function unvariedWarning(subject: string, onlyMeasuredAt: Configuration): FindingWarning {
+  const message = `Everything ran with ${describeConfiguration(onlyMeasuredAt)}, so what is said of ${subject} is a guess. Measure other values first.`;
+  return { kind: 'never-varied', message };
+}
 
 /** A predictor that also answers beyond the samples: what the model says at their edge, and the growth from there. */
 export class Extrapolator implements Predictor {
@@ -22,10 +28,11 @@ export class Extrapolator implements Predictor {
     this.within = predictorOf(model);
   }
 
-  /** What to add to a result about the configuration. Empty when it is not extrapolated. */
+  /** What to add to a result about the configuration. Empty when it is not beyond the samples. */
   markOf(configuration: Configuration): Extrapolation {
     const edge = this.edgeOf(configuration);
-    return edge ? { extrapolated: true, extrapolatedFrom: edge } : {};
+    const onlyMeasuredAt = this.range.unvariedIn(configuration);
+    return { ...(edge && { extrapolated: true, extrapolatedFrom: edge }), ...(onlyMeasuredAt && { onlyMeasuredAt }) };
   }
 
   isBeyond(configuration: Configuration): boolean {

@@ -1,5 +1,5 @@
 import { InputError } from '../errors';
-import type { Model } from '../models/model';
+import { fixedValues, type Model } from '../models/model';
 import { clamp, sum } from '../numerics/statistics';
 import { evenlyChosen } from '../numerics/vectors';
 import { type Configuration, isNumeric, rangeOf, valueIn } from '../space/dimension';
@@ -24,10 +24,12 @@ export class MeasuredRange {
   private readonly axes: readonly Axis[];
   private readonly constraints: readonly Expression[];
   private readonly ran: readonly Configuration[];
+  private readonly fixed: Configuration;
 
   constructor({ space, samples }: Model) {
     const ran = samples.filter(({ status }) => status === 'ok').map(({ configuration }) => configuration);
     this.ran = evenlyChosen(ran, MOST_TRIED);
+    this.fixed = fixedValues(space.dimensions, samples);
     this.constraints = space.constraints.map(parseExpression);
     this.axes = space.dimensions.filter(isNumeric).map((dimension) => {
       const values = new Set(ran.map((configuration) => valueIn(configuration, dimension.name)));
@@ -55,6 +57,14 @@ export class MeasuredRange {
     const edge = { ...inRange, ...this.backWithinConstraints({ ...configuration, ...inRange }) };
     const moved = Object.entries(edge).filter(([name, value]) => value !== configuration[name]);
     return moved.length > 0 ? Object.fromEntries(moved) : undefined;
+  }
+
+  /** The one value that ran, of each dimension that has another here. Undefined when there is none. */
+  unvariedIn(configuration: Configuration): Configuration | undefined {
+    const changed = Object.entries(this.fixed).filter(
+      ([name, value]) => (valueIn(configuration, name) ?? value) !== value,
+    );
+    return changed.length > 0 ? Object.fromEntries(changed) : undefined;
   }
 
   /** With each number held within the range of its dimension. */

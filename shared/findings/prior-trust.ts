@@ -66,5 +66,5 @@ function describeTrust({ from, trust, verdict }: PriorFindings): string {
   const share = `about ${Math.round(100 * trust)}% of the variation`;
   return verdict === 'trusted'
     ? `The prior ${from} is trusted: the model takes ${share} from it.`
-    : `The samples do not show that the prior ${from} can be trusted, and the model takes ${share} from it.`;
+    : `The prior ${from} is unproven: the samples do not show how far to trust it. The model takes ${share} from it.`;
 }

@@ -1,16 +1,16 @@
-import { EXTRAPOLATION_CAVEAT, Extrapolator } from '../advice/extrapolate';
+import { EXTRAPOLATION_CAVEAT, Extrapolator, unvariedWarning } from '../advice/extrapolate';
 import type { MeasuredRange } from '../advice/measured-range';
 import { type Advice, advise } from '../baseline/advise';
 import { InputError } from '../errors';
 import type { Model } from '../models/model';
 import { predictorOf } from '../models/predictor';
 import { Random } from '../numerics/random';
-import type { Configuration, Dimension } from '../space/dimension';
+import { type Configuration, type Dimension, describeConfiguration } from '../space/dimension';
 import { parseExpression } from '../space/expression';
 import { admitGiven, Space, type SpaceDefinition } from '../space/space';
 import type { Syntax } from '../space/syntax';
 import { checkGoal } from '../study/check-goal';
-import type { Option } from '../study/findings';
+import type { FindingWarning, Option } from '../study/findings';
 import type { Mistake } from '../study/mistake';
 import type { Goal } from '../study/study';
 
@@ -25,11 +25,11 @@ export function answerGoal(fitted: Model, goal: Goal, { extrapolate, describe }:
   const model = { ...fitted, space: admitGiven(fitted.space, goal.given) };
   const mistakes = checkGoal(goal, model);
   if (mistakes.length > 0) throw new InputError(mistakes.map(describe));
-  if (!extrapolate) return advise(model, predictorOf(fitted), goal);
 
   const extrapolator = new Extrapolator(fitted);
-  const space = withoutLimits(model.space, goal.given, extrapolator.range);
-  const advice = advise({ ...model, space }, extrapolator, goal);
+  const advice = extrapolate
+    ? advise({ ...model, space: withoutLimits(model.space, goal.given, extrapolator.range) }, extrapolator, goal)
+    : advise(model, predictorOf(fitted), goal);
   const mark = (option: Option): Option => ({ ...option, ...extrapolator.markOf(option.configuration) });
   const { answer, nearest, promising, alternatives } = advice.recommendation;
   const recommendation = {
@@ -40,12 +40,21 @@ export function answerGoal(fitted: Model, goal: Goal, { extrapolate, describe }:
     promising: promising && mark(promising),
   };
   const shown = recommendation.answer ?? recommendation.nearest;
-  if (!shown?.extrapolated) return { ...advice, recommendation };
-  const broken = extrapolator.range.brokenBy(shown.configuration).map(({ source }) => `"${source}"`);
-  const message = `The ${answer ? 'recommendation' : 'nearest configuration'} is extrapolated${broken.length > 0 ? `, and breaks the study's constraint ${broken.join(' and ')}` : ''}. ${EXTRAPOLATION_CAVEAT}`;
-  // "sonde deploy", which the other warning suggests, takes only the configurations of the space.
-  const others = advice.warnings.filter(({ kind }) => kind !== 'unverified');
-  return { ...advice, recommendation, warnings: [...others, { kind: 'extrapolated', message }] };
+  const beyond = shown ? warningsOn(shown, extrapolator.range) : [];
+  // What is beyond the samples is unverified too, and one warning is enough.
+  const others = advice.warnings.filter(({ kind }) => kind !== 'unverified' || beyond.length === 0);
+  return { ...advice, recommendation, warnings: [...others, ...beyond] };
+}
+
+function warningsOn({ configuration, extrapolated, onlyMeasuredAt }: Option, range: MeasuredRange): FindingWarning[] {
+  const subject = describeConfiguration(configuration);
+  const broken = range.brokenBy(configuration).map(({ source }) => `"${source}"`);
+  const breach = broken.length > 0 ? `, and breaks the study's constraint ${broken.join(' and ')}` : '';
+  const message = `${subject} is extrapolated${breach}. ${EXTRAPOLATION_CAVEAT}`;
+  return [
+    ...(extrapolated ? [{ kind: 'extrapolated', message } as const] : []),
+    ...(onlyMeasuredAt ? [unvariedWarning(subject, onlyMeasuredAt)] : []),
+  ];
 }
 
 /**

@@ -8,7 +8,7 @@ import { crossValidate, foldsOf, heldOutOf, wideningFor } from './cross-validati
 import { type Observations, observe } from './data/observations';
 import { restore } from './data/target';
 import { fitFeasibility } from './feasibility';
-import { type MetricModel, MODEL_VERSION, type Model } from './model';
+import { fixedValues, type MetricModel, MODEL_VERSION, type Model } from './model';
 import { encodingWithPriors } from './prior';
 import { REGRESSORS, type RegressorName } from './regressors/kinds';
 
@@ -53,10 +53,12 @@ export function fitModel(problem: Problem, samples: readonly Sample[]): Model {
   const priors = (problem.priors ?? []).filter(({ fits }) => metrics.some(({ name }) => Object.hasOwn(fits, name)));
   const selection = selectionFor(problem);
   const encoding = encodingWithPriors(problem, samples, selection.scale);
+  const hasFixedFact = Object.keys(fixedValues(space.dimensions, samples)).some((name) => goal && name in goal.given);
   const fits = metrics.flatMap((metric): [string, MetricModel][] => {
     const observations = observe(samples, metric.name, encoding, selection.scale);
-    // No other regressor can learn from a bound.
-    const regressors = observations?.data.bounds ? (['gaussian-process'] as const) : selection.regressors;
+    // No other regressor can learn from a bound, or is unsure of a given dimension's other values.
+    const regressors =
+      observations?.data.bounds || hasFixedFact ? (['gaussian-process'] as const) : selection.regressors;
     return observations
       ? [[metric.name, fitMetric(observations, { ...selection, regressors }, new Random(seed, 'fit'))]]
       : [];

@@ -17,7 +17,7 @@ const TANGENT_SPAN = 0.15;
 /** Where the best law's error is this many times the Gaussian process's, the laws and the tangent count alike. */
 const EVEN_ERROR_RATIO = 1.4;
 const ERROR_RATIO_POWER = 3;
-/** No law is exact, so its samples are not independent evidence. All together count as this many at most. */
+/** No law is exact, so its samples are not independent evidence. Each counts as half, and all as this many at most. */
 const MOST_EVIDENCE = 20;
 /** The deviation of a power beyond the samples from what they show, however well they fit. */
 const UNSEEN_CHANGE = 0.15;
@@ -50,6 +50,8 @@ export class Growth {
   private readonly laws: readonly ScalingLaw[];
   /** Of the tangent, and then of each law. */
   private readonly weights: readonly number[];
+  /** The same, more even, for the interval: a law that fits a little worse may still be the true one. */
+  private readonly spreadWeights: readonly number[];
   /** Of the slope by position. */
   private readonly slopeVariance: number;
 
@@ -97,6 +99,7 @@ export class Growth {
     const scaled = measured.map((value) => toScale(scale, value));
     this.laws = this.isLog ? fitScalingLaws(places, scaled) : [];
     this.weights = weightsOf(this.laws, error, samples.length);
+    this.spreadWeights = this.weights.map((weight) => Math.sqrt(weight) / sum(this.weights.map(Math.sqrt)));
     this.slopeVariance =
       (error / deviation(places.map(({ position }) => position))) ** 2 / samples.length +
       (UNSEEN_CHANGE * (this.isLog ? 1 : target.spread)) ** 2;
@@ -121,7 +124,7 @@ export class Growth {
       const changes = [tangent, ...this.laws.map((law) => law.at(to) - law.at(from))];
       const change = dot(this.weights, changes);
       const squares = changes.map((each) => (each - change) ** 2);
-      const disagreement = this.isLog ? dot(this.weights, squares) : (tangent / 2) ** 2;
+      const disagreement = this.isLog ? dot(this.spreadWeights, squares) : (tangent / 2) ** 2;
       return { change, variance: disagreement + this.slopeVariance * distance ** 2 };
     });
   }
@@ -141,7 +144,7 @@ function weightsOf(laws: readonly ScalingLaw[], error: number, sampleCount: numb
   if (laws.length === 0) return [1];
   const ratio = Math.min(...laws.map((law) => law.error)) / error;
   const ofTangent = 1 / (1 + (EVEN_ERROR_RATIO / ratio) ** ERROR_RATIO_POWER);
-  const temperature = Math.max(1, sampleCount / MOST_EVIDENCE) * Math.max(1, ratio ** 2);
+  const temperature = Math.max(2, sampleCount / MOST_EVIDENCE) * Math.max(1, ratio ** 2);
   const least = Math.min(...laws.map(({ loss }) => loss));
   const odds = laws.map(({ loss }) => Math.exp((least - loss) / temperature));
   return [ofTangent, ...odds.map((each) => ((1 - ofTangent) * each) / sum(odds))];

@@ -1,5 +1,5 @@
 import { Z_90 } from '../numerics/statistics';
-import type { Configuration } from '../space/dimension';
+import { type Configuration, type Dimension, levelCount, valueIn } from '../space/dimension';
 import type { Scale } from '../space/encoding';
 import type { Estimate } from '../study/findings';
 import type { Sample } from '../study/sample';
@@ -73,6 +73,16 @@ export function beliefOf(scale: Scale, mean: number, deviation: number, noise: n
   const margin = Z_90 * Math.hypot(deviation, noise);
   const [low, value, high] = [mean - margin, mean, mean + margin].map((scaled) => fromScale(scale, scaled));
   return { value, low, high, scale, mean, deviation, noise };
+}
+
+/** The dimensions that have several values but ran with only one, as under a goal's `given`. */
+export function fixedValues(dimensions: readonly Dimension[], samples: readonly Sample[]): Configuration {
+  const ran = samples.filter(({ status }) => status === 'ok');
+  const fixed = dimensions.flatMap((dimension) => {
+    const values = new Set(ran.flatMap(({ configuration }) => valueIn(configuration, dimension.name) ?? []));
+    return values.size === 1 && levelCount(dimension) > 1 ? [[dimension.name, ...values]] : [];
+  });
+  return Object.fromEntries(fixed);
 }
 
 /** The least and the most that may be predicted of a metric that has a fit. */

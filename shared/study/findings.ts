@@ -40,11 +40,14 @@ export interface BestSoFar {
 /** `predicted`: never deployed. `measured`: deployed while exploring. `verified`: deployed to check it, and it held. */
 export type Evidence = 'predicted' | 'measured' | 'verified';
 
-/** Both are present exactly when the estimates come from a scaling law, since the configuration is beyond the samples. */
+/** How a configuration lies beyond the samples. Empty for one that does not. */
 export interface Extrapolation {
+  /** Its estimates come from a scaling law. */
   readonly extrapolated?: true;
   /** For each dimension that is beyond them, the measured value from which the law starts. */
   readonly extrapolatedFrom?: Configuration;
+  /** Its estimates are guesses, since it changes dimensions that never varied. These are the values that ran. */
+  readonly onlyMeasuredAt?: Configuration;
 }
 
 /** A configuration, judged by a goal. */
@@ -180,6 +183,7 @@ export interface FindingWarning extends Warning {
     | 'constant-metric'
     | 'goal-unmet'
     | 'extrapolated'
+    | 'never-varied'
     | 'unverified';
 }
 

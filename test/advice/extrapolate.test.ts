@@ -1,7 +1,7 @@
 import { performanceModel } from '../../client/model';
 import { fitModel } from '../../shared/models/fit-model';
 import type { Model } from '../../shared/models/model';
-import { measuring, problemOf, samplesOf, spaceOf } from '../support/problems';
+import { goalOf, measuring, problemOf, samplesOf, spaceOf } from '../support/problems';
 import { project } from '../support/sonde';
 
 const EXTRAPOLATE = { extrapolate: true };
@@ -84,6 +84,16 @@ test('a dimension that ran with one value is refused', () => {
   const refusal = 'size=8 cannot be extrapolated, since everything ran with size=4';
   expect(() => fixed.predict({ size: 8, nodes: 2, codec: 'none' }, EXTRAPOLATE)).toThrow(refusal);
   expect(() => fixed.recommend({ minimize: 'time', given: { size: 8 } }, EXTRAPOLATE)).toThrow(refusal);
+});
+
+test('a change to a dimension that never varied is called a guess, and is wide', () => {
+  const problem = problemOf(DIMENSIONS, 12, { goal: goalOf('time', [], { given: { size: 4 } }) });
+  const samples = samplesOf(problemOf({ ...DIMENSIONS, size: [4] }, 12), measuring(timeOf));
+  const narrow = performanceModel(fitModel(problem, samples));
+  const [same, other] = narrow.predictAll([4, 16].map((size) => ({ size, nodes: 5, codec: 'none' })));
+  expect([same.onlyMeasuredAt, other.onlyMeasuredAt]).toEqual([undefined, { size: 4 }]);
+  expect(other.metrics.time.high).toBeGreaterThan(1.5 * same.metrics.time.high);
+  expect(narrow.recommend({ given: { size: 16 } }).answer?.onlyMeasuredAt).toEqual({ size: 4 });
 });
 
 describe('a range that constraints kept unmeasured', () => {

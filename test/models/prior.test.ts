@@ -49,7 +49,7 @@ test('a related study lowers the error, and the findings tell it from a useless 
   expect(errorOf(model)).toBeLessThan(errorOf(alone) / 3);
   const [noise, old] = findings.metrics.time.priors ?? [];
   expect([noise.verdict, noise.trust < 0.1, old.verdict, old.trust > 0.7]).toEqual(['unproven', true, 'trusted', true]);
-  expect(summarise(findings)).toMatch(/do not show that the prior noise can be trusted.*The prior old is trusted/);
+  expect(summarise(findings)).toMatch(/The prior noise is unproven.*The prior old is trusted/);
 });
 
 test('a useless prior does little harm', () => {

@@ -43,9 +43,13 @@ export function isEstimated({ objective }: Goal, { metrics }: Option): boolean {
   return parseExpression(objective).names.some((name) => Object.hasOwn(metrics, name));
 }
 
-/** "extrapolated from size=15". Undefined for what is not. */
-export function describeExtrapolation({ extrapolatedFrom }: Extrapolation): string | undefined {
-  return extrapolatedFrom && `extrapolated from ${describeConfiguration(extrapolatedFrom)}`;
+/** "extrapolated from size=15". Undefined for what is not beyond the samples. */
+export function describeExtrapolation({ extrapolatedFrom, onlyMeasuredAt }: Extrapolation): string | undefined {
+  const parts = [
+    extrapolatedFrom && `extrapolated from ${describeConfiguration(extrapolatedFrom)}`,
+    onlyMeasuredAt && `a guess, since everything ran with ${describeConfiguration(onlyMeasuredAt)}`,
+  ];
+  return parts.filter(Boolean).join(', ') || undefined;
 }
 
 /** On one line. */
