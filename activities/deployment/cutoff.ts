@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cutoffFor } from '../../shared/advice/cutoff';
 import { boundAfter, type Cutoff, describeLoss, hasLost, stopSeconds } from '../../shared/study/cutoff';
+import { isTrial } from '../../shared/study/sample';
 import { type JobResult, KILLED_STATUS, type RunOptions } from '../hosts/host';
 import { loadSamples } from '../study/stored';
 import { CutOff } from './faults';
@@ -11,6 +12,8 @@ const START_SECONDS = 1;
 /** The store is read again after this share of a run's age, which keeps the reading out of a long measurement. */
 const PAUSE_SHARE = 0.2;
 const LEAST_PAUSE_MS = 500;
+/** With thousands of samples a reading is slow, so the pause grows, up to the run's age, to keep all readings to this share of the time. */
+const MOST_READING_SHARE = 0.05;
 
 type Limits = Pick<RunOptions, 'signal' | 'timeoutMs'>;
 
@@ -28,7 +31,7 @@ export class CutoffWatch {
     const { study, deps, launch } = this.attempt.context;
     const { studyId, configuration, purpose } = launch;
     // Only a deployment beside this one can change the best.
-    if (!study.goal?.cutoff || !purpose || (this.runs.length > 0 && study.parallel === 1)) return;
+    if (!purpose || !this.applies || (this.runs.length > 0 && study.parallel === 1)) return;
     this.cutoff = cutoffFor(study, await loadSamples(deps.store, studyId), { configuration, purpose }) ?? this.cutoff;
   }
 
@@ -38,7 +41,7 @@ export class CutoffWatch {
     const { timeoutMs = Number.POSITIVE_INFINITY } = task.step;
     const stopMs = Math.ceil(1000 * this.stopSeconds);
     const [overtaken, ended] = [new AbortController(), new AbortController()];
-    const isRaced = context.study.goal?.cutoff !== undefined && context.study.parallel > 1;
+    const isRaced = this.applies && context.study.parallel > 1;
     const watching = isRaced ? this.untilOvertaken(ended.signal).then(() => overtaken.abort()) : undefined;
     try {
       const result = await start({
@@ -74,18 +77,29 @@ export class CutoffWatch {
     throw new CutOff(describeLoss(cutoff, this.runs), boundAfter(cutoff, this.runs));
   }
 
+  private get applies(): boolean {
+    const { study, launch } = this.attempt.context;
+    return study.goal?.cutoff !== undefined && launch.purpose !== undefined && isTrial(study, launch.purpose);
+  }
+
   private get stopSeconds(): number {
     return this.cutoff ? stopSeconds(this.cutoff, this.runs) : Number.POSITIVE_INFINITY;
   }
 
   /** Returns once another deployment has set a cutoff that the running repeat has passed, or once that has ended. */
   private async untilOvertaken(ended: AbortSignal): Promise<void> {
-    const { host, task, record } = this.attempt;
+    const { context, host, task, record } = this.attempt;
     const startedAtMs = performance.now();
     const ageMs = (): number => performance.now() - startedAtMs;
+    let readingMs = 0;
     const isOvertaken = async (): Promise<boolean> => {
-      await sleep(Math.max(LEAST_PAUSE_MS, PAUSE_SHARE * ageMs()), undefined, { signal: ended });
+      const fairPauseMs = (readingMs * context.study.parallel) / MOST_READING_SHARE;
+      await sleep(Math.max(LEAST_PAUSE_MS, PAUSE_SHARE * ageMs(), Math.min(fairPauseMs, ageMs())), undefined, {
+        signal: ended,
+      });
+      const readAtMs = ageMs();
       await this.refresh();
+      readingMs = ageMs() - readAtMs;
       // While a connection is down, a run may have ended long ago.
       return (
         ageMs() / 1000 - START_SECONDS > this.stopSeconds && host.hasProcesses(jobIdOf(task, record.timeline.length))

@@ -24,7 +24,7 @@ export function cutoffWarnings(
   // The best that set a cutoff may later fail, or miss a requirement, when it is verified.
   const answer = advice?.goal.objective.trim() === WALL_TIME && advice.goal.direction === 'minimize' && advice.answer;
   const early = answer ? bounds.filter((bound) => bound < answer.objective) : [];
-  const doubt = `${counted(early.length, 'configuration')} had been cut off sooner than the recommendation takes, and so may be faster. Run the study again with these samples under "reuse", which lets it deploy them in full.`;
+  const doubt = `${counted(early.length, 'configuration')} had been cut off sooner than the recommendation takes, and so may be faster. Run the study again with these samples under "reuse", which lets it deploy them again.`;
   return [{ kind: 'cut-off', message }, ...(early.length > 0 ? [{ kind: 'cut-off-early', message: doubt }] : [])];
 }
 
