@@ -78,9 +78,11 @@ export class LeastChange {
     return this.cheapest(this.simplifications().filter(isSafe)) ?? leader;
   }
 
-  /** The same for advice that no pair will check. Once anything has failed, only what has run is safe to advise. */
+  /** The same for advice that no pair will check. After a failure or a cutoff, only what has run is safe to advise. */
   provenChallenger(): Assessment | undefined {
-    const hasSeenFailures = [...this.evaluator.sampleGroups.values()].some(({ hasFailed }) => hasFailed);
+    const hasSeenFailures = [...this.evaluator.sampleGroups.values()].some(
+      (group) => group.hasFailed || group.isCutOff,
+    );
     return hasSeenFailures ? this.cheapest(this.candidates) : this.challenger();
   }
 

@@ -6,6 +6,7 @@ import type { Model } from '../../models/model';
 import { mean } from '../../numerics/statistics';
 import type { Configuration, Dimension } from '../../space/dimension';
 import type { Change, Verdict } from '../../study/comparison';
+import { isCutOff } from '../../study/sample';
 import type { Metric } from '../../study/study';
 import type { Warning } from '../../study/warnings';
 import { convert } from '../../text/units';
@@ -80,6 +81,9 @@ export function compareModels(before: Model, after: Model, tolerance: number): C
   }
   const verdicts = compared.map(([, { verdict }]) => verdict);
   const hasRegression = verdicts.includes('worse') || broken.length > 0 || !hasRun;
+  // A configuration that got slower may have been cut off for just that, and so be missing from the pairs.
+  const isPartial = [before, after].some(({ samples }) => samples.some(isCutOff));
+  if (isPartial) verdicts.push('inconclusive');
   const otherwise = (['inconclusive', 'better'] as const).find((verdict) => verdicts.includes(verdict)) ?? 'same';
   return {
     verdict: hasRegression ? 'worse' : otherwise,
@@ -88,9 +92,19 @@ export function compareModels(before: Model, after: Model, tolerance: number): C
     metrics: Object.fromEntries(compared),
     broken,
     mended: stoppedRunning(studies[1], studies[0]),
-    warnings: [...shared.flatMap(({ warning }) => warning ?? []), ...compared.flatMap(hugeChangeWarning)],
+    warnings: [
+      ...shared.flatMap(({ warning }) => warning ?? []),
+      ...compared.flatMap(hugeChangeWarning),
+      ...(isPartial ? [CUT_OFF] : []),
+    ],
   };
 }
+
+const CUT_OFF: Warning = {
+  kind: 'cut-off',
+  message:
+    'Some runs were cut off, so a change among the slow configurations cannot be seen. Compare studies without goal.cutoff.',
+};
 
 function hugeChangeWarning([name, { unit, before, after }]: readonly [string, MetricComparison]): Warning[] {
   const isHuge = before > 0 && after > 0 && Math.max(after / before, before / after) > SUSPICIOUS_FACTOR;
