@@ -104,12 +104,12 @@ function trustedAmong(assessments: readonly Assessment[], evaluator: GoalEvaluat
 }
 
 /**
- * A smooth model cannot tell exactly where a crash begins, so after any failure only what has run is the answer.
- * Otherwise a better estimate displaces what has been proved only if the gain is beyond doubt.
+ * A smooth model cannot tell exactly where a crash begins, so after any failure or cutoff only what has run is the
+ * answer. Otherwise a better estimate displaces what has been proved only if the gain is beyond doubt.
  */
 function answerAmong(trusted: readonly Assessment[], evaluator: GoalEvaluator): Assessment | undefined {
   const wantsProof = evaluator.criteria.goal.verify > 0;
-  const hasSeenFailures = [...evaluator.sampleGroups.values()].some(({ hasFailed }) => hasFailed);
+  const hasSeenFailures = [...evaluator.sampleGroups.values()].some((group) => group.hasFailed || group.isCutOff);
   const [verified, ran] = [
     trusted.find(({ evidence }) => evidence === 'verified'),
     trusted.find(({ evidence }) => evidence !== 'predicted'),
