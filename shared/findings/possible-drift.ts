@@ -22,7 +22,8 @@ const LEAST_CHANGE = 0.1;
  */
 export function possibleDrift(model: Model, metric: string): number | undefined {
   const residuals = residualsOf(model, metric);
-  if (!residuals || model.baseline) return undefined;
+  // A search for a goal makes later samples differ from earlier ones by design.
+  if (!residuals || model.baseline || model.goal) return undefined;
   const own = indexesBelow(residuals.samples.length).filter((row) => residuals.samples[row].purpose !== 'reuse');
   if (own.length < LEAST_SAMPLES) return undefined;
   const values = itemsAt(residuals.measured, own);
