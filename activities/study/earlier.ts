@@ -2,6 +2,7 @@ import { InputError, isInputError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
 import type { ReusedTable } from '../../shared/loop/table-reuse';
 import { isSameQuestion, type More } from '../../shared/study/more';
+import type { GatheredPriors } from '../../shared/study/prior';
 import {
   changesBetween,
   looksLikeTable,
@@ -19,7 +20,7 @@ import { readDecoded } from '../files/read-text';
 import { KEYS } from '../store/keys';
 import type { Store, StoredStudy } from '../store/store';
 import { namedFile } from './named-file';
-import { type GatheredPriors, gatherPriors, type PriorContext } from './priors';
+import { gatherPriors, type PriorContext } from './priors';
 import type { ReadStudy } from './read-study';
 import { digestsOf, loadAllowedStudy, loadPriors, loadSamples, sourceOf } from './stored';
 

@@ -1,22 +1,17 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { InputError, isInputError } from '../../shared/errors';
+import { InputError } from '../../shared/errors';
 import { LIMITS } from '../../shared/limits';
-import type { ReadPrior, RelatedStudy } from '../../shared/loop/priors';
+import type { RelatedStudy } from '../../shared/loop/priors';
 import type { Model } from '../../shared/models/model';
-import type { Prior } from '../../shared/study/prior';
+import { collectPriors, describeUnknownPrior, type GatheredPriors, type ReadPrior } from '../../shared/study/prior';
 import { looksLikeTable } from '../../shared/study/reuse';
 import type { Problem } from '../../shared/study/study';
-import type { Warning } from '../../shared/study/warnings';
-import { suggest } from '../../shared/text/suggest';
 import { readDecoded } from '../files/read-text';
 import { KEYS } from '../store/keys';
 import type { Store } from '../store/store';
 import { namedFile } from './named-file';
 import { loadAllowedStudy, loadJsonFile, loadSamples } from './stored';
-
-/** Each is a weight to learn from a few samples, and a model to carry in the model file. */
-const MOST_PRIORS = 8;
 
 export interface PriorContext {
   /** Where paths start. */
@@ -28,34 +23,13 @@ export interface PriorContext {
   readonly learn?: typeof learnPrior;
 }
 
-export interface GatheredPriors {
-  /** Absent when none is named, so that the result can be spread into a problem. */
-  readonly priors?: readonly Prior[];
-  readonly warnings: readonly Warning[];
-}
-
 /** Reads and fits the studies, models and tables of these names. Throws an InputError with every refusal. */
-export async function gatherPriors(
+export function gatherPriors(
   problem: Problem,
   names: readonly string[] = [],
   { learn = learnPrior, ...context }: PriorContext = {},
 ): Promise<GatheredPriors> {
-  if (names.length > MOST_PRIORS) throw new InputError(`prior: a study may have ${MOST_PRIORS}. Keep the closest.`);
-  const read: ReadPrior[] = [];
-  const problems: string[] = [];
-  for (const name of new Set(names)) {
-    try {
-      read.push(await learn(problem, name, await locate(name, context)));
-    } catch (error) {
-      if (!isInputError(error)) throw error;
-      problems.push(...error.problems.map((each) => `prior: ${each}`));
-    }
-  }
-  if (problems.length > 0) throw new InputError(problems);
-  return {
-    priors: read.length > 0 ? read.map(({ prior }) => prior) : undefined,
-    warnings: read.flatMap(({ warnings }) => warnings),
-  };
+  return collectPriors(names, async (name) => learn(problem, name, await locate(name, context)));
 }
 
 /** The stored study of that id, or else the path of a file. */
@@ -68,11 +42,8 @@ async function locate(name: string, { store, studiesFolder, folder }: PriorConte
   if (looksLikeTable(name)) return namedFile(name, folder, studiesFolder);
   const inFolder = await namedFile(path.join(name, 'model.json'), folder, studiesFolder).catch(() => undefined);
   if (inFolder && existsSync(inFolder)) return inFolder;
-  const known = ((await store?.runs.list()) ?? []).filter(({ kind }) => kind === 'study').map(({ id }) => id);
-  const hint = store
-    ? `no study in the store. ${suggest(name, known.reverse())}`
-    : 'no store is read here. For a study, write it with "sonde export", and name that folder.';
-  throw new InputError(`"${name}" is no model file, table or folder of results, and ${hint}`);
+  const studies = (await store?.runs.list())?.filter(({ kind }) => kind === 'study');
+  throw new InputError(describeUnknownPrior(name, studies?.map(({ id }) => id).reverse()));
 }
 
 export async function learnPrior(problem: Problem, name: string, source: RelatedStudy | string): Promise<ReadPrior> {

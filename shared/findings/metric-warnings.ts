@@ -21,6 +21,8 @@ const HIGH_NMSE = 0.4;
 /** With fewer samples than this, finding no effect is blamed on the budget and not on noise. */
 const SAMPLES_FOR_EACH_DIMENSION = 4;
 const LEAST_REPEATED = 3;
+/** Noise that is this many times smaller than the model's error is not its cause. */
+const CLEARLY_LESS = 4;
 const MOST_NAMED = 3;
 
 interface MetricSubject {
@@ -80,9 +82,15 @@ function noise(measured: Measured): FindingWarning | undefined {
   }
   const residuals = residualsOf(modelled.model, metric);
   if (hasEffects || !residuals || isThinlySampled(measured)) return undefined;
-  const unexplained = robustSize(residuals.residuals) / (residuals.scale === 'log' ? 1 : size);
+  const unit = residuals.scale === 'log' ? 1 : size;
+  const unexplained = robustSize(residuals.residuals) / unit;
   if (unexplained < NEGLIGIBLE) return undefined;
-  const message = `${metric} varies by about ${formatPercent(unexplained)}, and no dimension was seen to explain it, so its best configuration may be luck. ${remedy}`;
+  const ofRepeats = (repeatNoise(modelled.sampleGroups.values(), metric, residuals.scale) ?? Infinity) / unit;
+  const seen = `${metric} varies by about ${formatPercent(unexplained)}, and no dimension was seen to explain it`;
+  const message =
+    ofRepeats < unexplained / CLEARLY_LESS
+      ? `${seen}. Deployments of one configuration agree far better, so the model has probably missed an effect. Raise the budget.`
+      : `${seen}, so its best configuration may be luck. ${remedy}`;
   return { kind: 'noise', message };
 }
 

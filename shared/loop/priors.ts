@@ -1,5 +1,6 @@
 // From what `prior` names to what a study can use, with a refusal for what is not related enough.
 import { InputError, isInputError } from '../errors';
+import type { decodeData } from '../formats/decode';
 import { layoutOf } from '../formats/table';
 import { hasValue } from '../models/data/observations';
 import type { Model } from '../models/model';
@@ -9,10 +10,10 @@ import { fitPrior } from '../models/prior';
 import { Random } from '../numerics/random';
 import { configurationKey, type Dimension, isNumeric, levelCount, valueAt } from '../space/dimension';
 import { Space } from '../space/space';
-import type { Prior } from '../study/prior';
+import { collectPriors, describeUnknownPrior, type GatheredPriors, type Prior, type ReadPrior } from '../study/prior';
+import { looksLikeTable } from '../study/reuse';
 import type { Sample } from '../study/sample';
-import { type Problem, SAMPLER_CAPABILITIES } from '../study/study';
-import type { Warning } from '../study/warnings';
+import { type Problem, SAMPLER_CAPABILITIES, type Study } from '../study/study';
 import { counted } from '../text/quantities';
 import { listed, quote } from '../text/wording';
 import { samplesOfTable } from './table-samples';
@@ -25,9 +26,20 @@ const INHERITED_ESTIMATES = 150;
 /** A related study: its model, or only its samples while it has none. */
 export type RelatedStudy = Model | Pick<Model, 'space' | 'metrics' | 'samples'>;
 
-export interface ReadPrior {
-  readonly prior: Prior;
-  readonly warnings: readonly Warning[];
+/** The priors of a study that runs with no store, and so can name only files and folders. `read` gives a file's text. */
+export function priorsOfFiles(
+  study: Study,
+  read: (name: string) => Promise<ReturnType<typeof decodeData>>,
+): Promise<GatheredPriors> {
+  const readFolder: typeof read = (name) =>
+    read(`${name}/model.json`).catch(() => {
+      throw new InputError(describeUnknownPrior(name));
+    });
+  return collectPriors(study.prior ?? [], async (name) => {
+    const { text, warnings } = await (looksLikeTable(name) ? read(name) : readFolder(name));
+    const found = priorOfText(study, name, text);
+    return { ...found, warnings: [...warnings, ...found.warnings] };
+  });
 }
 
 /** `text` is that of a model file or of a table. */

@@ -4,7 +4,7 @@ import { devProject } from '../support/sonde';
 import { quickStudy } from '../support/studies';
 
 test('a study starts from a stored one, keeps it through --more, and answers beyond its range', async () => {
-  const place = await devProject({}, { flags: ['--studies', 'studies'] });
+  const place = await devProject({ 'studies/old.json': '' }, { flags: ['--studies', 'studies'] });
   const sonde = new Sonde(place.client);
   const study = quickStudy({ space: { a: [1, 2, 3], b: [1, 2] }, telemetry: false, parallel: 3 });
   place.write('studies/old.json', { ...study, budget: 6 });
