@@ -8,16 +8,15 @@ import { renderReport, resultFiles } from '../../shared/report/render';
 import type { RoundErrors } from '../../shared/study/findings';
 import type { Origin } from '../../shared/study/origin';
 import type { Sample, StoredSample } from '../../shared/study/sample';
-import type { Study } from '../../shared/study/study';
 import type { Warning } from '../../shared/study/warnings';
 import { suggest } from '../../shared/text/suggest';
 import type { PhaseSource } from '../phases/stored';
 import { loadPhases, type StoredPhases } from '../phases/stored';
 import { listArtifacts, loadArtifactWarnings } from '../store/artifacts';
 import { KEYS } from '../store/keys';
-import type { Store, StoredRun } from '../store/store';
-import { loadOpener } from '../study/origin';
-import { findRun, loadJsonFile, loadSamples, loadStudy } from '../study/stored';
+import type { Store, StoredRun, StoredStudy } from '../store/store';
+import { loadOpener, VERSION } from '../study/origin';
+import { findRun, loadJsonFile, loadPriors, loadSamples, loadStudy } from '../study/stored';
 
 type Files = Record<string, string>;
 
@@ -56,7 +55,10 @@ export async function exportedFiles(store: Store, id: string, concluding: Conclu
   return {
     ...phaseFiles(phases),
     'result.json': `${JSON.stringify(phases.result, null, 2)}\n`,
-    'report.html': renderReport({ phases, origin: { ...(await loadOpener(store, id)), startedAtMs: run.startedAtMs } }),
+    'report.html': renderReport({
+      phases,
+      origin: { ...(await loadOpener(store, id)), drawnBy: VERSION, startedAtMs: run.startedAtMs },
+    }),
   };
 }
 
@@ -70,16 +72,18 @@ export async function modelBehindPhases(store: Store, id: string): Promise<strin
 /** A study that did not complete gets a model of the samples that it has. */
 async function studyFiles(store: Store, run: StoredRun, concluding: Concluding): Promise<Files> {
   const { id: studyId, kind } = run;
-  const { study: problem } = await loadStudy(store, { studyId, storeId: store.id });
+  const stored = await loadStudy(store, { studyId, storeId: store.id });
+  const problem = stored.study;
   const reused = (await store.documents.get<Sample[]>(studyId, KEYS.reused)) ?? [];
   const own = await withArtifacts(store, studyId);
   const samples = [...reused, ...own];
-  const origin = await originOf(store, run, problem, own);
+  const origin = await originOf(store, run, stored, own);
   const rounds = await store.documents.list<RoundErrors>(studyId, KEYS.roundErrors);
   const errorsByRound = [...rounds.values()].sort((left, right) => left.deployments - right.deployments);
   const result = await store.documents.get<StudyResult>(studyId, KEYS.result);
   if (!result) {
-    const { model, findings } = await concluding(problem, await loadSamples(store, studyId));
+    const priors = await loadPriors(store, studyId);
+    const { model, findings } = await concluding({ ...problem, priors }, await loadSamples(store, studyId));
     const warnings = [
       ...(kind === 'study' ? [UNFINISHED] : []),
       ...findings.warnings,
@@ -98,12 +102,14 @@ async function studyFiles(store: Store, run: StoredRun, concluding: Concluding):
 async function originOf(
   store: Store,
   { id, startedAtMs }: StoredRun,
-  { components, hosts }: Study,
+  { study: { components, hosts }, machine }: StoredStudy,
   samples: readonly StoredSample[],
 ): Promise<Origin> {
   const [, lastAtMs] = extent(samples.flatMap(({ timeline }) => timeline.map(({ endedAtMs }) => endedAtMs)));
   return {
-    ...(await loadOpener(store, id)),
+    // 0.1.0 recorded only the machine's id, which is its name and a random ending.
+    ...((await loadOpener(store, id)) ?? { hostName: machine.replace(/-\w+$/, '') }),
+    drawnBy: VERSION,
     startedAtMs,
     endedAtMs: lastAtMs > startedAtMs ? lastAtMs : undefined,
     hostKinds: [...new Set(components.map(({ host }) => hosts[host].kind))],

@@ -1,3 +1,4 @@
+import { errorLineOf } from '../errors';
 import { isInside } from '../models/failure-search';
 import { configurationKey, describeConfiguration, valueIn } from '../space/dimension';
 import type { SpaceDefinition } from '../space/space';
@@ -17,13 +18,6 @@ const MOST_SHARED_SETTINGS = 3;
 /** A shell gives this, plus the signal's number, for a process that was killed. */
 const KILLED_STATUS = 128;
 
-/** The surest first. An indented line is a stack frame or a piece of source, and `make` only repeats that it failed. */
-const ERROR_LINES = [
-  /^(?!\s|make\b).*(error|fatal|exception|panic)(?!s)/i,
-  /^(?!\s|make\b).*(fail|denied|refused|cannot|could not|not found|no such|too many|out of)/i,
-  /\S/,
-];
-
 const VERBS: Readonly<Record<FailureCause['status'], string>> = {
   failed: 'failed',
   infeasible: 'could not run',
@@ -35,7 +29,7 @@ export type Gist = Pick<FailureCause, 'what' | 'error'>;
 /** A failure's first line is Sonde's own, and the rest is the end of what the step printed. */
 export function gistOf({ message }: Pick<Failure, 'message'>): Gist {
   const [first, ...output] = message.trim().split(/[\r\n]+/);
-  const error = ERROR_LINES.map((pattern) => output.findLast((line) => pattern.test(line))).find(Boolean);
+  const error = errorLineOf(output);
   return { what: quotable(first).replace(/[.:]$/, '') || undefined, error: error && quotable(error) };
 }
 
@@ -85,25 +79,31 @@ export function failuresOf(space: SpaceDefinition, samples: readonly Sample[]): 
   };
 }
 
-function groupedBy(samples: readonly Sample[], keyOf: (sample: Sample) => string): Sample[][] {
-  const groups = new Map<string, Sample[]>();
-  for (const sample of samples) {
-    const key = keyOf(sample);
-    if (!groups.get(key)?.push(sample)) groups.set(key, [sample]);
+export function groupedBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
   }
   return [...groups.values()];
+}
+
+/** How often a step was tried is no part of why it failed. */
+function causeGistOf(failure: Failure): Gist {
+  const { what, error } = gistOf(failure);
+  return { what: what?.replace(/, after \d+ attempts$| \(not retried: .*$/, ''), error };
 }
 
 /** A step that was stopped from outside printed whatever it had got to, so its output is no part of the cause. */
 function causeKeyOf({ status, failure }: Sample): string {
   if (!failure) return status;
-  const { what, error } = gistOf(failure);
+  const { what, error } = causeGistOf(failure);
   const wasStopped = status === 'timeout' || Number(failure.exitStatus) > KILLED_STATUS;
   return JSON.stringify([status, failure.exitStatus, failure.isTransient, shapeOf(what), wasStopped || shapeOf(error)]);
 }
 
 /** Sizes, times, ids and replicas' numbers differ between deployments that failed in the same way. */
-function shapeOf(text = ''): string {
+export function shapeOf(text = ''): string {
   return text.replace(/\b[\da-f]{8,}\b|(0x)?\d[\da-f.,]*/gi, '#');
 }
 
@@ -114,12 +114,12 @@ interface Place {
 
 function causeOf(group: readonly Sample[], { where, basis }: Place): FailureCause {
   const status = group[0].status as FailureCause['status'];
-  const gists = group.map(({ failure }): Gist => (failure ? gistOf(failure) : {}));
+  const gists = group.map(({ failure }): Gist => (failure ? causeGistOf(failure) : {}));
   const [{ what, error: first }] = gists;
   const error = gists.every((gist) => shapeOf(gist.error) === shapeOf(first)) ? first : undefined;
   const varies = gists.some((gist) => gist.what !== what || (error && gist.error !== error));
   const seen = error ? `: ${what}` : '';
-  const detail = `${counted(group.length, 'deployment')} ${VERBS[status]}${seen}${varies ? ' (the numbers vary)' : ''}. ${basis}`;
+  const detail = `${counted(group.length, 'deployment')} ${VERBS[status]}${seen}${varies ? ' (the numbers in the message vary)' : ''}. ${basis}`;
   return { status, deployments: group.length, what, error, where, detail };
 }
 
@@ -131,11 +131,11 @@ function placeOf(samples: readonly Sample[], group: readonly Sample[], parts: re
   const isThere = ({ configuration }: Sample): boolean => parts.some((part) => isInside(part, configuration));
   const [tried, failed, ok] = [samples.filter(isConclusive), group, ran].map((each) => distinct(each.filter(isThere)));
   const elsewhere = group.filter((sample) => !isThere(sample)).length;
-  const tally = `Of ${counted(tried, 'configuration')} tried there, ${failed === tried ? 'all' : formatNumber(failed)} ended so`;
+  const tally = `Of ${counted(tried, 'configuration')} tried there, ${failed === tried ? 'all' : formatNumber(failed)} ended this way`;
   const others = failed === tried && ok === 0 ? '' : `, and ${ok === 0 ? 'none' : formatNumber(ok)} ran`;
   return {
     where: parts.map(({ words }) => words).join(', or '),
-    basis: `${tally}${others}.${elsewhere > 0 ? ` ${counted(elsewhere, 'deployment')} ended so elsewhere.` : ''}`,
+    basis: `${tally}${others}.${elsewhere > 0 ? ` ${counted(elsewhere, 'deployment')} did so elsewhere.` : ''}`,
   };
 }
 

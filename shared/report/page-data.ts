@@ -8,6 +8,8 @@ import type { Findings, RoundErrors, StopReason } from '../study/findings';
 import type { Origin } from '../study/origin';
 import type { Sample, StoredSample, TimelineEntry } from '../study/sample';
 import type { Trace } from '../study/trace';
+import type { Warning } from '../study/warnings';
+import { withoutFolders } from '../text/paths';
 import { counted } from '../text/quantities';
 import { type ReducedTrace, reduceTraces } from './reduce-traces';
 
@@ -18,6 +20,7 @@ export type AttemptRow = readonly [
   toMs: number,
   outcome: TimelineEntry['outcome'],
   restored: boolean,
+  reason?: string,
 ];
 
 export interface SampleRow extends Omit<Sample, 'repeats'> {
@@ -65,27 +68,59 @@ function titleOf(traces: PhasesPart['traces']): string {
 
 function studyDataOf({ samples, model, result, errorsByRound = [] }: StudyPart): StudyData {
   const { id, stoppedBy, leaks = [], phases: _shownApart, ...findings } = result as Findings & Partial<StudyResult>;
-  return { findings, id, stoppedBy, leaks, model: forPredicting(model), rows: rowsOf(samples), errorsByRound };
+  const shownLeaks = leaks.map((leak) => ({
+    ...leak,
+    resource: withoutFolders(leak.resource),
+    reason: withoutFolders(leak.reason),
+  }));
+  return {
+    findings: findingsForSharing(findings),
+    id,
+    stoppedBy,
+    leaks: shownLeaks,
+    model: forPredicting(model),
+    rows: rowsOf(samples),
+    errorsByRound,
+  };
+}
+
+/** A report is passed around, so its warnings name files without the folders that they were in. */
+function forSharing<Result extends { readonly warnings: readonly Warning[] }>(result: Result): Result {
+  return { ...result, warnings: result.warnings.map((each) => ({ ...each, message: withoutFolders(each.message) })) };
+}
+
+/** A prior may be named by its path. */
+export function findingsForSharing(findings: Findings): Findings {
+  const metrics = Object.entries(findings.metrics).map(([name, metric]) => [
+    name,
+    { ...metric, accuracy: withoutFolders(metric.accuracy), priors: undefined },
+  ]);
+  return { ...forSharing(findings), metrics: Object.fromEntries(metrics) };
 }
 
 function phasesDataOf({ result, traces, labels, times }: PhasesPart): PhasesData {
   const columns = new Set(result.phases.flatMap(({ usage }) => usage.map(({ column }) => column)));
-  return { result, traces: reduceTraces(traces, labels, [...columns]), times: times && forPredicting(times) };
+  return {
+    result: forSharing(result),
+    traces: reduceTraces(traces, labels, [...columns]),
+    times: times && forPredicting(times),
+  };
 }
 
-/** A prediction does not need the text of a failure. */
+/** A prediction does not need the text of a failure, nor where a prior came from. */
 function forPredicting(model: Model): Model {
   const samples = model.samples.map(({ failure, ...sample }) => ({
     ...sample,
     failure: failure && { ...failure, message: '' },
   }));
-  return { ...model, samples };
+  return { ...model, samples, priors: model.priors?.map((prior) => ({ ...prior, from: '' })) };
 }
 
 function rowsOf(samples: StudyPart['samples']): SampleRow[] {
   let place = 0;
   return samples.map((sample) => {
-    const { repeats: _unshown, timeline = [], number, ...shown } = sample as Sample & Partial<StoredSample>;
+    const { repeats: _unshown, timeline = [], number, failure, ...rest } = sample as Sample & Partial<StoredSample>;
+    const shown = { ...rest, failure: failure && { ...failure, message: withoutFolders(failure.message) } };
     if (sample.purpose === 'reuse') return { ...shown, attempts: [] };
     return { ...shown, number: number ?? ++place, attempts: attemptsOf(timeline) };
   });
@@ -95,13 +130,10 @@ function attemptsOf(timeline: readonly TimelineEntry[]): AttemptRow[] {
   const [originMs] = extent(timeline.map(({ startedAtMs }) => startedAtMs));
   return timeline
     .toSorted((left, right) => left.startedAtMs - right.startedAtMs)
-    .map(({ step, startedAtMs, endedAtMs, outcome, restored }) => [
-      step,
-      startedAtMs - originMs,
-      endedAtMs - originMs,
-      outcome,
-      restored,
-    ]);
+    .map(({ step, startedAtMs, endedAtMs, outcome, restored, reason }): AttemptRow => {
+      const row = [step, startedAtMs - originMs, endedAtMs - originMs, outcome, restored] as const;
+      return reason === undefined ? row : [...row, withoutFolders(reason)];
+    });
 }
 
 export interface StudyPart {

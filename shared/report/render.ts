@@ -2,9 +2,11 @@ import { samplesCsv } from '../formats/tables/samples-csv';
 import { summarisePhases } from '../phases/summary';
 import type { Problem } from '../study/study';
 import { pageScript, pageScriptSha256 } from './generated/page-script';
-import { pageDataOf, type ReportInput, type StudyPart } from './page-data';
+import { upToDate } from './older-results';
+import { findingsForSharing, type PageData, pageDataOf, type ReportInput, type StudyPart } from './page-data';
 import { STYLES } from './styles';
 import { summaryMarkdown } from './summary-markdown';
+import { describeOrigin } from './text/origin';
 import { summarise } from './text/summary';
 
 /** Nothing may be fetched, and only the page's own script may run. Plot puts a style element in each chart. */
@@ -31,7 +33,7 @@ export function renderReport(input: ReportInput): string {
 <style>${STYLES}</style>
 </head>
 <body aria-busy="true">
-<pre id="summary">${asHtmlText(plainSummary(input))}</pre>
+<pre id="summary">${asHtmlText(plainSummary(data))}</pre>
 <script id="data" type="application/json">${JSON.stringify(data).replaceAll('<', '\\u003c')}</script>
 <script>${pageScript}</script>
 </body>
@@ -40,12 +42,13 @@ export function renderReport(input: ReportInput): string {
 }
 
 /** What stays on the page where scripts are blocked, as many viewers of build artifacts do. */
-function plainSummary({ study, phases }: ReportInput): string {
-  const warnings = [...(study?.result.warnings ?? []), ...(phases?.result.warnings ?? [])];
+function plainSummary({ study, phases, origin }: PageData): string {
+  const warnings = [...(study?.findings.warnings ?? []), ...(phases?.result.warnings ?? [])];
   const parts = [
-    study && summarise(study.result),
+    study && summarise(study.findings),
     phases && summarisePhases(phases.result),
-    ...warnings.map(({ message }) => `Warning: ${message}`),
+    ...warnings.map(({ kind, message }) => (kind === 'columns-used' ? message : `Warning: ${message}`)),
+    origin && describeOrigin(origin),
     'The charts need JavaScript. If they do not appear, save this file and open it in a browser.',
   ];
   return parts.filter(Boolean).join('\n\n');
@@ -61,11 +64,12 @@ export interface Results extends StudyPart, Omit<ReportInput, 'study'> {
 
 /** The text of each file in a study's folder, by its name. */
 export function resultFiles({ problem, phases, origin, ...study }: Results): Record<string, string> {
+  const result = upToDate(study.result, study.model);
   return {
     'samples.csv': samplesCsv(problem, study.samples),
     'model.json': `${JSON.stringify(study.model)}\n`,
     'result.json': `${JSON.stringify(study.result, null, 2)}\n`,
-    'report.html': renderReport({ study, phases, origin }),
-    'summary.md': summaryMarkdown(study.result),
+    'report.html': renderReport({ study: { ...study, result }, phases, origin }),
+    'summary.md': summaryMarkdown(findingsForSharing(result)),
   };
 }

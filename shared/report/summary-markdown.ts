@@ -1,6 +1,8 @@
 import type { Change, ComparisonFindings } from '../study/comparison';
+import type { FailureCause } from '../study/failure-cause';
 import type { Findings } from '../study/findings';
 import { formatNumber } from '../text/quantities';
+import { FAILURES_TITLE, headlineOf } from './text/failures';
 import { describeCounts, summarise } from './text/summary';
 import { describeInterval, formatChange, formatDetectable, verdictText } from './text/verdict';
 
@@ -13,7 +15,7 @@ const MOST_SENTENCE_CHARACTERS = 2000;
 const MOST_WARNINGS = 10;
 
 /** The text of `summary.md`, for a pull request: the verdict or else the answer, and then what it rests on. */
-export function summaryMarkdown(findings: Findings): string {
+export function summaryMarkdown({ failureCauses = [], ...findings }: Findings): string {
   const { name, comparison, baseline, warnings } = findings;
   const lead = comparison
     ? comparisonBlocks(comparison)
@@ -26,9 +28,15 @@ export function summaryMarkdown(findings: Findings): string {
     `${SUMMARY_MARK}\n### ${asText(name)}`,
     ...lead,
     [...listed, ...(more > 0 ? [`- And ${more} more, which result.json lists.`] : [])].join('\n'),
+    ...failureBlocks(failureCauses),
     `${asText(describeCounts(findings))}.`,
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+function failureBlocks(causes: readonly FailureCause[]): string[] {
+  const items = causes.map((cause) => `- ${asText(headlineOf(cause))}\n  - ${asText(cause.detail)}`);
+  return items.length > 0 ? [`**${FAILURES_TITLE}**`, items.join('\n')] : [];
 }
 
 function withoutHeading(findings: Findings): string {

@@ -9,6 +9,8 @@ export interface Opener {
 
 /** Where a report's figures come from. What a run did not record is absent. */
 export interface Origin extends Partial<Opener> {
+  /** The version that made the report, which may be later than the run's. */
+  readonly drawnBy?: string;
   readonly startedAtMs?: number;
   /** When the last step of its last deployment ended. */
   readonly endedAtMs?: number;

@@ -65,8 +65,8 @@ describe('the heat map', () => {
   test('has no value where a constraint is broken, and counts samples by their outcome', () => {
     expect(grid.cells.map(({ value }) => value)).toEqual([8, 4, undefined, 10, 6, 4]);
     expect(grid.cells.map(({ runs }) => runs)).toEqual([false, true, true, false, true, true]);
-    expect(grid.cells.map(({ okCount }) => okCount)).toEqual([0, 0, 0, 0, 2, 0]);
-    expect(grid.cells.map(({ otherCount }) => otherCount)).toEqual([0, 0, 0, 1, 0, 0]);
+    expect(grid.cells.map(({ counts }) => counts.ok)).toEqual([0, 0, 0, 0, 2, 0]);
+    expect(grid.cells.map(({ counts }) => counts.failed)).toEqual([0, 0, 0, 1, 0, 0]);
   });
 
   test('draws a border only between regions', () => {

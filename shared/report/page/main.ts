@@ -1,35 +1,42 @@
 import { messageOf } from '../../errors';
 import type { StopReason } from '../../study/findings';
 import type { PageData } from '../page-data';
+import { describeOrigin } from '../text/origin';
 import { describeCounts } from '../text/summary';
 import { Chart } from './charts/chart';
+import { TIP, TIP_RING } from './charts/tips';
 import { accuracySection } from './sections/accuracy';
 import { answerSection } from './sections/answer';
-import { costSection } from './sections/cost';
 import { deploymentsSection } from './sections/deployments';
 import { importanceSection } from './sections/importance';
 import { mapSection } from './sections/map';
+import { pairsSection } from './sections/pairs';
 import { phasesSection } from './sections/phases';
+import { progressSection } from './sections/progress';
 import { samplesSection } from './sections/samples';
 import { tracesSection } from './sections/traces';
+import { tradeOffsSection } from './sections/trade-offs';
 import { whatIfSection } from './sections/what-if';
-import { button, choice } from './ui/controls';
-import { type Content, element, type Section } from './ui/dom';
+import { button, choice, remember, Signal } from './ui/controls';
+import { type Content, element, note, type Section } from './ui/dom';
 import { notice } from './ui/parts';
+import { followPrinting } from './ui/printing';
 import { ModelView } from './view/model-view';
 
 function sectionsOf({ study, phases }: PageData, view: ModelView | undefined): Section[] {
   const sections = [
-    study && answerSection(study),
-    view && accuracySection(view),
+    study && answerSection(study, view, phases?.result),
+    study && pairsSection(study),
     view && importanceSection(view),
     view && whatIfSection(view, phases?.times),
     view && mapSection(view),
-    study && costSection(study.findings),
+    view && tradeOffsSection(view),
+    view && progressSection(view),
+    view && accuracySection(view),
     phases && phasesSection(phases, view),
     phases && tracesSection(phases),
     study && deploymentsSection(study.rows),
-    study && samplesSection(study),
+    study && samplesSection(study, view),
   ];
   return sections.filter((section) => section !== undefined);
 }
@@ -49,9 +56,12 @@ async function show(data: PageData): Promise<void> {
   const view = data.study && hasModel ? new ModelView(data.study) : undefined;
   const sections = sectionsOf(data, view);
   const main = element('main');
-  document.getElementById('summary')?.replaceWith(header(data), navigation(sections, view), main);
+  document.getElementById('summary')?.replaceWith(header(data), navigation(sections, view), main, TIP, TIP_RING);
+  followPrinting();
   for (const section of sections) {
-    main.append(element('section', { id: section.id }, element('h2', {}, section.title), contentOf(section)));
+    main.append(
+      element('section', { id: section.id, tabindex: -1 }, element('h2', {}, section.title), contentOf(section)),
+    );
     performance.mark(section.id);
     // The answer can be read while the rest is being drawn.
     await new Promise((resolve) => setTimeout(resolve));
@@ -71,28 +81,36 @@ const STOPS: Record<StopReason, string> = {
   decided: 'stopped once the comparison was decided',
 };
 
-function header({ title, study, phases }: PageData): HTMLElement {
-  const facts = study
-    ? [describeCounts(study.findings), study.stoppedBy && STOPS[study.stoppedBy], study.id]
-    : [phases?.result.id];
+function header({ title, study, phases, origin }: PageData): HTMLElement {
+  const facts = study ? [describeCounts(study.findings), study.stoppedBy && STOPS[study.stoppedBy]] : [];
+  const provenance = [study?.id ?? phases?.result.id, origin && describeOrigin(origin)];
 
-  return element('header', {}, element('h1', {}, title), element('p', {}, facts.filter(Boolean).join(' · ')));
+  return element(
+    'header',
+    {},
+    element('h1', {}, title),
+    element('p', {}, facts.filter(Boolean).join(' · ')),
+    note(provenance.filter(Boolean).join(' · ')),
+  );
 }
 
 function navigation(sections: readonly Section[], view: ModelView | undefined): HTMLElement {
   const links = sections.map(({ id, title }) => element('li', {}, element('a', { href: `#${id}` }, title)));
   const metricChoice = view && view.metrics.length > 1 && choice('Metric', view.metrics, view.metric, String);
-  return element(
-    'nav',
-    {},
-    element('div', {}, element('ul', {}, links), metricChoice, button('Light / dark', switchTheme)),
-  );
+  return element('nav', {}, element('div', {}, element('ul', {}, links), metricChoice, themeButton()));
 }
 
-function switchTheme(): void {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme ? style.colorScheme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
-  style.colorScheme = isDark ? 'light' : 'dark';
+/** The theme is the system's until the reader switches it. */
+function themeButton(): HTMLElement {
+  const theme = new Signal<string>('');
+  remember('theme', theme, ['light', 'dark']);
+  theme.watch(() => {
+    document.documentElement.style.colorScheme = theme.value;
+  });
+  return button('Light / dark', () => {
+    const isDark = theme.value ? theme.value === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+    theme.set(isDark ? 'light' : 'dark');
+  });
 }
 
 customElements.define('sonde-chart', Chart);

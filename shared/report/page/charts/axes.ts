@@ -2,7 +2,7 @@ import type { PlotOptions, ScaleOptions } from '@observablehq/plot';
 import { extent } from '../../../numerics/statistics';
 import { indexesBelow } from '../../../numerics/vectors';
 import type { Value } from '../../../space/dimension';
-import { shorten } from '../ui/wording';
+import { shorten, shortenApart } from '../ui/wording';
 
 /** A generous width for one letter of a chart's text. */
 export const LETTER_PX = 7;
@@ -72,7 +72,7 @@ function logTicks([low, high]: readonly number[]): number[] {
 
 /** The margin that labels need beside a chart, and the labels cut to fit it. */
 export function sideLabels(labels: readonly string[], mostPx: number): { marginPx: number; labels: string[] } {
-  const cut = labels.map((label) => shorten(label, mostPx / LETTER_PX));
+  const cut = shortenApart(labels, mostPx / LETTER_PX);
   return { marginPx: 12 + LETTER_PX * Math.max(1, ...cut.map(({ length }) => length)), labels: cut };
 }
 
@@ -117,7 +117,7 @@ export function stopsAxis(
       marginBottom: 24 + labelPx,
     };
   }
-  const tilted = labels.map((label) => shorten(label, LONGEST_TILTED_TICK));
+  const tilted = shortenApart(labels, LONGEST_TILTED_TICK);
   return {
     x: { ...indexAxis(name, tilted), tickRotate: stops.length * 18 > widthPx ? -90 : -45, labelAnchor: 'center' },
     marginBottom: 16 + labelPx + 6 * Math.min(longest, LONGEST_TILTED_TICK),

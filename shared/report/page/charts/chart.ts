@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import { MUTED } from '../ui/colours';
+import { followTips, hasTips, hideTip } from './tips';
 
 const LEAST_WIDTH_PX = 220;
 
@@ -20,6 +20,7 @@ export class Chart extends HTMLElement {
     super();
     this.role = 'img';
     this.ariaLabel = description;
+    followTips(this);
   }
 
   connectedCallback(): void {
@@ -29,22 +30,15 @@ export class Chart extends HTMLElement {
 
   disconnectedCallback(): void {
     removeEventListener('resize', this.draw);
+    hideTip();
   }
 
   private readonly draw = (): void => {
     const width = Math.max(this.clientWidth, LEAST_WIDTH_PX);
     if (width === this.drawnWidth) return;
     this.drawnWidth = width;
-    this.replaceChildren(Plot.plot({ width, ...this.drawing(width) }));
+    const plot = Plot.plot({ width, ...this.drawing(width) });
+    this.replaceChildren(plot);
+    if (hasTips(plot)) this.tabIndex = 0;
   };
-}
-
-/** Shows the `title` of the datum nearest the pointer, by both axes unless one is named. */
-export function tooltip(
-  data: Plot.Data,
-  options: Plot.TipOptions & Plot.PointerOptions,
-  along?: 'x' | 'y',
-): Plot.Markish {
-  const pointer = along ? { x: Plot.pointerX, y: Plot.pointerY }[along] : Plot.pointer;
-  return Plot.tip(data, pointer({ lineHeight: 1.35, lineWidth: 28, stroke: MUTED, ...options }));
 }

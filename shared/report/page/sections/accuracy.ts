@@ -2,36 +2,39 @@ import * as Plot from '@observablehq/plot';
 import type { HeldOut } from '../../../models/model';
 import { counted, formatPercent } from '../../../text/quantities';
 import { numberAxis, tick } from '../charts/axes';
-import { AXIS_MARGINS, Chart, tooltip } from '../charts/chart';
+import { AXIS_MARGINS, Chart } from '../charts/chart';
+import { tooltip } from '../charts/tips';
 import { ACCENT, CARD, MUTED } from '../ui/colours';
-import { live } from '../ui/controls';
 import { block, card, note, type Section } from '../ui/dom';
 import { figure, tipOf } from '../ui/wording';
 import type { ModelView } from '../view/model-view';
 
 export function accuracySection(view: ModelView): Section {
-  const cards = (): HTMLElement => block('columns', heldOutCard(view), roundsCard(view));
-  return { id: 'accuracy', title: 'Accuracy', draw: () => live([view.metric], cards) };
+  const cards = (metric: string): HTMLElement => block('columns', heldOutCard(view, metric), roundsCard(view, metric));
+  return { id: 'accuracy', title: 'Accuracy', draw: () => view.byMetric([], cards) };
 }
 
-function heldOutCard({ model, metric, findings }: ModelView): HTMLElement {
-  const { heldOut, regressor } = model.fits[metric.value];
+function heldOutCard(view: ModelView, metric: string): HTMLElement {
+  const { heldOut, regressor } = view.model.fits[metric];
   return card(
-    'Predicted against held-out values',
-    heldOut && heldOutChart(metric.value, heldOut),
-    note(findings.accuracy, heldOut && ` Each is predicted by a model (${regressor}) fitted without it.`),
+    `Predicted against held-out ${metric}`,
+    heldOut && heldOutChart(metric, heldOut),
+    note(
+      view.findingsOf(metric).accuracy,
+      heldOut && ` Each is predicted by a model (${regressor}) fitted without it.`,
+    ),
   );
 }
 
-function roundsCard({ study, metric, findings }: ModelView): HTMLElement | false {
-  const rounds = study.errorsByRound
-    .map(({ deployments, errors }) => ({ deployments, error: errors[metric.value] }))
+function roundsCard(view: ModelView, metric: string): HTMLElement | false {
+  const rounds = view.study.errorsByRound
+    .map(({ deployments, errors }) => ({ deployments, error: errors[metric] }))
     .filter(({ error }) => Number.isFinite(error));
   return (
     rounds.length > 1 &&
     card(
       'Error by round',
-      errorByRoundChart(metric.value, rounds, findings.heldOutError?.typical),
+      errorByRoundChart(metric, rounds, view.findingsOf(metric).heldOutError?.typical),
       note(
         'The held-out error as the study saw it while sampling. If it is still falling, a larger budget would help.',
       ),
@@ -61,7 +64,10 @@ function heldOutChart(metric: string, { points }: HeldOut): Chart {
         { stroke: MUTED, strokeDasharray: '4 4', strokeWidth: 1 },
       ),
       Plot.dot(points, { ...place, ...dots, fill: ACCENT }),
-      tooltip(points, { ...place, title: describe }),
+      tooltip(
+        points.toSorted((left, right) => left.measured - right.measured),
+        { ...place, title: describe },
+      ),
     ],
   }));
 }
@@ -95,7 +101,8 @@ function errorByRoundChart(metric: string, rounds: readonly RoundError[], finalE
       Plot.text(finals, {
         y: Number,
         text: (error) => `final model: ${formatPercent(error)}`,
-        frameAnchor: 'right',
+        frameAnchor: 'left',
+        dx: 4,
         dy: -9,
         fill: MUTED,
         stroke: CARD,

@@ -1,18 +1,21 @@
 import * as Plot from '@observablehq/plot';
+import { groupedBy, shapeOf } from '../../../findings/failure-causes';
 import { sum } from '../../../numerics/statistics';
 import { indexOfLargest } from '../../../numerics/vectors';
 import { describeConfiguration } from '../../../space/dimension';
 import { counted, formatSeconds } from '../../../text/quantities';
 import type { AttemptRow, SampleRow } from '../../page-data';
 import { rowsAxis, timeAxis } from '../charts/axes';
-import { Chart, tooltip } from '../charts/chart';
+import { Chart } from '../charts/chart';
+import { tooltip } from '../charts/tips';
 import { artifactLinks } from '../ui/artifact-links';
 import { ACCENT, BAD, CARD, INK, MUTED } from '../ui/colours';
 import { choice, live, Signal } from '../ui/controls';
-import { block, type Content, card, element, note, type Section } from '../ui/dom';
+import { block, type Content, card, element, list, note, type Section } from '../ui/dom';
 import { badge, notice } from '../ui/parts';
 import { tipOf } from '../ui/wording';
 
+const MOST_REASONS = 5;
 const LEGEND = [
   ['■', ACCENT, 'ok'],
   ['✕', BAD, 'failed'],
@@ -33,6 +36,7 @@ export function deploymentsSection(rows: readonly SampleRow[]): Section | undefi
     card(
       'Step timeline',
       note(describeRecovery(deployed)),
+      retryReasons(deployed),
       block('row', choice('Deployment', deployed, chosen, describeRow)),
       live([chosen], () => timelineOf(chosen.value)),
     );
@@ -45,7 +49,28 @@ function describeRecovery(rows: readonly SampleRow[]): string {
   const restores = rows.flatMap(({ attempts }) => attempts.filter(([, , , , restored]) => restored)).length;
   const recovered = retried.filter(({ status }) => status === 'ok').length;
   const retries = counted(sum(retried.map(retriesOf)), 'retry', 'retries');
-  return `${retries} and ${counted(restores, 'restore')} in ${retried.length} of ${counted(rows.length, 'deployment')}; ${recovered} of those ended ok.`;
+  return `${retries} and ${counted(restores, 'restore')} in ${retried.length} of ${counted(rows.length, 'deployment')}; ${recovered || 'none'} of those ended ok.`;
+}
+
+/** The attempts after which their step ran again. */
+function retriedAmong(attempts: readonly AttemptRow[]): AttemptRow[] {
+  return attempts.filter(([step], index) => attempts.findLastIndex(([other]) => other === step) > index);
+}
+
+/** Why steps were retried, the commonest reason first. A store of 0.1.0 has no reasons. */
+function retryReasons(rows: readonly SampleRow[]): Content {
+  const reasons = rows.flatMap(({ attempts }) => retriedAmong(attempts).flatMap(([, , , , , reason]) => reason ?? []));
+  const groups = groupedBy(reasons, shapeOf).sort((left, right) => right.length - left.length);
+  const items = groups
+    .slice(0, MOST_REASONS)
+    .map((group) => [`${counted(group.length, 'retry', 'retries')} after `, element('code', {}, group[0])]);
+  const more = groups.length > MOST_REASONS && note(`And ${counted(groups.length - MOST_REASONS, 'other reason')}.`);
+  return items.length > 0 && [list(items), more];
+}
+
+/** Counted from 1 for each step. */
+function attemptNumber(attempts: readonly AttemptRow[], index: number): number {
+  return attempts.slice(0, index + 1).filter(([step]) => step === attempts[index][0]).length;
 }
 
 function describeRow(row: SampleRow): string {
@@ -57,11 +82,15 @@ function timelineOf({ attempts, status, failure, deploymentId, artifacts }: Samp
   const legend = LEGEND.map(([sign, colour, meaning]) =>
     note(element('b', { style: `color: ${colour}` }, sign), ` ${meaning}`),
   );
+  const reasons = attempts.flatMap(([, , , , , reason], index) =>
+    reason ? [[`Attempt ${attemptNumber(attempts, index)}: `, element('code', {}, reason)]] : [],
+  );
   return [
     timelineChart(attempts),
     block('row', badge(status), element('code', {}, deploymentId), legend),
+    reasons.length > 0 && list(reasons),
     artifacts && block('row', note('Artifacts'), artifactLinks(artifacts)),
-    failure && notice('bad', failure.step ?? 'Failure', element('code', {}, failure.message)),
+    failure && notice('bad', 'Failure', element('code', {}, failure.message)),
   ];
 }
 
@@ -70,12 +99,13 @@ const COLOURS = { ok: ACCENT, failed: BAD, interrupted: MUTED };
 
 function timelineChart(attempts: readonly AttemptRow[]): Chart {
   const steps = [...new Set(attempts.map(([step]) => step))];
-  const bars = attempts.map(([step, fromMs, toMs, outcome, restored], index) => {
-    const number = attempts.slice(0, index + 1).filter(([other]) => other === step).length;
+  const bars = attempts.map(([step, fromMs, toMs, outcome, restored, reason], index) => {
+    const number = attemptNumber(attempts, index);
     const tip = tipOf(
       step,
       `attempt ${number}: ${outcome}, ${formatSeconds((toMs - fromMs) / 1000)}`,
       restored && 'restored from its snapshot',
+      reason,
     );
     const seconds = { from: fromMs / 1000, to: toMs / 1000, middle: (fromMs + toMs) / 2000 };
     return { row: steps.indexOf(step), ...seconds, outcome, restored, tip };

@@ -6,7 +6,8 @@ import type { Dimension, Value } from '../../../space/dimension';
 import { formatSeconds } from '../../../text/quantities';
 import type { PhasesData } from '../../page-data';
 import { numberAxis, stopsAxis } from '../charts/axes';
-import { Chart, tooltip } from '../charts/chart';
+import { Chart } from '../charts/chart';
+import { tooltip } from '../charts/tips';
 import { BLACK, CARD, phaseColour, phaseKey } from '../ui/colours';
 import { choice, live, nameOf, Signal } from '../ui/controls';
 import { block, type Content, card, list, note } from '../ui/dom';
@@ -19,10 +20,9 @@ import { stopsOf } from '../view/stops';
 const MOST_BARS = 12;
 
 /** It opens on the dimension of the first effect that was found. */
-export function phaseTimesCard(
-  { result: { phases, effects }, times }: PhasesData,
-  { dimensions, slice }: ModelView,
-): Content {
+export function phaseTimesCard({ result: { phases, effects }, times }: PhasesData, view: ModelView): Content {
+  const { slice } = view;
+  const dimensions = view.dimensionsFor(view.metric.value);
   if (!times || dimensions.length === 0) return undefined;
   const predictor = predictorOf(times);
   const names = phases.map(({ name }) => name);

@@ -5,13 +5,14 @@ import type { PhaseFindings } from '../../../study/phases';
 import { counted } from '../../../text/quantities';
 import type { PhasesData } from '../../page-data';
 import type { ReducedColumn, ReducedTrace } from '../../reduce-traces';
-import { axisLabel, numberAxis, rowsAxis, timeAxis } from '../charts/axes';
-import { Chart, tooltip } from '../charts/chart';
-import { BLACK, INK, phaseColour, phaseKey } from '../ui/colours';
+import { axisLabel, LETTER_PX, numberAxis, rowsAxis, timeAxis } from '../charts/axes';
+import { Chart } from '../charts/chart';
+import { tooltip } from '../charts/tips';
+import { BLACK, INK, MUTED, phaseColour, phaseKey } from '../ui/colours';
 import { choice, live, nameOf, Signal } from '../ui/controls';
 import { block, type Content, card, element, note, type Section } from '../ui/dom';
 import { phaseLegend } from '../ui/parts';
-import { figure, tipOf } from '../ui/wording';
+import { figure, shortenApart, tipOf } from '../ui/wording';
 import { endOf, isGap, type Visit, visitsOf } from '../view/visits';
 
 /** It opens on the trace that goes through the most phases. */
@@ -62,16 +63,22 @@ function ribbonsChart(traces: readonly ReducedTrace[], { phases, countsRows }: P
     tipOf(traces[row].name, `${phases[phase].name} for ${formatLength(to - from, { countsRows })}`);
   const names = traces.map(({ name }) => name);
   return new Chart('The phases of each trace over time', (width) => {
-    const side = rowsAxis(names, 0.25 * width);
+    // Names that do not fit beside their strips go above them.
+    const isStacked = names.some(({ length }) => length * LETTER_PX > 0.25 * width);
+    const side = isStacked
+      ? { y: { domain: [traces.length - 0.5, -0.5], axis: null }, marginLeft: 10 }
+      : rowsAxis(names, 0.25 * width);
+    const above = isStacked ? shortenApart(names, width / LETTER_PX) : [];
     return {
-      height: ROW_PX * traces.length + 26,
-      marginTop: 0,
+      height: (isStacked ? 2 : 1) * ROW_PX * traces.length + 26,
+      marginTop: isStacked ? 6 : 0,
       marginBottom: 26,
       ...side,
       x: timeAxis(endSeconds, width - side.marginLeft, countsRows),
       color: { type: 'identity' },
       marks: [
         ribbonMarks(visits, endSeconds / (width - side.marginLeft)),
+        Plot.text(above, { y: (_, row) => row, text: String, frameAnchor: 'left', dy: 3 - ROW_PX, fill: MUTED }),
         tooltip(visits, { ...MIDDLE, title: describe }),
       ],
     };

@@ -1,25 +1,35 @@
 import { readValues } from '../../../advice/configuration';
-import { predictMetric } from '../../../advice/predict';
+import { predict, predictMetric } from '../../../advice/predict';
 import { messageOf } from '../../../errors';
 import type { Model } from '../../../models/model';
 import { predictorOf } from '../../../models/predictor';
 import { sum } from '../../../numerics/statistics';
 import { indexOfLargest } from '../../../numerics/vectors';
-import { type Configuration, configurationKey, type Dimension, levelCount } from '../../../space/dimension';
+import {
+  type Configuration,
+  configurationKey,
+  type Dimension,
+  describeConfiguration,
+  levelCount,
+} from '../../../space/dimension';
 import { evaluateNumber, parseExpression } from '../../../space/expression';
+import { WALL_TIME } from '../../../study/cutoff';
+import { isCutOff } from '../../../study/sample';
 import { counted, formatPercent, formatSeconds } from '../../../text/quantities';
+import { describeChance, describeExtrapolation, isEstimated } from '../../text/recommendation';
 import { button, live, options, type Signal } from '../ui/controls';
 import { block, type Content, card, element, fill, note, type Section } from '../ui/dom';
 import { type Figure, figures, notice } from '../ui/parts';
 import { figure, interval } from '../ui/wording';
+import type { GoalView } from '../view/goal';
 import type { ModelView } from '../view/model-view';
-import type { Slice } from '../view/slice';
+import { Slice } from '../view/slice';
 import { stopFor, stopsOf } from '../view/stops';
-import { effectsCard } from './effects';
+import { effectsCards } from './effects';
 
 /** `times` models the seconds spent in each phase. */
 export function whatIfSection(view: ModelView, times: Model | undefined): Section {
-  const { model, slice, start, metric } = view;
+  const { model, slice, start, source, goal } = view;
   const draw = (): Content => {
     const fields = model.space.dimensions
       .filter((dimension) => levelCount(dimension) > 1)
@@ -27,20 +37,24 @@ export function whatIfSection(view: ModelView, times: Model | undefined): Sectio
     const bottleneckAt = times && bottleneckFinder(times);
     const prediction = live([slice], () => predictionOf(view, bottleneckAt?.(slice.value.configuration)));
     prediction.role = 'status';
+    const today = goal?.isTodayTheAnswer ? undefined : goal?.today;
+    const named = element('span', { class: 'note', role: 'status' });
+    source.watch(() => fill(named, source.value));
     return [
       block(
         'columns',
         card(
-          'Configuration',
-          fields,
+          block('row', 'Configuration', named),
+          block('stack fields', fields),
           block(
             'row',
             button('Back to the answer', () => slice.set(start)),
+            today && button("Today's configuration", () => slice.set(Slice.at(model, today.configuration))),
           ),
         ),
         card('Prediction', prediction),
       ),
-      live([slice, metric], () => effectsCard(view)),
+      effectsCards(view),
     ];
   };
   return { id: 'what-if', title: 'What if', draw };
@@ -49,9 +63,17 @@ export function whatIfSection(view: ModelView, times: Model | undefined): Sectio
 function predictionOf(view: ModelView, bottleneck: Figure | undefined): Content {
   const { model, predictor, metrics, slice, tableRows } = view;
   const { configuration } = slice.value;
+  const broken = slice.value.brokenConstraints();
+  // `predict` loads the model anew, so it is asked only where it has more to say.
+  const [beyond] = broken.length > 0 || model.samples.some(isCutOff) ? predict(model, [configuration]) : [];
   const shown: Figure[] = metrics.map((name) => {
-    const [estimate] = predictMetric(view, name, [configuration]);
-    return { label: name, value: figure(estimate.value), details: [`90%: ${interval(estimate)}`] };
+    const estimate = beyond?.metrics[name] ?? predictMetric(view, name, [configuration])[0];
+    return {
+      label: name,
+      value: figure(estimate.value),
+      unit: view.unitOf(name),
+      details: [`90%: ${interval(estimate)}`],
+    };
   });
   if (model.cost !== undefined) {
     shown.push({ label: 'cost of an hour', value: figure(evaluateNumber(parseExpression(model.cost), configuration)) });
@@ -60,17 +82,62 @@ function predictionOf(view: ModelView, bottleneck: Figure | undefined): Content 
     shown.push({ label: 'chance that it ends ok', value: formatPercent(predictor.feasibility([configuration])[0]) });
   }
   return [
+    broken.map((constraint) => notice('warn', 'Not in the space.', `It breaks the constraint ${constraint}.`)),
+    beyond?.isBeyondCutoff &&
+      notice(
+        'warn',
+        'Uncertain.',
+        `It may be as slow as runs that were cut off, so ${WALL_TIME} may be far above its interval.`,
+      ),
+    view.goal && broken.length === 0 && standingOf(view.goal, configuration),
     figures(bottleneck ? [...shown, bottleneck] : shown),
-    slice.value
-      .brokenConstraints()
-      .map((constraint) => notice('warn', 'Not in the space.', `It breaks the constraint ${constraint}.`)),
-    note(tableRows && !tableRows.has(configuration) && 'The table has no such row. ', basisOf(view, configuration)),
+    note(
+      tableRows && !tableRows.has(configuration) && 'The table has no such row. ',
+      beyond?.extrapolated ? `These are ${describeExtrapolation(beyond)}.` : basisOf(view, configuration),
+    ),
   ];
+}
+
+/** How the configuration stands to the goal's requirements, and to the answer. */
+function standingOf(view: GoalView, configuration: Configuration): Content {
+  const { goal, hasRequirements, recommendation } = view;
+  const [{ standing, chance, unmet, evidence, group, loss }] = view.judge([configuration]);
+  if (standing === 'elsewhere')
+    return notice('warn', 'The goal is not about this.', `It is for ${describeConfiguration(goal.given)}.`);
+  if (standing === 'cutoff') return notice('warn', 'It was cut off,', 'since it was too slow to be the best.');
+  if (standing === 'fails') {
+    return notice(
+      'bad',
+      'Misses the goal.',
+      group?.hasFailed ? 'A deployment of it did not end ok.' : 'It is unlikely to end ok.',
+    );
+  }
+  const isEstimate = evidence === 'predicted';
+  if (standing === 'misses') {
+    return notice(
+      'bad',
+      isEstimate ? 'Probably misses the goal.' : 'Misses the goal.',
+      `It ${isEstimate ? 'is expected' : 'was measured'} to miss ${unmet.join(' and ')}.`,
+    );
+  }
+  const { answer } = recommendation;
+  const objective = goal.direction === 'minimize' ? loss : -loss;
+  const isAnswer = answer && configurationKey(answer.configuration) === configurationKey(configuration);
+  const rival = isAnswer
+    ? 'This is the answer.'
+    : answer &&
+      `Its ${goal.objective} is ${isEstimated(goal, answer) ? 'estimated at ' : ''}${figure(objective)}, and the answer's ${figure(answer.objective)}.`;
+  if (!hasRequirements) return rival && element('p', {}, rival);
+  const odds = `The chance that a deployment meets it is ${describeChance(chance)}. `;
+  if (standing === 'unsure') return notice('warn', 'May miss the goal.', odds, rival);
+  return notice('good', isEstimate ? 'Probably meets the goal.' : 'Meets the goal.', odds, rival);
 }
 
 function basisOf({ sampleGroups }: ModelView, configuration: Configuration): string {
   const group = sampleGroups.get(configurationKey(configuration));
   if (!group) return 'This configuration was never measured, so these are estimates.';
+  if (group.isCutOff && !group.hasFailed)
+    return 'This configuration was stopped before it ended, so these are estimates.';
   if (group.ok.length === 0) return 'This configuration was tried and did not end ok, so these are estimates.';
   const basis = group.ok.some(({ asMeasured }) => asMeasured) ? 'as measured, less the drift' : 'as measured';
   return `This configuration has ${counted(group.ok.length, 'sample')}, so the metrics are ${basis}.`;

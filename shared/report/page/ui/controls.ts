@@ -1,5 +1,5 @@
 import { block, type Content, element, fill } from './dom';
-import { shorten } from './wording';
+import { shortenApart } from './wording';
 
 /** Something that the reader has chosen, and that parts of the page follow. */
 export class Signal<Held> {
@@ -27,14 +27,30 @@ export class Signal<Held> {
   }
 }
 
-/** Content that is drawn again when a signal changes. Keep controls outside it, or they lose the focus. */
+/** Keeps the reader's choice among `allowed` for the next time that the page is opened. */
+export function remember<Held extends string>(name: string, signal: Signal<Held>, allowed: readonly Held[]): void {
+  const key = `sonde ${name}`;
+  try {
+    const kept = allowed.find((value) => value === localStorage.getItem(key));
+    if (kept) signal.set(kept);
+    signal.onChange(() => localStorage.setItem(key, signal.value));
+  } catch {
+    // A sandboxed frame, in which many viewers of build artifacts show a page, has no storage.
+  }
+}
+
+const FOCUSABLE = '[tabindex], button, select, summary';
+
+/** Content that is drawn again when a signal changes. The focus passes to what takes its holder's place. */
 export function live(signals: readonly Pick<Signal<unknown>, 'onChange'>[], draw: () => Content): HTMLElement {
   const holder = block('stack', draw());
   const redraw = (): void => {
     // Charts measure the page before they have any height, which would otherwise make it jump.
     holder.style.minHeight = `${holder.offsetHeight}px`;
+    const focused = [...holder.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement as Element);
     fill(holder, draw());
     holder.style.minHeight = '';
+    holder.querySelectorAll<HTMLElement>(FOCUSABLE)[focused]?.focus({ preventScroll: true });
   };
   for (const signal of signals) signal.onChange(redraw);
   return holder;
@@ -43,7 +59,7 @@ export function live(signals: readonly Pick<Signal<unknown>, 'onChange'>[], draw
 const LONGEST_OPTION = 90;
 
 export function options(labels: readonly string[]): HTMLOptionElement[] {
-  return labels.map((label) => element('option', {}, shorten(label, LONGEST_OPTION)));
+  return shortenApart(labels, LONGEST_OPTION).map((label) => element('option', {}, label));
 }
 
 /** A labelled menu that sets, and follows, a signal. */

@@ -1,14 +1,17 @@
-import { type Configuration, type Dimension, describeConfiguration } from '../../../space/dimension';
+import { type Configuration, type Dimension, describeConfiguration, valueIn } from '../../../space/dimension';
 import type { Evidence } from '../../../study/findings';
 import type { Phase } from '../../../study/phases';
-import type { SampleStatus } from '../../../study/sample';
 import { EVIDENCE_WORDS } from '../../text/recommendation';
 import { phaseColour, phaseKey } from './colours';
 import { block, type Content, element } from './dom';
+import type { Outcome } from './sample-words';
 
-type Tone = 'good' | 'warn' | 'bad';
+const MOST_HELD = 12;
 
-const TONES: Partial<Record<Evidence | SampleStatus, Tone>> = {
+export type Tone = 'good' | 'warn' | 'bad';
+
+const TONES: Partial<Record<Evidence | Outcome, Tone>> = {
+  'met the goal': 'good',
   verified: 'good',
   predicted: 'warn',
   ok: 'good',
@@ -17,7 +20,7 @@ const TONES: Partial<Record<Evidence | SampleStatus, Tone>> = {
   failed: 'bad',
 };
 
-export function badge(word: Evidence | SampleStatus): HTMLElement {
+export function badge(word: Evidence | Outcome): HTMLElement {
   return element(
     'span',
     { class: `badge ${TONES[word] ?? ''}` },
@@ -29,11 +32,17 @@ export function notice(tone: Tone, title: string, ...content: Content[]): HTMLEl
   return element('p', { class: `notice ${tone}` }, element('strong', {}, title), ' ', content);
 }
 
-export function settings(configuration: Configuration): HTMLElement {
+/** Those that `today` has already are muted, so that what must change stands out. */
+export function settings(configuration: Configuration, today?: Configuration): HTMLElement {
   return block(
     'settings',
     Object.entries(configuration).map(([name, value]) => [
-      element('span', {}, `${name}=`, element('b', {}, String(value))),
+      element(
+        'span',
+        { class: today && valueIn(today, name) === value ? 'kept' : undefined },
+        `${name}=`,
+        element('b', {}, String(value)),
+      ),
       ' ',
     ]),
   );
@@ -42,12 +51,14 @@ export function settings(configuration: Configuration): HTMLElement {
 /** A sentence on the dimensions that a chart does not vary. */
 export function heldSettings(configuration: Configuration, varied: readonly Dimension[]): Content {
   const held = Object.entries(configuration).filter(([name]) => varied.every((dimension) => dimension.name !== name));
+  if (held.length > MOST_HELD) return `The other ${held.length} dimensions are held as under "What if". `;
   return held.length > 0 && ['Held at ', element('code', {}, describeConfiguration(Object.fromEntries(held))), '. '];
 }
 
 export interface Figure {
   readonly label: string;
   readonly value: string;
+  readonly unit?: string;
   readonly details?: readonly (string | false | undefined)[];
 }
 
@@ -56,11 +67,11 @@ export function figures(shown: readonly Figure[]): HTMLElement {
   return element(
     'dl',
     { class: 'figures' },
-    shown.map(({ label, value, details = [] }) =>
+    shown.map(({ label, value, unit, details = [] }) =>
       block(
         'figure',
         element('dt', {}, label),
-        element('dd', { class: 'value' }, value),
+        element('dd', { class: 'value' }, value, unit && element('small', {}, unit)),
         details.map((detail) => detail && element('dd', { class: 'note' }, detail)),
       ),
     ),

@@ -2,10 +2,13 @@ import { type Configuration, describeConfiguration, type Value } from '../../../
 import { counted, formatNumber } from '../../../text/quantities';
 import { button, Signal } from './controls';
 import { block, type Content, element, fill } from './dom';
-import { figure, shorten } from './wording';
+import { whenPrinting } from './printing';
+import { figure, shortenApart } from './wording';
 
 const PAGE_ROWS = 25;
 const LONGEST_TITLE = 28;
+const SHORT_TITLE = 8;
+const FEW_COLUMNS = 7;
 
 export interface TableColumn<Row> {
   readonly title: string;
@@ -31,22 +34,99 @@ export function numberColumn<Row>(title: string, key: (row: Row) => number): Tab
   return { title, isNumeric: true, key, cell: (row) => figure(key(row)) };
 }
 
-/** Sorts by any column, and shows a page at a time so that it stays quick. */
-export function table<Row>(label: string, columns: readonly TableColumn<Row>[], rows: readonly Row[]): HTMLElement {
+interface TableOptions<Row> {
+  /** The rows that the reader's filter keeps. Paper has them all. */
+  readonly kept?: Signal<readonly Row[]>;
+  /** The columns for paper, which cannot be scrolled. */
+  printed?(): readonly TableColumn<Row>[];
+  /** What goes under a row, across the whole table. */
+  below?(row: Row): Content;
+  /** Puts a row into the what-if form. */
+  choose?(row: Row): void;
+  nameOf?(row: Row): string;
+}
+
+/** Sorts by any column, and shows a page at a time so that it stays quick. Paper gets every row. */
+export function table<Row>(
+  label: string,
+  columns: readonly TableColumn<Row>[],
+  rows: readonly Row[],
+  options: TableOptions<Row> = {},
+): HTMLElement {
+  const { kept = new Signal(rows), below } = options;
   const view = new Signal<View<Row>>({ direction: 'ascending', first: 0 });
+  kept.onChange(() => view.set({ ...view.value, first: 0 }));
+  const inOrder = (some: readonly Row[]): readonly Row[] =>
+    view.value.sortBy ? sortedBy(some, view.value.sortBy.key, view.value.direction) : some;
   const body = element('tbody');
-  const rowOf = (row: Row): HTMLElement => element('tr', {}, ...columns.map((column) => cellOf(column, row)));
   view.watch(() => {
-    const { sortBy, direction, first } = view.value;
-    const sorted = sortBy ? sortedBy(rows, sortBy.key, direction) : rows;
-    fill(body, sorted.slice(first, first + PAGE_ROWS).map(rowOf));
+    const page = inOrder(kept.value).slice(view.value.first, view.value.first + PAGE_ROWS);
+    fill(
+      body,
+      page.map((row) => linesOf(row, columns, options)),
+    );
   });
-  const head = element('thead', {}, element('tr', {}, ...columns.map((column) => headingOf(column, view))));
+  const titles = shortenApart(
+    columns.map(({ title }) => title),
+    LONGEST_TITLE,
+  );
+  const headings = columns.map((column, at) => headingOf(column, titles[at], view));
+  const head = headOf([options.choose && element('th', { scope: 'col', 'aria-label': 'What if' }), headings]);
+  const forPaper = (printed: readonly TableColumn<Row>[]): HTMLElement =>
+    element(
+      'table',
+      { 'aria-label': label },
+      headOf(printed.map((column) => paperHeadingOf(column, printed.length))),
+      element(
+        'tbody',
+        {},
+        inOrder(rows).map((row) => linesOf(row, printed, { below })),
+      ),
+    );
   return block(
     'stack',
-    block('scroll', element('table', { 'aria-label': label }, head, body)),
-    rows.length > PAGE_ROWS && pager(view, rows.length),
+    block(
+      'stack screen-only',
+      block('scroll', element('table', { 'aria-label': label }, head, body)),
+      rows.length > PAGE_ROWS && pager(view, kept),
+    ),
+    whenPrinting(() => forPaper(options.printed?.() ?? columns)),
   );
+}
+
+/** Among many columns a long title is turned on its side, so that its column can be as narrow as its values. */
+function paperHeadingOf<Row>(column: TableColumn<Row>, columnCount: number): HTMLElement {
+  const isTurned = columnCount > FEW_COLUMNS && column.title.length > SHORT_TITLE;
+  const title = element('span', { class: isTurned ? 'turned' : undefined }, column.title);
+  return element('th', { scope: 'col', class: classOf(column) }, title);
+}
+
+function headOf(headings: Content): HTMLElement {
+  return element('thead', {}, element('tr', {}, headings));
+}
+
+function linesOf<Row>(
+  row: Row,
+  columns: readonly TableColumn<Row>[],
+  { below, choose, nameOf }: TableOptions<Row>,
+): Content {
+  const label = `Try ${nameOf?.(row).toLowerCase() ?? 'this'} in the form`;
+  const chooser =
+    choose && element('td', {}, element('button', { type: 'button', 'aria-label': label, title: label }, 'Try'));
+  const line = element(
+    'tr',
+    { class: choose && 'choosable' },
+    chooser,
+    columns.map((column) => cellOf(column, row)),
+  );
+  line.addEventListener('click', ({ target }) => {
+    const isForOther = (target as Element).closest('a, details') !== line.closest('details');
+    const isSelecting = !(target instanceof HTMLButtonElement) && String(getSelection()) !== '';
+    if (!isForOther && !isSelecting) choose?.(row);
+  });
+  const more = below?.(row);
+  const colspan = line.children.length;
+  return [line, more && element('tr', { class: 'below' }, element('td', { colspan }, element('div', {}, more)))];
 }
 
 function classOf({ isNumeric }: { readonly isNumeric?: boolean }): string | undefined {
@@ -59,8 +139,8 @@ function cellOf<Row>(column: TableColumn<Row>, row: Row): HTMLElement {
   return element('td', { class: classOf(column) }, element('span', { class: 'clipped', title: text }, text));
 }
 
-function headingOf<Row>(column: TableColumn<Row>, view: Signal<View<Row>>): HTMLElement {
-  const sorter = button(shorten(column.title, LONGEST_TITLE), () => {
+function headingOf<Row>(column: TableColumn<Row>, title: string, view: Signal<View<Row>>): HTMLElement {
+  const sorter = button(title, () => {
     const isReversing = view.value.sortBy === column && view.value.direction === 'ascending';
     view.set({ sortBy: column, direction: isReversing ? 'descending' : 'ascending', first: 0 });
   });
@@ -71,18 +151,28 @@ function headingOf<Row>(column: TableColumn<Row>, view: Signal<View<Row>>): HTML
   return heading;
 }
 
-function pager<Row>(view: Signal<View<Row>>, rowCount: number): HTMLElement {
-  const turn = (pages: number) => (): void => view.set({ ...view.value, first: view.value.first + pages * PAGE_ROWS });
-  const [previous, next] = [button('Previous', turn(-1)), button('Next', turn(1))];
+/** At either end a button only looks disabled, since a disabled one would lose the focus. */
+function pager<Row>(view: Signal<View<Row>>, kept: Signal<readonly Row[]>): HTMLElement {
+  const isPage = (first: number): boolean => first >= 0 && first < kept.value.length;
+  const turners = Object.entries({ Previous: -PAGE_ROWS, Next: PAGE_ROWS }).map(([name, step]) => {
+    const turner = button(name, () => {
+      if (isPage(view.value.first + step)) view.set({ ...view.value, first: view.value.first + step });
+    });
+    view.watch(() => {
+      turner.ariaDisabled = String(!isPage(view.value.first + step));
+    });
+    return turner;
+  });
   const place = element('span', { class: 'note', role: 'status' });
   view.watch(() => {
-    const { first } = view.value;
-    const last = Math.min(first + PAGE_ROWS, rowCount);
-    previous.disabled = first === 0;
-    next.disabled = last === rowCount;
-    fill(place, `${formatNumber(first + 1)} to ${formatNumber(last)} of ${counted(rowCount, 'row')}`);
+    const [{ first }, { length }] = [view.value, kept.value];
+    const last = Math.min(first + PAGE_ROWS, length);
+    fill(
+      place,
+      length === 0 ? 'No rows' : `${formatNumber(first + 1)} to ${formatNumber(last)} of ${counted(length, 'row')}`,
+    );
   });
-  return block('row', previous, next, place);
+  return block('row', turners, place);
 }
 
 export type SortKey = Value | undefined;

@@ -2,7 +2,8 @@ import type { Condition } from '../../../advice/conditions';
 import type { Predictor } from '../../../models/model';
 import { type Configuration, type Dimension, type Value, valueIn } from '../../../space/dimension';
 import type { Rule } from '../../../study/findings';
-import type { Sample } from '../../../study/sample';
+import type { Sample, StatusCounts } from '../../../study/sample';
+import type { GoalView, Standing } from './goal';
 import type { Slice } from './slice';
 import { stopFor, stopsOf } from './stops';
 import type { TableRows } from './table-rows';
@@ -17,6 +18,10 @@ interface GridAxis {
 export interface GridCell {
   readonly column: number;
   readonly row: number;
+  /** What its value is of. */
+  readonly configuration: Configuration;
+  /** Absent without a goal that has requirements. */
+  readonly standing?: Standing;
   /** Absent where a constraint or a condition leaves no such configuration. */
   readonly value?: number;
   /** The settings in which the table's row that it shows differs from the slice. Absent when there are none. */
@@ -26,8 +31,7 @@ export interface GridCell {
   /** The index of a rule, or -1. */
   readonly region: number;
   /** The samples that fall in it, whatever their other dimensions. */
-  readonly okCount: number;
-  readonly otherCount: number;
+  readonly counts: Required<StatusCounts>;
 }
 
 /** A metric over two dimensions, with the others held. Cells go row by row, from the bottom. */
@@ -43,10 +47,11 @@ interface Subject {
   readonly rules: readonly Rule[];
   readonly samples: readonly Sample[];
   readonly tableRows?: TableRows;
+  readonly goal?: GoalView;
 }
 
 export function gridOf(
-  { predictor, metric, rules, samples, tableRows }: Subject,
+  { predictor, metric, rules, samples, tableRows, goal }: Subject,
   slice: Slice,
   dimensions: readonly Dimension[],
 ): Grid {
@@ -59,6 +64,7 @@ export function gridOf(
   const configurations = shown.map((configuration, index) => configuration ?? sliced[index]);
   const values = predictor.smoothed(metric, configurations);
   const chances = predictor.feasibility(configurations);
+  const judged = goal?.hasRequirements ? goal.judge(configurations) : undefined;
 
   const cells = places.map((place, index) => {
     const configuration = configurations[index];
@@ -72,26 +78,46 @@ export function gridOf(
     return {
       column: index % across.stops.length,
       row: Math.floor(index / across.stops.length),
+      configuration,
+      standing: exists ? judged?.[index].standing : undefined,
       value: exists ? values[index] : undefined,
       standIn: changes.length > 0 ? Object.fromEntries(changes) : undefined,
       runs: chances[index] >= 0.5,
       region: exists && rules.length > 1 ? regionOf(rules, configuration) : -1,
-      okCount: 0,
-      otherCount: 0,
+      counts: { ok: 0, infeasible: 0, timeout: 0, failed: 0, cutoff: 0 },
     };
   });
   for (const { configuration, status } of samples) {
     const [column, row] = [across, up].map(({ dimension, stops }) =>
       stopFor(dimension, stops, valueIn(configuration, dimension.name)),
     );
-    if (column >= 0 && row >= 0)
-      cells[row * across.stops.length + column][status === 'ok' ? 'okCount' : 'otherCount']++;
+    if (column >= 0 && row >= 0) cells[row * across.stops.length + column].counts[status]++;
   }
   return { across, up, cells };
 }
 
+export type Edge = Record<'x1' | 'x2' | 'y1' | 'y2', number>;
+
+/** The edges of the area that meets the goal. */
+export function goalOutline({ across, cells }: Grid): Edge[] {
+  const width = across.stops.length;
+  const meets = (column: number, row: number): boolean =>
+    column >= 0 && column < width && cells[row * width + column]?.standing === 'meets';
+  return cells
+    .filter(({ standing }) => standing === 'meets')
+    .flatMap(({ column, row }) =>
+      [-1, 1].flatMap((side) => {
+        const [x, y] = [column + side / 2, row + side / 2];
+        return [
+          ...(meets(column + side, row) ? [] : [{ x1: x, x2: x, y1: row - 0.5, y2: row + 0.5 }]),
+          ...(meets(column, row + side) ? [] : [{ x1: column - 0.5, x2: column + 0.5, y1: y, y2: y }]),
+        ];
+      }),
+    );
+}
+
 /** The edges between cells of different regions. */
-export function bordersOf({ across, cells }: Grid): Record<'x1' | 'x2' | 'y1' | 'y2', number>[] {
+export function bordersOf({ across, cells }: Grid): Edge[] {
   const width = across.stops.length;
   return cells.flatMap(({ column, row, region }, index) => {
     const differs = (other: GridCell | undefined): boolean =>
