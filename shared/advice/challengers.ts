@@ -9,9 +9,12 @@ import { byMerit, LEAST_GAIN, searchAssessments } from './recommend';
 import { mediansOf } from './sample-groups';
 
 /** A configuration is not deployed more often than this. */
-const MOST_DEPLOYMENTS = 3;
+const MOST_DEPLOYMENTS = 6;
 /** Nor again, once it was measured behind the leader by this fraction of the objective. */
 const MOST_LAG = 0.5;
+/** What missed a limit by at most this fraction is tried again, if noise leaves it this chance. See `npm run bench:advice`. */
+const NEAR_MISS = 0.1;
+const LEAST_CHANCE_AFTER_MISS = 0.3;
 /** The last deployments confirm the answer, or else the runner-up, and try nothing new. */
 export const KEPT_TO_CONFIRM = 2;
 /** A batch is chosen among this many of the best, since their improvements are worked out again after each pick. */
@@ -73,10 +76,10 @@ function assessWhatRan(evaluator: GoalEvaluator): Assessment[] {
 }
 
 /** Another deployment could still make it the answer. */
-function couldStillWin({ group, unmet }: Assessment): boolean {
-  return (
-    !group || (!group.hasFailed && group.ok.length < MOST_DEPLOYMENTS && (group.ok.length === 0 || unmet.length === 0))
-  );
+function couldStillWin({ group, unmet, chance, shortfall }: Assessment): boolean {
+  if (!group) return true;
+  const mayMeet = unmet.length === 0 || (shortfall <= NEAR_MISS && chance >= LEAST_CHANCE_AFTER_MISS);
+  return !group.hasFailed && group.ok.length < MOST_DEPLOYMENTS && (group.ok.length === 0 || mayMeet);
 }
 
 /** It was measured to be much worse. The model may take that for a wild sample, but it is more likely a cliff. */

@@ -19,6 +19,8 @@ const LEAST_CLIFF_SHARE = 0.25;
 const LEAST_STEEPNESS = 5;
 /** It also nearly doubles or halves the metric: this many times the gap within which values are alike. */
 const LEAST_CLIFF_TOLERANCES = 4;
+/** Before a knee, the last stretch of a line is this many times as steep as the whole. See `npm run bench:tuning`. */
+const LEAST_BEND = 3;
 /** Cliffs are looked for beside this many samples, those that were hardest to predict. */
 const MOST_SURPRISES = 10;
 
@@ -42,8 +44,8 @@ interface Line {
 }
 
 /**
- * The samples that are far from what the model believes. One that another deployment confirms, or that lies between
- * its neighbours, is sound: it is the model that is too smooth to follow a cliff.
+ * The samples that are far from what the model believes. One that another deployment confirms, that lies between its
+ * neighbours or that ends a knee is sound: it is the model that is too smooth to follow a cliff.
  */
 export function outliersOf(surface: MetricSurface, residuals: Residuals | undefined): Outliers {
   const neighbourhood = new Neighbourhood(surface);
@@ -112,7 +114,8 @@ class Neighbourhood {
     };
     return (
       isAmong(modelled.groupAt(centre.sample.configuration)?.ok ?? []) ||
-      this.linesThrough(centre).some(({ members }) => isAmong(members.map(({ sample }) => sample)))
+      this.linesThrough(centre).some(({ members }) => isAmong(members.map(({ sample }) => sample))) ||
+      this.numbers.some((column) => this.endsKnee(centre, column))
     );
   }
 
@@ -128,12 +131,29 @@ class Neighbourhood {
     );
   }
 
+  /** Whether it is the last on its line, and those before it already bend ever more steeply its way. */
+  private endsKnee(centre: Placed, column: number): boolean {
+    const distanceOf = ({ row }: Placed): number => Math.abs(row[column] - centre.row[column]);
+    const others = this.inLineWith(centre, column).filter((each) => distanceOf(each) > 0);
+    if (new Set(others.map(({ row }) => row[column] > centre.row[column])).size !== 1) return false;
+    const [nearest, ...farther] = others.sort((left, right) => distanceOf(left) - distanceOf(right));
+    const riseFrom = ({ value }: Placed): number => Math.sign(centre.value - nearest.value) * (nearest.value - value);
+    const slopeFrom = (each: Placed): number => riseFrom(each) / (distanceOf(each) - distanceOf(nearest));
+    const foot = farther.find((each) => distanceOf(each) > distanceOf(nearest) && riseFrom(each) >= this.tolerance);
+    const start = farther[farther.length - 1];
+    return foot !== undefined && slopeFrom(start) > 0 && slopeFrom(foot) >= LEAST_BEND * slopeFrom(start);
+  }
+
+  private inLineWith(centre: Placed, column: number): Placed[] {
+    return this.placed.filter(({ row }) =>
+      this.telling.every((at) => at === column || Math.abs(row[at] - centre.row[at]) <= NEAR),
+    );
+  }
+
   private linesThrough(centre: Placed): Line[] {
     return this.numbers.map((column) => {
       const offsetOf = ({ row }: Placed): number => row[column] - centre.row[column];
-      const line = this.placed
-        .filter(({ row }) => this.telling.every((at) => at === column || Math.abs(row[at] - centre.row[at]) <= NEAR))
-        .sort((left, right) => offsetOf(left) - offsetOf(right));
+      const line = this.inLineWith(centre, column).sort((left, right) => offsetOf(left) - offsetOf(right));
       const [below, above] = [line.findLast((each) => offsetOf(each) < 0), line.find((each) => offsetOf(each) > 0)];
       return { column, members: [below, centre, above].filter((each) => each !== undefined) };
     });

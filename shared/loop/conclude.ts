@@ -5,11 +5,9 @@ import { failureWarnings } from '../baseline/controls';
 import { withoutDrift } from '../baseline/drift';
 import { cutoffWarnings } from '../findings/cutoffs';
 import { failuresOf } from '../findings/failure-causes';
-import { examineMetric } from '../findings/metric-findings';
 import { deploymentWarnings } from '../findings/study-warnings';
 import { fitModel } from '../models/fit-model';
 import type { Model } from '../models/model';
-import { MOST_STARTS } from '../sampling/pursuit';
 import { withImpliedGoal } from '../study/baseline';
 import { paidSamples, totalSpend } from '../study/budget';
 import type { Findings } from '../study/findings';
@@ -17,10 +15,7 @@ import { countStatuses, type Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 import { concludeComparison } from '../verdicts/paired/conclude';
 import { isCompared } from '../verdicts/paired/pairs';
-import { drawSchedule, isPursuing } from './schedule';
-
-const CLUSTERED =
-  ' The study pursued its goal, so the model is sharpest near the answer, and may be further off elsewhere.';
+import { examineMetrics } from './focus';
 
 /** Fits the final model, and works out what it says. Any samples will do, even none. */
 export function conclude(asked: Problem, measured: readonly Sample[]): { model: Model; findings: Findings } {
@@ -31,13 +26,12 @@ export function conclude(asked: Problem, measured: readonly Sample[]): { model: 
   const paid = paidSamples(samples);
   // The model knows nothing of pairs, so what it says could contradict a comparison's verdict.
   const hasModel = !problem.compare && samples.some(({ status }) => status === 'ok');
-  const examined = hasModel
-    ? problem.metrics.map((metric) => ({ metric, ...examineMetric(problem, modelled, metric) }))
-    : [];
   const advice =
     problem.goal &&
     (hasModel ? advise(model, modelled.predictor, problem.goal) : withoutMeasurements(model, problem.goal));
-  const caveat = advice?.recommendation.answer && hasClustered(problem, samples) ? CLUSTERED : '';
+  const examined = hasModel
+    ? examineMetrics(problem, modelled, samples, advice?.recommendation.answer !== undefined)
+    : [];
   const size = modelled.space.size();
   const findings: Findings = {
     name: problem.name,
@@ -47,9 +41,7 @@ export function conclude(asked: Problem, measured: readonly Sample[]): { model: 
     isSizeEstimated: size.isExact ? undefined : true,
     spaceSizeBounds: size.bounds,
     spent: totalSpend(problem.cost, samples) || undefined,
-    metrics: Object.fromEntries(
-      examined.map(({ metric, findings }) => [metric.name, { ...findings, accuracy: findings.accuracy + caveat }]),
-    ),
+    metrics: Object.fromEntries(examined.map(({ metric, findings }) => [metric.name, findings])),
     ...failuresOf(problem.space, samples),
     recommendation: advice?.recommendation,
     baseline: advice?.baseline,
@@ -65,12 +57,4 @@ export function conclude(asked: Problem, measured: readonly Sample[]): { model: 
     ],
   };
   return { model, findings };
-}
-
-/** Whether the goal has drawn the samples together, so that their held-out error does not speak for the whole space. */
-function hasClustered(problem: Problem, samples: readonly Sample[]): boolean {
-  const reused = samples.filter(({ purpose }) => purpose === 'reuse');
-  const explored = samples.filter(({ purpose }) => purpose === 'explore').length;
-  const leastExplored = Object.keys(problem.goal?.given ?? {}).length > 0 ? 0 : MOST_STARTS;
-  return explored > leastExplored && isPursuing(drawSchedule(problem, reused));
 }

@@ -9,12 +9,12 @@ import { LeastChange } from '../baseline/least-change';
 import { fitModel } from '../models/fit-model';
 import { typicalErrorsOf } from '../models/model';
 import { predictorOf } from '../models/predictor';
-import { explore } from '../sampling/explore';
+import { explore, type Focus } from '../sampling/explore';
 import { withImpliedGoal } from '../study/baseline';
 import { paidSamples } from '../study/budget';
 import type { BestSoFar, StopReason } from '../study/findings';
 import type { Choice, Sample } from '../study/sample';
-import type { Goal, Problem } from '../study/study';
+import type { Problem } from '../study/study';
 import { isCompared } from '../verdicts/paired/pairs';
 import { planPairs } from '../verdicts/paired/plan';
 import { affordable, drawSchedule, isPursuing, roomInTime, type Schedule } from './schedule';
@@ -92,7 +92,7 @@ function planExploring(round: RoundInput, state: RoundState): Batch {
   return { errors: batch.errors, ...endExploring(round, batch.state, batch.stop ?? 'cost') };
 }
 
-function sample({ problem, samples }: RoundInput, state: RoundState, most: number, goal?: Goal): Batch {
+function sample({ problem, samples }: RoundInput, state: RoundState, most: number, focus?: Focus): Batch {
   // The sampler must know that the baseline is taken, also before its first control has run.
   const include = problem.baseline ? [problem.baseline, ...problem.include] : problem.include;
   const {
@@ -100,14 +100,23 @@ function sample({ problem, samples }: RoundInput, state: RoundState, most: numbe
     exhausted,
     errors,
     state: sampler,
-  } = explore({ ...problem, include }, samples, state.sampler, most, goal);
+  } = explore({ ...problem, include }, samples, state.sampler, most, focus);
   return { choices, stop: choices.length > 0 ? undefined : exhausted, errors, state: { ...state, sampler } };
 }
 
-/** Deploys what may beat the best so far. Once all with the `given` values has been deployed, the rest gets its turn. */
+/**
+ * Deploys what may beat the best so far. When nothing new can, it repeats what noise has left in doubt. What is still
+ * left improves the model, within `given` for as long as there is room.
+ */
 function pursue(round: RoundInput, state: RoundState, most: number): Batch {
-  const batch = sample(round, state, most, round.problem.goal);
-  return batch.stop ? sample(round, state, most) : batch;
+  const ahead = sample(round, state, most, 'goal');
+  if (!ahead.stop) return ahead;
+  const { goal, baseline, budget } = round.problem;
+  const mayCheck = goal?.verify && !baseline && !state.explored;
+  const checks = mayCheck ? chooseChecks(round, budget.deployments - round.paid, true).slice(0, most) : [];
+  if (checks.length > 0) return { choices: checks, state };
+  const within = sample(round, state, most, 'given');
+  return within.stop ? sample(round, state, most) : within;
 }
 
 /** Deploys the leader with some of its changes undone. When all of them are known to matter, the search goes on. */

@@ -2,7 +2,7 @@ import { fitModel } from '../models/fit-model';
 import { typicalErrorsOf } from '../models/model';
 import type { Point } from '../space/box';
 import type { Choice, Purpose, Sample } from '../study/sample';
-import type { Goal, Problem, SamplerName } from '../study/study';
+import type { Problem, SamplerName } from '../study/study';
 import { dtaPaper, panic, uncertainty, uniform } from './baselines';
 import { dta } from './dta';
 import { pursuit } from './pursuit';
@@ -20,19 +20,22 @@ const MAX_BATCH = 200;
 /** An error measured on fewer samples than this may be low by luck, so it stops nothing. */
 const MIN_SAMPLES_TO_STOP = 12;
 
+/** Narrows a round to the goal's `given` values, or further, to what may beat the best so far. */
+export type Focus = 'given' | 'goal';
+
 /**
  * Chooses the next round: the `include` configurations first, then the sampler's.
- * It never chooses a configuration twice, nor more than `remaining`. With a `goal` to pursue, it keeps within its `given`.
+ * It never chooses a configuration twice, nor more than `remaining`.
  */
 export function explore(
   problem: Problem,
   samples: readonly Sample[],
   state: unknown,
   remaining: number,
-  goal?: Goal,
+  focus?: Focus,
 ): Exploration {
-  const round = new SamplingRound(problem, samples, goal);
-  const sampler = goal ? pursuit : SAMPLERS[problem.sampler.name];
+  const round = new SamplingRound(problem, samples, focus && problem.goal);
+  const sampler = focus === 'goal' ? pursuit : SAMPLERS[problem.sampler.name];
   const limit = Math.min(remaining, MAX_BATCH);
   const choicesAt = (points: readonly Point[], purpose: Purpose): Choice[] =>
     points.map((point) => ({ configuration: round.space.configurationAt(point), purpose }));
@@ -48,7 +51,8 @@ export function explore(
   const count = Math.min(batchSize(problem, sampler, samples.length), limit) - included.length;
   if (count <= 0) return { choices: included, state, errors: checkedErrors };
   const proposal = sampler.propose(round, count, state);
-  const choices = [...included, ...choicesAt(toppedUp(round, proposal.points, count), 'explore')];
+  const points = focus === 'goal' ? proposal.points : toppedUp(round, proposal.points, count);
+  const choices = [...included, ...choicesAt(points, 'explore')];
   return {
     choices,
     exhausted: choices.length > 0 ? undefined : round.space.size().isExact ? 'space' : 'search',

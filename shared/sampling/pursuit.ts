@@ -42,7 +42,7 @@ interface Candidate {
   score: number;
 }
 
-/** How `dta` chooses under a goal: within `given`, and by what may beat the best so far. */
+/** How `dta` chooses under a goal: within `given`, and by what may beat the best so far. It may find none. */
 export const pursuit: Sampler = {
   batchSize: (_problem, sampleCount) => Math.max(1, Math.floor(GROWTH * sampleCount)),
 
@@ -50,15 +50,15 @@ export const pursuit: Sampler = {
     const groups = groupSamples(round.samples);
     if (round.observations.length === 0 || groups.size < startCountOf(round)) return { points: startsOf(round, count) };
     const points = new Pursuit(round, groups).pick(count);
-    if (points.length === count) return { points, errors: errorsIfDue(round, count) };
-    // Nothing more can beat the leader, so the rest improves the model.
-    const rest = dta.propose(round, count - points.length, state);
-    return { ...rest, points: [...points, ...rest.points] };
+    const idle = points.length > 0 ? count - points.length : 0;
+    // Slots of the round that would stand idle improve the model.
+    const rest = idle > 0 ? dta.propose(round, idle, state).points : [];
+    return { points: [...points, ...rest], errors: points.length > 0 ? errorsIfDue(round, count) : undefined };
   },
 };
 
 function startCountOf({ box }: SamplingRound): number {
-  return Math.min(MOST_STARTS, 2 * box.filter((interval) => activeLevelCount(interval) > 1).length + 1);
+  return Math.min(MOST_STARTS, 2 * box.filter((interval) => activeLevelCount(interval) > 1).length);
 }
 
 /**

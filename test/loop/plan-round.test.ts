@@ -95,10 +95,10 @@ describe('the other budgets', () => {
 
   test('exploring ends in time to verify', () => {
     const problem = problemOf(GRID, 60, { ...CHEAPEST, budget: { deployments: 60, timeMs: 20 * 60_000 } });
-    const { samples, stop } = drive(problem, measuring(scaling, { deployedSeconds: 60 }));
+    const { samples, stop, best } = drive(problem, measuring(scaling, { deployedSeconds: 60 }));
     expect(stop).toBe('time');
     expect(samples.length).toBeLessThanOrEqual(20);
-    expect(purposes(samples).at(-1)).toBe('verify');
+    expect(best.evidence).toBe('verified');
   });
 
   test('exploring ends at the target error, and the answer is then verified', () => {
