@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 import { InputError, isInputError, messageOf } from '../../shared/errors';
+import { measureCutoff } from './cutoff';
 import { measureDistance, measureLeftOut } from './distance';
 import { measureExtrapolation } from './extrapolation';
 import { measureFailures } from './failures';
@@ -9,6 +10,7 @@ import { measurePriors } from './prior';
 import { measureRound } from './round';
 
 const PARTS: Readonly<Record<string, Part>> = {
+  cutoff: measureCutoff,
   distance: measureDistance,
   prior: measurePriors,
   extrapolation: measureExtrapolation,

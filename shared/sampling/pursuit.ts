@@ -24,6 +24,8 @@ const TURN = 3;
 /** Each round adds this fraction of the samples so far, and at least one. */
 const GROWTH = 0.04;
 
+/** Each setting that differs from a baseline multiplies a score by this. It is tuned by `npm run bench:verdicts`. */
+const CHANGE_DISCOUNT = 0.8;
 /** This search runs in every round, so it is shorter than the one for the final answer. */
 const EFFORT: Effort = { mostTriedInFull: 1000, randomStarts: 500, maxGenerations: 10 };
 const PARENTS = 12;
@@ -80,6 +82,7 @@ function errorsIfDue(round: SamplingRound, count: number): Proposal['errors'] {
 class Pursuit {
   private readonly goal: Goal;
   private readonly prospects: Prospects;
+  private readonly baseline?: Point;
   private edges: Edges;
 
   constructor(
@@ -87,6 +90,7 @@ class Pursuit {
     private readonly sampleGroups: ReadonlyMap<string, SampleGroup>,
   ) {
     this.goal = round.goal as Goal;
+    this.baseline = round.problem.baseline && round.space.pointOf(round.problem.baseline);
     this.prospects = new Prospects(round, this.goal, [...sampleGroups.values()]);
     this.edges = new Edges(round.space, this.prospects.standings);
   }
@@ -179,7 +183,8 @@ class Pursuit {
 
   private scoreOf({ point, configuration, running, guesses }: Omit<Candidate, 'score'>): number {
     const { gain, chance } = this.prospects.of(configuration, guesses);
-    return gain * (this.edges.chanceAt(point) ?? chance * running ** FEASIBILITY_POWER);
+    const changes = this.baseline?.filter((level, axis) => level !== point[axis]).length ?? 0;
+    return gain * CHANGE_DISCOUNT ** changes * (this.edges.chanceAt(point) ?? chance * running ** FEASIBILITY_POWER);
   }
 
   /** Which picks of this round go to another region. An open gap is closed first. */
