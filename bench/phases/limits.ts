@@ -21,6 +21,8 @@ const TASK_QUEUE = 'limits';
 const MUST = 0.85;
 /** More of something has helped if the program is this many times as fast. */
 const HELPED = 1.25;
+/** It is still a quota, since leaving its cgroup would also change its weight against the neighbours. */
+const MORE_CORES = 1.99;
 /** A folder in memory stands for a faster disk. */
 const FAST_DISK = '/dev/shm';
 
@@ -95,7 +97,7 @@ function adviceOf({ kind, wantsCores }: Limit): { gift: Gift; helps: boolean } |
 function withMore(program: Program, gift: Gift, { component }: Limit): Program {
   const raised = (host: Resources = {}): Resources => ({
     ...host,
-    ...(gift === 'cores' && { cpus: undefined }),
+    ...(gift === 'cores' && { cpus: MORE_CORES }),
     ...(gift === 'memory' && { memory_mb: undefined }),
   });
   const { server, host } = program;
