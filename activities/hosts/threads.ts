@@ -14,16 +14,23 @@ export interface Thread {
   readonly isService?: boolean;
 }
 
-const STATES: Readonly<Record<string, Thread['state']>> = { R: 'runnable', D: 'disk' };
+/** Where the kernel holds a parent until its child has started a program. It looks just like waiting for the disk. */
+const STARTING_A_CHILD = /fork|clone/;
 
-/** From a thread's `schedstat` and `status`. Undefined if it has gone, or the kernel keeps no such counts. */
-export function parseThread(id: string, schedstat = '', status = ''): Thread | undefined {
-  const [runNs, waitNs, turns] = schedstat.split(' ').map(Number);
+/** From a thread's files in /proc. Undefined if it has gone, or the kernel keeps no such counts. */
+export function parseThread(
+  id: string,
+  textOf: (file: 'schedstat' | 'status' | 'wchan') => string | undefined,
+): Thread | undefined {
+  const [runNs, waitNs, turns] = (textOf('schedstat') ?? '').split(' ').map(Number);
+  const status = textOf('status') ?? '';
   const letter = /^State:\s*(\w)/m.exec(status)?.[1];
   const sleeps = Number(/^voluntary_ctxt_switches:\s*(\d+)/m.exec(status)?.[1]);
   // A kernel that does not count shows zeros, even for a thread that has run and slept.
   if (!letter || !(turns > 0 || (turns === 0 && sleeps === 0))) return undefined;
-  return { id, runSeconds: runNs / 1e9, waitSeconds: waitNs / 1e9, state: STATES[letter] ?? 'asleep', sleeps };
+  const isOnDisk = letter === 'D' && !STARTING_A_CHILD.test(textOf('wchan') ?? '');
+  const state = letter === 'R' ? 'runnable' : isOnDisk ? 'disk' : 'asleep';
+  return { id, runSeconds: runNs / 1e9, waitSeconds: waitNs / 1e9, state, sleeps };
 }
 
 /** What one thread did between two readings, in seconds. */

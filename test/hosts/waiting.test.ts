@@ -10,6 +10,7 @@ const valuesOf = (counters) => Object.fromEntries(counters.map(({ name, value })
 
 describe('over a second, the tally of threads', () => {
   const thread = (id, state, runSeconds, waitSeconds, sleeps) => ({ id, state, runSeconds, waitSeconds, sleeps });
+  const files = { schedstat: '5 5 5\n', status: 'State:\tD (disk sleep)\nvoluntary_ctxt_switches:\t7\n' };
   const after = (...readings) => {
     const tally = new ThreadTally();
     return Object.fromEntries(readings.map((threads, second) => tally.update(threads, second)).at(-1));
@@ -38,7 +39,12 @@ describe('over a second, the tally of threads', () => {
   });
 
   test('has no thread from a kernel that counts nothing', () => {
-    expect(parseThread('a', '0 0 0\n', 'State:\tS (sleeping)\nvoluntary_ctxt_switches:\t7\n')).toBeUndefined();
+    expect(parseThread('a', (file) => ({ ...files, schedstat: '0 0 0\n' })[file])).toBeUndefined();
+  });
+
+  test('does not take a parent that waits for its child to start for one that waits for the disk', () => {
+    const stateAt = (wchan) => parseThread('a', (file) => ({ ...files, wchan })[file]).state;
+    expect(['kernel_clone', 'jbd2_log_wait_commit'].map(stateAt)).toEqual(['asleep', 'disk']);
   });
 });
 
@@ -93,12 +99,16 @@ describe("a container's waiting and capacity", () => {
 });
 
 test("the remote shell's reading of this machine has its threads and its capacity", () => {
+  const always = ['cpu_cores', 'memory_mb', 'net_in_mb_s', 'cpu_limit_cores', 'memory_limit_mb', 'machine_busy_cores'];
   const library = join(__dirname, '../../activities/hosts/remote/library/counters.sh');
   const printed = execFileSync('/bin/sh', ['-ec', '. "$0"; print_counters', library], {
     maxBuffer: 2 ** 26,
   }).toString();
   expect(printed).toContain(`/proc/${process.pid}/task/${process.pid}/schedstat:`);
-  expect(valuesOf(parseCounters(printed))).toMatchObject({ cpu_wait_cores: 0, cpu_limit_cores: expect.any(Number) });
+  expect(valuesOf(parseCounters(printed))).toMatchObject({
+    cpu_wait_cores: 0,
+    ...Object.fromEntries(always.map((name) => [name, expect.any(Number)])),
+  });
 });
 
 test('a local thread that never sleeps is running or waiting all the time, however busy the machine is', async () => {

@@ -67,6 +67,13 @@ test.each([
   ['one thread beside neighbours', { ...threads(1, 0.3, 0.7), ...BUSY_MACHINE }, 'thread', false, 'programs left it'],
   ['many threads beside neighbours', { ...threads(8, 0.1, 0.9), ...BUSY_MACHINE }, 'cores', undefined, 'ready to use'],
   ['a pool with room to spare', { ...threads(4, 0.5), runnable_share: 1 }, 'cpu', false, 'does not fill the cores'],
+  [
+    'a quota that is out of sight',
+    { ...threads(1, 0.4, 0.6), machine_busy_cores: 2 },
+    'cpu',
+    undefined,
+    'of the time. Less work',
+  ],
   ['synced writes', SYNCING, 'disk', undefined, 'waiting for the disk for 90% of the time. A faster disk'],
   [
     'synced writes beside neighbours',
@@ -108,7 +115,8 @@ test.each([
   ['half busy', threads(1, 0.5)],
   ['busy on many threads in short bursts', { ...threads(4, 0.3), runnable_share: 0.3 }],
   ['asleep beside disk traffic, as in asynchronous I/O', { ...threads(1, 0.1), disk_read_mb_s: 200 }],
-  ['in uninterruptible sleep, without ever using a disk', { ...threads(1, 0.5), disk_wait_threads: 0.5 }],
+  ['in uninterruptible sleep, without ever using a disk', { disk_wait_threads: 1, disk_wait_share: 0 }],
+  ['starting processes too short-lived to be measured', { ...threads(1, 0.1), runnable_share: 0.9 }],
   ['without readings of its threads', { ...threads(1, 1), cpu_wait_cores: Number.NaN }],
 ])('Sonde cannot tell what limits a replica that is %s', (_, row) => {
   const { overall } = limitsOf([steady(row)]);
@@ -128,6 +136,12 @@ test('limits that differ by configuration are told together, without advice wher
     kind: 'unknown',
     text: expect.stringMatching(/^No one limit holds\. [^.]*\.$/),
   });
+});
+
+test('readings of a whole machine are not said to be those of the program', () => {
+  const trace = recorded([threads(8, 0.5, 0.5), 20]);
+  const columns = trace.columns.map((column) => ({ ...column, isMachineWide: true }));
+  expect(limitsOf([replica({ ...trace, columns })]).overall.text).toMatch(/^The machine is at its limit of 4 cores/);
 });
 
 test('traces that record no waiting, as those of 0.1.0, get no limit', () => {

@@ -16,9 +16,6 @@ import { Cgroup, findOwnCgroups, quotaOf } from './processes/cgroup';
 import { readKernelFile, threadIdsOf } from './processes/proc-table';
 import type { ProcessInfo } from './processes/process-table';
 
-/** Where the kernel holds a parent until its child has started a program. It looks just like waiting for the disk. */
-const STARTING_A_CHILD = /fork|clone/;
-
 /** A process's time is counted in hundredths of a second, and rounded down. */
 const MOST_UNEXPLAINED_SECONDS = 0.015;
 const FULL_READING_EVERY = 20;
@@ -119,9 +116,7 @@ function otherSecondsOf(cpuSeconds: number, threads: readonly Thread[]): number 
 function readThread(folder: string, before: Thread | undefined): Thread | undefined {
   const schedstat = readKernelFile(`${folder}/schedstat`) ?? '';
   if (before?.state === 'asleep' && before.runSeconds === Number.parseInt(schedstat, 10) / 1e9) return before;
-  const thread = parseThread(folder, schedstat, readKernelFile(`${folder}/status`));
-  const isStartingChild = thread?.state === 'disk' && STARTING_A_CHILD.test(readKernelFile(`${folder}/wchan`) ?? '');
-  return isStartingChild ? { ...thread, state: 'asleep' } : thread;
+  return parseThread(folder, (file) => (file === 'schedstat' ? schedstat : readKernelFile(`${folder}/${file}`)));
 }
 
 /** The worker may have a quota itself, as in a container, and its hosts are under that too. */

@@ -11,7 +11,7 @@ import {
   totalIn,
 } from '../counters';
 import type { Counter } from '../host';
-import { parseThread, ThreadTally } from '../threads';
+import { parseThread, type Thread, ThreadTally } from '../threads';
 
 const SECTORS_PER_MB = BYTES_PER_MB / 512;
 const NUMBER = /^(\d+)/gm;
@@ -34,9 +34,7 @@ export function parseCounters(printed: string, threads = new ThreadTally()): Cou
     [...files].flatMap(([path, text]) => (path.endsWith(fileName) ? text : [])).join('');
   const isMachineWide = !textOf('/memory.stat');
   const readContainer = textOf('/cgroup/cpu.stat') ? readCgroupV2 : readCgroupV1;
-  const seen = [...files].flatMap(([path, text]) =>
-    path.endsWith('/schedstat') ? (parseThread(path, text, files.get(path.replace(/schedstat$/, 'status'))) ?? []) : [],
-  );
+  const seen = threadsIn(files);
   const readings = [
     ...(isMachineWide ? readMachine(textOf) : readContainer(textOf)),
     ...(seen.length > 0 ? threads.update(seen, Number.parseFloat(textOf('/proc/uptime'))) : []),
@@ -46,6 +44,19 @@ export function parseCounters(printed: string, threads = new ThreadTally()): Cou
     ...networkCounters(textOf('/proc/net/dev'), isMachineWide),
     ...machineCounters(textOf('/proc/stat')),
   ];
+}
+
+/** Empty when the kernel keeps no counts of threads. */
+function threadsIn(files: ReadonlyMap<string, string>): Thread[] {
+  const foldersWith = (name: string): string[] =>
+    [...files.keys()].flatMap((path) => (path.endsWith(`/${name}`) ? path.slice(0, -name.length) : []));
+  const threads = foldersWith('schedstat').flatMap(
+    (folder) => parseThread(folder, (name) => files.get(folder + name)) ?? [],
+  );
+  const ended = foldersWith('listed')
+    .filter((folder) => !files.has(`${folder}status`))
+    .map((id): Thread => ({ id, runSeconds: 0, waitSeconds: 0, state: 'runnable', sleeps: 0 }));
+  return threads.length > 0 ? [...threads, ...ended] : [];
 }
 
 function readMachine(textOf: TextOf): Reading[] {
@@ -116,7 +127,7 @@ function meminfoBytes(textOf: TextOf, name: string): number {
 
 /** The list is like `0-3,8`. It may name processors that are not plugged in. */
 function allowedCores(textOf: TextOf): number {
-  const ranges = [...textOf('/self/status').matchAll(/(\d+)(?:-(\d+))?/g)];
+  const ranges = [...(/Cpus_allowed_list:.*/.exec(textOf('/self/status'))?.[0] ?? '').matchAll(/(\d+)(?:-(\d+))?/g)];
   const online = [...textOf('/proc/stat').matchAll(/^cpu(\d+)/gm)].map(([, number]) => Number(number));
   const isAllowed = (processor: number): boolean =>
     ranges.some(([, first, last = first]) => processor >= Number(first) && processor <= Number(last));

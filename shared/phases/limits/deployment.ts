@@ -7,7 +7,7 @@ import { type Period, type ReplicaTrace, type Run, together, type Use, useOf, wh
 export interface Observation {
   readonly seconds: number;
   readonly findings: readonly Finding[];
-  /** The processor seconds that the replica used, and those that neighbours kept from it. */
+  /** The processor seconds that the replica at the limit used, and those that neighbours kept from it. */
   readonly usedSeconds: number;
   readonly lostSeconds: number;
   /** The part of the period in which the measured step's own processors were the limit, while services served it. */
@@ -33,8 +33,9 @@ export class RunObserver {
   constructor(private readonly run: Run) {
     this.diskUsers = new Set(
       run.filter(({ trace }) => {
-        const { readMb, writtenMb } = useOf(trace, wholeOf(trace));
-        return readMb + writtenMb > 0;
+        // Without pressure readings nothing is ruled out, since cgroups of version 1 often count no traffic.
+        const { readMb, writtenMb, diskStall } = useOf(trace, wholeOf(trace));
+        return readMb + writtenMb + diskStall !== 0;
       }),
     );
   }
@@ -42,19 +43,18 @@ export class RunObserver {
   observe(subject: ReplicaTrace, period: Period): Observation {
     const all = this.judgeAll(period);
     const own = all[this.run.indexOf(subject)];
-    const findings = all.length === 1 ? own.findings : this.explain(own, all);
+    const { findings, use, siblingCores } = all.length === 1 ? own : explain(own, all);
     const seconds = period.toSeconds - period.fromSeconds;
-    const isServed = all.some(({ replica, use }) => !replica.isMeasured && use.cpu >= WORKING_SHARE * own.use.cpu);
-    const isStepBound = ({ kind, part, component, isOfMachine }: Finding): boolean =>
+    const isServed = all.some((other) => !other.replica.isMeasured && other.use.cpu >= WORKING_SHARE * own.use.cpu);
+    const isStepBound = ({ kind, part, component }: Finding): boolean =>
       (kind === 'cores' || kind === 'thread') &&
-      !isOfMachine &&
-      (component ?? subject.component) === subject.component &&
+      (all.length === 1 || component === subject.component) &&
       (part ? part === 'step' : isServed);
     return {
       seconds,
       findings,
-      usedSeconds: seconds * (own.use.cpu || 0),
-      lostSeconds: seconds * lostCores(own.use, own.siblingCores),
+      usedSeconds: seconds * (use.cpu || 0),
+      lostSeconds: seconds * lostCores(use, siblingCores),
       stepBoundShare: subject.isMeasured ? sum(findings.filter(isStepBound).map(({ share }) => share)) : 0,
     };
   }
@@ -65,34 +65,42 @@ export class RunObserver {
     return this.run.map((replica, at) => {
       const use = uses[at];
       const siblingCores = replica.sharesMachine ? sharedCores - (use.cpu || 0) : 0;
-      const findings = judge(use, { siblingCores, usesDisk: this.diskUsers.has(replica) });
+      const isOfMachine = replica.trace.columns.some(
+        ({ name, isMachineWide }) => name === 'cpu_cores' && isMachineWide,
+      );
+      const findings = judge(use, { siblingCores, usesDisk: this.diskUsers.has(replica) }).map((finding) => ({
+        ...finding,
+        isOfMachine,
+      }));
       return { replica, use, siblingCores, findings };
     });
   }
+}
 
-  private explain(own: Judged, all: readonly Judged[]): readonly Finding[] {
-    const named = ({ replica, findings }: Judged): Finding[] =>
-      findings.map((finding) => ({
-        ...finding,
-        component: replica.component,
-        part: replica.isMeasured ? finding.part : undefined,
-      }));
-    const busiestFirst = all.toSorted((left, right) => (right.use.thread || 0) - (left.use.thread || 0));
-    const isExhausted = ({ findings }: Judged): boolean =>
-      holds(findings, EXHAUSTED) && findings[0].isReached !== false;
-    if (isExhausted(own)) return named(own);
-    const exhausted = holds(own.findings, ['thread']) ? undefined : busiestFirst.find(isExhausted);
-    if (exhausted) return named(exhausted);
+/** The replica that best explains this one's pace, which may be itself, or all those of its machine as one. */
+function explain(own: Judged, all: readonly Judged[]): Judged {
+  const busiestFirst = all.toSorted((left, right) => (right.use.thread || 0) - (left.use.thread || 0));
+  const isExhausted = ({ findings }: Judged): boolean => holds(findings, EXHAUSTED) && findings[0].isReached !== false;
+  if (isExhausted(own)) return named(own);
+  const exhausted = holds(own.findings, ['thread']) ? undefined : busiestFirst.find(isExhausted);
+  if (exhausted) return named(exhausted);
 
-    const sharers = all.filter(({ replica, findings }) => replica.sharesMachine && findings.length > 0);
-    const shared = sharers.length > 1 ? together(sharers.map(({ use }) => use)) : undefined;
-    const ofMachine = shared ? judge(shared, { siblingCores: 0, usesDisk: true }) : [];
-    if (holds(ofMachine, ['cores'])) return [{ ...ofMachine[0], isOfMachine: true }];
-    const computing = busiestFirst.find(({ findings }) => holds(findings, COMPUTING));
-    if (computing) return named(computing);
-    const leader = shared && sharers.find(({ use }) => use.cpu >= MOST_OF_THE_WORK * shared.cpu);
-    return named(leader && holds(ofMachine, ['thread']) ? { ...leader, findings: [ofMachine[0]] } : own);
-  }
+  const sharers = all.filter(({ replica, findings }) => replica.sharesMachine && findings.length > 0);
+  const use = sharers.length > 1 ? together(sharers.map((sharer) => sharer.use)) : undefined;
+  const ofMachine = use ? judge(use, { siblingCores: 0, usesDisk: true }) : [];
+  if (use && holds(ofMachine, ['cores']))
+    return { ...own, use, siblingCores: 0, findings: [{ ...ofMachine[0], isOfMachine: true }] };
+  const computing = busiestFirst.find(({ findings }) => holds(findings, COMPUTING));
+  if (computing) return named(computing);
+  const leader = use && sharers.find((sharer) => sharer.use.cpu >= MOST_OF_THE_WORK * use.cpu);
+  return named(leader && holds(ofMachine, ['thread']) ? { ...leader, findings: [ofMachine[0]] } : own);
+}
+
+/** Only the measured replica has a step to tell its services from. */
+function named(judged: Judged): Judged {
+  const { component, isMeasured } = judged.replica;
+  const findings = judged.findings.map((each) => ({ ...each, component, part: isMeasured ? each.part : undefined }));
+  return { ...judged, findings };
 }
 
 function holds([first]: readonly Finding[], kinds: readonly LimitKind[]): boolean {

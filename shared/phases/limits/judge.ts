@@ -34,13 +34,14 @@ export interface Finding {
   readonly part?: 'step' | 'service';
   /** Whose limit it is, in a deployment of several replicas. Absent there for the machine that they share. */
   readonly component?: string;
+  /** The readings cover a whole machine, whoever runs on it. */
   readonly isOfMachine?: boolean;
 }
 
 export interface Surroundings {
   /** What the deployment's other replicas use of the same machine. */
   readonly siblingCores: number;
-  /** It read or wrote something during the run. If not, its uninterruptible sleep has another cause. */
+  /** False when the whole run shows that it never used a disk. Its uninterruptible sleep then has another cause. */
   readonly usesDisk: boolean;
 }
 
@@ -49,9 +50,15 @@ export function activeShare({ cpu, wait, runnable, thread, threadWait }: Use): n
   return clamp(Math.min(cpu + wait, runnable), Math.min(1, thread + threadWait), 1);
 }
 
+function hasFreeCores({ machineCores, machineBusy }: Use): boolean {
+  return machineCores - machineBusy >= Math.max(1, machineCores / 4);
+}
+
 /** The cores that it was entitled to and had work for, and that other programs used instead. */
 export function lostCores(use: Use, siblingCores: number): number {
   const { cpu, wait, capacity, throttled, machineBusy } = use;
+  // A replica that may run on any core does not wait for neighbours while many are free.
+  if (capacity >= use.machineCores && hasFreeCores(use)) return 0;
   const wanted = Math.min(cpu + wait, capacity * activeShare(use));
   const lost = (wanted - cpu) * (1 - Math.min(1, throttled || 0));
   return Math.max(0, Math.min(lost, machineBusy - cpu - siblingCores)) || 0;
@@ -92,7 +99,9 @@ function findingsOf(use: Use, { siblingCores, usesDisk }: Surroundings): Finding
   // Reading pages back costs processor time too, so all the work of a replica that is short of memory goes to that.
   if (isShortOfMemory(use) && stalled >= LITTLE_SLEEP * total) return [stall((running + stalled) / total)];
   if (asleep <= LITTLE_SLEEP * total) return [computing(use, running / total, false), stall(stalled / total)];
-  const isWaiting = asleep >= MOSTLY_ASLEEP * total && !(use.readMb + use.writtenMb >= NOTABLE_MB_S);
+  // Processes too short-lived to be measured are still sighted, and the sleep of their parent says nothing.
+  const isHidden = use.runnable - active + (usesDisk ? 0 : use.diskWait) > 1 - MOSTLY_ASLEEP;
+  const isWaiting = asleep >= MOSTLY_ASLEEP * total && !isHidden && !(use.readMb + use.writtenMb >= NOTABLE_MB_S);
   return [{ kind: isWaiting ? 'waiting' : 'unknown', share: asleep / total }, stall(stalled / total)];
 }
 
@@ -110,6 +119,8 @@ function parallelismOf(use: Use): number {
 }
 
 function computing(use: Use, share: number, isThreadSaturated: boolean): Finding {
+  // A thread that waits beside free cores is held by something out of sight, such as the quota of a parent cgroup.
+  if (hasFreeCores(use) && use.threadWait >= use.thread / 2) return { kind: 'cpu', share, part: partOf(use) };
   const parallelism = parallelismOf(use);
   const isInTurns = share >= 1 - LITTLE_SLEEP && parallelism < MOST_IN_TURNS && use.cpu < 1 / SATURATED;
   if (!isThreadSaturated && !isInTurns) {

@@ -93,7 +93,7 @@ function agreedOn<Key extends keyof Finding>({ share, findings }: Group, key: Ke
 }
 
 function holderOf({ kind, part, component, isOfMachine }: Finding): string {
-  if (isOfMachine) return 'The machine';
+  if (isOfMachine) return component === undefined ? 'The machine' : `The machine of ${component}`;
   if (kind !== 'thread' || !part) return component === undefined ? 'It' : `Component ${component}`;
   return part === 'step' ? 'The measured step' : `A service${component === undefined ? '' : ` of ${component}`}`;
 }

@@ -17,14 +17,18 @@ print_counters() {
       if [ -e "$disk/device" ]; then set -- "$@" "$disk/stat"; fi
     done
   fi
-  grep -sHv -e '^intr ' -e '^nr_[^t]' "$@" /proc/stat /proc/meminfo /proc/net/dev || true
-  grep -sH '^Cpus_allowed_list:' /proc/self/status || true
-  print_threads
+  list_threads
+  # It is all one grep, since a container pays for each process out of its own quota.
+  wanted='[-0-9 ]|cpu|max|Mem|some|usage_usec|nr_throttled|(total_)?(anon|rss|shmem) |workingset_refault'
+  wanted="$wanted|State:|voluntary|Cpus_allowed_list|[a-z_]*(fork|clone)|[^: ]+: *[0-9]+ +[0-9]"
+  # shellcheck disable=SC2086 # The patterns are meant to be expanded.
+  grep -sHE "^($wanted)" /proc/uptime $threads "$@" /proc/stat /proc/meminfo /proc/net/dev /proc/self/status || true
 }
 
-# Every thread in sight, but for the kernel's own and those that take this reading.
-print_threads() {
-  name='' kernel='' own='' files=''
+# Sets $threads to the files of every thread in sight, but for the kernel's own and those that take this reading.
+# It prints each process too, since one that ends before it is read still shows that something was going on.
+list_threads() {
+  name='' kernel='' own='' threads=''
   { read -r name </proc/2/comm; } 2>/dev/null || true
   if [ "$name" = kthreadd ]; then
     { read -r kernel </proc/2/task/2/children; } 2>/dev/null || true
@@ -33,10 +37,9 @@ print_threads() {
   { read -r own _ </proc/self/stat; } 2>/dev/null || true
   for process in /proc/[0-9]*; do
     case " $kernel $own $$ " in
-      *" ${process#/proc/} "*) ;;
-      *) files="$files $process/task/*/schedstat $process/task/*/status" ;;
+      *" ${process#/proc/} "*) continue ;;
     esac
+    echo "$process/task/${process#/proc/}/listed:"
+    threads="$threads $process/task/*/schedstat $process/task/*/status $process/task/*/wchan"
   done
-  # shellcheck disable=SC2086 # The patterns are meant to be expanded.
-  grep -sH -e '^[0-9]' -e '^State:' -e '^voluntary' /proc/uptime $files || true
 }
