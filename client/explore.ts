@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { setImmediate as yieldToEvents } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { gatherPriors } from '../activities/study/priors';
 import { cutoffFor } from '../shared/advice/cutoff';
 import { InputError } from '../shared/errors';
 import { decodeData, decodeText } from '../shared/formats/decode';
 import { conclude } from '../shared/loop/conclude';
 import { planRound, type RoundState } from '../shared/loop/plan-round';
+import { priorsOfFiles } from '../shared/loop/priors';
 import { reusedTables } from '../shared/loop/reused-tables';
 import { reachedCap, spendOf } from '../shared/study/budget';
 import type { Cutoff } from '../shared/study/cutoff';
@@ -48,11 +48,11 @@ export async function explore<const Definition extends StudyDefinition | string>
       : parseProblem(study);
   if (typeof measure !== 'function') throw new InputError('measure must be a function of a configuration.');
   const folder = typeof study === 'string' ? path.dirname(study) : '.';
-  const { priors, warnings: ofPriors } = await gatherPriors(written, written.prior, { folder });
+  const read = async (name: string): Promise<ReturnType<typeof decodeData>> =>
+    decodeData(await readInput(path.resolve(folder, name)), name);
+  const { priors, warnings: ofPriors } = await priorsOfFiles(written, read);
   const problem = { ...written, priors };
-  const reused = await reusedTables(problem, async (name) =>
-    decodeData(await readInput(path.resolve(folder, name)), name),
-  );
+  const reused = await reusedTables(problem, read);
   const startedAtMs = performance.now();
   // In the order in which they finish, and so ahead of `samples` during a round.
   const known = [...reused.samples];
