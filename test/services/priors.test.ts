@@ -22,7 +22,8 @@ test('a study starts from a stored one, keeps it through --more, and answers bey
   place.write('studies/new.json', { ...study, budget: 2, goal: { maximize: 'score' }, prior: 'old' });
   expect((await place.sonde('plan', 'studies/new.json')).stdout).toContain('Prior: old, for score');
   const first = await (await sonde.start({ file: 'new.json' }, { id: 'new' })).result();
-  expect(first.metrics.score.best.measured).toEqual({ configuration: { a: 3, b: 2 }, value: 32 });
+  const scores = (await (await place.store()).samples.list('new')).map(({ metrics }) => metrics.score);
+  expect(scores.toSorted()).toEqual([31, 32]);
   expect(first).toMatchObject({ reused: 0, metrics: { score: { priors: [{ from: 'old' }] } } });
 
   expect((await place.sonde('delete', 'old')).status).toBe(0);
