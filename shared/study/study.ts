@@ -107,7 +107,7 @@ export type SamplerName = (typeof SAMPLER_NAMES)[number];
 export interface SamplerCapabilities {
   /** Its samples are modelled as the paper does it: on a linear scale, by the best of the paper's regressors. */
   readonly usesPaperModels: boolean;
-  /** A goal may take over the last part of its exploring. It never does for a baseline, which must stay as published. */
+  /** A goal takes over its exploring. It never does for one of the paper's baselines, which must stay as published. */
   readonly followsGoal: boolean;
 }
 
