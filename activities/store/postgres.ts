@@ -48,8 +48,10 @@ async function connect(url: string): Promise<Pool> {
     return openPool(`${address}?${String(settings).replaceAll('+', '%20')}`);
   };
   // `no-verify` is the library's own mode.
-  if (mode === null || mode === 'no-verify') return openPool(url);
-  if (settings.get('sslrootcert') === 'system') return poolWith('verify-full');
+  if (!mode || mode === 'no-verify') return openPool(url);
+  // Anyone can get a certificate from the system's authorities, so with those the name is checked too.
+  const authority = settings.get('sslrootcert');
+  if (authority === 'system' || (!authority && mode === 'verify-ca')) return poolWith('verify-full');
   if (mode !== 'prefer' && mode !== 'allow') return poolWith(mode);
   const secure = poolWith('prefer');
   const failure = await secure.query('select').then(() => '', messageOf);

@@ -28,6 +28,7 @@ test('sslmode means what it means to psql, and brings no warning', async () => {
     ['sslmode=require', /^encrypted/],
     ['sslmode=no-verify', /^encrypted/],
     [`sslmode=require&sslrootcert=${other.certFile}`, /self.signed/],
+    ['sslmode=verify-ca', /self.signed/],
     ['sslmode=verify-full', /self.signed/],
     ['sslmode=verify-full&sslrootcert=system', /self.signed/],
     [`sslmode=verify-ca&${trusted}`, /^encrypted/, byName],
