@@ -16,6 +16,7 @@ test.each([
   [true, 'Get "https://registry.example/v2/": dial tcp 192.0.2.1:443: i/o timeout'],
   [true, 'Get "https://registry.example/v2/": EOF'],
   [true, 'received unexpected HTTP status: 520 '],
+  [true, 'error parsing HTTP 408 response body: invalid character'],
   [true, 'toomanyrequests: You have reached your pull rate limit'],
   [false, 'manifest for team/timeout:500 not found: manifest unknown'],
   [false, "pull access denied for timeout, repository does not exist or may require 'docker login'"],

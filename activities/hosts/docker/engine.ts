@@ -14,7 +14,7 @@ const IMAGE_NAME = /^\w[\w.:@-]*(\/\w[\w.:@-]*)*$/;
 const PASSING_FAILURES = [
   /toomanyrequests|too many requests|unexpected EOF|: EOF|connection reset|temporary failure/i,
   /timeout|timed out|deadline exceeded/i,
-  /(status|code|registry):? (408|429|5\d\d)\b|internal server error|bad gateway|service unavailable/i,
+  /(status|code|registry|HTTP):? (408|429|5\d\d)\b|internal server error|bad gateway|service unavailable/i,
 ];
 
 type Spec = ResolvedHost<'docker'>;
