@@ -27,8 +27,12 @@ module.exports = {
       ...common,
       displayName: 'core',
       testMatch: ['<rootDir>/test/**/*.test.ts'],
-      testPathIgnorePatterns: ['<rootDir>/test/services/'],
+      testPathIgnorePatterns: ['<rootDir>/test/services/', '<rootDir>/test/openstack/'],
     },
     { ...common, displayName: 'services', testMatch: ['<rootDir>/test/services/**/*.test.ts'] },
+    // These tests can run only on the network of the cloud that test/openstack/run.sh starts.
+    ...(process.env.OPENSTACK_FOLDER
+      ? [{ ...common, displayName: 'openstack', testMatch: ['<rootDir>/test/openstack/*.test.ts'] }]
+      : []),
   ],
 };

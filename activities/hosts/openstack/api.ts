@@ -4,8 +4,8 @@ import type { Cloud } from './cloud';
 import { ApiError, type ApiRequest, httpClientFor, send } from './http';
 import { issueToken, type Service, type Token } from './keystone';
 
-/** A catalog gives Nova's address with its version, and the others' mostly without. */
-const VERSIONS: Readonly<Record<Service, string>> = { compute: '', image: '/v2', network: '/v2.0' };
+/** A catalog may give an address with its version or without. */
+const VERSIONS: Readonly<Record<Service, string>> = { compute: '/v2.1', image: '/v2', network: '/v2.0' };
 
 type Options = Omit<ApiRequest, 'url' | 'headers'>;
 
@@ -25,7 +25,7 @@ export class Api {
   async request<Body>(service: Service, path: string, options: Options = {}): Promise<Body> {
     const sendWith = async ({ id, urlOf }: Token): Promise<Body> => {
       const base = urlOf(service);
-      const url = `${base}${base.endsWith(VERSIONS[service]) ? '' : VERSIONS[service]}${path}`;
+      const url = `${base}${/\/v\d[\d.]*(\/[\w-]+)?$/.test(base) ? '' : VERSIONS[service]}${path}`;
       return (await send<Body>(this.http, { ...options, url, headers: { 'X-Auth-Token': id } })).data;
     };
     const token = this.token && Date.now() < this.token.renewAtMs ? this.token : await this.renewToken();

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Agent } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { createSecureContext } from 'node:tls';
 import axios, { type AxiosInstance, type AxiosRequestConfig, type AxiosResponse } from 'axios';
 import pRetry, { type RetryContext } from 'p-retry';
 import { messageOf } from '../../../shared/errors';
@@ -37,14 +38,16 @@ export interface ApiRequest extends Pick<AxiosRequestConfig, 'method' | 'params'
   readonly signal?: AbortSignal;
 }
 
-export function httpClientFor({ cacert, verify, insecure }: Cloud): AxiosInstance {
+export function httpClientFor({ cacert, cert, key = cert, verify, insecure }: Cloud): AxiosInstance {
   const rejectUnauthorized = !/^false$/i.test(verify ?? '') && !/^(true|1)$/i.test(insecure ?? '');
   try {
-    const httpsAgent = new Agent({ ca: cacert && readFileSync(cacert), rejectUnauthorized });
+    const [ca, ownCert, ownKey] = [cacert, cert, key].map((file) => file && readFileSync(file));
+    const secureContext = createSecureContext({ ca, cert: ownCert, key: ownKey });
+    const httpsAgent = new Agent({ secureContext, rejectUnauthorized });
     // A redirect would carry the token to another address.
     return axios.create({ httpsAgent, timeout: TIMEOUT_MS, maxRedirects: 0, validateStatus: null });
   } catch (error) {
-    throw new HostRefused(`The cloud's cacert cannot be read: ${messageOf(error)}`);
+    throw new HostRefused(`The cloud's cacert, cert or key cannot be used: ${messageOf(error)}`);
   }
 }
 
@@ -75,8 +78,9 @@ function retryAfterMs(header = ''): number {
   return /^\d+$/.test(header) ? 1000 * Number(header) : Math.max(0, Date.parse(header) - Date.now());
 }
 
-/** Each service wraps its message under a key of its own: `error`, `badRequest`, `NeutronError`. */
+/** Each service wraps its message under a key of its own: `error`, `badRequest`, `NeutronError`. Glance's is in HTML. */
 function faultOf(body: unknown): string {
   const message = typeof body === 'object' ? Object.values(body ?? {})[0]?.message : body;
-  return String(message ?? '').slice(0, MOST_QUOTED_CHARACTERS);
+  const text = typeof body === 'string' ? body.replace(/<title>[^<]*|<[^<>]*>/g, ' ') : String(message ?? '');
+  return text.replace(/\s+/g, ' ').trim().slice(0, MOST_QUOTED_CHARACTERS);
 }

@@ -36,15 +36,37 @@ export async function issueToken(http: AxiosInstance, cloud: Cloud): Promise<Tok
 }
 
 function authOf(cloud: Cloud): object {
-  const { application_credential_id: id, application_credential_secret: secret, password } = cloud;
-  if (id && secret)
-    return { identity: { methods: ['application_credential'], application_credential: { id, secret } } };
+  const {
+    application_credential_id: id,
+    application_credential_name: name,
+    application_credential_secret: secret,
+  } = cloud;
+  const stated = cloud.auth_type?.replace(/^v3/, '') ?? 'password';
+  // A vendor's profile may say "password" by default, while the user gives only a credential.
+  const isCredential = secret && (id ?? name) && (!cloud.auth_type || (stated === 'password' && !cloud.password));
+  const type = isCredential ? 'applicationcredential' : stated;
+  const hasUser = Boolean(cloud.user_id ?? cloud.username);
+  const user = cloud.user_id ? { id: cloud.user_id } : { name: cloud.username, domain: domainOf(cloud, 'user') };
+  if (type === 'applicationcredential') {
+    if (!secret || !(id ?? (name && hasUser))) {
+      throw new HostRefused(
+        "An OpenStack application credential needs its secret, and its id or its name and user's name.",
+      );
+    }
+    const application_credential = id ? { id, secret } : { name, user, secret };
+    return { identity: { methods: ['application_credential'], application_credential } };
+  }
+  if (type !== 'password') {
+    throw new HostRefused(
+      `Sonde cannot log in to OpenStack with auth_type ${cloud.auth_type}. Use a password, or "openstack application credential create".`,
+    );
+  }
+  const { password } = cloud;
   const projectId = cloud.project_id ?? cloud.tenant_id;
   const projectName = cloud.project_name ?? cloud.tenant_name;
-  if (!(cloud.user_id ?? cloud.username) || !password || !(projectId ?? projectName)) {
+  if (!hasUser || !password || !(projectId ?? projectName)) {
     throw new HostRefused('The OpenStack login needs a user, a password and a project, or an application credential.');
   }
-  const user = cloud.user_id ? { id: cloud.user_id } : { name: cloud.username, domain: domainOf(cloud, 'user') };
   const project = projectId ? { id: projectId } : { name: projectName, domain: domainOf(cloud, 'project') };
   return { identity: { methods: ['password'], password: { user: { ...user, password } } }, scope: { project } };
 }
@@ -55,7 +77,10 @@ function domainOf(cloud: Cloud, owner: 'user' | 'project'): object {
 }
 
 function endpointOf({ token }: TokenBody, service: Service, cloud: Cloud): string {
-  const wanted = (cloud.interface ?? 'public').replace(/URL$/, '');
+  const override = cloud[`${service}_endpoint_override`];
+  if (override) return override.replace(/\/+$/, '');
+  // OpenStack's own clients also let the older name win.
+  const wanted = (cloud.endpoint_type ?? cloud.interface ?? 'public').replace(/URL$/, '');
   const offered = (token.catalog ?? [])
     .flatMap(({ type, endpoints }) => (type === service ? endpoints : []))
     .filter((endpoint) => endpoint.interface === wanted);

@@ -8,6 +8,7 @@ import type { Api } from './api';
 
 const BUILD_TIMEOUT_MS = 30 * 60_000;
 const DELETE_TIMEOUT_MS = 5 * 60_000;
+const MOST_DELETES = 4;
 const DELETED = ['DELETED', 'SOFT_DELETED'];
 const DOWN = [...DELETED, 'ERROR', 'SHUTOFF', 'SHELVED', 'SHELVED_OFFLOADED'];
 /** Booting may take this many times as long as a running server may be out of reach. */
@@ -23,6 +24,7 @@ export interface NovaServer {
   readonly id: string;
   readonly name: string;
   readonly status: string;
+  readonly 'OS-EXT-STS:task_state'?: string | null;
   readonly metadata?: Partial<Tags>;
   readonly addresses?: Readonly<Record<string, readonly Address[]>>;
   readonly fault?: { readonly message: string };
@@ -57,10 +59,27 @@ export async function awaitActive(api: Api, id: string, signal: AbortSignal): Pr
   throw new HostLost(`The server ${id} was not active with an address after ${BUILD_TIMEOUT_MS / 60_000} minutes.`);
 }
 
-/** Returns once it is gone, and with that its share of the quota is free. */
+/**
+ * Returns once it is gone, and with that its share of the quota is free. Nova accepts a delete at once. If the delete
+ * then fails, the server is left in ERROR with no task, and nothing tries again.
+ */
 export async function deleteServer(api: Api, id: string): Promise<void> {
-  await unlessNotFound(api.request('compute', `/servers/${id}`, { method: 'DELETE' }));
-  const isGone = async (): Promise<boolean> => DELETED.includes((await serverWithId(api, id))?.status ?? 'DELETED');
+  const sendDelete = (): Promise<unknown> =>
+    unlessNotFound(api.request('compute', `/servers/${id}`, { method: 'DELETE' }));
+  let deletes = 1;
+  const isGone = async (): Promise<boolean> => {
+    const server = await serverWithId(api, id);
+    if (!server || DELETED.includes(server.status)) return true;
+    if (server['OS-EXT-STS:task_state'] !== null) return false;
+    if (deletes++ === MOST_DELETES) {
+      throw new Error(
+        `OpenStack failed ${MOST_DELETES} times to delete the server ${id}: ${server.fault?.message ?? server.status}`,
+      );
+    }
+    await sendDelete();
+    return false;
+  };
+  await sendDelete();
   if (!(await pollCloud(isGone, DELETE_TIMEOUT_MS))) throw new Error(`The server ${id} has not been deleted yet.`);
 }
 

@@ -6,6 +6,7 @@ import { describeHostContract } from '../../hosts/contract';
 import { eventually } from '../../support/eventually';
 import { temporaryFolder } from '../../support/folders';
 import { outputOf, requestFor } from '../../support/hosts';
+import { makeCertificate } from './support/certificate';
 import { Cloud, IMAGE, NETWORK, PASSWORD } from './support/cloud';
 import { deploymentOf, newContext, POOL_LOCK, specOf, tracked } from './support/worker';
 
@@ -60,6 +61,63 @@ describe('OpenStack hosts', () => {
     expect((await worker.create(request)).address).toBe('127.0.0.2');
     const metadata = { 'sonde.study': request.studyId, 'sonde.expires': new Date(request.expiresAtMs).toISOString() };
     expect(servers()).toMatchObject([{ name: request.name, flavor: { id: '1' }, metadata }]);
+  });
+
+  test('a flavor has a disk, and the memory and disk that the image needs, whatever its name or visibility', async () => {
+    for (const image of ['debian-12', 'hungry:1', 'bulky']) {
+      await worker.create(requestWith({ flavor: undefined, cpus: 1, image }));
+    }
+    expect(servers().map(({ flavor }) => flavor.id)).toEqual(['2', '1', '5']);
+  });
+
+  test('an error in HTML is quoted as text', async () => {
+    cloud.faults = [
+      { on: /images/, status: 403, body: '<html><title>No</title><h1>Forbidden</h1>\n Not yours</html>' },
+    ];
+    await expect(worker.create(requestWith())).rejects.toThrow(/403 Forbidden Not yours$/);
+  });
+
+  test('a delete that fails after it was accepted is sent again, and one that keeps failing says why', async () => {
+    const request = requestWith();
+    await worker.create(request);
+    cloud.failingDeletes = 5;
+    await expect(worker.provider.destroy(request)).rejects.toThrow(/failed 4 times to delete .*: RuntimeError/);
+    await worker.provider.destroy(request);
+    expect([logged(/^DELETE/).length, servers()]).toEqual([6, []]);
+  });
+
+  test("a profile, a region, endpoint_type, auth_type and a client's certificate are honoured, or named", async () => {
+    const { cert, key, certFile, keyFile } = makeCertificate();
+    await cloud.stop();
+    cloud = await new Cloud().start({ cert, key, ca: cert, requestCert: true });
+    const vendor = {
+      auth: { auth_url: `${cloud.url}/identity` },
+      cacert: certFile,
+      regions: [{ name: 'Inner' }, 'One'],
+    };
+    const lab = {
+      ...{ profile: 'vendor', auth_type: 'v3applicationcredential', endpoint_type: 'internalURL' },
+      ...{ cert: certFile, key: keyFile },
+      auth: { application_credential_name: 'mine', username: 'sonde', application_credential_secret: PASSWORD },
+    };
+    const clouds = {
+      lab,
+      anonymous: { ...lab, cert: undefined, key: undefined },
+      builtin: { ...lab, profile: 'elsewhere' },
+      federated: { ...lab, auth_type: 'v3oidcpassword' },
+    };
+    context.environment.XDG_CONFIG_HOME = temporaryFolder({
+      'openstack/clouds.yaml': JSON.stringify({ clouds }),
+      'openstack/clouds-public.yaml': JSON.stringify({ 'public-clouds': { vendor } }),
+    });
+    const on = (name) => requestWith({ ...NO_LOGIN, cloud: name });
+    await worker.expectRefusal(on('builtin'), /profile "elsewhere" is not in .*add auth_url/);
+    await worker.expectRefusal(on('federated'), /cannot log in .* auth_type v3oidcpassword/);
+    await worker.expectRefusal(on('anonymous'), /login failed/);
+    context.environment.OS_REGION_NAME = 'Two';
+    await worker.expectRefusal(on('lab'), /Set region.*Inner/);
+    context.environment.OS_REGION_NAME = '';
+    expect(await outputOf(await worker.create(on('lab')), 'echo in')).toBe('in\n');
   });
 
   test('the login can come from OS_* variables', async () => {

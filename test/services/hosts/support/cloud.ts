@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { anyFreePort } from '../../../../workers/server/ports';
 import { listen, makeKey, startSshd } from './sshd';
@@ -9,7 +10,14 @@ export const IMAGE = { id: randomUUID(), name: 'debian-12' };
 export const NETWORK = { id: randomUUID(), name: 'private' };
 
 const PAGE_SIZE = 2;
+const IMAGES = [
+  { ...IMAGE, visibility: 'public' },
+  { id: randomUUID(), name: 'hungry:1', visibility: 'public', min_ram: 3000, min_disk: 0 },
+  { id: randomUUID(), name: 'bulky', visibility: 'community', min_ram: 0, min_disk: 100 },
+];
+const TASK = 'OS-EXT-STS:task_state';
 const FLAVORS = [
+  { id: '6', name: 'diskless', vcpus: 1, ram: 512, disk: 0 },
   { id: '5', name: 'xlarge', vcpus: 8, ram: 16384, disk: 160 },
   { id: '4', name: 'roomy', vcpus: 2, ram: 16384, disk: 40 },
   { id: '3', name: 'retired', vcpus: 2, ram: 4096, disk: 10, 'OS-FLV-DISABLED:disabled': true },
@@ -20,7 +28,8 @@ const FLAVORS = [
 const fault = (code, name, message) => ({ status: code, body: { [name]: { code, message } } });
 
 /**
- * A stand-in for Keystone v3, Nova 2.1, Glance v2 and Neutron v2.0 on loopback, written from their API references.
+ * A stand-in for Keystone v3, Nova 2.1, Glance v2 and Neutron v2.0 on loopback, for faults that are hard to cause in
+ * the real ones. test/openstack/ checks the same answers against those.
  * Each active server is a real sshd, with new host keys, at a loopback address of its own.
  */
 export class Cloud {
@@ -36,13 +45,18 @@ export class Cloud {
   mostServers = 10;
   /** The next servers end in ERROR with these messages. */
   buildFaults = [];
+  /** So many of the next deletes are accepted, and then fail. */
+  failingDeletes = 0;
   url;
   sshPort;
   private lastAddress = 1;
-  private readonly http = createServer((request, response) => void this.serve(request, response));
+  private http;
 
-  async start() {
-    this.url = `http://127.0.0.1:${await listen(this.http)}`;
+  /** With `tls`, it speaks HTTPS. */
+  async start(tls = undefined) {
+    const serve = (request, response) => void this.serve(request, response);
+    this.http = tls ? createSecureServer(tls, serve) : createServer(serve);
+    this.url = `${tls ? 'https' : 'http'}://127.0.0.1:${await listen(this.http)}`;
     this.sshPort = await anyFreePort();
     return this;
   }
@@ -59,7 +73,7 @@ export class Cloud {
   }
 
   add(fields) {
-    const server = { id: randomUUID(), status: 'BUILD', metadata: {}, addresses: {}, ...fields };
+    const server = { id: randomUUID(), status: 'BUILD', [TASK]: null, metadata: {}, addresses: {}, ...fields };
     this.servers.set(server.id, server);
     return server;
   }
@@ -74,6 +88,7 @@ export class Cloud {
     const { status, headers, body: reply } = injected ?? real;
     this.log.push(`${line} ${status}`);
     if (!status) response.destroy();
+    else if (typeof reply === 'string') response.writeHead(status, { 'content-type': 'text/html' }).end(reply);
     else response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(reply));
   }
 
@@ -82,7 +97,8 @@ export class Cloud {
     if (!(this.tokens.get(headers['x-auth-token']) > Date.now())) return fault(401, 'error', 'The token is not valid.');
     const name = url.searchParams.get('name');
     const named = (items) => items.filter((item) => name === null || item.name === name);
-    if (line === 'GET /image/v2/images') return page(url, 'images', named([IMAGE]));
+    if (line.startsWith('GET /image/v2/images')) return glance(url);
+    if (/^\S+ \/compute\/(?!v2)/.test(line)) return { status: 300, body: { choices: [] } };
     if (line === 'GET /network/v2.0/networks') return page(url, 'networks', named([NETWORK]));
     if (line === 'GET /compute/v2.1/flavors/detail') return page(url, 'flavors', FLAVORS);
     if (line === 'POST /compute/v2.1/servers') return this.createServer(body.server);
@@ -97,7 +113,9 @@ export class Cloud {
     if (!server) return fault(404, 'itemNotFound', 'It could not be found.');
     if (line.startsWith('GET')) return { status: 200, body: { server } };
     // A delete is accepted at once, and carried out later.
-    setTimeout(() => this.remove(server.id), 50);
+    const failed = { status: 'ERROR', [TASK]: null, fault: { code: 500, message: 'RuntimeError' } };
+    server[TASK] = 'deleting';
+    setTimeout(this.failingDeletes-- > 0 ? () => Object.assign(server, failed) : () => this.remove(server.id), 50);
     return { status: 204 };
   }
 
@@ -105,7 +123,8 @@ export class Cloud {
     const { name, password, domain } = identity.password?.user ?? {};
     const isProject = scope?.project.id === 'p1' || (scope?.project.name === 'lab' && scope.project.domain);
     const isUser = name === 'sonde' && password === PASSWORD && (domain.name === 'Default' || domain.id === 'default');
-    const isApplication = identity.application_credential?.secret === PASSWORD && !scope;
+    const { id: credentialId, user, secret } = identity.application_credential ?? {};
+    const isApplication = secret === PASSWORD && (credentialId || (user?.name === 'sonde' && user.domain)) && !scope;
     if (!(isUser && isProject) && !isApplication) return fault(401, 'error', 'The request requires authentication.');
     const id = randomUUID();
     this.tokens.set(id, Date.now() + this.tokenLifeMs);
@@ -113,6 +132,7 @@ export class Cloud {
       type,
       endpoints: [
         { interface: 'admin', region_id: 'One', url: `${this.url}/admin` },
+        { interface: 'internal', region_id: 'Inner', url: `${this.url}/${type}` },
         { interface: 'public', region_id: 'One', url: `${this.url}/${type}${version}` },
       ],
     }));
@@ -121,7 +141,11 @@ export class Cloud {
   }
 
   private createServer({ name, imageRef, flavorRef, networks, metadata, key_name }) {
-    if (imageRef !== IMAGE.id) return fault(400, 'badRequest', `Image ${imageRef} could not be found.`);
+    if (!IMAGES.some(({ id }) => id === imageRef))
+      return fault(400, 'badRequest', `Image ${imageRef} could not be found.`);
+    if (!['mine', 'other', undefined].includes(key_name)) return fault(400, 'badRequest', 'Invalid key_name provided.');
+    if (flavorRef === '6')
+      return fault(403, 'forbidden', 'Only volume-backed servers are allowed for flavors with zero disk.');
     if (networks?.[0].uuid !== NETWORK.id) return fault(409, 'conflictingRequest', 'Several networks are possible.');
     if (this.servers.size >= this.mostServers) return fault(403, 'forbidden', 'Quota exceeded for instances.');
     const server = this.add({ name, metadata, flavor: { id: flavorRef } });
@@ -146,6 +170,23 @@ export class Cloud {
     Object.assign(server, { status: 'ACTIVE', addresses: { [NETWORK.name]: addresses } });
     return sshd;
   }
+}
+
+/** Glance's errors are pages of HTML, and it links to the next page in a way of its own. */
+function glance(url) {
+  const error = (status, text) => ({
+    status,
+    body: `<html><head><title>${status}</title></head><body>${text}<br /></body></html>`,
+  });
+  const id = url.pathname.split('/images/')[1];
+  const image = IMAGES.find((each) => each.id === id);
+  if (id) return image ? { status: 200, body: image } : error(404, `No image found with ID ${id}`);
+  const [, operator = 'eq', name] = /^(?:([^:]*):)?(.*)$/.exec(url.searchParams.get('name') ?? '');
+  if (operator !== 'eq') return error(400, `Unable to filter by unknown operator '${operator}'.`);
+  const visibility = url.searchParams.get('visibility') ?? 'public';
+  const found = IMAGES.filter((each) => each.visibility === visibility && (!name || each.name === name));
+  const { images, images_links } = page(url, 'images', found).body;
+  return { status: 200, body: { images, next: images_links && `/v2/images${url.search}` } };
 }
 
 function page(url, key, items) {
