@@ -2,6 +2,7 @@ import { describeConfiguration } from '../space/dimension';
 import type { FindingWarning, Recommendation } from '../study/findings';
 import type { Sample } from '../study/sample';
 import { counted, formatPercent } from '../text/quantities';
+import { listed } from '../text/wording';
 import { describeFailure } from './failure-causes';
 
 /** A recommendation with a lower chance of meeting the goal gets a warning. */
@@ -20,7 +21,8 @@ export function deploymentWarnings(samples: readonly Sample[]): FindingWarning[]
   if (failed.length > 0) {
     const [{ configuration, failure }] = failed;
     const cause = failure ? `: ${describeFailure(failure)}` : '';
-    const message = `${among(failed)} failed, and gave no value. The first was ${describeConfiguration(configuration)}${cause}. A step that exits 78 marks a configuration as infeasible.`;
+    const settings = Object.entries(configuration).map(([name, value]) => describeConfiguration({ [name]: value }));
+    const message = `${among(failed)} failed, and gave no value. The first was ${listed(settings, ' ')}${cause}. A step that exits 78 marks a configuration as infeasible.`;
     warnings.push({ kind: 'failures', message });
   }
   if (timedOut.length > 0) {
