@@ -14,3 +14,6 @@ metrics:
   packed_kb: {min: 0}
 
 run: node "$SONDE_SOURCE/compress.js"
+
+# Its stages last a few tenths of a second, so they are looked at twice as often as usual.
+telemetry: {interval: 50ms}

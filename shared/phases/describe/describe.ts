@@ -85,16 +85,20 @@ function joinNamesakes(readings: Readings, states: Int32Array, stateCount: numbe
   const profiles = profilesOf(readings, states, stateCount);
   const kinds = draftsOf(subjectsOf(readings.columns, profiles), profiles.length).map(({ name }) => name);
   const visited = readings.traces.map(({ from, to }) => new Set(states.subarray(from, to)));
+  const places = placesOf(readings, states, profiles);
   const leaders = indexesBelow(stateCount);
-  const groups: { kind: string; leader: number; traces: Set<number> }[] = [];
+  const groups: { kind: string; leader: number; place: number; traces: Set<number> }[] = [];
   for (const [at, { state }] of profiles.entries()) {
     const own = visited.flatMap((ofTrace, trace) => (ofTrace.has(state) ? [trace] : []));
-    const group = groups.find(
+    const nearestFirst = groups.toSorted(
+      (left, right) => Math.abs(left.place - places[at]) - Math.abs(right.place - places[at]),
+    );
+    const group = nearestFirst.find(
       ({ kind, traces }) =>
         kind === kinds[at] &&
         own.filter((trace) => traces.has(trace)).length < TOGETHER_SHARE * Math.min(own.length, traces.size),
     );
-    if (!group) groups.push({ kind: kinds[at], leader: state, traces: new Set(own) });
+    if (!group) groups.push({ kind: kinds[at], leader: state, place: places[at], traces: new Set(own) });
     else {
       leaders[state] = group.leader;
       for (const trace of own) group.traces.add(trace);

@@ -1,6 +1,6 @@
 import { clamp } from '../../numerics/statistics';
 import type { Usage } from '../../study/phases';
-import { type Column, RESOURCES, type Resource } from '../../study/trace';
+import { type Column, isLimitColumn, RESOURCES, type Resource } from '../../study/trace';
 import { visitsOf } from '../base/series';
 import { type Readings, thresholdsOf } from '../readings/readings';
 
@@ -26,8 +26,12 @@ const UNUSED: Use = { level: 0, swing: 0 };
 export function subjectsOf(columns: readonly Column[], profiles: readonly StateProfile[]): Subject[] {
   const slight = slightShares(columns, profiles);
   const subjectOf = (name: string, own: readonly Column[]): Subject => {
+    // Where waiting for a resource is recorded, a trickle is not heavy just because no phase has more.
+    const hasWaiting = own.some(isLimitColumn);
     const byColumn = own.map((column) =>
-      slight.includes(column) ? profiles.map(() => UNUSED) : usesOf(column, profiles),
+      slight.includes(column)
+        ? profiles.map(() => UNUSED)
+        : usesOf(column, profiles, hasWaiting && !isLimitColumn(column)),
     );
     const largest = (key: keyof Use): number[] =>
       profiles.map((_, at) => Math.max(...byColumn.map((uses) => uses[at][key])));
@@ -53,7 +57,7 @@ function slightShares(columns: readonly Column[], profiles: readonly StateProfil
   return columns.filter(({ name }) => SHARE_OF_CPU_TIME.test(name) && !telling.includes(name));
 }
 
-function usesOf(column: Column, profiles: readonly StateProfile[]): Use[] {
+function usesOf(column: Column, profiles: readonly StateProfile[], isHeavyOnlyIfBusy: boolean): Use[] {
   const usages = profiles.map(({ usage }) => usage.find((entry) => entry.column === column.name));
   const known = usages.flatMap((usage) => usage ?? []).sort((left, right) => left.mean - right.mean);
   if (known.length === 0 || !isTelling(column, known[0], known[known.length - 1])) return profiles.map(() => UNUSED);
@@ -63,7 +67,8 @@ function usesOf(column: Column, profiles: readonly StateProfile[]): Use[] {
   const { busy } = thresholdsOf(column);
   return usages.map((usage) => {
     if (!usage) return UNUSED;
-    const level = clamp((usage.mean - base) / (most - base), usage.mean >= busy ? HEAVY_LEVEL : 0, 1);
+    const [lowest, highest] = usage.mean >= busy ? [HEAVY_LEVEL, 1] : [0, isHeavyOnlyIfBusy ? HEAVY_LEVEL / 2 : 1];
+    const level = clamp((usage.mean - base) / (most - base), lowest, highest);
     return { level, swing: Math.min(1, usage.deviation / (most - base)) };
   });
 }

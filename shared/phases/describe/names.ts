@@ -35,11 +35,12 @@ const ORDERS = [
 ];
 
 /**
- * Unique names, in an order that depends on the profiles alone: by leading subject, the heaviest first, idle last.
+ * Unique names, in an order that depends on the profiles alone: by leading subject, the earliest or heaviest first, idle last.
  * Namesakes get a word or a number, never both. `places` says where in a run each phase lies, from 0 to 1.
  */
 export function namePhases(subjects: readonly Subject[], count: number, places?: readonly number[]): PhaseName[] {
-  const drafts = draftsOf(subjects, count).sort((left, right) => left.rank - right.rank || right.weight - left.weight);
+  const turn = ({ index, weight }: Draft): number => places?.[index] ?? -weight;
+  const drafts = draftsOf(subjects, count).sort((left, right) => left.rank - right.rank || turn(left) - turn(right));
   const inTime = places ? ORDERS.map((words) => ({ values: places, words })) : [];
   return drafts.map(({ index, name, resource }) => {
     const group = drafts.filter((draft) => draft.name === name);

@@ -28,17 +28,17 @@ print_counters() {
 # Sets $threads to the files of every thread in sight, but for the kernel's own and those that take this reading.
 # It prints each process too, since one that ends before it is read still shows that something was going on.
 list_threads() {
-  name='' kernel='' own='' threads=''
+  name='' kernel='' threads=''
   { read -r name </proc/2/comm; } 2>/dev/null || true
   if [ "$name" = kthreadd ]; then
     { read -r kernel </proc/2/task/2/children; } 2>/dev/null || true
     kernel="2 $kernel"
   fi
-  { read -r own _ </proc/self/stat; } 2>/dev/null || true
   for process in /proc/[0-9]*; do
-    case " $kernel $own $$ " in
+    case " $kernel $$ " in
       *" ${process#/proc/} "*) continue ;;
     esac
+    if [ "$process" -ef /proc/self ]; then continue; fi
     echo "$process/task/${process#/proc/}/listed:"
     threads="$threads $process/task/*/schedstat $process/task/*/status $process/task/*/wchan"
   done
