@@ -36,10 +36,14 @@ export function placeFailures(space: SpaceDefinition, samples: readonly Sample[]
       const conditions = part.tests.map(
         ({ name, operator, operand }) => `${name} ${operator} ${JSON.stringify(operand)}`,
       );
-      const words = part.tests.map(({ name, operator, operand }, at) =>
-        typeof operand === 'boolean' && operator === '==' ? `${operand ? '' : 'not '}${name}` : conditions[at],
-      );
-      return { ...part, conditions, words: words.join(' and ') };
+      const words = part.tests.map(({ name, operator, operand }, at) => {
+        if (typeof operand === 'boolean' && operator === '==') return `${operand ? '' : 'not '}${name}`;
+        const isPinned = part.tests.some(
+          (other, index) => index !== at && other.name === name && other.operand === operand,
+        );
+        return isPinned ? `${name} == ${operand}` : conditions[at];
+      });
+      return { ...part, conditions, words: [...new Set(words)].join(' and ') };
     });
 }
 

@@ -72,6 +72,11 @@ test.each([
   expect(causesOf(measure).map(({ where }) => where)).toEqual([undefined]);
 });
 
+test("a table's failures have no message, and one value between two that run is named as such", () => {
+  const causes = causesOf(({ workers }) => (workers === 4 ? { status: 'failed', metrics: {}, repeats: {} } : ok));
+  expect(causes.map(headlineOf)).toEqual(['workers == 4']);
+});
+
 test('however many causes there are, the list is short and counts every failure', () => {
   const causes = causesOf(({ workers, engine }) => failing(`run failed:\n${'x'.repeat(workers)} ${engine}`));
   expect(causes).toHaveLength(9);

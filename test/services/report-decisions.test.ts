@@ -348,7 +348,10 @@ test('a comparison shows the change in each pair, and where its time went', asyn
   expect(await pairs.locator('circle').count()).toBe(paired.length / 2);
   await pairs.press('End');
   expect(await texts('#tip', page)).toEqual(['10 → 13 (+30%)']);
-  expect(await texts('#answer li', page)).toEqual([change.text]);
+  expect(await texts('#answer li', page)).toEqual([
+    change.text,
+    ...limited.map(() => expect.stringMatching(/% of the time: It waits for the disk\.$/)),
+  ]);
   expect(await texts('[aria-label=text] text', chart('The change by phase', page))).toEqual(['0 s', '+3 s']);
   expect(await texts('#phases figure p:not(.note)', page)).toEqual(limited.map(({ limit }) => limit.text));
 });

@@ -4,7 +4,7 @@ export const FAILURES_TITLE = 'What does not run';
 
 /** "workers >= 7: too many connections". */
 export function headlineOf({ where, error, what }: FailureCause): string {
-  return [where, error ?? what ?? 'no message'].filter(Boolean).join(': ');
+  return [where, error ?? what].filter(Boolean).join(': ') || 'No cause is recorded';
 }
 
 /** For a terminal. */

@@ -3,14 +3,14 @@ import type { PhasesResult } from '../../../contracts/phases';
 import { configurationKey } from '../../../space/dimension';
 import type { FailureCause } from '../../../study/failure-cause';
 import type { MetricFindings } from '../../../study/findings';
-import { counted } from '../../../text/quantities';
+import { counted, formatPercent } from '../../../text/quantities';
 import type { StudyData } from '../../page-data';
 import { FAILURES_TITLE, headlineOf } from '../../text/failures';
 import { block, type Content, card, element, list, note, type Section } from '../ui/dom';
 import { badge, figures, notice, settings } from '../ui/parts';
-import { fewSettings } from '../ui/sample-words';
 import { figure } from '../ui/wording';
 import { bestsOf, type ModelView } from '../view/model-view';
+import { fewSettings } from '../view/sample-words';
 import { alternativesCard, recommendationCards } from './recommendation';
 import { verdictCard } from './verdict';
 
@@ -43,9 +43,15 @@ export function answerSection(
   };
 }
 
-/** What the phases say of the whole measured step. Their own section has each phase. */
-function limitCard({ limit, change }: PhasesResult): Content {
-  const texts = [change?.text, limit?.kind !== 'unknown' && limit?.text].filter(Boolean);
+/** What the phases give the reader to act on. Their own section has the rest. */
+function limitCard({ phases, limit, change }: PhasesResult): Content {
+  const limited = phases.flatMap(({ name, share, limit }) =>
+    limit && limit.kind !== 'unknown'
+      ? [[element('b', {}, name), `, ${formatPercent(share)} of the time: ${limit.text}`]]
+      : [],
+  );
+  const ofStep = limit?.component && phases.length > 1 && `The measured step: ${limit.text}`;
+  const texts = [change?.text, ...limited, ofStep].filter(Boolean);
   const link = element('a', { href: '#phases', class: 'note screen-only' }, 'See each phase');
   return texts.length > 0 && card(block('row', 'Where the time goes', link), list(texts));
 }

@@ -9,12 +9,12 @@ import { tooltip } from '../charts/tips';
 import { ACCENT, CARD, MUTED } from '../ui/colours';
 import { type Content, card, element, note } from '../ui/dom';
 import { badge } from '../ui/parts';
-import { fewSettings } from '../ui/sample-words';
 import { CONFIGURATION_COLUMN, numberColumn, type TableColumn, table } from '../ui/table';
 import { figure, interval, tipOf } from '../ui/wording';
 import { unbeaten } from '../view/frontiers';
 import { type GoalView, isMiss, STANDING_WORDS, type Standing } from '../view/goal';
 import type { ModelView } from '../view/model-view';
+import { fewSettings } from '../view/sample-words';
 
 type Point = ParetoFront['points'][number] & { readonly standing?: Standing };
 

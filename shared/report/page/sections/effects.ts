@@ -13,10 +13,10 @@ import { tooltip } from '../charts/tips';
 import { ACCENT, BAD, CARD, INK, MUTED } from '../ui/colours';
 import { button, Signal } from '../ui/controls';
 import { block, card, element, note } from '../ui/dom';
-import { describeSample, fewSettings } from '../ui/sample-words';
 import { tipOf } from '../ui/wording';
 import { isMiss, STANDING_WORDS, type Standing } from '../view/goal';
 import type { ModelView } from '../view/model-view';
+import { describeSample, fewSettings } from '../view/sample-words';
 import type { Slice } from '../view/slice';
 import { growsByRatios, stopsThrough } from '../view/stops';
 

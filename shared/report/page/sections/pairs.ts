@@ -12,8 +12,8 @@ import { Chart } from '../charts/chart';
 import { tooltip } from '../charts/tips';
 import { ACCENT, MUTED } from '../ui/colours';
 import { block, type Content, card, note, type Section } from '../ui/dom';
-import { fewSettings } from '../ui/sample-words';
 import { figure, tipOf } from '../ui/wording';
+import { fewSettings } from '../view/sample-words';
 
 const MOST_PLACES = 20;
 const ROW_PX = 28;

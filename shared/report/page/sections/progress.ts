@@ -7,10 +7,10 @@ import { STATUS_SYMBOLS, sign, statusSigns, VALUELESS, type Valueless } from '..
 import { tooltip } from '../charts/tips';
 import { ACCENT, BAD, CARD, INK, MUTED } from '../ui/colours';
 import { block, type Content, card, note, type Section } from '../ui/dom';
-import { describeOthers, describeSample } from '../ui/sample-words';
 import { figure } from '../ui/wording';
 import { type Point, type Sign, unbeaten } from '../view/frontiers';
 import type { ModelView } from '../view/model-view';
+import { describeOthers, describeSample } from '../view/sample-words';
 
 const MANY_POINTS = 200;
 /** The strip under the chart in which deployments without a value lie. */

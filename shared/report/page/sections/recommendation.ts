@@ -1,7 +1,7 @@
 import { type Configuration, configurationKey } from '../../../space/dimension';
 import type { Change } from '../../../study/comparison';
 import type { Option } from '../../../study/findings';
-import { counted, formatPercent } from '../../../text/quantities';
+import { counted } from '../../../text/quantities';
 import { describeChance, describeGoal, isEstimated } from '../../text/recommendation';
 import { describeInterval, formatChange } from '../../text/verdict';
 import { describeLimit } from '../charts/goal-marks';
@@ -25,10 +25,6 @@ export function recommendationCards(view: ModelView, goal: GoalView): Content {
     configurationKey(baseline.challenger.changes) === configurationKey(baseline.changes);
   const changes = wasPaired ? baseline.metrics : undefined;
   const contrasted = today && !isTodayTheAnswer && optionBlock(view, goal, 'Today', today, { isToday: true });
-  const errors = view.metrics.map((name) => {
-    const error = view.findingsOf(name).heldOutError?.typical;
-    return `${error === undefined ? 'unknown' : formatPercent(error)} for ${name}`;
-  });
   return block(
     `card ${contrasted ? 'contrast' : ''}`,
     baseline && element('p', { class: 'lead' }, baseline.text),
@@ -37,7 +33,11 @@ export function recommendationCards(view: ModelView, goal: GoalView): Content {
       ? optionBlock(view, goal, title, answer, { changes, from: contrasted ? today.configuration : undefined })
       : element('h3', {}, 'Nothing qualifies'),
     contrasted,
-    note(`The model's typical error is ${errors.join(', ')}.`),
+    element(
+      'div',
+      {},
+      view.metrics.map((name) => note(`${name}: ${view.findingsOf(name).accuracy}`)),
+    ),
   );
 }
 

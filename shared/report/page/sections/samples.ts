@@ -6,11 +6,11 @@ import type { SampleRow, StudyData } from '../../page-data';
 import { artifactLinks } from '../ui/artifact-links';
 import { Signal } from '../ui/controls';
 import { type Content, card, element, type Section } from '../ui/dom';
-import { badge } from '../ui/parts';
-import { boundOf, outcomeOf, sampleName } from '../ui/sample-words';
+import { badge, type Outcome } from '../ui/parts';
 import { CONFIGURATION_COLUMN, type TableColumn, table } from '../ui/table';
 import { figure } from '../ui/wording';
 import type { ModelView } from '../view/model-view';
+import { boundOf, outcomeOf, sampleName } from '../view/sample-words';
 import { retriesOf } from './deployments';
 import { parallelCard } from './parallel';
 
@@ -24,7 +24,7 @@ export function samplesSection(study: StudyData, view: ModelView | undefined): S
   const { model, rows } = study;
   if (rows.length === 0) return undefined;
   const wereChosen = rows.some(({ round }) => round > 0);
-  const outcome = (row: SampleRow): ReturnType<typeof outcomeOf> => outcomeOf(row, view?.goal);
+  const outcome = (row: SampleRow): Outcome => outcomeOf(row, view?.goal);
   // What was measured comes first, so that a narrow screen shows it.
   const results: Column[] = [
     { title: '#', isNumeric: true, key: ({ number }) => number },

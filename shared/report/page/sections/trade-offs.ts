@@ -10,9 +10,9 @@ import { tooltip } from '../charts/tips';
 import { ACCENT, MUTED } from '../ui/colours';
 import { choice, live, nameOf, Signal } from '../ui/controls';
 import { block, type Content, card, note, type Section } from '../ui/dom';
-import { describeOthers, describeSample } from '../ui/sample-words';
 import { type Sign, unbeaten } from '../view/frontiers';
 import type { ModelView } from '../view/model-view';
+import { describeOthers, describeSample } from '../view/sample-words';
 import { costCard } from './cost';
 
 const MANY_POINTS = 200;

@@ -1,5 +1,6 @@
 import { readValues } from '../../../advice/configuration';
-import { predict, predictMetric } from '../../../advice/predict';
+import { MeasuredRange } from '../../../advice/measured-range';
+import { predictMetric } from '../../../advice/predict';
 import { messageOf } from '../../../errors';
 import type { Model } from '../../../models/model';
 import { predictorOf } from '../../../models/predictor';
@@ -13,8 +14,7 @@ import {
   levelCount,
 } from '../../../space/dimension';
 import { evaluateNumber, parseExpression } from '../../../space/expression';
-import { WALL_TIME } from '../../../study/cutoff';
-import { isCutOff } from '../../../study/sample';
+import { boundsOn, WALL_TIME } from '../../../study/cutoff';
 import { counted, formatPercent, formatSeconds } from '../../../text/quantities';
 import { describeChance, describeExtrapolation, isEstimated } from '../../text/recommendation';
 import { button, live, options, type Signal } from '../ui/controls';
@@ -35,7 +35,8 @@ export function whatIfSection(view: ModelView, times: Model | undefined): Sectio
       .filter((dimension) => levelCount(dimension) > 1)
       .map((dimension) => field(dimension, slice));
     const bottleneckAt = times && bottleneckFinder(times);
-    const prediction = live([slice], () => predictionOf(view, bottleneckAt?.(slice.value.configuration)));
+    const range = new MeasuredRange(model);
+    const prediction = live([slice], () => predictionOf(view, range, bottleneckAt?.(slice.value.configuration)));
     prediction.role = 'status';
     const today = goal?.isTodayTheAnswer ? undefined : goal?.today;
     const named = element('span', { class: 'note', role: 'status' });
@@ -60,41 +61,46 @@ export function whatIfSection(view: ModelView, times: Model | undefined): Sectio
   return { id: 'what-if', title: 'What if', draw };
 }
 
-function predictionOf(view: ModelView, bottleneck: Figure | undefined): Content {
+function predictionOf(view: ModelView, range: MeasuredRange, bottleneck: Figure | undefined): Content {
   const { model, predictor, metrics, slice, tableRows } = view;
   const { configuration } = slice.value;
   const broken = slice.value.brokenConstraints();
-  // `predict` loads the model anew, so it is asked only where it has more to say.
-  const [beyond] = broken.length > 0 || model.samples.some(isCutOff) ? predict(model, [configuration]) : [];
-  const shown: Figure[] = metrics.map((name) => {
-    const estimate = beyond?.metrics[name] ?? predictMetric(view, name, [configuration])[0];
-    return {
-      label: name,
-      value: figure(estimate.value),
-      unit: view.unitOf(name),
-      details: [`90%: ${interval(estimate)}`],
-    };
-  });
+  if (broken.length > 0) {
+    return [
+      broken.map((constraint) => notice('warn', 'Not in the space.', `It breaks the constraint ${constraint}.`)),
+      note('No sample can have checked the model here, so there is no prediction.'),
+    ];
+  }
+  const estimates = new Map(metrics.map((name) => [name, predictMetric(view, name, [configuration])[0]]));
+  const shown: Figure[] = [...estimates].map(([name, estimate]) => ({
+    label: name,
+    value: figure(estimate.value),
+    unit: view.unitOf(name),
+    details: [`90%: ${interval(estimate)}`],
+  }));
   if (model.cost !== undefined) {
     shown.push({ label: 'cost of an hour', value: figure(evaluateNumber(parseExpression(model.cost), configuration)) });
   }
   if (model.feasibility) {
     shown.push({ label: 'chance that it ends ok', value: formatPercent(predictor.feasibility([configuration])[0]) });
   }
+  const guess = describeExtrapolation({ onlyMeasuredAt: range.unvariedIn(configuration) });
+  const mayBeCutOff =
+    !view.groupAt(configuration)?.ok.length &&
+    boundsOn(WALL_TIME, model.samples).some(
+      ({ timeoutSeconds }) => Number(estimates.get(WALL_TIME)?.high) >= timeoutSeconds,
+    );
   return [
-    broken.map((constraint) => notice('warn', 'Not in the space.', `It breaks the constraint ${constraint}.`)),
-    beyond?.isBeyondCutoff &&
+    view.goal && standingOf(view.goal, configuration),
+    guess && notice('warn', 'Uncertain.', `This is ${guess}.`),
+    mayBeCutOff &&
       notice(
         'warn',
         'Uncertain.',
         `It may be as slow as runs that were cut off, so ${WALL_TIME} may be far above its interval.`,
       ),
-    view.goal && broken.length === 0 && standingOf(view.goal, configuration),
     figures(bottleneck ? [...shown, bottleneck] : shown),
-    note(
-      tableRows && !tableRows.has(configuration) && 'The table has no such row. ',
-      beyond?.extrapolated ? `These are ${describeExtrapolation(beyond)}.` : basisOf(view, configuration),
-    ),
+    note(tableRows && !tableRows.has(configuration) && 'The table has no such row. ', basisOf(view, configuration)),
   ];
 }
 

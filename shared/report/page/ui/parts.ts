@@ -1,14 +1,19 @@
 import { type Configuration, type Dimension, describeConfiguration, valueIn } from '../../../space/dimension';
 import type { Evidence } from '../../../study/findings';
 import type { Phase } from '../../../study/phases';
+import { SAMPLE_STATUSES } from '../../../study/sample';
 import { EVIDENCE_WORDS } from '../../text/recommendation';
 import { phaseColour, phaseKey } from './colours';
 import { block, type Content, element } from './dom';
-import type { Outcome } from './sample-words';
 
 const MOST_HELD = 12;
 
-export type Tone = 'good' | 'warn' | 'bad';
+/** How a deployment ended, from the best to the worst. */
+export const OUTCOMES = ['met the goal', 'missed the goal', ...SAMPLE_STATUSES] as const;
+
+export type Outcome = (typeof OUTCOMES)[number];
+
+type Tone = 'good' | 'warn' | 'bad';
 
 const TONES: Partial<Record<Evidence | Outcome, Tone>> = {
   'met the goal': 'good',

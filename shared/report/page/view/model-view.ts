@@ -7,10 +7,10 @@ import { bestEstimateOf } from '../../text/summary';
 import { live, remember, Signal } from '../ui/controls';
 import type { Content } from '../ui/dom';
 import { printing } from '../ui/printing';
-import { sampleName } from '../ui/sample-words';
 import { interval } from '../ui/wording';
 import type { Point, Sign } from './frontiers';
 import { GoalView } from './goal';
+import { sampleName } from './sample-words';
 import { Slice } from './slice';
 import { TableRows } from './table-rows';
 

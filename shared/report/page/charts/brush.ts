@@ -1,9 +1,9 @@
 import { clamp } from '../../../numerics/statistics';
-import { tick } from '../charts/axes';
+import type { Signal } from '../ui/controls';
+import { block, element, fill } from '../ui/dom';
+import { figure } from '../ui/wording';
 import type { Range, SampleAxis } from '../view/sample-filter';
-import type { Signal } from './controls';
-import { block, element, fill } from './dom';
-import { figure } from './wording';
+import { tick } from './axes';
 
 const GRIP_PX = 12;
 

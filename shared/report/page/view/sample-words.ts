@@ -2,12 +2,9 @@ import { describeConfiguration } from '../../../space/dimension';
 import { WALL_TIME } from '../../../study/cutoff';
 import { listed } from '../../../text/wording';
 import type { SampleRow } from '../../page-data';
-import type { GoalView } from '../view/goal';
-import { figure, tipOf } from './wording';
-
-export const OUTCOMES = ['met the goal', 'missed the goal', 'ok', 'cutoff', 'infeasible', 'timeout', 'failed'] as const;
-
-export type Outcome = (typeof OUTCOMES)[number];
+import type { Outcome } from '../ui/parts';
+import { figure, tipOf } from '../ui/wording';
+import type { GoalView } from './goal';
 
 /** The sample's status, or how it stood to the goal's requirements if there are any. */
 export function outcomeOf(row: SampleRow, goal: GoalView | undefined): Outcome {
