@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
 import { configurationKey } from '../../../space/dimension';
-import type { ParetoFront } from '../../../study/findings';
+import type { Option, ParetoFront } from '../../../study/findings';
 import { describeEstimate, EVIDENCE_WORDS } from '../../text/recommendation';
 import { numberAxis } from '../charts/axes';
 import { AXIS_MARGINS, Chart } from '../charts/chart';
@@ -15,6 +15,8 @@ import { unbeaten } from '../view/frontiers';
 import { type GoalView, isMiss, STANDING_WORDS, type Standing } from '../view/goal';
 import type { ModelView } from '../view/model-view';
 import { fewSettings } from '../view/sample-words';
+
+const FRONT_ROUNDS = 3;
 
 type Point = ParetoFront['points'][number] & { readonly standing?: Standing };
 
@@ -42,7 +44,7 @@ export function costCard(view: ModelView, metric: string): Content {
     note(
       'Dots are estimates, and bars their 90% intervals. Filled ones were deployed, and hollow ones were not.',
       hasMisses && ' The front looks at this metric and the cost alone, and its grey dots miss the goal.',
-      proven.length > 0 && ' The blue line is the front of those that were deployed, and meet the goal.',
+      proven.length > 0 && ' The blue line joins the best of those that were deployed, and meet the goal.',
     ),
     element(
       'details',
@@ -55,16 +57,25 @@ export function costCard(view: ModelView, metric: string): Content {
   return drawn;
 }
 
-/** The front among the configurations that have run, and qualify. */
+/** The front among the configurations that have run, and qualify. Judging is slow, so only contenders are judged. */
 function provenFront(view: ModelView, goal: GoalView, metric: string): Point[] {
-  const met = [...view.sampleGroups.values()].filter(({ ok }) => ok.some((sample) => goal.wasMetBy(sample)));
-  const points = goal
-    .qualifying(met.map(({ configuration }) => configuration))
-    .map(({ configuration, cost, metrics, evidence }) => {
-      const estimate = metrics[metric];
-      return { configuration, evidence, cost: Number(cost), ...estimate, x: Number(cost), y: estimate.value };
-    });
-  return unbeaten(points, 1, view.signOf(metric)).map((point) => ({ ...point, standing: 'meets' }));
+  const met = [...view.sampleGroups.values()]
+    .filter(({ ok }) => ok.some((sample) => goal.wasMetBy(sample)))
+    .map(({ configuration }) => configuration);
+  const values = view.predictor.smoothed(metric, met);
+  let left = met.map((configuration, index) => ({ configuration, x: goal.costOf(configuration), y: values[index] }));
+  const options: Option[] = [];
+  // Each round peels off the front of those that are left, in case some of the last one did not qualify.
+  for (let round = 0; round < FRONT_ROUNDS; round++) {
+    const contenders = unbeaten(left, 1, view.signOf(metric));
+    options.push(...goal.qualifying(contenders.map(({ configuration }) => configuration)));
+    left = left.filter((each) => !contenders.includes(each));
+  }
+  const points = options.map(({ configuration, cost = 0, metrics, evidence }) => ({
+    ...metrics[metric],
+    ...{ configuration, evidence, cost, standing: 'meets' as const, x: cost, y: metrics[metric].value },
+  }));
+  return unbeaten(points, 1, view.signOf(metric));
 }
 
 type Fronts = Readonly<Record<'points' | 'best' | 'proven', readonly Point[]>>;

@@ -77,6 +77,10 @@ export class GoalView {
     return criteria.isMet(this.scopeOf(sample));
   }
 
+  costOf(configuration: Configuration): number {
+    return Number(this.evaluator.criteria.costOf(configuration));
+  }
+
   objectiveOf(sample: Pick<Sample, 'configuration' | 'metrics'>): number {
     return this.evaluator.criteria.objective(this.scopeOf(sample));
   }
