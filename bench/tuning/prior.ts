@@ -45,7 +45,7 @@ const GROUPS: Readonly<Record<string, readonly (readonly [from: Side, to: Side])
 };
 
 interface Score {
-  /** Of a study with a goal, with `DISTANCE_FLOOR` added. */
+  /** Of a study with a goal. */
   readonly distance: number;
   /** The MdAPE of a study without one, on the rows that it never saw. */
   readonly error: number;
@@ -62,23 +62,24 @@ export const measurePriors: Part = async (folder, seeds) => {
       const label = pair
         .map((side) => (typeof side === 'string' ? `\`${side}\`` : `\`${side[0]}\` at ${side[2]}`))
         .join(' → ');
+      console.error(label);
       const [from, to] = [await loadSide(folder, pair[0]), await loadSide(folder, pair[1])];
       const scores = ARMS.map((arm) => {
         const runs = seeds.map((seed) => scoreOf(from, to, arm, seed));
         const all = (key: keyof Score): number[] => runs.map((run) => run[key]);
         return { distance: mean(all('distance')), error: median(all('error')), verdicts: mean(all('verdicts')) };
       });
-      console.error(label, JSON.stringify(scores));
       rows.push({ label, scores });
     }
-    const ratios = (key: 'error' | 'distance'): string =>
+    const ratios = (key: 'error' | 'distance', floor = 0): string =>
       ARMS.map(
-        (_, arm) => `${geometricMean(rows.map(({ scores }) => scores[arm][key] / scores[0][key])).toFixed(2)}×`,
+        (_, arm) =>
+          `${geometricMean(rows.map(({ scores }) => (scores[arm][key] + floor) / (scores[0][key] + floor))).toFixed(2)}×`,
       ).join(', ');
     const cells = rows.map(({ label, scores }) => [
       label,
       scores.map(({ error }) => (100 * error).toFixed(1)).join(', '),
-      scores.map(({ distance }) => (distance - DISTANCE_FLOOR).toFixed(3)).join(', '),
+      scores.map(({ distance }) => distance.toFixed(3)).join(', '),
       scores
         .slice(1)
         .map(({ verdicts }) => `${Math.round(100 * verdicts)}%`)
@@ -92,7 +93,7 @@ export const measurePriors: Part = async (folder, seeds) => {
     ];
     sections.push(
       `${title}:`,
-      markdownTable(header, [...cells, ['Against alone', ratios('error'), ratios('distance'), '']]),
+      markdownTable(header, [...cells, ['Against alone', ratios('error'), ratios('distance', DISTANCE_FLOOR), '']]),
     );
   }
   return sections.join('\n\n');
@@ -121,7 +122,7 @@ function scoreOf(from: Table, to: Table, arm: (typeof ARMS)[number], seed: numbe
   const [metric] = to.metrics;
   const verdict = examinePriors(mapping, model, metric)?.priors[0].verdict ?? 'unproven';
   return {
-    distance: DISTANCE_FLOOR + Math.min(...distancesOf(to, simulate(tuning, measure).samples)),
+    distance: Math.min(...distancesOf(to, simulate(tuning, measure).samples)),
     error: unseenErrors(model, to.samples)[metric.name],
     verdicts: Number(verdict !== 'unproven'),
   };
