@@ -4,6 +4,7 @@ import type { TraceFile, TraceOptions } from '../../shared/formats/traces/format
 import { explainPhases, type TraceOrigin } from '../../shared/loop/study-phases';
 import type { Model } from '../../shared/models/model';
 import { type LearnedPhases, learnPhases } from '../../shared/phases/learn';
+import { withoutNeighbours } from '../../shared/phases/limits/defining-columns';
 import type { LearningSettings, PhaseProgress } from '../../shared/study/phases';
 import type { StoredSample } from '../../shared/study/sample';
 import type { Study } from '../../shared/study/study';
@@ -55,7 +56,7 @@ export function trainPhases(
   send: (news: TrainingNews) => void = () => {},
 ): LearnedPhases & { times?: Model; effects: PhaseEffect[] } {
   const learned = learnPhases(
-    traces.map(({ trace }) => trace),
+    traces.map(({ trace, origin }) => (origin ? withoutNeighbours(trace, origin.recorded) : trace)),
     { ...options, isOneWorkload: study !== undefined },
     {
       resumeFrom,

@@ -74,11 +74,14 @@ async function phases(files: readonly string[], { out, json, ...options }: Comma
   await prepareOutFolder(out);
   await withSession(async (session) => {
     const result = await train(session, input);
+    const remarks = [...(result.change ? [result.change] : []), ...result.effects].map(({ text }) => text);
     if (json) printJson(result);
-    else
-      print([summarisePhases(result), result.effects.map(({ text }) => text).join('\n')].filter(Boolean).join('\n\n'));
+    else print([summarisePhases(result), remarks.join('\n')].filter(Boolean).join('\n\n'));
     for (const { kind, message } of result.warnings) if (kind === 'columns-used') tell(message);
-    printWarnings(result.warnings.filter(({ kind }) => kind !== 'columns-used'));
+    printWarnings([
+      ...result.warnings.filter(({ kind }) => kind !== 'columns-used'),
+      ...(result.measurementWarnings ?? []),
+    ]);
     tell(`Results in ${out}: ${(await exportTo(out, session.store, result.id)).join(', ')}`);
   });
 }

@@ -2,7 +2,7 @@ import { explainChange } from '../../shared/loop/phase-change';
 import { Random } from '../../shared/numerics/random';
 import { describePhases } from '../../shared/phases/describe/describe';
 import { learnPhases } from '../../shared/phases/learn';
-import { definingColumns } from '../../shared/phases/limits/defining-columns';
+import { definingColumns, withoutNeighbours } from '../../shared/phases/limits/defining-columns';
 import { findLimits } from '../../shared/phases/limits/limits';
 import { readingsOf } from '../../shared/phases/readings/readings';
 import { LIMIT_COLUMNS } from '../../shared/study/trace';
@@ -231,7 +231,7 @@ describe("a study's phases", () => {
     const disturbed = { ...threads(1, 0.2, 0.8), ...BUSY_MACHINE, net_in_mb_s: 300 };
     const traces = [1, 2, 3].map(() => recorded([quiet, 20], [disturbed, 20], [{ ...SYNCING, net_in_mb_s: 0 }, 20]));
     const { findings } = learnPhases(
-      traces.map((trace) => definingColumns(trace, {})),
+      traces.map((trace) => withoutNeighbours(definingColumns(trace, {}), trace)),
       { isOneWorkload: true, method: 'hmm' },
     );
     expect(findings.phases.map(({ name, visits }) => [name, visits])).toEqual([

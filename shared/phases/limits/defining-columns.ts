@@ -21,24 +21,22 @@ export function definingColumns(recorded: Trace, options: PhaseOptions): Trace {
   const { columns } = selectColumns({ ...recorded, columns: ofUse }, options);
   const own = columns.filter(({ isMachineWide }) => !isMachineWide);
   const sharesMachine = ofUse.some(({ resource, isMachineWide }) => resource === 'cpu' && !isMachineWide);
-  const defining = sharesMachine && named.length === 0 && own.length > 0 ? own : columns;
-  return {
-    ...recorded,
-    columns: recorded.columns.some(isLimitColumn) ? withoutNeighbours(defining, recorded) : defining,
-  };
+  return { ...recorded, columns: sharesMachine && named.length === 0 && own.length > 0 ? own : columns };
 }
 
 /** Neighbours slow all that a replica does, so its rates are also given for the part of the time that they left it. */
-function withoutNeighbours(columns: readonly Column[], recorded: Trace): Column[] {
+export function withoutNeighbours(defining: Trace, recorded: Trace): Trace {
+  if (!recorded.columns.some(isLimitColumn)) return defining;
   const { t } = recorded;
   const left = t.map((toSeconds, row) => {
     const use = useOf(recorded, { fromSeconds: t[row - 1] ?? 0, toSeconds });
     const lost = lostCores(use, 0);
     return Math.max(LEAST_LEFT, 1 - (activeShare(use) * lost) / (use.cpu + lost)) || 1;
   });
-  return columns.map((column) =>
+  const columns = defining.columns.map((column) =>
     column.resource && column.resource !== 'memory'
       ? { ...column, undisturbed: column.values.map((value, row) => value / left[row]) }
       : column,
   );
+  return { ...defining, columns };
 }

@@ -8,6 +8,8 @@ import { COMPUTING, type Finding } from './judge';
 const WORTH_MENTIONING = 0.2;
 /** From this part of the processor time that it asked for, what neighbours took is mentioned. */
 export const NOTABLE_LOSS = 0.2;
+/** A replica that hardly runs loses nothing that matters, whatever part of its processor time that is. */
+const LEAST_LOST_CORES = 0.1;
 /** Advice is given only where this part of the limit's time supports it. */
 const AGREEMENT = 0.8;
 
@@ -49,8 +51,7 @@ export function limitOf(observations: readonly Observation[]): Limit {
 export function lostShareOf(observations: readonly Observation[]): number {
   const lost = sum(observations.map(({ lostSeconds }) => lostSeconds));
   const asked = lost + sum(observations.map(({ usedSeconds }) => usedSeconds));
-  // A replica that hardly runs loses nothing that matters, whatever part of it that is.
-  return lost >= WORTH_MENTIONING ** 2 * sum(observations.map(({ seconds }) => seconds)) ? lost / asked || 0 : 0;
+  return lost >= LEAST_LOST_CORES * sum(observations.map(({ seconds }) => seconds)) ? lost / asked || 0 : 0;
 }
 
 function identityOf(finding: Finding): string {
