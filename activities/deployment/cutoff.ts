@@ -12,7 +12,7 @@ const START_SECONDS = 1;
 /** The store is read again after this share of a run's age, which keeps the reading out of a long measurement. */
 const PAUSE_SHARE = 0.2;
 const LEAST_PAUSE_MS = 500;
-/** With thousands of samples a reading is slow, so the pause grows, up to the run's age, to keep all readings to this share of the time. */
+/** With thousands of samples a reading is slow, so pauses grow to keep all readings near this share of the time. */
 const MOST_READING_SHARE = 0.05;
 
 type Limits = Pick<RunOptions, 'signal' | 'timeoutMs'>;
