@@ -27,7 +27,7 @@ export async function recordSample(
     round,
     number,
     ...measurementOf(outcome.ending, records),
-    deployedSeconds: outcome.deployedSeconds - waitedSeconds,
+    deployedSeconds: Math.round(1000 * (outcome.deployedSeconds - waitedSeconds)) / 1000,
     waitedSeconds: waitedSeconds || undefined,
     timeline: [...records.values()]
       .flatMap(({ timeline }) => timeline)
