@@ -3,7 +3,7 @@ import { ModelledSpace } from '../advice/modelled-space';
 import { refinedBeliefs } from '../advice/refine';
 import { measuredMediansOf } from '../advice/sample-groups';
 import { searchSpace } from '../advice/search';
-import { fixedValues, type HeldOut } from '../models/model';
+import type { HeldOut } from '../models/model';
 import { quantile } from '../numerics/statistics';
 import type { Best, FindingWarning, MetricFindings } from '../study/findings';
 import { measuredMetrics } from '../study/sample';
@@ -99,13 +99,8 @@ function bestOf(modelled: ModelledSpace, metric: Metric): MetricFindings['best']
 }
 
 function bestPredicted(modelled: ModelledSpace, metric: Metric): MetricFindings['best']['predicted'] {
-  const { space, samples, goal } = modelled.model;
-  // Nothing is known of a given dimension's other values when the whole study kept to one.
-  const facts = Object.entries(fixedValues(space.dimensions, samples)).filter(
-    ([name, value]) => goal?.given[name] === value,
-  );
   const [best] = searchSpace(modelled, {
-    given: Object.fromEntries(facts),
+    given: {},
     evaluate: (configurations) => modelled.lossesIn(metric, configurations),
     compare: (left, right) => left.loss - right.loss || 0,
   });
