@@ -46,7 +46,7 @@ export function testUnrulyJobs(hostOf: () => Host): void {
   });
 
   test('a service that is stopped gets time to clean up, and its last words are kept', async () => {
-    await serve('trap "echo bye; exit" TERM; echo up; sleep 600 & wait');
+    await serve('trap "echo bye; exit" TERM; echo up; while :; do sleep 0.05 & wait; done');
     await eventually(async () => (await hostOf().serviceOutput('db')).log === 'up\n');
     await hostOf().stop('db');
     expect(await logAtEnd()).toBe('up\nbye\n');
