@@ -1,7 +1,7 @@
 import type { LimitKind } from '../../shared/study/phases';
 
-// Real programs, each set up so that one known thing holds it back. Those marked `isHeldOut` were first run after the
-// rules in shared/phases/limits/ had been settled.
+// Real programs, each set up so that one known thing holds it back. Those marked `isHeldOut` were not looked at
+// while the rules in shared/phases/limits/ were made. docs/benchmarks.md has their first score.
 
 export const CAUSES = [
   'quota',
@@ -179,14 +179,14 @@ export const PROGRAMS: readonly Program[] = [
       name: 'curl, and a server that delays',
       kind: 'waiting',
       component: 'client',
-      run: curl(80),
+      run: curl(130),
       server: { run: nodeServer('setTimeout(() => reply.end(), 25)'), host: SPARE },
     },
     {
       name: 'curl, and one thread of Python',
       isHeldOut: true,
       kind: 'thread',
-      run: curl(120),
+      run: curl(180),
       server: { run: pythonServer('sum(range(1000000))'), host: SPARE },
     },
     {
@@ -198,7 +198,7 @@ export const PROGRAMS: readonly Program[] = [
   ]),
   ...heldBy('load generator', { kind: 'thread', component: 'client', server: { run: NGINX, host: SPARE } }, [
     { name: 'wrk under a quota', kind: 'cores', host: { cpus: 0.2 }, run: wrk(16) },
-    { name: 'a client in Python', run: pythonClient(12000) },
+    { name: 'a client in Python', run: pythonClient(20000) },
     {
       name: "Node's fetch, beside nginx",
       component: undefined,
@@ -208,7 +208,7 @@ export const PROGRAMS: readonly Program[] = [
         'for (let n = 0; n < 8; n++) (async () => { for (let n = 0; n < 700; n++) await (await fetch("http://127.0.0.1:" + process.env.PORT)).text() })()',
       ),
     },
-    { name: 'one curl after another', isHeldOut: true, run: `for _ in $(seq 300); do ${curl(1)}; done` },
+    { name: 'one curl after another', isHeldOut: true, run: `for _ in $(seq 450); do ${curl(1)}; done` },
     {
       name: 'wrk with a slow script',
       isHeldOut: true,

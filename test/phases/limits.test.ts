@@ -74,6 +74,13 @@ test.each([
     undefined,
     'of the time. Less work',
   ],
+  [
+    'a pool that neighbours keep from its quota',
+    { ...threads(4, 0.05, 0.7), cpu_limit_cores: 0.5, runnable_share: 1, ...BUSY_MACHINE },
+    'cores',
+    undefined,
+    'ready to use all of its 0.5 cores',
+  ],
   ['synced writes', SYNCING, 'disk', undefined, 'waiting for the disk for 90% of the time. A faster disk'],
   [
     'synced writes beside neighbours',

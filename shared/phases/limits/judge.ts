@@ -121,6 +121,8 @@ function parallelismOf(use: Use): number {
 function computing(use: Use, share: number, isThreadSaturated: boolean): Finding {
   // A thread that waits beside free cores is held by something out of sight, such as the quota of a parent cgroup.
   if (hasFreeCores(use) && use.threadWait >= use.thread / 2) return { kind: 'cpu', share, part: partOf(use) };
+  // However its threads divide the work, it could fill a fraction of one core.
+  if (share >= Math.max(1 - LITTLE_SLEEP, SURPLUS * use.capacity)) return atCores(use, share, false);
   const parallelism = parallelismOf(use);
   const isInTurns = share >= 1 - LITTLE_SLEEP && parallelism < MOST_IN_TURNS && use.cpu < 1 / SATURATED;
   if (!isThreadSaturated && !isInTurns) {
@@ -147,7 +149,7 @@ function atCores(use: Use, share: number, isReached: boolean): Finding {
 }
 
 /** Services that use under this part of a replica's processor time are taken to have nothing to do with the step. */
-export const WORKING_SHARE = 0.03;
+export const WORKING_SHARE = 0.01;
 
 function partOf({ services, cpu }: Use, isServices = services >= cpu / 2): Finding['part'] {
   if (!(services >= WORKING_SHARE * cpu)) return undefined;
