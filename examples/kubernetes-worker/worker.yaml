@@ -31,5 +31,8 @@ spec:
             capabilities: { drop: [ALL] }
           volumeMounts:
             - { name: tmp, mountPath: /tmp }
+            - { name: studies, mountPath: /studies }
       volumes:
         - { name: tmp, emptyDir: {} }
+        # A worker reads a study's files itself, so it cannot run one that is only on your machine.
+        - { name: studies, configMap: { name: sonde-studies, optional: true } }

@@ -46,13 +46,12 @@ export class Namespace {
     const reviews = Object.entries(NEEDED_VERBS).flatMap(([resource, verbs]) =>
       verbs.map(async (verb) => ((await this.isAllowed(verb, resource)) ? [] : `${verb} ${resource}`)),
     );
-    const context = `the context "${this.login.currentContext}"`;
     const answers = await Promise.all(reviews).catch((error) => {
-      if (isPassing(statusOf(error))) throw error;
-      throw new HostRefused(`The worker cannot log in to ${this.server} with ${context}: ${messageOf(error).trim()}`);
+      throw error instanceof HostRefused || isPassing(statusOf(error)) ? error : this.failedLogin(messageOf(error));
     });
     const lacking = answers.flat().join(', ');
-    if (lacking) throw new HostRefused(`In the namespace "${this.name}", ${context} needs permission to ${lacking}.`);
+    const subject = `In the namespace "${this.name}", the context "${this.login.currentContext}"`;
+    if (lacking) throw new HostRefused(`${subject} needs permission to ${lacking}.`);
     this.isChecked = true;
   }
 
@@ -93,6 +92,11 @@ export class Namespace {
     return (await this.send<V1SelfSubjectAccessReview>(path, { method: 'POST', data })).status?.allowed === true;
   }
 
+  private failedLogin(cause: string): HostRefused {
+    const { server, login } = this;
+    return new HostRefused(`The worker cannot log in to ${server} with "${login.currentContext}": ${cause.trim()}`);
+  }
+
   private pathOf(resource: string): string {
     return `/api/v1/namespaces/${this.name}/${resource}`;
   }
@@ -113,7 +117,9 @@ export class Namespace {
       validateStatus: null,
     }).catch((error) => Promise.reject(new Error(error.message || error.code)));
     if (status < 300) return data;
-    throw new ApiError((data as V1Status).message ?? `${this.server} answered ${status}`, status);
+    const message = (data as V1Status).message ?? `${this.server} answered ${status}`;
+    // A login may also expire during a study, which must then stop, and not spend its budget on failures.
+    throw status === 401 ? this.failedLogin(message) : new ApiError(message, status);
   }
 }
 

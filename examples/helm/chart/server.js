@@ -6,7 +6,7 @@ const cache = new Map();
 
 http
   .createServer(({ url }, response) => {
-    const digest = cache.get(url) ?? pbkdf2Sync(url, 'salt', 10_000, 32, 'sha256').toString('hex');
+    const digest = cache.get(url) ?? pbkdf2Sync(url, 'salt', 2000, 32, 'sha256').toString('hex');
     cache.delete(url);
     cache.set(url, digest);
     if (cache.size > Number(process.env.CACHE_SIZE)) cache.delete(cache.keys().next().value);

@@ -6,6 +6,7 @@
 export PATH=$PROGRAMS/conda/bin:$PATH KUBECONFIG=$STATE/kubeconfig KUBECACHEDIR=$STATE/kube-cache
 NODE=10.200.0.1
 SERVICES=10.202.0.0/24
+API_SERVICE=10.202.0.1
 
 install() {
   micromamba create --yes --quiet --prefix "$PROGRAMS/conda" --channel conda-forge \
@@ -41,7 +42,7 @@ import_images() {
 configure() {
   # One certificate is the authority, both servers and the administrator.
   openssl req -x509 -newkey rsa:2048 -nodes -days 30 -keyout key -out cert -subj /O=system:masters/CN=admin \
-    -addext "subjectAltName=IP:127.0.0.1,IP:$NODE"
+    -addext "subjectAltName=IP:127.0.0.1,IP:$NODE,IP:$API_SERVICE"
   cat >kubeconfig <<END
 apiVersion: v1
 kind: Config

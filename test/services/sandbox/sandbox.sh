@@ -86,6 +86,8 @@ confine() {
     mkdir "$group"
     echo "$group" >>"$STATE/groups"
     if [ "$controller" = cpuset ]; then cp "$group"/../cpuset.{cpus,mems} "$group"; fi
+    # A new group weighs as much as one process, which would starve a service of many beside the other tests.
+    if [ -e "$group/cpu.shares" ]; then echo 4096 >"$group/cpu.shares"; fi
     echo $$ >"$group/cgroup.procs"
   done <<<"$(cat /proc/self/cgroup)"
   exec unshare --cgroup bash "$SCRIPT" inside "$STATE"
