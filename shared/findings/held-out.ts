@@ -99,6 +99,8 @@ export function findDrift(problem: Problem, model: Model, metric: string): Drift
   const changeOf = (shift: number): number =>
     before.scale === 'log' ? Math.expm1(shift) : shift / mean(before.measured.map(Math.abs));
   if (Math.abs(trend.z) < LEAST_TREND_Z || Math.abs(changeOf(total)) < LEAST_CHANGE) return undefined;
+  // A search for a goal gives its samples a trend by design, so there only repeats can show a drift.
+  if (model.goal && !doRepeatsFollow(trend.slope, before, rows, order)) return undefined;
 
   const steady = model.samples.map((sample) =>
     shifted(sample, metric, before, -trend.slope * (places.get(sample) ?? 0)),
@@ -110,6 +112,23 @@ export function findDrift(problem: Problem, model: Model, metric: string): Drift
   // The first slope was chosen for standing out, so what the steady model still misses corrects it.
   const rest = trendOf(order, itemsAt(after.residuals, rows)).slope * (order[order.length - 1] - order[0]);
   return { change: changeOf(total + rest), leftover: LEFTOVER_SHARE * Math.abs(total), steadyModel };
+}
+
+/** Whether configurations that were deployed again typically moved by at least half of what the slope says. */
+function doRepeatsFollow(
+  slope: number,
+  { samples, measured }: Residuals,
+  rows: readonly number[],
+  order: readonly number[],
+): boolean {
+  const firsts = new Map<string, number>();
+  const shares = rows.flatMap((row, at) => {
+    const key = configurationKey(samples[row].configuration);
+    const first = firsts.get(key) ?? at;
+    firsts.set(key, first);
+    return first === at ? [] : (measured[row] - measured[rows[first]]) / (slope * (order[at] - order[first]));
+  });
+  return shares.length > 0 && median(shares) >= 0.5;
 }
 
 /** Pairs half the study apart give a slope that wild samples do not move (Theil's incomplete method). */
