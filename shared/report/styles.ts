@@ -110,8 +110,8 @@ const PARTS = `
 .figures .value { font-size: 1.7rem; font-weight: 650; line-height: 1.25; letter-spacing: -0.02em; }
 .figures small { margin-left: 0.25em; font-size: 0.55em; font-weight: 400; color: var(--muted); }
 .contrast .figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 236px), 1fr)); gap: 12px 20px; }
-.today { border-top: 1px solid var(--line); padding-top: 12px; }
-.today .value { font-size: 1.25rem; }
+.stack > .today { border-top: 1px solid var(--line); padding-top: 12px; }
+.stack > .today .value { font-size: 1.25rem; }
 .list { display: grid; gap: 8px; padding: 0; list-style: none; font-size: 0.9rem; }
 .keyed { display: flex; align-items: baseline; gap: 8px; }
 .key { flex: none; min-width: 20px; padding: 0 4px; border-radius: 5px; text-align: center; font-size: 12px; font-weight: 700; line-height: 20px;

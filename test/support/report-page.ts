@@ -20,6 +20,8 @@ export function reportOpener() {
     const html = typeof input === 'string' ? input : renderReport(input);
     const url = pathToFileURL(join(temporaryFolder({ 'report.html': html }), 'report.html')).href;
     const page = await browser.newPage({ viewport: { width: 1200, height: 900 }, ...options });
+    // Only the test's own time limit applies, which allows for a slow machine.
+    page.setDefaultTimeout(0);
     page.on('console', (message) => complaints.push(message.text()));
     page.on('pageerror', (error) => complaints.push(error.stack));
     page.on('request', (request) => request.url().split('#')[0] === url || complaints.push(request.url()));

@@ -21,7 +21,7 @@ function heldOutCard(view: ModelView, metric: string): HTMLElement {
     heldOut && heldOutChart(metric, heldOut),
     note(
       view.findingsOf(metric).accuracy,
-      heldOut && ` Each is predicted by a model (${regressor}) fitted without it.`,
+      heldOut && ` Each dot is predicted by a model (${regressor}) fitted without it.`,
     ),
   );
 }

@@ -34,7 +34,16 @@ export function phasesSection(data: PhasesData, view: ModelView | undefined): Se
     ),
     changeCard(data.result),
     view && phaseTimesCard(data, view),
-    pairings.length > 0 && card('Would share a host well', list(pairings.map(describePairing))),
+    pairings.length > 0 &&
+      card(
+        undefined,
+        element(
+          'details',
+          { open: view ? undefined : '' },
+          element('summary', {}, 'Traces that would share a host well'),
+          list(pairings.map(describePairing)),
+        ),
+      ),
   ];
   return { id: 'phases', title: 'Phases', draw };
 }
@@ -76,12 +85,12 @@ function profileOf({ phases, countsRows }: PhaseFindings, index: number): HTMLEl
     'figure',
     {},
     element('figcaption', {}, keyed(phaseKey(index), phaseColour(index), element('b', {}, name))),
-    limit && element('p', {}, limit.text),
     usage.length > 0 && profileChart(phases, index),
     note(
       `${formatPercent(share)} of the time, in ${counted(visits, 'visit')} of about ${formatLength(meanSeconds, { countsRows })}`,
       describeSuccessors(transitions, (next) => phaseKey(phases.findIndex((phase) => phase.name === next))),
     ),
+    limit && element('p', {}, limit.text),
   );
 }
 

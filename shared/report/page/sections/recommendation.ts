@@ -12,6 +12,9 @@ import { figure, interval } from '../ui/wording';
 import type { GoalView } from '../view/goal';
 import type { ModelView } from '../view/model-view';
 
+/** With no more figures than this, the answer and today's configuration fit side by side. */
+const FEW_FIGURES = 2;
+
 /** The answer to the goal, with today's configuration beside it. */
 export function recommendationCards(view: ModelView, goal: GoalView): Content {
   const { answer, today, isTodayTheAnswer, recommendation } = goal;
@@ -29,15 +32,27 @@ export function recommendationCards(view: ModelView, goal: GoalView): Content {
     `card ${contrasted ? 'contrast' : ''}`,
     baseline && element('p', { class: 'lead' }, baseline.text),
     note('The goal is to ', element('code', {}, describeGoal(goal.goal))),
-    answer
-      ? optionBlock(view, goal, title, answer, { changes, from: contrasted ? today.configuration : undefined })
-      : element('h3', {}, 'Nothing qualifies'),
-    contrasted,
-    element(
-      'div',
-      {},
-      view.metrics.map((name) => note(`${name}: ${view.findingsOf(name).accuracy}`)),
+    block(
+      contrasted && figuresOf(view, goal, today, {}).length <= FEW_FIGURES ? 'columns' : 'stack',
+      answer
+        ? optionBlock(view, goal, title, answer, { changes, from: contrasted ? today.configuration : undefined })
+        : element('h3', {}, 'Nothing qualifies'),
+      contrasted,
     ),
+    accuracyNotes(view),
+  );
+}
+
+/** A sentence that holds for every metric is said once. */
+function accuracyNotes(view: ModelView): HTMLElement {
+  const sentences = view.metrics.map((name) => view.findingsOf(name).accuracy.split(/(?<=\.) (?=[A-Z])/));
+  const common = sentences[0].filter((each) => sentences.every((others) => others.includes(each)));
+  const own = sentences.map((all) => all.filter((each) => !common.includes(each)).join(' '));
+  return element(
+    'div',
+    {},
+    own.map((text, index) => text && note(`${view.metrics[index]}: ${text}`)),
+    note(common.join(' ')),
   );
 }
 
