@@ -12,7 +12,7 @@ const THEME = `
   --bad: light-dark(#bb4400, #ff9257);
   --mono: ui-monospace, SFMono-Regular, Menlo, Consolas, monospace;
   scrollbar-gutter: stable;
-  scroll-padding-top: 4rem;
+  scroll-padding-top: 5rem;
 }
 * { box-sizing: border-box; }
 [hidden] { display: none !important; }
@@ -39,8 +39,8 @@ header, #summary { padding-block: 28px 12px; }
 header p { color: var(--muted); margin-top: 4px; }
 nav { position: sticky; top: 0; z-index: 2; background: var(--page); border-bottom: 1px solid var(--line); }
 nav > div { display: flex; align-items: center; gap: 6px 14px; padding-block: 8px; }
-nav ul { display: flex; flex: 1; gap: 16px; padding: 4px; margin-left: -4px; list-style: none; overflow-x: auto; white-space: nowrap; }
-nav a { color: var(--muted); text-decoration: none; font-size: 0.9rem; }
+nav ul { display: flex; flex: 1; flex-wrap: wrap; gap: 0 13px; padding: 0; list-style: none; white-space: nowrap; }
+nav a { color: var(--muted); text-decoration: none; font-size: 0.85rem; }
 nav a:hover { color: var(--accent); }
 main { padding-bottom: 64px; }
 section, .stack, .card { display: flex; flex-direction: column; gap: 12px; min-width: 0; }
@@ -56,7 +56,7 @@ section:first-child { margin-top: 20px; }
 @media (max-width: 640px) {
   nav { position: static; }
   nav > div { flex-wrap: wrap; }
-  nav ul { flex-basis: 100%; flex-wrap: wrap; gap: 4px 16px; }
+  nav ul { flex-basis: 100%; gap: 4px 16px; }
 }
 `;
 

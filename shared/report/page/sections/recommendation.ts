@@ -87,7 +87,7 @@ function figuresOf(model: ModelView, view: GoalView, option: Option, { changes =
     value: figure(estimate.value),
     unit: model.unitOf(name),
     details: [
-      `90%: ${interval(estimate)}`,
+      figure(estimate.low) !== figure(estimate.high) && `90%: ${interval(estimate)}`,
       measured &&
         `measured ${figure(measured.metrics[name])}${evidence === 'verified' && !isToday ? ' in its checks' : ''}`,
       Object.hasOwn(changes, name) && describeGain(changes[name]),
@@ -104,10 +104,11 @@ function figuresOf(model: ModelView, view: GoalView, option: Option, { changes =
   ];
 }
 
-/** The interval does not break, so that a narrow column wraps before it. */
+/** The interval does not break, so that a narrow column wraps before it. When every pair agrees there is none. */
 function describeGain(change: Change): string {
   const interval = `(90%: ${describeInterval(change)})`.replaceAll(' ', '\u00a0');
-  return `${formatChange(change.change, change.isAbsolute)} on today ${interval}`;
+  const [low, middle, high] = [change.low, change.change, change.high].map((at) => formatChange(at, change.isAbsolute));
+  return low === high ? `${middle} on today` : `${middle} on today ${interval}`;
 }
 
 function objectiveLabel({ goal }: GoalView, option: Option): string {
