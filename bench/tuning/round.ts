@@ -51,6 +51,9 @@ function timeRound(deployments: number, seed: number): number {
     const configuration = space.configurationAt(point);
     return { configuration, purpose: 'explore', round: 1, ...measure(configuration) };
   });
+  // The first check of a study needs no model, so the round that is timed comes after it.
+  const ran = samples.find(({ status }) => status === 'ok') as Sample;
+  samples[SAMPLES - 1] = { ...ran, purpose: 'verify' };
   const { state } = planRound(problem, [], undefined);
   const before = process.cpuUsage();
   planRound(problem, samples, state);

@@ -14,7 +14,7 @@ import { measuredMediansOf, mediansOf, type SampleGroup, seriesOf, wholePairs } 
 const SCENARIOS = 50;
 
 /** The least `chance` with which a configuration qualifies. It is lower for one that was seen to meet the goal. */
-const CHANCE_NEEDED: Readonly<Record<Evidence, number>> = { predicted: 0.9, measured: 0.8, verified: 0.7 };
+const CHANCE_NEEDED: Readonly<Record<Evidence, number>> = { predicted: 0.9, measured: 0.8, verified: 0.6 };
 
 type Beliefs = Readonly<Record<string, Belief>>;
 
