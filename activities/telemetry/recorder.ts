@@ -11,7 +11,7 @@ import type { RangeQuery } from './prometheus/query-range';
 import { type HostReading, Timeline, traceOf } from './timeline';
 
 const FIRST_READING_TIMEOUT_MS = 5000;
-/** At the finest interval, one recording takes under 1% of this many processors (`npm run bench:speed`). */
+/** At the finest interval, one recording takes about 1% of this many processors (`npm run bench:speed`). */
 const PROCESSORS_PER_RECORDING = 2;
 const MOST_PROBLEMS = 10;
 const PROMETHEUS_TIMEOUT_MS = 30_000;
