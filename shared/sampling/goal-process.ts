@@ -6,7 +6,7 @@ import type { Random } from '../numerics/random';
 import { deviation, extent, mean, median } from '../numerics/statistics';
 import type { Row } from '../space/encoding';
 
-// The constants from here to the blank line are tuned by `npm run bench:tuning`.
+// The constants from here to the blank line are checked by `npm run bench:tuning`.
 /** The most L-BFGS steps. */
 const ROUND_STEPS = 16;
 /** The worse half is squeezed from this many deviations on at the soonest, or ties for the best would flatten it. */

@@ -15,7 +15,7 @@ import { regionsOf } from './regions';
 import { FEASIBILITY_POWER, type Proposal, type Sampler, type SamplingRound, spreadOut } from './sampling-round';
 import { errorsOf, PosteriorCovariance, surrogatesFor } from './surrogate';
 
-// The constants from here to the blank line are tuned by `npm run bench:tuning`.
+// The constants from here to the blank line are checked by `npm run bench:tuning`.
 /** This many configurations are deployed before a model chooses any, or fewer where few dimensions are free. */
 export const MOST_STARTS = 6;
 /** Once the leader has stood for this many deployments, every `TURN`th goes to another region than the leader's. */
