@@ -18,7 +18,7 @@ const MONOTONE_SHARE = 0.8;
  * In standard errors: how well the region's samples must follow a trend, and how far a value must stand from the next
  * to be called the lowest or the highest. `npm run bench:verdicts` checks them.
  */
-const LEAST_SUPPORT = 1.3;
+const LEAST_SUPPORT = 2;
 const LEAST_LEAD = 2;
 export const LEAST_WITNESSES = 5;
 
