@@ -93,13 +93,27 @@ export function calibratedFeasibilityOf(
   const parts = findFailingParts(space, samples, MOST_LUCK);
   const overall = mean(data.targets);
   const trust = known.length / (known.length + DOUBT_SAMPLES);
+  const ceiling = ceilingOf(space, samples);
   return (configurations) => {
     const votes = trees.means(configurations.map((configuration) => encoding.encode(configuration)));
     return smooth(configurations).map((chance, row) => {
       const learned = (trust * (chance + votes[row])) / 2 + (1 - trust) * overall;
-      return Math.min(learned, ...parts.map((part) => chanceBy(part, configurations[row])));
+      return Math.min(learned, ceiling, ...parts.map((part) => chanceBy(part, configurations[row])));
     });
   };
+}
+
+/**
+ * Among more dimensions than samples, a failure or two do not show their cause, and each further one halves the
+ * suspects. Until it is known, any configuration may fail as often as the samples did up to the first failure, after
+ * which the sampler was steering clear. `npm run bench:verdicts` checks it.
+ */
+function ceilingOf({ dimensions }: SpaceDefinition, samples: readonly Sample[]): number {
+  const fails = samples.filter(isConclusive).map(({ status }) => status !== 'ok');
+  const wideness = 1 / (1 + (fails.length / dimensions.length) ** 2);
+  const doubt = wideness / 2 ** (fails.filter(Boolean).length - 1);
+  // Laplace's rule of succession.
+  return 1 - (doubt * 2) / (fails.indexOf(true) + 3);
 }
 
 /** Inside the part, Laplace's rule of succession, unless the part is mere luck. */
