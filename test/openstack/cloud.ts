@@ -27,7 +27,9 @@ export async function logIn(name) {
   return {
     http,
     userId: data.token.user.id,
-    servers: async () => (await http.get(`${NOVA}/servers/detail`)).data.servers,
+    /** Nova goes on listing a server for a moment after it has deleted it. */
+    servers: async () =>
+      (await http.get(`${NOVA}/servers/detail`)).data.servers.filter(({ status }) => status !== 'DELETED'),
     addFlavor: (id, vcpus, ram, disk) => http.post(`${NOVA}/flavors`, { flavor: { id, name: id, vcpus, ram, disk } }),
     async addImage(image, fields = {}) {
       const settings = { name: image, visibility: 'public', disk_format: 'raw', container_format: 'bare', ...fields };
