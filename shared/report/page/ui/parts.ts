@@ -2,11 +2,12 @@ import { type Configuration, type Dimension, describeConfiguration, valueIn } fr
 import type { Evidence } from '../../../study/findings';
 import type { Phase } from '../../../study/phases';
 import { SAMPLE_STATUSES } from '../../../study/sample';
+import { counted } from '../../../text/quantities';
 import { EVIDENCE_WORDS } from '../../text/recommendation';
 import { phaseColour, phaseKey } from './colours';
 import { block, type Content, element } from './dom';
 
-const MOST_HELD = 12;
+const FEW_SETTINGS = 12;
 
 /** How a deployment ended, from the best to the worst. */
 export const OUTCOMES = ['met the goal', 'missed the goal', ...SAMPLE_STATUSES] as const;
@@ -37,26 +38,33 @@ export function notice(tone: Tone, title: string, ...content: Content[]): HTMLEl
   return element('p', { class: `notice ${tone}` }, element('strong', {}, title), ' ', content);
 }
 
-/** Those that `today` has already are muted, so that what must change stands out. */
-export function settings(configuration: Configuration, today?: Configuration): HTMLElement {
-  return block(
-    'settings',
-    Object.entries(configuration).map(([name, value]) => [
-      element(
-        'span',
-        { class: today && valueIn(today, name) === value ? 'kept' : undefined },
-        `${name}=`,
-        element('b', {}, String(value)),
-      ),
-      ' ',
-    ]),
-  );
+/** Those that `today` has already are muted, so that what must change stands out. Of very many, most are folded. */
+export function settings(configuration: Configuration, today?: Configuration): Content {
+  const all = Object.entries(configuration).map(([name, value]) => {
+    const isKept = today !== undefined && valueIn(today, name) === value;
+    const chip = element('span', { class: isKept ? 'kept' : undefined }, `${name}=`, element('b', {}, String(value)));
+    return { isKept, chip };
+  });
+  const chipsOf = (some: typeof all): Content =>
+    some.length > 0 &&
+    block(
+      'settings',
+      some.map(({ chip }) => [chip, ' ']),
+    );
+  if (all.length <= 2 * FEW_SETTINGS) return chipsOf(all);
+  const shown = today ? all.filter(({ isKept }) => !isKept) : all.slice(0, FEW_SETTINGS);
+  const rest = all.filter((each) => !shown.includes(each));
+  const title = counted(rest.length, shown.length > 0 ? 'more setting' : 'setting');
+  return [
+    chipsOf(shown),
+    rest.length > 0 && element('details', {}, element('summary', { class: 'note' }, title), chipsOf(rest)),
+  ];
 }
 
 /** A sentence on the dimensions that a chart does not vary. */
 export function heldSettings(configuration: Configuration, varied: readonly Dimension[]): Content {
   const held = Object.entries(configuration).filter(([name]) => varied.every((dimension) => dimension.name !== name));
-  if (held.length > MOST_HELD) return `The other ${held.length} dimensions are held as under "What if". `;
+  if (held.length > FEW_SETTINGS) return `The other ${held.length} dimensions are held as under "What if". `;
   return held.length > 0 && ['Held at ', element('code', {}, describeConfiguration(Object.fromEntries(held))), '. '];
 }
 
