@@ -25,6 +25,8 @@ export type Feasibility = (configurations: readonly Configuration[]) => number[]
 const MOST_LUCK = 0.5;
 /** A few samples miss whole areas that fail, so the overall rate of running weighs as much as this many. */
 const DOUBT_SAMPLES = 2;
+/** Only so many samples are sure to have been chosen blindly. Later ones may crowd together, or avoid failures. */
+const BLIND_SAMPLES = 6;
 const LABEL_STEPS = 25;
 /** Without some noise, a boundary's step would be fitted by lengths so short that nothing is known between samples. */
 const LABEL_NOISE = 0.1;
@@ -79,7 +81,8 @@ export function calibratedFeasibilityOf(
   model: FeasibilityModel | undefined,
 ): Feasibility {
   const smooth = feasibilityOf(space, samples, model);
-  if (!model) return smooth;
+  const ceiling = ceilingOf(space, samples);
+  if (!model) return (configurations) => smooth(configurations).map((chance) => Math.min(chance, ceiling));
   const encoding = encodingFor(space, samples, 'log');
   const random = new Random(0, 'feasibility');
   const known = random.sample(samples.filter(isConclusive), MAX_TRAINING_ROWS);
@@ -93,7 +96,6 @@ export function calibratedFeasibilityOf(
   const parts = findFailingParts(space, samples, MOST_LUCK);
   const overall = mean(data.targets);
   const trust = known.length / (known.length + DOUBT_SAMPLES);
-  const ceiling = ceilingOf(space, samples);
   return (configurations) => {
     const votes = trees.means(configurations.map((configuration) => encoding.encode(configuration)));
     return smooth(configurations).map((chance, row) => {
@@ -104,16 +106,17 @@ export function calibratedFeasibilityOf(
 }
 
 /**
- * Among more dimensions than samples, a failure or two do not show their cause, and each further one halves the
- * suspects. Until it is known, any configuration may fail as often as the samples did up to the first failure, after
- * which the sampler was steering clear. `npm run bench:verdicts` checks it.
+ * Among far more dimensions than samples, a failure or two do not show their cause, and each further one halves the
+ * suspects. Until it is known, any configuration may fail as often as the first samples did. `npm run bench:verdicts`
+ * checks it.
  */
 function ceilingOf({ dimensions }: SpaceDefinition, samples: readonly Sample[]): number {
   const fails = samples.filter(isConclusive).map(({ status }) => status !== 'ok');
-  const wideness = 1 / (1 + (fails.length / dimensions.length) ** 2);
-  const doubt = wideness / 2 ** (fails.filter(Boolean).length - 1);
+  if (dimensions.length <= Math.max(2 * fails.length, BLIND_SAMPLES)) return 1;
+  const [first, blind] = [fails.indexOf(true), Math.min(fails.length, BLIND_SAMPLES)];
   // Laplace's rule of succession.
-  return 1 - (doubt * 2) / (fails.indexOf(true) + 3);
+  const rate = first < 0 ? 1 / (blind + 2) : 2 / (Math.min(first, blind) + 3);
+  return 1 - rate / 2 ** Math.max(0, fails.filter(Boolean).length - 1);
 }
 
 /** Inside the part, Laplace's rule of succession, unless the part is mere luck. */
