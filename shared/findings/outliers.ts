@@ -1,4 +1,4 @@
-import { LEAST_WILD_GAP } from '../advice/refine';
+import { LEAST_WILD_GAP, repeatNoise } from '../advice/refine';
 import { encodingFor, hasValue } from '../models/data/observations';
 import { toScale } from '../models/data/target';
 import { spreadOf } from '../models/model';
@@ -80,6 +80,8 @@ class Neighbourhood {
   /** On the surface's scale: closer values are alike, and the range of all. */
   private readonly tolerance: number;
   private readonly range: number;
+  /** On that scale too: a smaller jump is no cliff, or may be noise. */
+  private readonly leastJump: number;
   /** Indexes of columns: those that matter, and those of them that are numbers. */
   private readonly telling: readonly number[];
   private readonly numbers: readonly number[];
@@ -99,6 +101,8 @@ class Neighbourhood {
     this.tolerance = (LEAST_WILD_GAP / 2) * (scale === 'log' ? 1 : this.size);
     const [low, high] = extent(this.placed.map(({ value }) => value));
     this.range = high - low;
+    const noise = repeatNoise(modelled.sampleGroups.values(), metric, scale) ?? 0;
+    this.leastJump = Math.max(LEAST_CLIFF_TOLERANCES * this.tolerance, WILD_DEVIATIONS * noise);
     this.telling = encoding.columns.flatMap(({ axis }, at) => (effects[axis] >= LEAST_SHARE * sum(effects) ? at : []));
     this.numbers = this.telling.filter((at) => encoding.columns[at].kind === 'number');
   }
@@ -125,7 +129,7 @@ class Neighbourhood {
         const before = members[at];
         const jump = Math.abs(after.value - before.value);
         const least = Math.max(LEAST_CLIFF_SHARE, LEAST_STEEPNESS * (after.row[column] - before.row[column]));
-        const isSteep = jump >= least * this.range && jump >= LEAST_CLIFF_TOLERANCES * this.tolerance;
+        const isSteep = jump >= least * this.range && jump >= this.leastJump;
         return isSteep && this.isSound(before) && this.isSound(after) ? [[before.sample, after.sample]] : [];
       }),
     );

@@ -124,6 +124,15 @@ test('past a knee the metric is flat, and the knee is a cliff and no wild sample
   });
 });
 
+test('a jump that repeated deployments also make is no cliff', () => {
+  const levels = Array.from({ length: 20 }, (_, index) => sampleAt({ level: index + 1 }, 0.3 + index / 100));
+  const hasCliff = (repeats) => {
+    const samples = [...levels, ...repeats.map((time) => sampleAt({ level: 21 }, time))];
+    return kindsOf(conclude(problemOf({ level: { to: 21 } }, 30), samples).findings).includes('cliff');
+  };
+  expect([hasCliff([1.15, 1.1, 1.12]), hasCliff([1.15, 1.1, 0.46, 0.6, 0.5])]).toEqual([true, false]);
+});
+
 describe('a noisy machine that halves its speed', () => {
   const problem = problemOf({ level: { to: 9 }, ...flags(4) }, 20);
   const findingsWith = (slowdownAt) => {
