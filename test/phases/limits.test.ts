@@ -316,3 +316,10 @@ describe('a change', () => {
     ).toBeUndefined();
   });
 });
+
+test('where most of the time is unexplained, it is not said that no limit holds', () => {
+  const halfAsleep = [steady(threads(1, 0.5))];
+  expect(limitsOf(halfAsleep, halfAsleep, [steady(threads(1, 1))]).overall.text).toMatch(
+    /^The readings do not show what limits it\. It is .* for 33% of the time\.$/,
+  );
+});

@@ -32,9 +32,11 @@ export function limitOf(observations: readonly Observation[]): Limit {
   const main = first?.share >= 0.5 ? first : undefined;
   const wantsCores = main && agreedOn(main, 'wantsCores');
   const time = lostShareOf(observations) >= NOTABLE_LOSS ? 'the time that other programs left it' : 'the time';
+  // One limit may well hold throughout the time that the readings leave unexplained.
+  const isUnclear = !first || shareOf(findings) < 0.5;
   const sentences = [
-    !first && 'The readings do not show what limits it.',
-    first && `${main ? '' : 'No one limit holds. '}${describeTime(first, second, time)}`,
+    !main && (isUnclear ? 'The readings do not show what limits it.' : 'No one limit holds.'),
+    first && describeTime(first, second, time),
     main && adviceFor(main, wantsCores),
   ];
   const byKind = groupsOf(findings, ({ kind }) => kind).map((group) => [group.findings[0].kind, group.share]);
