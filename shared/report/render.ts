@@ -70,6 +70,6 @@ export function resultFiles({ problem, phases, origin, ...study }: Results): Rec
     'model.json': `${JSON.stringify(study.model)}\n`,
     'result.json': `${JSON.stringify(study.result, null, 2)}\n`,
     'report.html': renderReport({ study: { ...study, result }, phases, origin }),
-    'summary.md': summaryMarkdown(findingsForSharing(result)),
+    'summary.md': summaryMarkdown(findingsForSharing(result), phases?.result),
   };
 }

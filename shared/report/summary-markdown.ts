@@ -1,3 +1,5 @@
+import type { PhasesResult } from '../contracts/phases';
+import { summariseStudyPhases } from '../phases/summary';
 import type { Change, ComparisonFindings } from '../study/comparison';
 import type { FailureCause } from '../study/failure-cause';
 import type { Findings } from '../study/findings';
@@ -15,7 +17,7 @@ const MOST_SENTENCE_CHARACTERS = 2000;
 const MOST_WARNINGS = 10;
 
 /** The text of `summary.md`, for a pull request: the verdict or else the answer, and then what it rests on. */
-export function summaryMarkdown({ failureCauses = [], ...findings }: Findings): string {
+export function summaryMarkdown({ failureCauses = [], ...findings }: Findings, phases?: PhasesResult): string {
   const { name, comparison, baseline, warnings } = findings;
   const lead = comparison
     ? comparisonBlocks(comparison)
@@ -27,6 +29,7 @@ export function summaryMarkdown({ failureCauses = [], ...findings }: Findings): 
   const blocks = [
     `${SUMMARY_MARK}\n### ${asText(name)}`,
     ...lead,
+    phases && folded('Phases', summariseStudyPhases(phases)),
     [...listed, ...(more > 0 ? [`- And ${more} more, which result.json lists.`] : [])].join('\n'),
     ...failureBlocks(failureCauses),
     `${asText(describeCounts(findings))}.`,

@@ -35,3 +35,10 @@ test('any other study leads with its answer, in a block that no value can close'
   const baseline = { verdict: 'same', metrics: {}, changes: {}, text: 'Keep what you have: 2 * x.' };
   expect(summaryMarkdown({ ...findings, baseline }).split('\n\n')[1]).toBe('Keep what you have: 2 \\* x.');
 });
+
+test('what limits each phase is folded under the answer', () => {
+  const phases = { phases: [{ name: 'disk-heavy', share: 1, limit: { text: 'It waits for the disk.' } }], effects: [] };
+  expect(summaryMarkdown(findingsOf({ build: ['old', 'new'] }, 2), phases)).toContain(
+    '<summary>Phases</summary>\n\n```text\nPhases: disk-heavy 100%\n  disk-heavy  It waits for the disk.\n```',
+  );
+});
