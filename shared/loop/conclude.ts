@@ -3,6 +3,7 @@ import { paretoFront } from '../advice/pareto';
 import { advise, withoutMeasurements } from '../baseline/advise';
 import { failureWarnings } from '../baseline/controls';
 import { withoutDrift } from '../baseline/drift';
+import { unprovenChangeWarnings } from '../baseline/unproven-changes';
 import { cutoffWarnings } from '../findings/cutoffs';
 import { failuresOf } from '../findings/failure-causes';
 import { deploymentWarnings } from '../findings/study-warnings';
@@ -32,6 +33,7 @@ export function conclude(asked: Problem, measured: readonly Sample[]): { model: 
   const examined = hasModel
     ? examineMetrics(problem, modelled, samples, advice?.recommendation.answer !== undefined)
     : [];
+  const metrics = Object.fromEntries(examined.map(({ metric, findings }) => [metric.name, findings]));
   const size = modelled.space.size();
   const findings: Findings = {
     name: problem.name,
@@ -41,7 +43,7 @@ export function conclude(asked: Problem, measured: readonly Sample[]): { model: 
     isSizeEstimated: size.isExact ? undefined : true,
     spaceSizeBounds: size.bounds,
     spent: totalSpend(problem.cost, samples) || undefined,
-    metrics: Object.fromEntries(examined.map(({ metric, findings }) => [metric.name, findings])),
+    metrics,
     ...failuresOf(problem.space, samples),
     recommendation: advice?.recommendation,
     baseline: advice?.baseline,
@@ -53,6 +55,7 @@ export function conclude(asked: Problem, measured: readonly Sample[]): { model: 
       ...cutoffWarnings(problem.space, samples, advice?.recommendation),
       ...(advice?.warnings ?? []),
       ...machineWarnings,
+      ...unprovenChangeWarnings(advice?.baseline, metrics),
       ...examined.flatMap(({ warnings }) => warnings),
     ],
   };

@@ -174,6 +174,7 @@ export interface FindingWarning extends Warning {
     | 'failures'
     | 'timeouts'
     | 'baseline-failed'
+    | 'unproven-changes'
     | 'drift'
     | 'possible-drift'
     | 'noise'
