@@ -45,6 +45,36 @@ const WHOLE = {
   },
 };
 
+/** Kept hosts, an artifact, a baseline, a prior and a cutoff. */
+const KEPT = {
+  space: WHOLE.space,
+  baseline: { nodes: 2, codec: 'gzip' },
+  budget: 14,
+  metrics: ['wall_s', 'time'],
+  goal: { minimize: 'wall_s', cutoff: 2, verify: 4 },
+  prior: ['whole'],
+  phases: false,
+  steps: [
+    { id: 'load', uses: ['codec'], run: 'echo "$codec" > loaded' },
+    {
+      id: 'bench',
+      measure: true,
+      artifacts: ['loaded'],
+      run: `case "$nodes" in 2) sleep 0.2 ;; 4) sleep 0.1 ;; *) sleep 60 ;; esac
+        echo "time=$((160 / nodes))" >> "$SONDE_METRICS"`,
+    },
+  ],
+};
+
+const COMPARED = {
+  space: { build: ['old', 'newer'] },
+  compare: 'build',
+  budget: 10,
+  metrics: ['time'],
+  phases: false,
+  run: 'echo "time=$(printf %s "$build" | wc -c)" >> "$SONDE_METRICS"',
+};
+
 /** @param {string} run @param {number} budget */
 const small = (run, budget) => ({ study: { space: { n: [1, 2, 3, 4] }, budget, run, retry: { attempts: 1 } } });
 
@@ -73,6 +103,12 @@ async function exercise(sonde) {
   await whole.extend(1);
   await whole.resume();
   await whole.result();
+  await whole.predict({ nodes: 3, codec: 'xz' });
+  await whole.recommend({ minimize: 'time' });
+  await whole.file('summary.md');
+
+  await (await sonde.start({ study: KEPT }, { id: 'kept' })).result();
+  await (await sonde.start({ study: COMPARED }, { id: 'compared' })).result();
 
   await (await sonde.start(small('exit 3', 4), { id: 'failed' })).result().catch(() => {});
 
@@ -110,6 +146,8 @@ async function record(folder) {
   const histories = await Rig.use(home, async (_, client) => exercise(client).then(() => historiesOf(client.client)));
 
   sonde('export', 'whole', '--out', '.');
+  sonde('export', 'kept', '--out', 'kept');
+  fs.copyFileSync(path.join(folder, 'kept', 'model.json'), path.join(folder, 'model-with-prior.json'));
   new Database(path.join(home, 'store.db')).exec(`vacuum into '${folder.replaceAll("'", "''")}/store.db'`);
   const rows = Array.from({ length: 30 }, (_, t) => `${t / 10},${t < 15 ? 1 : 0},2,0,0,0,0`);
   const header = 't,cpu_cores,memory_mb,disk_read_mb_s,disk_write_mb_s,net_in_mb_s,net_out_mb_s';
@@ -117,6 +155,7 @@ async function record(folder) {
   const expected = {
     configuration: PREDICTED,
     predicted: sonde('predict', 'model.json', ...PREDICTED),
+    predictedWithPrior: sonde('predict', 'model-with-prior.json', ...PREDICTED),
     labelled: sonde('label', 'phase-model.json', 'trace.csv'),
     listed: JSON.parse(sonde('list', '--json')),
   };
@@ -124,7 +163,8 @@ async function record(folder) {
 
   fs.mkdirSync(FIXTURES, { recursive: true });
   fs.writeFileSync(path.join(FIXTURES, 'expected.json'), `${JSON.stringify(expected, null, 2)}\n`);
-  for (const name of ['histories.json', 'store.db', 'model.json', 'phase-model.json', 'samples.csv', 'trace.csv']) {
+  const models = ['model.json', 'model-with-prior.json', 'phase-model.json'];
+  for (const name of ['histories.json', 'store.db', ...models, 'samples.csv', 'trace.csv']) {
     fs.writeFileSync(path.join(FIXTURES, `${name}.gz`), gzipSync(fs.readFileSync(path.join(folder, name))));
   }
 }

@@ -17,9 +17,11 @@ describe.each(versions)('what version %s stored', (version) => {
   const placeWith = (...names) =>
     project(Object.fromEntries(names.map((name) => [name, unpacked(path.basename(name))])));
 
-  test('the histories of all four workflows replay, and one that was tampered with does not', async () => {
+  test('the histories of the workflows replay, and one that was tampered with does not', async () => {
     const histories = JSON.parse(unpacked('histories.json').toString());
-    expect(new Set(histories.map(({ type }) => type))).toEqual(new Set(['study', 'deployment', 'phases', 'cleanup']));
+    expect(histories.map(({ type }) => type)).toEqual(
+      expect.arrayContaining(['study', 'deployment', 'phases', 'cleanup']),
+    );
     const phases = JSON.stringify(histories.find(({ type }) => type === 'phases'));
     const tampered = { ...JSON.parse(phases.replace('"trainPhases"', '"somethingElse"')), workflowId: 'tampered' };
     const workflowBundle = { codePath: path.join(ROOT, 'dist/workflow-bundle.js') };
@@ -43,5 +45,16 @@ describe.each(versions)('what version %s stored', (version) => {
     const place = placeWith('model.json', 'phase-model.json', 'trace.csv');
     expect((await place.sonde('predict', 'model.json', ...expected.configuration)).stdout).toBe(expected.predicted);
     expect((await place.sonde('label', 'phase-model.json', 'trace.csv')).stdout).toBe(expected.labelled);
+  });
+
+  // 0.1.0 had neither priors nor artifacts.
+  if (!expected.predictedWithPrior) return;
+
+  test('a model with a prior, and a study with artifacts, give what they gave', async () => {
+    const place = placeWith('model-with-prior.json', '.sonde/store.db');
+    const { stdout } = await place.sonde('predict', 'model-with-prior.json', ...expected.configuration);
+    expect(stdout).toBe(expected.predictedWithPrior);
+    expect((await place.sonde('export', 'kept', '--out', 'out')).status).toBe(0);
+    expect(place.read('out/artifacts/1/loaded')).toBe('gzip\n');
   });
 });
