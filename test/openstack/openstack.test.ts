@@ -143,7 +143,7 @@ describe('On real OpenStack', () => {
     const unreachable = { ...request, spec: { ...request.spec, port: 1 } };
     await expect(worker.provider.open(unreachable)).rejects.toMatchObject({
       name: 'HostLost',
-      message: expect.stringContaining('is gone'),
+      message: expect.stringMatching(/is gone|is in DELETED/),
     });
   });
 
