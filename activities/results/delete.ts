@@ -50,7 +50,8 @@ async function requireDeletable(store: Store, id: string, tied: readonly StoredR
 /** A run that a user started on the study's telemetry becomes like one that learned from files. */
 async function giveOwnTraces(store: Store, id: string): Promise<void> {
   const source = (await sourceOf(store, id)) as PhaseSource;
-  for (const [index, { trace }] of (await loadTraces(store, id, source)).entries()) {
+  for (const [index, { trace: defining, origin }] of (await loadTraces(store, id, source)).entries()) {
+    const trace = origin?.recorded ?? defining;
     await store.traces.put(id, { deploymentId: id, replica: String(index), repeat: 1, trace });
   }
   await store.documents.put(id, KEYS.phaseSource, { ...source, study: undefined });
