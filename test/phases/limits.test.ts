@@ -319,7 +319,7 @@ describe('a change', () => {
 
 test('where most of the time is unexplained, it is not said that no limit holds', () => {
   const halfAsleep = [steady(threads(1, 0.5))];
-  expect(limitsOf(halfAsleep, halfAsleep, [steady(threads(1, 1))]).overall.text).toMatch(
-    /^The readings do not show what limits it\. It is .* for 33% of the time\.$/,
+  expect(limitsOf(halfAsleep, halfAsleep, [steady(threads(1, 1))]).overall.text).toBe(
+    'The readings do not show what limits it.',
   );
 });

@@ -33,12 +33,10 @@ export function limitOf(observations: readonly Observation[]): Limit {
   const wantsCores = main && agreedOn(main, 'wantsCores');
   const time = lostShareOf(observations) >= NOTABLE_LOSS ? 'the time that other programs left it' : 'the time';
   // One limit may well hold throughout the time that the readings leave unexplained.
-  const isUnclear = !first || shareOf(findings) < 0.5;
-  const sentences = [
-    !main && (isUnclear ? 'The readings do not show what limits it.' : 'No one limit holds.'),
-    first && describeTime(first, second, time),
-    main && adviceFor(main, wantsCores),
-  ];
+  const sentences =
+    first && shareOf(findings) >= 0.5
+      ? [!main && 'No one limit holds.', describeTime(first, second, time), main && adviceFor(main, wantsCores)]
+      : ['The readings do not show what limits it.'];
   const byKind = groupsOf(findings, ({ kind }) => kind).map((group) => [group.findings[0].kind, group.share]);
   const component = main?.findings[0].component;
   return {
