@@ -32,6 +32,7 @@ test('its code needs nothing that an install leaves out', () => {
     [...fs.readFileSync(path.join(ROOT, file), 'utf8').matchAll(/\b(?:require|import)\(["']([^"']+)["']\)/g)]
       .map(([, name]) => name)
       .filter((name) => {
+        if (name.startsWith(`${manifest.name}/`)) return !(name.replace(manifest.name, '.') in manifest.exports);
         if (!name.startsWith('.'))
           return !name.startsWith('node:') && !(name.match(/^(@[^/]+\/)?[^/]+/)[0] in manifest.dependencies);
         return !['', '.js', '/index.js'].some((ending) =>

@@ -230,7 +230,10 @@ test.each([
 
 test('every example is a valid study', () => {
   const folder = path.join(__dirname, '../../examples');
-  const files = fs.readdirSync(folder, { recursive: true }).filter((file) => file.endsWith('.yaml'));
+  const isManifest = (file) => /^(kubernetes-worker|helm\/chart)\//.test(file);
+  const files = fs
+    .readdirSync(folder, { recursive: true })
+    .filter((file) => file.endsWith('.yaml') && !isManifest(file));
   expect(files.length).toBeGreaterThan(2);
   expect(
     files.flatMap((file) => problemsOf(() => parseStudyText(fs.readFileSync(path.join(folder, file), 'utf8'), file))),
