@@ -2,7 +2,7 @@ import { activityInfo, log } from '@temporalio/activity';
 import type { Client } from '@temporalio/client';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { DELAY_SIGNAL, type DelayReport } from '../shared/contracts/study';
-import { firstAndLastLine, messageOf } from '../shared/errors';
+import { failureSummaryOf, messageOf } from '../shared/errors';
 
 /** Each report is an event in the study's history, which a round of 200 deployments must not fill. */
 const MOST_REPORTS = 12;
@@ -29,7 +29,7 @@ export class DelayReports {
     task: string | undefined,
     fullReason?: string,
   ): Promise<void> {
-    const reason = fullReason && firstAndLastLine(fullReason).slice(0, LONGEST_REASON);
+    const reason = fullReason && failureSummaryOf(fullReason).slice(0, LONGEST_REASON);
     const reported = this.reported.get(deploymentId) ?? { count: 0, reasons: new Map(), inOrder: pLimit(1) };
     if (studyId === deploymentId || !noteIfNew(reported, task, reason)) return;
     this.reported.set(deploymentId, reported);

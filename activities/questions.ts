@@ -23,9 +23,9 @@ type Questions = typeof import('../shared/loop/questions');
 const QUESTIONS = require.resolve('../shared/loop/questions');
 const predictFor = threadFunction<Questions['predictFor']>(QUESTIONS, 'predictFor');
 const recommendFor = threadFunction<Questions['recommendFor']>(QUESTIONS, 'recommendFor');
-const conclude = threadFunction<typeof import('../shared/loop/conclude').conclude>(
+const conclude = threadFunction<typeof import('../shared/loop/conclude').concludeDeployed>(
   require.resolve('../shared/loop/conclude'),
-  'conclude',
+  'concludeDeployed',
 );
 
 const studyId = z.string().min(1);

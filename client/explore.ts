@@ -13,7 +13,6 @@ import type { Cutoff } from '../shared/study/cutoff';
 import { parseProblem, parseProblemText } from '../shared/study/file/parse';
 import type { Findings, StopReason } from '../shared/study/findings';
 import type { Choice, Sample } from '../shared/study/sample';
-import type { Warning } from '../shared/study/warnings';
 import type { ConfigurationOf, StudyDefinition } from './definition';
 import { type Measure, Measurer } from './measure';
 import { type PerformanceModel, performanceModel, readInput } from './model';
@@ -92,15 +91,6 @@ export async function explore<const Definition extends StudyDefinition | string>
     stoppedBy = plan.stop ?? halt();
   }
   const { model, findings } = conclude(problem, samples);
-  const warnings = [...reused.warnings, ...ofPriors, ...findings.warnings.map(forFunction)];
+  const warnings = [...reused.warnings, ...ofPriors, ...findings.warnings];
   return { result: { ...findings, warnings, stoppedBy }, model: performanceModel(model), samples };
-}
-
-/** Warnings are worded for a study that Sonde deploys. Here it has no steps, and the store does not hold it. */
-function forFunction({ kind, message }: Warning): Warning {
-  const reworded = message
-    .replaceAll('with "sonde deploy"', 'by calling your function')
-    .replace(/ \("sonde run --more[^)]*\)| A step that exits 78[^.]*\./g, '')
-    .replace('Check the logs, or deploy again', 'Measure again');
-  return { kind, message: reworded };
 }

@@ -39,7 +39,7 @@ export function errorLineOf(output: readonly string[]): string | undefined {
 }
 
 /** A failure's first line says what happened, and the last one that names an error often says why. */
-export function firstAndLastLine(message: string): string {
+export function failureSummaryOf(message: string): string {
   const [first, ...output] = message.trim().split('\n');
   return [first, errorLineOf(output)].filter(Boolean).join(' ');
 }

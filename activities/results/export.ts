@@ -1,6 +1,6 @@
 import type { StudyResult } from '../../shared/contracts/study';
 import { InputError } from '../../shared/errors';
-import { conclude } from '../../shared/loop/conclude';
+import { concludeDeployed } from '../../shared/loop/conclude';
 import type { Model } from '../../shared/models/model';
 import { extent } from '../../shared/numerics/statistics';
 import { labelsCsv } from '../../shared/phases/label';
@@ -25,10 +25,10 @@ const UNFINISHED: Warning = {
   message: 'The study has not finished. This is what its samples show so far.',
 };
 
-/** Stands in for `conclude`, so that a worker can fit the model of an unfinished study in a thread. */
+/** Stands in for `concludeDeployed`, so that a worker can fit the model of an unfinished study in a thread. */
 type Concluding = (
-  ...values: Parameters<typeof conclude>
-) => ReturnType<typeof conclude> | Promise<ReturnType<typeof conclude>>;
+  ...values: Parameters<typeof concludeDeployed>
+) => ReturnType<typeof concludeDeployed> | Promise<ReturnType<typeof concludeDeployed>>;
 
 /** One file of a stored run, by its name in the exported folder: `model.json`, or `artifacts/3/flame.svg`. */
 export async function exportedFile(
@@ -47,7 +47,11 @@ export async function exportedFile(
 }
 
 /** The text of each file that a stored run gives, by name. Its artifacts are apart, in `listArtifacts`. */
-export async function exportedFiles(store: Store, id: string, concluding: Concluding = conclude): Promise<Files> {
+export async function exportedFiles(
+  store: Store,
+  id: string,
+  concluding: Concluding = concludeDeployed,
+): Promise<Files> {
   const run = await findRun(store, id);
   if (run.kind !== 'phases') return studyFiles(store, run, concluding);
   const phases = await loadPhases(store, id);

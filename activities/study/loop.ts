@@ -20,9 +20,9 @@ const planRound = threadFunction<typeof import('../../shared/loop/plan-round').p
   require.resolve('../../shared/loop/plan-round'),
   'planRound',
 );
-const conclude = threadFunction<typeof import('../../shared/loop/conclude').conclude>(
+const conclude = threadFunction<typeof import('../../shared/loop/conclude').concludeDeployed>(
   require.resolve('../../shared/loop/conclude'),
-  'conclude',
+  'concludeDeployed',
 );
 
 const arrangeBatch = threadFunction<typeof import('../../shared/deployment/arrange').arrangeBatch>(

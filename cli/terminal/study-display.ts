@@ -1,6 +1,6 @@
 import { MultiBar, Presets, type SingleBar } from 'cli-progress';
 import type { SampleSummary, StudyStatus } from '../../shared/contracts/study';
-import { firstAndLastLine } from '../../shared/errors';
+import { failureSummaryOf } from '../../shared/errors';
 import { type Configuration, configurationKey, describeConfiguration, valueIn } from '../../shared/space/dimension';
 import { formatNumber, formatPercent } from '../../shared/text/quantities';
 import { plainText, styled } from './print';
@@ -89,7 +89,7 @@ function describeSample(
 ): string {
   const measured = Object.entries(metrics).map(([name, value]) => `${name}=${formatNumber(value)}`);
   const bound = timeoutSeconds === undefined ? '' : `: wall_s is at least ${formatNumber(timeoutSeconds)}`;
-  const reason = failure ? `: ${plainText(firstAndLastLine(failure.message))}` : bound;
+  const reason = failure ? `: ${plainText(failureSummaryOf(failure.message))}` : bound;
   const outcome =
     status === 'ok' ? measured.join(' ') : `${styled(status === 'failed' ? 'red' : 'yellow', status)}${reason}`;
   return `${plainText(describeSettings(configuration, reference))}  →  ${outcome}${PURPOSE_NOTES[purpose] ?? ''}`;

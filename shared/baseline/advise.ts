@@ -3,7 +3,7 @@ import { recommend } from '../advice/recommend';
 import { type Series, seriesOf, wholePairs } from '../advice/sample-groups';
 import { goalWarnings } from '../findings/study-warnings';
 import type { Model, Predictor } from '../models/model';
-import { type Configuration, configurationKey, valueIn } from '../space/dimension';
+import { type Configuration, changesFrom, configurationKey, valueIn } from '../space/dimension';
 import { type BaselineFindings, type Challenger, LEAST_PAIRS } from '../study/baseline';
 import type { Change, Verdict } from '../study/comparison';
 import type { FindingWarning, Option, Recommendation } from '../study/findings';
@@ -12,7 +12,7 @@ import type { Goal } from '../study/study';
 import { counted } from '../text/quantities';
 import { changeOf, gapOfPairs, type PairedValues } from '../verdicts/change';
 import { controlsOf, describeFailures, isBaselineDown } from './controls';
-import { changesFrom, LeastChange, meetsGoal } from './least-change';
+import { LeastChange, meetsGoal } from './least-change';
 import { pairedObjectives, pairedValues, rejectionOf, verdictOn } from './pairs';
 import { countChanges, describeExpectedGain, describeGain, listChanges } from './wording';
 

@@ -93,7 +93,7 @@ export function failureWarnings(samples: readonly Sample[]): FindingWarning[] {
   const [first] = failuresAmong(controls);
   if (!first) return [];
   const line = first.failure?.message.split('\n')[0].slice(0, MOST_QUOTED_CHARACTERS).replace(/[.:]$/, '');
-  const message = `The baseline ${describeFailures(controls)}${line ? `: ${line}` : ''}. Check that it is what runs today, and try it with "sonde deploy".`;
+  const message = `The baseline ${describeFailures(controls)}${line ? `: ${line}` : ''}. Check that it is what runs today, and try it by itself.`;
   return [{ kind: 'baseline-failed', message }];
 }
 

@@ -2,7 +2,7 @@ import type { Assessment, GoalEvaluator } from '../advice/goal-evaluator';
 import { deviation, mean, Z_90 } from '../numerics/statistics';
 import { studentLimit } from '../numerics/student';
 import { completeFrom } from '../space/check-configuration';
-import { type Configuration, configurationKey, valueIn } from '../space/dimension';
+import { type Configuration, changesFrom, configurationKey } from '../space/dimension';
 import { stepsOfControls } from './controls';
 
 /** A smaller gain, as a fraction of the objective, is not worth changing a setting for. */
@@ -15,11 +15,6 @@ const MOST_OF_OBJECTIVE = 0.25;
 /** Without pairs, the model must expect a gain of this many deviations before it is believed. */
 const CLEAR_DEVIATIONS = 2;
 const EVEN_CHANCE = 0.5;
-
-/** The configuration's values of the settings in which it differs from the baseline. */
-export function changesFrom(baseline: Configuration, configuration: Configuration): Configuration {
-  return Object.fromEntries(Object.entries(configuration).filter(([name, value]) => valueIn(baseline, name) !== value));
-}
 
 /** It has neither failed nor missed a requirement, and probably will not. */
 export function meetsGoal({ unmet, chance, loss }: Assessment): boolean {

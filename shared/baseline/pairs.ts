@@ -6,13 +6,12 @@ import type { Configuration } from '../space/dimension';
 import { LEAST_PAIRS } from '../study/baseline';
 import type { Verdict } from '../study/comparison';
 import { type Choice, isConclusive, measuredMetrics, type Sample } from '../study/sample';
+import { DEFAULT_TOLERANCE } from '../study/study';
 import { changeOf, gapOfPairs, type PairedValues } from '../verdicts/change';
 import { judge } from '../verdicts/verdict';
 import { controlsOf, stepsOfControls } from './controls';
 import { LEAST_WORTHWHILE_GAIN } from './least-change';
 
-/** A challenger that can at best gain this fraction is not worth more deployments. It is a comparison's tolerance too. */
-const NEGLIGIBLE_GAIN = 0.03;
 /** The median size of a normal value, in deviations. */
 const MEDIAN_OF_NORMAL = 0.6745;
 
@@ -67,7 +66,7 @@ export function verdictOn(criteria: Criteria, series: Series, samples: readonly 
   }
   if (verdict !== 'inconclusive' || !gap || values.length < LEAST_PAIRS) return verdict;
   const { low, high, isAbsolute } = changeOf(gap);
-  return (better === 'lower' ? -low : high) <= (isAbsolute ? 0 : NEGLIGIBLE_GAIN) ? 'same' : 'inconclusive';
+  return (better === 'lower' ? -low : high) <= (isAbsolute ? 0 : DEFAULT_TOLERANCE) ? 'same' : 'inconclusive';
 }
 
 /** Why a challenger is out, whatever further pairs would show. */

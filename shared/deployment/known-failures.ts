@@ -1,5 +1,5 @@
 // Which failures a study has learned not to retry.
-import { firstAndLastLine } from '../errors';
+import { failureSummaryOf } from '../errors';
 import type { StoredSample } from '../study/sample';
 
 const LONGEST_REASON = 300;
@@ -10,7 +10,7 @@ const SPARED_IN_A_ROW = 4;
 
 /** A failure's message as the one line that an attempt's entry in the timeline keeps. */
 export function reasonOf(message: string): string {
-  return firstAndLastLine(message).slice(0, LONGEST_REASON);
+  return failureSummaryOf(message).slice(0, LONGEST_REASON);
 }
 
 /**

@@ -127,7 +127,7 @@ function wildSamples({ metric, outliers: { wild } }: Measured): FindingWarning |
       ({ sample, expected }) =>
         `${describeConfiguration(sample.configuration)} gave ${formatNumber(sample.metrics[metric])}, not about ${formatNumber(expected)}`,
     );
-  const message = `${metric} has ${counted(wild.length, 'sample')} far from what the others suggest: ${named.join('; ')}. Advice goes by the others. Check the logs, or deploy again to tell a faulty measurement from a sharp feature.`;
+  const message = `${metric} has ${counted(wild.length, 'sample')} far from what the others suggest: ${named.join('; ')}. Advice goes by the others. Measure again to tell a faulty measurement from a sharp feature.`;
   return { kind: 'wild-samples', message };
 }
 
@@ -139,7 +139,7 @@ function smallBudget(measured: Measured): FindingWarning | undefined {
   if (heldOut && !(hasEffects ? heldOut.typicalError > mostError : isThinlySampled(measured))) return undefined;
   const error = heldOut ? formatPercent(heldOut.typicalError) : 'unknown';
   const seen = hasEffects ? `the model's typical error is ${error}` : 'the model cannot tell which dimensions matter';
-  const message = `With ${counted(samples.length, 'sample')} of ${metric}, ${seen}. Raise the budget ("sonde run --more N" keeps these samples), or vary fewer dimensions.`;
+  const message = `With ${counted(samples.length, 'sample')} of ${metric}, ${seen}. Raise the budget, or vary fewer dimensions.`;
   return { kind: 'small-budget', message };
 }
 

@@ -15,14 +15,14 @@ export function deploymentWarnings(samples: readonly Sample[]): FindingWarning[]
   const among = ({ length }: readonly Sample[]): string => `${length} of ${counted(samples.length, 'deployment')}`;
   const warnings: FindingWarning[] = [];
   if (!samples.some(({ status }) => status === 'ok')) {
-    const message = 'No deployment ended ok, so there is nothing to model. Try one configuration with "sonde deploy".';
+    const message = 'No deployment ended ok, so there is nothing to model. Try one configuration by itself.';
     warnings.push({ kind: 'no-model', message });
   }
   if (failed.length > 0) {
     const [{ configuration, failure }] = failed;
     const cause = failure ? `: ${describeFailure(failure)}` : '';
     const settings = Object.entries(configuration).map(([name, value]) => describeConfiguration({ [name]: value }));
-    const message = `${among(failed)} failed, and gave no value. The first was ${listed(settings, ' ')}${cause}. A step that exits 78 marks a configuration as infeasible.`;
+    const message = `${among(failed)} failed, and gave no value. The first was ${listed(settings, ' ')}${cause}.`;
     warnings.push({ kind: 'failures', message });
   }
   if (timedOut.length > 0) {
@@ -45,6 +45,9 @@ export function goalWarnings({ goal, answer }: Recommendation): FindingWarning[]
   if (answer.evidence === 'verified' || (answer.evidence === 'measured' && goal.verify === 0)) return [];
   const seen = answer.evidence === 'predicted' ? 'has never been deployed' : 'was measured, but not verified';
   return [
-    { kind: 'unverified', message: `The recommendation ${seen}. Try it with "sonde deploy", or raise "goal.verify".` },
+    {
+      kind: 'unverified',
+      message: `The recommendation ${seen}. Measure it before you rely on it, or raise "goal.verify".`,
+    },
   ];
 }

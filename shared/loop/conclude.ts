@@ -11,7 +11,7 @@ import { fitModel } from '../models/fit-model';
 import type { Model } from '../models/model';
 import { withImpliedGoal } from '../study/baseline';
 import { paidSamples, totalSpend } from '../study/budget';
-import type { Findings } from '../study/findings';
+import type { Findings, FindingWarning } from '../study/findings';
 import { countStatuses, type Sample } from '../study/sample';
 import type { Problem } from '../study/study';
 import { concludeComparison } from '../verdicts/paired/conclude';
@@ -60,4 +60,25 @@ export function conclude(asked: Problem, measured: readonly Sample[]): { model: 
     ],
   };
   return { model, findings };
+}
+
+const TRYING_ONE = '"sonde deploy" runs one configuration.';
+/** These apply only where Sonde runs the steps and stores the samples, and not to a table or a function. */
+const TIPS: Readonly<Record<string, string>> = {
+  'no-model': TRYING_ONE,
+  'baseline-failed': TRYING_ONE,
+  unverified: TRYING_ONE,
+  failures: 'A step that exits 78 marks a configuration as infeasible.',
+  'wild-samples': '"sonde logs" shows what the steps printed.',
+  'small-budget': '"sonde run --more N" keeps these samples.',
+} satisfies Partial<Record<FindingWarning['kind'], string>>;
+
+/** `conclude` for a study that Sonde has deployed. Its warnings also name the commands that help. */
+export function concludeDeployed(problem: Problem, samples: readonly Sample[]): ReturnType<typeof conclude> {
+  const { model, findings } = conclude(problem, samples);
+  const warnings = findings.warnings.map(({ kind, message }) => ({
+    kind,
+    message: [message, TIPS[kind]].filter(Boolean).join(' '),
+  }));
+  return { model, findings: { ...findings, warnings } };
 }

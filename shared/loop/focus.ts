@@ -2,7 +2,6 @@
 import { ModelledSpace } from '../advice/modelled-space';
 import { examineMetric } from '../findings/metric-findings';
 import { fitModel } from '../models/fit-model';
-import { MOST_STARTS } from '../sampling/pursuit';
 import {
   type Configuration,
   type Dimension,
@@ -13,6 +12,7 @@ import {
   valueIn,
 } from '../space/dimension';
 import type { SpaceDefinition } from '../space/space';
+import { MOST_STARTS } from '../study/budget';
 import type { Importance } from '../study/findings';
 import type { Sample } from '../study/sample';
 import type { Metric, Problem } from '../study/study';

@@ -2,6 +2,7 @@ import { Random } from '../numerics/random';
 import { mean, normalCdf } from '../numerics/statistics';
 import type { Configuration } from '../space/dimension';
 import type { SpaceDefinition } from '../space/space';
+import { MOST_STARTS } from '../study/budget';
 import { isConclusive, type Sample } from '../study/sample';
 import { atMost, encodingFor } from './data/observations';
 import { chanceOfBeingInside, type FailingPart, findFailingParts } from './failure-search';
@@ -25,8 +26,6 @@ export type Feasibility = (configurations: readonly Configuration[]) => number[]
 const MOST_LUCK = 0.5;
 /** A few samples miss whole areas that fail, so the overall rate of running weighs as much as this many. */
 const DOUBT_SAMPLES = 2;
-/** Only so many samples are sure to have been chosen blindly. Later ones may crowd together, or avoid failures. */
-const BLIND_SAMPLES = 6;
 const LABEL_STEPS = 25;
 /** Without some noise, a boundary's step would be fitted by lengths so short that nothing is known between samples. */
 const LABEL_NOISE = 0.1;
@@ -112,8 +111,8 @@ export function calibratedFeasibilityOf(
  */
 function ceilingOf({ dimensions }: SpaceDefinition, samples: readonly Sample[]): number {
   const fails = samples.filter(isConclusive).map(({ status }) => status !== 'ok');
-  if (dimensions.length <= Math.max(2 * fails.length, BLIND_SAMPLES)) return 1;
-  const [first, blind] = [fails.indexOf(true), Math.min(fails.length, BLIND_SAMPLES)];
+  if (dimensions.length <= Math.max(2 * fails.length, MOST_STARTS)) return 1;
+  const [first, blind] = [fails.indexOf(true), Math.min(fails.length, MOST_STARTS)];
   // Laplace's rule of succession.
   const rate = first < 0 ? 1 / (blind + 2) : 2 / (Math.min(first, blind) + 3);
   return 1 - rate / 2 ** Math.max(0, fails.filter(Boolean).length - 1);

@@ -3,8 +3,9 @@ import { type Effort, searchSpace } from '../advice/search';
 import { growPartition } from '../models/regressors/tree';
 import { indexOfLargest } from '../numerics/vectors';
 import { activeLevelCount, type Point, pointKey } from '../space/box';
-import { type Configuration, configurationKey } from '../space/dimension';
+import { type Configuration, changesFrom, configurationKey } from '../space/dimension';
 import type { Row } from '../space/encoding';
+import { MOST_STARTS } from '../study/budget';
 import type { Goal } from '../study/study';
 import { costFactorsOf, dta } from './dta';
 import { Edges } from './edges';
@@ -16,8 +17,6 @@ import { FEASIBILITY_POWER, type Proposal, type Sampler, type SamplingRound, spr
 import { errorsOf, PosteriorCovariance, surrogatesFor } from './surrogate';
 
 // The constants from here to the blank line are checked by `npm run bench:tuning`.
-/** This many configurations are deployed before a model chooses any, or fewer where few dimensions are free. */
-export const MOST_STARTS = 6;
 /** Once the leader has stood for this many deployments, every `TURN`th goes to another region than the leader's. */
 const PATIENCE = 5;
 const TURN = 3;
@@ -82,7 +81,6 @@ function errorsIfDue(round: SamplingRound, count: number): Proposal['errors'] {
 class Pursuit {
   private readonly goal: Goal;
   private readonly prospects: Prospects;
-  private readonly baseline?: Point;
   private edges: Edges;
 
   constructor(
@@ -90,7 +88,6 @@ class Pursuit {
     private readonly sampleGroups: ReadonlyMap<string, SampleGroup>,
   ) {
     this.goal = round.goal as Goal;
-    this.baseline = round.problem.baseline && round.space.pointOf(round.problem.baseline);
     this.prospects = new Prospects(round, this.goal, [...sampleGroups.values()]);
     this.edges = new Edges(round.space, this.prospects.standings);
   }
@@ -183,7 +180,8 @@ class Pursuit {
 
   private scoreOf({ point, configuration, running, guesses }: Omit<Candidate, 'score'>): number {
     const { gain, chance } = this.prospects.of(configuration, guesses);
-    const changes = this.baseline?.filter((level, axis) => level !== point[axis]).length ?? 0;
+    const { baseline } = this.round.problem;
+    const changes = baseline ? Object.keys(changesFrom(baseline, configuration)).length : 0;
     return gain * CHANGE_DISCOUNT ** changes * (this.edges.chanceAt(point) ?? chance * running ** FEASIBILITY_POWER);
   }
 

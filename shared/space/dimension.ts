@@ -100,6 +100,11 @@ export function valueIn(configuration: Configuration, name: string): Value | und
   return Object.hasOwn(configuration, name) ? configuration[name] : undefined;
 }
 
+/** The configuration's values of the settings in which it differs from the baseline. */
+export function changesFrom(baseline: Configuration, configuration: Configuration): Configuration {
+  return Object.fromEntries(Object.entries(configuration).filter(([name, value]) => valueIn(baseline, name) !== value));
+}
+
 /** The same text for equal configurations, whatever the order of their keys. */
 export function configurationKey(configuration: Configuration): string {
   return JSON.stringify(Object.entries(configuration).sort(([left], [right]) => (left < right ? -1 : 1)));

@@ -4,6 +4,11 @@ import type { Sample } from './sample';
 import type { Budget } from './study';
 
 const SECONDS_PER_HOUR = 3600;
+/**
+ * A study with a goal deploys this many configurations before a model chooses any, or fewer where few dimensions are
+ * free. Later ones may crowd together, or avoid failures. `npm run bench:tuning` checks it.
+ */
+export const MOST_STARTS = 6;
 
 /** What one deployment takes from `budget.cost`: its hourly cost times the time it was deployed. */
 export function spendOf(cost: string | undefined, sample: Pick<Sample, 'configuration' | 'deployedSeconds'>): number {

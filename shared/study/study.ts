@@ -35,7 +35,7 @@ export interface CompareSettings {
   readonly tolerance: number;
 }
 
-/** Of a study with `compare`, and of `sonde compare`. */
+/** A smaller change counts as none, in a comparison or against a baseline. */
 export const DEFAULT_TOLERANCE = 0.03;
 
 /** A study file after parsing: checked, with shorthands expanded and defaults filled in. Plain JSON. */

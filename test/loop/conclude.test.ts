@@ -1,4 +1,4 @@
-import { conclude } from '../../shared/loop/conclude';
+import { conclude, concludeDeployed } from '../../shared/loop/conclude';
 import { simulate } from '../../shared/loop/simulate';
 import { summarise } from '../../shared/report/text/summary';
 import { goalOf, measuring, problemOf, samplesOf } from '../support/problems';
@@ -160,4 +160,12 @@ test('a rule says that a dimension has stopped mattering, though another still d
     measuring(({ nodes, size }) => (480 * size) / Math.min(nodes, 12)),
   ).metrics.time;
   expect(rules.at(-1).text).toMatch(/^nodes > 1[12]: time is .*, is flat in nodes, rises with size \(\+100%\)$/);
+});
+
+test('only a study that Sonde deployed is told which commands help', () => {
+  const problem = problemOf(GRID, 4);
+  const failed = samplesOf(problem, measuring(scaling)).map((sample) => ({ ...sample, status: 'failed', metrics: {} }));
+  const warningsBy = (concluding) => JSON.stringify(concluding(problem, failed).findings.warnings);
+  expect(warningsBy(concludeDeployed)).toMatch(/sonde deploy.*exits 78/);
+  expect(warningsBy(conclude)).not.toMatch(/sonde |exits 78/);
 });
