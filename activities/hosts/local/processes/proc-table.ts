@@ -6,7 +6,8 @@ import { MARKER_DESCRIPTOR, type Marker, type MemoryUse, type ProcessInfo, type 
 /** A cgroup that is being removed gives ENODEV, and pressure that the kernel does not keep gives ENOTSUP. */
 const GONE_OR_HIDDEN = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM', 'ENODEV', 'ENOTSUP'];
 
-const buffer = Buffer.allocUnsafe(8192);
+/** Room for the lines of a thousand processors in /proc/stat. */
+const buffer = Buffer.allocUnsafe(2 ** 17);
 
 /** One read into one buffer costs a third of readFileSync, and telemetry does it for every thread at every reading. */
 export function readKernelFile(path: string): string | undefined {
