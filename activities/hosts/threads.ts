@@ -41,12 +41,9 @@ interface Spell {
   readonly isService?: boolean;
 }
 
-/** With each reading, an old sighting says less of why a thread sleeps now. */
-const FADING = 0.7;
-
 interface Remembered extends Thread {
-  /** The part of its sleep that is put down to the disk, by its state when it was last seen not to be runnable. */
-  readonly diskShare: number;
+  /** Its sleep is put down to the disk, since that is where it was when it was last seen not to be runnable. */
+  readonly sleepsOnDisk?: boolean;
 }
 
 /** Totals of how a host's threads spend their time. They only rise, while threads come and go. */
@@ -58,8 +55,8 @@ export class ThreadTally {
   update(threads: readonly Thread[], nowSeconds: number): Reading[] {
     const elapsed = Math.max(0, nowSeconds - (this.lastSeconds ?? nowSeconds));
     const known = threads.map((thread): Remembered => {
-      const before = FADING * (this.known.get(thread.id)?.diskShare ?? 0);
-      return { ...thread, diskShare: { runnable: before, disk: 1, asleep: 0 }[thread.state] };
+      const before = this.known.get(thread.id)?.sleepsOnDisk;
+      return { ...thread, sleepsOnDisk: thread.state === 'runnable' ? before : thread.state === 'disk' };
     });
     const spells = known.map((thread) => spellOf(thread, this.known.get(thread.id), elapsed));
     const services = spells.filter(({ isService }) => isService);
@@ -87,7 +84,7 @@ function spellOf(now: Remembered, before: Thread | undefined, elapsed: number): 
   // This also catches a wait that has not ended, and time that a hypervisor stole.
   const neverSlept = before.state === 'runnable' && now.state === 'runnable' && now.sleeps === before.sleeps;
   const wait = neverSlept ? rest : Math.min(rest, Math.max(0, now.waitSeconds - before.waitSeconds));
-  return { run, wait, disk: now.diskShare * (rest - wait), isService: now.isService };
+  return { run, wait, disk: now.sleepsOnDisk ? rest - wait : 0, isService: now.isService };
 }
 
 /** Short-lived threads mostly start and end unseen, so one that is caught stands for them over the whole interval. */

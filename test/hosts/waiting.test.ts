@@ -34,6 +34,12 @@ describe('over a second, the tally of threads', () => {
     });
   });
 
+  test('keeps to the disk for a thread that is seen running, until it is seen asleep elsewhere', () => {
+    const seen = (...states) => states.map((state, second) => [thread('a', state, second / 2, 0, 90 * second)]);
+    expect(after(...seen('disk', 'runnable', 'runnable')).disk_wait_threads).toBe(1);
+    expect(after(...seen('disk', 'asleep', 'runnable')).disk_wait_threads).toBe(0);
+  });
+
   test('lets a short-lived thread stand for those that it missed, and loses nothing when one ends', () => {
     expect(after([], [thread('a', 'runnable', 0.001, 0.003, 0)], [])).toMatchObject({ cpu_wait_cores: 0.75 });
   });
