@@ -6,6 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { table } from '../../cli/terminal/table';
 import type { StudyResult } from '../../shared/contracts/study';
+import { WORTH_ADVICE } from '../../shared/phases/limits/wording';
 import type { Limit } from '../../shared/study/phases';
 import { formatNumber, formatPercent } from '../../shared/text/quantities';
 import { readSettings } from '../../workers/home/settings';
@@ -88,8 +89,9 @@ export async function tryProgram(session: Session, program: Program, isNoisy: bo
   }
 }
 
-function adviceOf({ kind, wantsCores }: Limit): { gift: Gift; helps: boolean } | undefined {
-  if (kind === 'memory' || kind === 'disk') return { gift: kind, helps: true };
+function adviceOf({ shares, wantsCores }: Limit): { gift: Gift; helps: boolean } | undefined {
+  const stall = (['memory', 'disk'] as const).find((kind) => (shares[kind] ?? 0) >= WORTH_ADVICE);
+  if (stall) return { gift: stall, helps: true };
   return wantsCores === undefined ? undefined : { gift: 'cores', helps: wantsCores };
 }
 

@@ -33,6 +33,7 @@ const threads = (count, run, wait = 0) => ({
 });
 const BUSY_MACHINE = { machine_busy_cores: 4 };
 const QUOTA = { ...threads(1, 0.5, 0.5), cpu_limit_cores: 0.5, cpu_throttled_share: 1 };
+const HANDING_OVER = { ...threads(4, 0.26, 0.25), runnable_share: 1 };
 const SYNCING = { ...threads(1, 0.1), disk_write_mb_s: 3, disk_wait_threads: 0.9 };
 const REREADING = { ...threads(1, 0.2), disk_read_mb_s: 100, disk_wait_threads: 0.8, memory_limit_mb: 64 };
 
@@ -64,6 +65,15 @@ test.each([
   ['one thread', threads(1, 1), 'thread', false, 'held to one busy thread for 100% of the time. More cores will not'],
   ['two threads on four cores', threads(2, 1), 'thread', false, 'held to 2 busy threads'],
   ['threads that take turns', { ...threads(4, 0.25), runnable_share: 1 }, 'thread', false, 'one busy thread'],
+  ['a pool that is given one job at a time', HANDING_OVER, 'thread', false, 'one busy thread'],
+  [
+    'that pool beside neighbours',
+    { ...HANDING_OVER, ...threads(4, 0.15, 0.3), runnable_share: 1, ...BUSY_MACHINE },
+    'cpu',
+    undefined,
+    'try a quieter machine',
+  ],
+  ['two threads under a quota of one core that is out of sight', threads(2, 0.5, 0.5), 'cpu', undefined, 'do not show'],
   ['one thread beside neighbours', { ...threads(1, 0.3, 0.7), ...BUSY_MACHINE }, 'thread', false, 'programs left it'],
   ['many threads beside neighbours', { ...threads(8, 0.1, 0.9), ...BUSY_MACHINE }, 'cores', undefined, 'ready to use'],
   ['a pool with room to spare', { ...threads(4, 0.5), runnable_share: 1 }, 'cpu', false, 'does not fill the cores'],
@@ -134,15 +144,21 @@ test.each([
   });
 });
 
-test('limits that differ by configuration are told together, without advice where none holds for half the time', () => {
-  const quotas = [QUOTA, { ...QUOTA, ...threads(1, 0.25, 0.75), cpu_limit_cores: 0.25 }].map((row) => [steady(row)]);
-  expect(limitsOf(...quotas, [steady(threads(1, 1))]).overall.text).toBe(
-    'It is at its limit of 0.25 to 0.5 cores for 67% of the time, and held to one busy thread for 33%. More cores should help.',
+test('limits that differ by configuration each get their own advice', () => {
+  const lesser = { ...QUOTA, ...threads(1, 0.25, 0.75), cpu_limit_cores: 0.25 };
+  const runs = [QUOTA, QUOTA, lesser, threads(1, 1), threads(1, 1)].map((row) => [steady(row)]);
+  expect(limitsOf(...runs).overall.text).toBe(
+    'It is at its limit of 0.25 to 0.5 cores for 60% of the time. More cores should help. ' +
+      'It is held to one busy thread for another 40%. More cores will not speed that up.',
   );
-  expect(limitsOf(quotas[0], [steady(SYNCING)], [steady({})]).overall).toMatchObject({
-    kind: 'unknown',
-    text: expect.stringMatching(/^No one limit holds\. [^.]*\.$/),
-  });
+});
+
+test.each([
+  [0.4, 'It is waiting for the disk for another 40%. A faster disk, or fewer syncs and reads, should help.'],
+  [0.3, 'It is waiting for the disk for another 30%.'],
+])('a lesser limit gets advice from a third of the time on: %d', (share, ending) => {
+  const { overall } = limitsOf([steady({ ...SYNCING, ...threads(1, 0.48), disk_wait_threads: share })]);
+  expect(overall).toMatchObject({ kind: 'unknown', text: `It is computing for 48% of the time. ${ending}` });
 });
 
 test('readings of a whole machine are not said to be those of the program', () => {

@@ -70,9 +70,18 @@ export function lostCores(use: Use, siblingCores: number): number {
  */
 export function judge(use: Use, surroundings: Surroundings): Finding[] {
   if ([use.cpu, use.wait, use.capacity].some(Number.isNaN)) return [];
-  return findingsOf(use, surroundings)
+  return findingsOf(onlyHandsOver(use) ? { ...use, wait: 0, threadWait: 0 } : use, surroundings)
     .filter(({ share }) => share > 0)
     .sort((left, right) => right.share - left.share);
+}
+
+/**
+ * It runs on about one core while another stands idle, and no thread has work throughout. Its threads then wait only
+ * for each other to leave a core, as those of a pool do that is given one job at a time.
+ */
+function onlyHandsOver({ cpu, throttled, thread, threadWait, machineCores, machineBusy }: Use): boolean {
+  const hasRoom = machineCores - machineBusy >= 0.5 && !(throttled > 1 - SATURATED);
+  return hasRoom && cpu >= SATURATED && cpu < 1 / SATURATED && thread + threadWait < SATURATED;
 }
 
 function findingsOf(use: Use, { siblingCores, usesDisk }: Surroundings): Finding[] {

@@ -6,6 +6,8 @@ import { COMPUTING, type Finding } from './judge';
 
 /** A limit that held for less of the time than this is not mentioned. */
 const WORTH_MENTIONING = 0.2;
+/** Without a limit that holds for this part of the time, it would be half as fast again. */
+export const WORTH_ADVICE = 1 / 3;
 /** From this part of the processor time that it asked for, what neighbours took is mentioned. */
 export const NOTABLE_LOSS = 0.2;
 /** A replica that hardly runs loses nothing that matters, whatever part of its processor time that is. */
@@ -31,11 +33,16 @@ export function limitOf(observations: readonly Observation[]): Limit {
   const [first, second] = groupsOf(findings, identityOf).filter(({ share }) => share >= WORTH_MENTIONING);
   const main = first?.share >= 0.5 ? first : undefined;
   const wantsCores = main && agreedOn(main, 'wantsCores');
-  const time = lostShareOf(observations) >= NOTABLE_LOSS ? 'the time that other programs left it' : 'the time';
+  const isBusy = lostShareOf(observations) >= NOTABLE_LOSS;
   // One limit may well hold throughout the time that the readings leave unexplained.
   const sentences =
     first && shareOf(findings) >= 0.5
-      ? [!main && 'No one limit holds.', describeTime(first, second, time), main && adviceFor(main, wantsCores)]
+      ? [
+          describeFirst(first, isBusy),
+          adviceFor(first, isBusy),
+          second && describeSecond(second),
+          second && adviceFor(second, isBusy),
+        ]
       : ['The readings do not show what limits it.'];
   const byKind = groupsOf(findings, ({ kind }) => kind).map((group) => [group.findings[0].kind, group.share]);
   const component = main?.findings[0].component;
@@ -99,13 +106,14 @@ function holderOf({ kind, part, component, isOfMachine }: Finding): string {
   return part === 'step' ? 'The measured step' : `A service${component === undefined ? '' : ` of ${component}`}`;
 }
 
-function describeTime(first: Group, second: Group | undefined, time: string): string {
-  const holder = holderOf(first.findings[0]);
-  const opening = `${holder} is ${stateOf(first)} for ${formatPercent(first.share)} of ${first.findings[0].kind === 'neighbours' ? 'the time' : time}`;
-  if (!second) return `${opening}.`;
-  const other = holderOf(second.findings[0]);
-  const rest = `${stateOf(second)} for ${formatPercent(second.share)}.`;
-  return other === holder ? `${opening}, and ${rest}` : `${opening}. ${other} is ${rest}`;
+function describeFirst(group: Group, isBusy: boolean): string {
+  const [finding] = group.findings;
+  const time = isBusy && finding.kind !== 'neighbours' ? 'the time that other programs left it' : 'the time';
+  return `${holderOf(finding)} is ${stateOf(group)} for ${formatPercent(group.share)} of ${time}.`;
+}
+
+function describeSecond(group: Group): string {
+  return `${holderOf(group.findings[0])} is ${stateOf(group)} for another ${formatPercent(group.share)}.`;
 }
 
 function stateOf(group: Group): string {
@@ -136,16 +144,25 @@ function describeSizes({ share, findings }: Group, one: string, many: string): s
 const ADVICE: Readonly<Partial<Record<LimitKind, string>>> = {
   cores: 'More cores will help only if it has the threads to use them.',
   thread: 'More cores will not speed that up.',
-  cpu: 'Less work should help; the readings do not show whether more cores would.',
   disk: 'A faster disk, or fewer syncs and reads, should help.',
   memory: 'More memory should help.',
   waiting: 'It waits for something that Sonde does not see, such as a reply, a timer or a lock.',
 };
 
-function adviceFor(group: Group, wantsCores: boolean | undefined): string | undefined {
+function adviceFor(group: Group, isBusy: boolean): string | undefined {
   const [{ kind }] = group.findings;
+  // Every program computes, so that calls for advice only where it is the main limit.
+  if (group.share < (kind === 'cpu' ? 0.5 : WORTH_ADVICE)) return undefined;
+  const wantsCores = agreedOn(group, 'wantsCores');
   if (wantsCores) return 'More cores should help.';
-  if (kind === 'cpu' && wantsCores === false) return 'It does not fill the cores that it has, so more will not help.';
+  if (kind === 'cpu') return adviceOnComputing(wantsCores, isBusy);
   // More of what it could not get in the first place may be of no use.
   return kind === 'cores' && !agreedOn(group, 'isReached') ? undefined : ADVICE[kind];
+}
+
+function adviceOnComputing(wantsCores: false | undefined, isBusy: boolean): string {
+  if (wantsCores === false) return 'It does not fill the cores that it has, so more will not help.';
+  return isBusy
+    ? 'Less work should help; try a quieter machine to learn whether more cores would.'
+    : 'Less work should help; the readings do not show whether more cores would.';
 }
