@@ -2,7 +2,7 @@ import type { TelemetrySettings } from '../../shared/study/study';
 import type { Column, Trace } from '../../shared/study/trace';
 import type { Counter } from '../hosts/host';
 
-const FIRST_INTERVAL_MS = 100;
+const FIRST_INTERVAL_MS = 125;
 /** Starting the user's command costs far more than reading counters. */
 const FIRST_INTERVAL_WITH_COMMAND_MS = 500;
 const MOST_ROWS = 2000;
@@ -12,7 +12,7 @@ const MOST_ROWS_AT_GIVEN_INTERVAL = 50_000;
 const MOST_COST = 0.01;
 const FEWEST_ROWS_TO_HALVE = 40;
 /** A reading that is slow even for this interval is waiting on a network, which costs the workload nothing. */
-const LONGEST_INTERVAL_FOR_COST_MS = 3200;
+const LONGEST_INTERVAL_FOR_COST_MS = 4000;
 const COSTS_KEPT = 10;
 
 /**

@@ -22,7 +22,7 @@ interface Cost {
 }
 
 /** Runs a workload of a few seconds with and without telemetry at its finest interval, in alternating order. */
-export function measureTelemetryOverhead(pairs = 10): Promise<TelemetryOverhead> {
+export function measureTelemetryOverhead(pairs = 60): Promise<TelemetryOverhead> {
   return withScratchHost(async (host) => {
     const slowdowns: number[] = [];
     const shares: number[] = [];

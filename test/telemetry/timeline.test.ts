@@ -10,8 +10,8 @@ function recordFor(seconds: number, settings: TelemetrySettings = {}, costMs = 0
   return { intervalMs: timeline.intervalMs, ...traceOf('trace', timeline.readings) };
 }
 
-test('two seconds give twenty rows', () => {
-  expect(recordFor(2).t).toHaveLength(20);
+test('two seconds give sixteen rows', () => {
+  expect(recordFor(2).t).toHaveLength(16);
 });
 
 test('two days give one or two thousand even rows, with the right rates', () => {
@@ -23,11 +23,11 @@ test('two days give one or two thousand even rows, with the right rates', () => 
 });
 
 test('costly readings are spaced out until they take a hundredth of the time', () => {
-  expect(recordFor(60, {}, 3).intervalMs).toBe(400);
+  expect(recordFor(60, {}, 3).intervalMs).toBe(500);
 });
 
 test('recordings that share few processors each read less often, unless the interval is given', () => {
-  expect([new Timeline({}, 5).intervalMs, new Timeline({ intervalMs: 100 }, 5).intervalMs]).toEqual([500, 100]);
+  expect([new Timeline({}, 5).intervalMs, new Timeline({ intervalMs: 100 }, 5).intervalMs]).toEqual([625, 100]);
 });
 
 test('a given interval is kept, for as long as the rows are not too many', () => {
