@@ -80,12 +80,23 @@ export const PROGRAMS: readonly Program[] = [
     { name: 'gzip', host: { cpus: 0.3 }, run: 'gzip -c numbers > /dev/null' },
     { name: 'xz, 4 threads', host: { cpus: 0.5 }, run: 'xz -1 -T4 -c numbers numbers > /dev/null' },
     { name: 'a loop of short processes', host: { cpus: 0.4 }, run: 'for n in $(seq 1000); do expr $n + 1; done' },
-    { name: 'sort', isHeldOut: true, host: { cpus: 0.5 }, run: 'sort -r numbers numbers numbers > /dev/null' },
+    { name: 'sort', host: { cpus: 0.5 }, run: 'sort -r numbers numbers numbers > /dev/null' },
     {
       name: 'scrypt in a pool',
-      isHeldOut: true,
       host: { cpus: 0.6 },
       run: node('for (let n = 0; n < 28; n++) require("crypto").scrypt("a", "b", 32, () => {})'),
+    },
+    {
+      name: 'hashes in Perl',
+      isHeldOut: true,
+      host: { cpus: 0.4 },
+      run: "perl -ne '$seen{$_ % 50000}++' numbers numbers numbers",
+    },
+    {
+      name: 'three checksums at once',
+      isHeldOut: true,
+      host: { cpus: 0.7 },
+      run: 'seq 45 | xargs -P3 -I{} sha512sum numbers',
     },
   ]),
   ...heldBy('one thread', { kind: 'thread', host: SPARE }, [
@@ -107,10 +118,18 @@ export const PROGRAMS: readonly Program[] = [
     },
     {
       name: 'a query in SQLite',
-      isHeldOut: true,
       run: 'sqlite3 :memory: "with recursive c(n) as (select 1 union all select n + 1 from c limit 8000000) select sum(n) from c"',
     },
-    { name: 'a pipe into xz', isHeldOut: true, run: 'seq 1 500000 | xz -6 -T1 > /dev/null' },
+    { name: 'a pipe into xz', run: 'seq 1 500000 | xz -6 -T1 > /dev/null' },
+    { name: 'sed', isHeldOut: true, prepare: NUMBERS, run: "sed -E 's/(.)(.)/\\2\\1/g' numbers > /dev/null" },
+    {
+      name: 'one zlib job after another',
+      isHeldOut: true,
+      prepare: NUMBERS,
+      run: node(
+        'require("fs").createReadStream("numbers").pipe(require("zlib").createBrotliCompress({ params: { 1: 9 } })).resume()',
+      ),
+    },
   ]),
   ...heldBy('synced writes', { kind: 'disk', host: SPARE }, [
     { name: 'dd', run: 'dd if=/dev/zero of="$DATA/out" bs=4k count=8000 oflag=dsync' },
@@ -126,7 +145,6 @@ export const PROGRAMS: readonly Program[] = [
     },
     {
       name: 'a mail spool in Python',
-      isHeldOut: true,
       run: python(
         'import os',
         'for n in range(5000):',
@@ -134,7 +152,17 @@ export const PROGRAMS: readonly Program[] = [
         '  os.rename(f.name, f.name + str(n))',
       ),
     },
-    { name: 'shred', isHeldOut: true, run: 'head -c 64k /dev/zero > "$DATA/secret"; shred -n 5000 "$DATA/secret"' },
+    { name: 'shred', run: 'head -c 64k /dev/zero > "$DATA/secret"; shred -n 20000 "$DATA/secret"' },
+    {
+      name: "SQLite's write-ahead log",
+      isHeldOut: true,
+      run: `(echo 'pragma journal_mode=wal; create table t(n);'; seq -f 'insert into t values (%g);' 12000) | sqlite3 "$DATA/db"`,
+    },
+    {
+      name: 'two writers in Perl',
+      isHeldOut: true,
+      run: `perl -MIO::Handle -e 'my $child = fork; open my $log, ">", "$ENV{DATA}/$$"; for (1..10000) { syswrite $log, "x" x 300; $log->sync } wait if $child'`,
+    },
   ]),
   ...heldBy('memory limit', { kind: 'memory', host: SMALL_MEMORY, prepare: BIG_FILE }, [
     { name: 'cat, again and again', run: 'for _ in $(seq 20); do cat big > /dev/null; done' },
@@ -157,14 +185,20 @@ export const PROGRAMS: readonly Program[] = [
     },
     {
       name: 'look-ups in SQLite',
-      isHeldOut: true,
       prepare: 'sqlite3 db "create table t as select randomblob(2000) b from generate_series(1, 80000)"',
       run: 'sqlite3 db "select sum(length(hex((select b from t where rowid = 1 + value * 7919 % 80000)))) from generate_series(1, 50000)"',
     },
     {
       name: 'grep, again and again',
-      isHeldOut: true,
       run: 'for _ in $(seq 12); do LC_ALL=C grep -caF needle big || true; done',
+    },
+    { name: 'tac, again and again', isHeldOut: true, run: 'for _ in $(seq 6); do tac big > /dev/null; done' },
+    {
+      name: 'random reads in Node',
+      isHeldOut: true,
+      run: node(
+        'const fs = require("fs"), f = fs.openSync("big"), b = Buffer.alloc(16384); for (let n = 0; n < 30000; n++) fs.readSync(f, b, 0, 16384, 16384 * Math.floor(Math.random() * 10000))',
+      ),
     },
   ]),
   ...heldBy('slow server', { kind: 'cores', component: 'server' }, [
@@ -184,16 +218,30 @@ export const PROGRAMS: readonly Program[] = [
     },
     {
       name: 'curl, and one thread of Python',
-      isHeldOut: true,
       kind: 'thread',
       run: curl(180),
       server: { run: pythonServer('sum(range(1000000))'), host: SPARE },
     },
     {
       name: 'wrk, and nginx under a quota',
-      isHeldOut: true,
       run: wrk(16),
       server: { run: NGINX, host: { cpus: 0.2 } },
+    },
+    {
+      name: 'a client in Python, and Python under a quota',
+      isHeldOut: true,
+      run: pythonClient(300),
+      server: { run: pythonServer('sum(range(200000))'), host: { cpus: 0.4 } },
+    },
+    {
+      name: 'four curls, and JSON in Node',
+      isHeldOut: true,
+      kind: 'thread',
+      run: curl(500, '--no-progress-meter -Z --parallel-max 4'),
+      server: {
+        run: nodeServer('reply.end(JSON.stringify(Array.from(Array(3e4), Math.random)).slice(0, 9))'),
+        host: SPARE,
+      },
     },
   ]),
   ...heldBy('load generator', { kind: 'thread', component: 'client', server: { run: NGINX, host: SPARE } }, [
@@ -208,12 +256,20 @@ export const PROGRAMS: readonly Program[] = [
         'for (let n = 0; n < 8; n++) (async () => { for (let n = 0; n < 700; n++) await (await fetch("http://127.0.0.1:" + process.env.PORT)).text() })()',
       ),
     },
-    { name: 'one curl after another', isHeldOut: true, run: `for _ in $(seq 450); do ${curl(1)}; done` },
+    { name: 'one curl after another', run: `for _ in $(seq 450); do ${curl(1)}; done` },
     {
       name: 'wrk with a slow script',
-      isHeldOut: true,
       prepare: `echo 'request = function() local s = "" for n = 1, 400 do s = s .. math.random(9) end return wrk.format("GET", "/?" .. s) end' > slow.lua`,
       run: wrk(16, '-s slow.lua'),
+    },
+    { name: 'curl under a quota', isHeldOut: true, kind: 'cores', host: { cpus: 0.25 }, run: curl(10000) },
+    {
+      name: "Python's urllib",
+      isHeldOut: true,
+      run: python(
+        'import os, urllib.request as u',
+        'for _ in range(8000): u.urlopen("http://127.0.0.1:" + os.environ["PORT"]).read()',
+      ),
     },
   ]),
 ];

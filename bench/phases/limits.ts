@@ -16,7 +16,7 @@ import { environmentFor, printChecks, withScratchFolder } from '../rig';
 import { PROGRAMS, type Program, type Resources } from './limits-programs';
 
 // Whether a study names the limit of a real program rightly, and whether its advice holds when it is followed.
-// It needs root, two cores, and xz, sqlite3, python3, curl, nginx and wrk.
+// It needs root, two cores, and xz, sqlite3, python3, perl, curl, nginx and wrk.
 
 const TASK_QUEUE = 'limits';
 const MUST = 0.85;

@@ -30,6 +30,7 @@ export const LIMIT_COLUMNS = {
   cpu_limit_cores: { resource: 'cpu', kind: 'level' },
   cpu_wait_cores: { resource: 'cpu', kind: 'total' },
   cpu_throttled_share: { resource: 'cpu', kind: 'total' },
+  kernel_cores: { resource: 'cpu', kind: 'total' },
   runnable_share: { resource: 'cpu', kind: 'total' },
   thread_cores: { resource: 'cpu', kind: 'total' },
   thread_wait_cores: { resource: 'cpu', kind: 'total' },

@@ -69,6 +69,7 @@ describe("a container's waiting and capacity", () => {
   };
   const version1 = (quota, limit) => ({
     'cpu/cpu.stat': ['nr_throttled 30'],
+    'cpuacct/cpuacct.stat': ['system 150'],
     'cpu/cpu.cfs_quota_us': [quota],
     'cpu/cpu.cfs_period_us': ['100000'],
     'memory/memory.stat': ['workingset_refault_file 7', 'total_workingset_refault_file 7'],
@@ -76,7 +77,7 @@ describe("a container's waiting and capacity", () => {
     'memory/memory.limit_in_bytes': [limit],
   });
   const version2 = (quota, limit) => ({
-    'cpu.stat': ['usage_usec 1', 'nr_throttled 30'],
+    'cpu.stat': ['usage_usec 1', 'system_usec 1500000', 'nr_throttled 30'],
     'cpu.max': [`${quota} 100000`],
     'memory.stat': ['workingset_refault_anon 2', 'workingset_refault_file 5'],
     'memory.current': ['33554432'],
@@ -89,6 +90,7 @@ describe("a container's waiting and capacity", () => {
     expect(read(files('50000', '67108864'))).toMatchObject({
       cpu_limit_cores: 0.5,
       cpu_throttled_share: 3,
+      kernel_cores: 1.5,
       memory_limit_mb: 64,
       memory_full_share: 0.5,
       memory_refaults_s: 7,
@@ -105,7 +107,15 @@ describe("a container's waiting and capacity", () => {
 });
 
 test("the remote shell's reading of this machine has its threads and its capacity", () => {
-  const always = ['cpu_cores', 'memory_mb', 'net_in_mb_s', 'cpu_limit_cores', 'memory_limit_mb', 'machine_busy_cores'];
+  const always = [
+    'cpu_cores',
+    'kernel_cores',
+    'memory_mb',
+    'net_in_mb_s',
+    'cpu_limit_cores',
+    'memory_limit_mb',
+    'machine_busy_cores',
+  ];
   const library = join(__dirname, '../../activities/hosts/remote/library/counters.sh');
   const printed = execFileSync('/bin/sh', ['-ec', '. "$0"; print_counters', library], {
     maxBuffer: 2 ** 26,

@@ -117,7 +117,7 @@ test.each([
   ['sleep', threads(1, 0.02), 'waiting', undefined, 'asleep for 98% of the time'],
   [
     'no turn on a processor',
-    { ...threads(1, 0.02, 0.95), ...BUSY_MACHINE },
+    { ...threads(1, 0.01, 0.97), ...BUSY_MACHINE },
     'neighbours',
     undefined,
     'other programs hold',
@@ -159,6 +159,18 @@ test.each([
 ])('a lesser limit gets advice from a third of the time on: %d', (share, ending) => {
   const { overall } = limitsOf([steady({ ...SYNCING, ...threads(1, 0.48), disk_wait_threads: share })]);
   expect(overall).toMatchObject({ kind: 'unknown', text: `It is computing for 48% of the time. ${ending}` });
+});
+
+test.each([
+  [
+    0.4,
+    'disk',
+    'It is waiting for the disk for 40% of the time, and in the kernel between those waits for 45%. A faster',
+  ],
+  [0.18, 'thread', 'It is held to one busy thread for 82% of the time. More'],
+])('time in the kernel goes with a wait for the disk only where that wait is notable: %d', (wait, kind, words) => {
+  const row = { ...SYNCING, ...threads(1, 1 - wait), kernel_cores: 0.45, disk_wait_threads: wait };
+  expect(limitsOf([steady(row)]).overall).toMatchObject({ kind, text: expect.stringContaining(words) });
 });
 
 test('readings of a whole machine are not said to be those of the program', () => {

@@ -9,6 +9,7 @@ import { WaitingMeter } from './waiting-meter';
 /** Reads a host's counters. Totals rise from reading to reading of one meter, from no particular origin. */
 export class Meter {
   private readonly cpuSeconds = new RisingTotal();
+  private readonly kernelSeconds = new RisingTotal();
   private readonly readBytes = new RisingTotal();
   private readonly writtenBytes = new RisingTotal();
   private readonly supervisorPids = new Set<number>();
@@ -42,6 +43,7 @@ export class Meter {
     const cgroupUs = this.host.cgroup?.numberIn('cpu.stat', 'usage_usec');
     const own = [
       ['cpu_cores', cgroupUs ?? this.cpuSeconds.total, cgroupUs === undefined ? 1 : 1e6],
+      ['kernel_cores', this.kernelSeconds.total, 1],
       ['memory_mb', this.memoryBytes(members), BYTES_PER_MB],
       ['disk_read_mb_s', this.readBytes.total, BYTES_PER_MB],
       ['disk_write_mb_s', this.writtenBytes.total, BYTES_PER_MB],
@@ -68,6 +70,7 @@ export class Meter {
     this.tallied = [...supervisors, ...members, ...zombies].sort((one, other) => one.started - other.started);
     const disks = new Map(this.tallied.map((each) => [each, table.diskOf(each.pid)]));
     this.cpuSeconds.update(this.tallied, ({ cpuSeconds }) => cpuSeconds);
+    this.kernelSeconds.update(this.tallied, ({ kernelSeconds }) => kernelSeconds);
     if (this.hasDiskCounts) {
       this.readBytes.update(this.tallied, (each) => disks.get(each)?.readBytes);
       this.writtenBytes.update(this.tallied, (each) => disks.get(each)?.writtenBytes);

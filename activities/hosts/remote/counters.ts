@@ -66,6 +66,7 @@ function readMachine(textOf: TextOf): Reading[] {
   const busyTicks = totalIn(textOf('/proc/stat'), /^cpu +(\d+) (\d+) (\d+) \d+ \d+ (\d+) (\d+)/gm);
   return [
     ['cpu_cores', busyTicks / TICKS_PER_SECOND],
+    ['kernel_cores', totalIn(textOf('/proc/stat'), /^cpu +\d+ \d+ (\d+)/gm) / TICKS_PER_SECOND],
     ['memory_mb', (memoryBytes('MemTotal') - memoryBytes('MemAvailable')) / BYTES_PER_MB],
     ['disk_read_mb_s', totalIn(disks, /^ *(?:\d+ +){2}(\d+)/gm) / SECTORS_PER_MB],
     ['disk_write_mb_s', totalIn(disks, /^ *(?:\d+ +){6}(\d+)/gm) / SECTORS_PER_MB],
@@ -81,6 +82,7 @@ function readCgroupV2(textOf: TextOf): Reading[] {
   const [quotaUs, periodUs] = textOf('/cpu.max').split(' ').map(Number);
   return [
     ['cpu_cores', totalIn(textOf('/cpu.stat'), /^usage_usec (\d+)/gm) / 1e6],
+    ['kernel_cores', totalIn(textOf('/cpu.stat'), /^system_usec (\d+)/gm) / 1e6],
     ['memory_mb', totalIn(textOf('/memory.stat'), /^(?:anon|shmem) (\d+)/gm) / BYTES_PER_MB],
     ['disk_read_mb_s', (totalIn(disks, /rbytes=(\d+)/gm) || 0) / BYTES_PER_MB],
     ['disk_write_mb_s', (totalIn(disks, /wbytes=(\d+)/gm) || 0) / BYTES_PER_MB],
@@ -95,6 +97,7 @@ function readCgroupV1(textOf: TextOf): Reading[] {
   const numberIn = (fileName: string): number => totalIn(textOf(fileName), NUMBER);
   return [
     ['cpu_cores', numberIn('/cpuacct.usage') / 1e9],
+    ['kernel_cores', totalIn(textOf('/cpuacct.stat'), /^system (\d+)/gm) / TICKS_PER_SECOND],
     ['memory_mb', totalIn(textOf('/memory.stat'), /^total_(?:rss|shmem) (\d+)/gm) / BYTES_PER_MB],
     ['disk_read_mb_s', (totalIn(disks, / Read (\d+)/gm) || 0) / BYTES_PER_MB],
     ['disk_write_mb_s', (totalIn(disks, / Write (\d+)/gm) || 0) / BYTES_PER_MB],

@@ -12,7 +12,9 @@ const SURPLUS = 1.25;
 const LITTLE_SLEEP = 0.25;
 const MOSTLY_ASLEEP = 0.7;
 /** When waiting for neighbours leaves less than this part of the time, the little that is left shows nothing. */
-const LEAST_LEFT = 0.1;
+const LEAST_LEFT = 0.05;
+/** From this part of the time spent waiting for storage, the work that goes with the waits counts as the same limit. */
+const NOTABLE_STALL = 0.2;
 /** Threads that take turns are runnable together while one hands over to the next, and for longer on a busy machine. */
 const MOST_IN_TURNS = 1.5;
 /** Asynchronous I/O is waited for in ordinary sleep, so sleep beside this much traffic may be the disk's doing. */
@@ -30,6 +32,8 @@ export interface Finding {
   /** With `cores`: it got them all, which neighbours can prevent. */
   readonly isReached?: boolean;
   readonly wantsCores?: boolean;
+  /** With `disk`: the part of its share that was spent in the kernel, and not waiting. */
+  readonly kernelPart?: number;
   /** Which part of a replica with services has the busy thread, or uses most of the cores. */
   readonly part?: 'step' | 'service';
   /** Whose limit it is, in a deployment of several replicas. Absent there for the machine that they share. */
@@ -91,8 +95,6 @@ function findingsOf(use: Use, { siblingCores, usesDisk }: Surroundings): Finding
   // The kernel's pressure misses waits for a journal, and a look at the threads misses brief waits.
   const onDisk = usesDisk ? Math.max(use.diskWait, use.diskStall || 0) : 0;
   const stalled = Math.max(onDisk, (isShortOfMemory(use) && use.memoryWait) || 0);
-  const stall = (share: number): Finding =>
-    isShortOfMemory(use) ? { kind: 'memory', share, size: use.memoryLimitMb } : { kind: 'disk', share };
 
   if (throttled >= 0.5 || cpu >= SATURATED * capacity) {
     return [atCores(use, Math.min(1, Math.max(throttled || 0, cpu / capacity)), true)];
@@ -105,13 +107,24 @@ function findingsOf(use: Use, { siblingCores, usesDisk }: Surroundings): Finding
   const asleep = Math.max(0, 1 - active - stalled);
   const total = running + stalled + asleep;
   if (total < LEAST_LEFT) return [{ kind: 'neighbours', share: 1 - total }];
-  // Reading pages back costs processor time too, so all the work of a replica that is short of memory goes to that.
-  if (isShortOfMemory(use) && stalled >= LITTLE_SLEEP * total) return [stall((running + stalled) / total)];
-  if (asleep <= LITTLE_SLEEP * total) return [computing(use, running / total, false), stall(stalled / total)];
+  const stall = stallOf(use, stalled / total, running / total);
+  if (stall.kind === 'memory' && stalled >= NOTABLE_STALL * total) return [stall];
+  if (asleep <= LITTLE_SLEEP * total) return [computing(use, (running + stalled) / total - stall.share, false), stall];
   // Processes too short-lived to be measured are still sighted, and the sleep of their parent says nothing.
   const isHidden = use.runnable - active + (usesDisk ? 0 : use.diskWait) > 1 - MOSTLY_ASLEEP;
   const isWaiting = asleep >= MOSTLY_ASLEEP * total && !isHidden && !(use.readMb + use.writtenMb >= NOTABLE_MB_S);
-  return [{ kind: isWaiting ? 'waiting' : 'unknown', share: asleep / total }, stall(stalled / total)];
+  return [{ kind: isWaiting ? 'waiting' : 'unknown', share: asleep / total }, stall];
+}
+
+/**
+ * Reading pages back costs processor time too, so all the work of a replica that is short of memory goes to that.
+ * So do syncs, and on a fast disk the kernel's work on one takes as long as the wait for it.
+ */
+function stallOf(use: Use, stalled: number, running: number): Finding {
+  const work = stalled >= NOTABLE_STALL ? running : 0;
+  if (isShortOfMemory(use)) return { kind: 'memory', share: stalled + work, size: use.memoryLimitMb };
+  const inKernel = work * (Math.min(1, use.kernel / use.cpu) || 0);
+  return { kind: 'disk', share: stalled + inKernel, kernelPart: inKernel / (stalled + inKernel) };
 }
 
 /** Its memory is full, and most of what it reads from the disk is what it had to drop. */

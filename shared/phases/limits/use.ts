@@ -29,6 +29,7 @@ const COLUMNS = {
   capacity: 'cpu_limit_cores',
   wait: 'cpu_wait_cores',
   throttled: 'cpu_throttled_share',
+  kernel: 'kernel_cores',
   runnable: 'runnable_share',
   thread: 'thread_cores',
   threadWait: 'thread_wait_cores',
@@ -77,6 +78,7 @@ export function together(uses: readonly Use[]): Use {
   return {
     ...busiest,
     cpu: total('cpu'),
+    kernel: total('kernel'),
     wait: total('wait'),
     diskWait: total('diskWait'),
     runnable: Math.min(1, total('runnable')),

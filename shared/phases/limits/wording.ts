@@ -6,6 +6,8 @@ import { COMPUTING, type Finding } from './judge';
 
 /** A limit that held for less of the time than this is not mentioned. */
 const WORTH_MENTIONING = 0.2;
+/** Time in the kernel is told beside the wait for the disk from this part of the time on. */
+const LEAST_TOLD = 0.1;
 /** Without a limit that holds for this part of the time, it would be half as fast again. */
 export const WORTH_ADVICE = 1 / 3;
 /** From this part of the processor time that it asked for, what neighbours took is mentioned. */
@@ -107,13 +109,18 @@ function holderOf({ kind, part, component, isOfMachine }: Finding): string {
 }
 
 function describeFirst(group: Group, isBusy: boolean): string {
-  const [finding] = group.findings;
-  const time = isBusy && finding.kind !== 'neighbours' ? 'the time that other programs left it' : 'the time';
-  return `${holderOf(finding)} is ${stateOf(group)} for ${formatPercent(group.share)} of ${time}.`;
+  const isLeft = isBusy && group.findings[0].kind !== 'neighbours';
+  return describe(group, (percent) => `${percent} of the time${isLeft ? ' that other programs left it' : ''}`);
 }
 
 function describeSecond(group: Group): string {
-  return `${holderOf(group.findings[0])} is ${stateOf(group)} for another ${formatPercent(group.share)}.`;
+  return describe(group, (percent) => `another ${percent}`);
+}
+
+function describe(group: Group, timeOf: (percent: string) => string): string {
+  const inKernel = sum(group.findings.map(({ share, kernelPart = 0 }) => share * kernelPart));
+  const ending = inKernel >= LEAST_TOLD ? `, and in the kernel between those waits for ${formatPercent(inKernel)}` : '';
+  return `${holderOf(group.findings[0])} is ${stateOf(group)} for ${timeOf(formatPercent(group.share - inKernel))}${ending}.`;
 }
 
 function stateOf(group: Group): string {

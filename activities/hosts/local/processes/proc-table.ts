@@ -68,8 +68,14 @@ function parseStat(pid: number, text: string | undefined): ProcessInfo | undefin
   if (!text) return undefined;
   const fields = text.slice(text.lastIndexOf(')') + 2).split(' ', 20);
   const field = (number: number): number => Number(fields[number - 3]);
-  const cpuSeconds = (field(14) + field(15) + field(16) + field(17)) / TICKS_PER_SECOND;
-  return { pid, started: field(22), parentPid: field(4), state: stateOf(fields[0], field(20)), cpuSeconds };
+  return {
+    pid,
+    started: field(22),
+    parentPid: field(4),
+    state: stateOf(fields[0], field(20)),
+    cpuSeconds: (field(14) + field(15) + field(16) + field(17)) / TICKS_PER_SECOND,
+    kernelSeconds: (field(15) + field(17)) / TICKS_PER_SECOND,
+  };
 }
 
 /** A process whose first thread has exited shows as a zombie while its other threads run. */

@@ -12,6 +12,8 @@ export interface ProcessInfo extends ProcessId {
   readonly state: 'running' | 'stopped' | 'ended';
   /** It includes that of the children that the process has collected. */
   readonly cpuSeconds: number;
+  /** The part of that time that was in the kernel. */
+  readonly kernelSeconds?: number;
 }
 
 /** How a job's processes show whose they are. Daemons tend to wipe one of the two, but seldom both. */

@@ -7,7 +7,7 @@ print_counters() {
     set -- $groups/cpu.stat $groups/cpu.max $groups/io.stat $groups/io.pressure \
       $groups/memory.stat $groups/memory.current $groups/memory.max $groups/memory.pressure
   elif [ -e $groups/memory/memory.stat ] && [ ! -e $groups/memory/release_agent ]; then
-    set -- $groups/cpuacct/cpuacct.usage $groups/blkio/blkio.throttle.io_service_bytes \
+    set -- $groups/cpuacct/cpuacct.usage $groups/cpuacct/cpuacct.stat $groups/blkio/blkio.throttle.io_service_bytes \
       $groups/cpu/cpu.stat $groups/cpu/cpu.cfs_quota_us $groups/cpu/cpu.cfs_period_us \
       $groups/memory/memory.stat $groups/memory/memory.usage_in_bytes $groups/memory/memory.limit_in_bytes
   else
@@ -19,7 +19,7 @@ print_counters() {
   fi
   list_threads
   # It is all one grep, since a container pays for each process out of its own quota.
-  wanted='[-0-9 ]|cpu|max|Mem|some|usage_usec|nr_throttled|(total_)?(anon|rss|shmem) |workingset_refault'
+  wanted='[-0-9 ]|cpu|max|Mem|some|usage_usec|system|nr_throttled|(total_)?(anon|rss|shmem) |workingset_refault'
   wanted="$wanted|State:|voluntary|Cpus_allowed_list|[a-z_]*(fork|clone)|[^: ]+: *[0-9]+ +[0-9]"
   # shellcheck disable=SC2086 # The patterns are meant to be expanded.
   grep -sHE "^($wanted)" /proc/uptime $threads "$@" /proc/stat /proc/meminfo /proc/net/dev /proc/self/status || true
