@@ -90,8 +90,8 @@ const PARTS: Readonly<Record<string, (python: string) => Promise<Figure[]>>> = {
     ];
   },
   async telemetry() {
-    const { slowdown, processorShare } = await measureTelemetryOverhead();
-    const from = `recording takes ${formatNumber(100 * processorShare)}% of the processors`;
+    const { slowdown, margin, processorShare } = await measureTelemetryOverhead();
+    const from = `±${formatNumber(100 * margin)}; recording takes ${formatNumber(100 * processorShare)}% of the processors`;
     return [{ what: 'slowdown of a busy workload by telemetry', value: 100 * slowdown, unit: '%', limit: 1, from }];
   },
   async report() {

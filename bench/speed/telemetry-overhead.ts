@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import type { Host } from '../../activities/hosts/host';
 import { startRecording } from '../../activities/telemetry/recorder';
 import { Secrets } from '../../shared/deployment/secrets';
-import { median } from '../../shared/numerics/statistics';
+import { median, quantile } from '../../shared/numerics/statistics';
 import { timeScript, withScratchHost } from './scratch-host';
 
 /** A fixed amount of work for every processor, so that whatever the recorder uses is taken from the workload. */
@@ -12,6 +12,8 @@ const WORKLOAD = `for _ in $(seq "$processors"); do "$node" -e 'for (let i = 0, 
 export interface TelemetryOverhead {
   /** How much longer the workload takes while it is recorded. The machine's own noise is part of it. */
   readonly slowdown: number;
+  /** Half the width of its 95% interval, as the notch of a box plot gives it. */
+  readonly margin: number;
   /** The processor time that recording adds to the worker, of all that the machine has. It is far less noisy. */
   readonly processorShare: number;
 }
@@ -22,7 +24,7 @@ interface Cost {
 }
 
 /** Runs a workload of a few seconds with and without telemetry at its finest interval, in alternating order. */
-export function measureTelemetryOverhead(pairs = 60): Promise<TelemetryOverhead> {
+export function measureTelemetryOverhead(pairs = 120): Promise<TelemetryOverhead> {
   return withScratchHost(async (host) => {
     const slowdowns: number[] = [];
     const shares: number[] = [];
@@ -34,7 +36,8 @@ export function measureTelemetryOverhead(pairs = 60): Promise<TelemetryOverhead>
       slowdowns.push(recorded.wallSeconds / plain.wallSeconds - 1);
       shares.push((recorded.workerSeconds - plain.workerSeconds) / (recorded.wallSeconds * availableParallelism()));
     }
-    return { slowdown: median(slowdowns), processorShare: median(shares) };
+    const margin = (1.58 * (quantile(slowdowns, 0.75) - quantile(slowdowns, 0.25))) / Math.sqrt(pairs);
+    return { slowdown: median(slowdowns), margin, processorShare: median(shares) };
   });
 }
 
