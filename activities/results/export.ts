@@ -3,6 +3,7 @@ import { InputError } from '../../shared/errors';
 import { concludeDeployed } from '../../shared/loop/conclude';
 import type { Model } from '../../shared/models/model';
 import { extent } from '../../shared/numerics/statistics';
+import { groupBy } from '../../shared/numerics/vectors';
 import { labelsCsv } from '../../shared/phases/label';
 import { renderReport, resultFiles } from '../../shared/report/render';
 import type { RoundErrors } from '../../shared/study/findings';
@@ -122,11 +123,11 @@ async function originOf(
 
 /** The study's own samples, each with the names of its artifacts, for the report to link to. */
 async function withArtifacts(store: Store, studyId: string): Promise<(StoredSample & { artifacts?: string[] })[]> {
-  const names = new Map<number, string[]>();
-  for (const { number, name } of await listArtifacts(store, studyId)) {
-    names.set(number, [...(names.get(number) ?? []), name]);
-  }
-  return (await store.samples.list(studyId)).map((sample) => ({ ...sample, artifacts: names.get(sample.number) }));
+  const artifacts = groupBy(await listArtifacts(store, studyId), ({ number }) => number);
+  return (await store.samples.list(studyId)).map((sample) => ({
+    ...sample,
+    artifacts: artifacts.get(sample.number)?.map(({ name }) => name),
+  }));
 }
 
 function phaseFiles({ model, traces, labels, times }: StoredPhases): Files {

@@ -2,6 +2,7 @@ import type { Table } from '../../shared/formats/table';
 import type { Model } from '../../shared/models/model';
 import { predictorOf } from '../../shared/models/predictor';
 import { extent, mean, quantile, sum, unbiasedVariance, variance } from '../../shared/numerics/statistics';
+import { groupBy } from '../../shared/numerics/vectors';
 import { type Configuration, configurationKey, isNumeric, type Value } from '../../shared/space/dimension';
 import { parseExpression } from '../../shared/space/expression';
 import type { Findings, Rule, Trend } from '../../shared/study/findings';
@@ -89,11 +90,11 @@ export class Audit {
 
   /** The rows by their value of the dimension, in ascending order if it is a number. */
   private groupsOf(name: string, rows: readonly Row[]): Row[][] {
-    const groups = groupedBy(rows, ({ configuration }) => configuration[name]);
+    const groups = [...groupBy(rows, ({ configuration }) => configuration[name]).values()];
     if (!this.table.space.dimensions.some((each) => each.name === name && isNumeric(each))) return groups;
     groups.sort(([left], [right]) => Number(left.configuration[name]) - Number(right.configuration[name]));
     if (groups.length <= rows.length / MOST_GROUPS || groups.length <= MOST_GROUPS) return groups;
-    return groupedBy(groups.flat(), (_, at) => Math.floor((at * MOST_GROUPS) / rows.length));
+    return [...groupBy(groups.flat(), (_, at) => Math.floor((at * MOST_GROUPS) / rows.length)).values()];
   }
 
   /**
@@ -144,22 +145,10 @@ function valuesOf(rows: readonly Row[]): number[] {
   return rows.map(({ value }) => value);
 }
 
-function groupedBy<Item>(items: readonly Item[], keyOf: (item: Item, at: number) => unknown): Item[][] {
-  const groups = new Map<unknown, Item[]>();
-  for (const [at, item] of items.entries()) {
-    const key = keyOf(item, at);
-    groups
-      .set(key, groups.get(key) ?? [])
-      .get(key)
-      ?.push(item);
-  }
-  return [...groups.values()];
-}
-
 /** The sets of rows that differ in one dimension alone. */
 function linesAlong(name: string, rows: readonly Row[]): Row[][] {
   const keyOf = ({ configuration }: Row): string => JSON.stringify({ ...configuration, [name]: 0, [INERT]: 0 });
-  return groupedBy(rows, keyOf).filter(({ length }) => length > 1);
+  return [...groupBy(rows, keyOf).values()].filter(({ length }) => length > 1);
 }
 
 function within<Item extends Pick<Row, 'configuration'>>(

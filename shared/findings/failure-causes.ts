@@ -1,5 +1,6 @@
 import { errorLineOf } from '../errors';
 import { isInside } from '../models/failure-search';
+import { groupBy } from '../numerics/vectors';
 import { configurationKey, describeConfiguration, valueIn } from '../space/dimension';
 import type { SpaceDefinition } from '../space/space';
 import type { FailureCause } from '../study/failure-cause';
@@ -54,10 +55,8 @@ interface Failures {
 export function failuresOf(space: SpaceDefinition, samples: readonly Sample[]): Failures {
   const byStatus = placeFailures(space, samples);
   const ran = samples.filter(({ status }) => status === 'ok');
-  const all = groupedBy(
-    samples.filter((sample) => sample.status !== 'ok' && !isCutOff(sample)),
-    causeKeyOf,
-  ).sort((left, right) => right.length - left.length);
+  const failed = samples.filter((sample) => sample.status !== 'ok' && !isCutOff(sample));
+  const all = [...groupBy(failed, causeKeyOf).values()].sort((left, right) => right.length - left.length);
   const named = all.slice(0, MOST_CAUSES);
   const partsOf = (group: readonly Sample[]): PlacedPart[] => {
     const rivals = named.filter(([{ status }]) => status === group[0].status).length;
@@ -68,7 +67,7 @@ export function failuresOf(space: SpaceDefinition, samples: readonly Sample[]): 
     return byStatus.filter((part) => part.status === group[0].status && holds(part));
   };
   const causes = named.map((group) => causeOf(group, placeOf(samples, group, partsOf(group))));
-  const rare = groupedBy(all.slice(MOST_CAUSES).flat(), ({ status }) => status).map((group) => {
+  const rare = [...groupBy(all.slice(MOST_CAUSES).flat(), ({ status }) => status).values()].map((group) => {
     const status = group[0].status as FailureCause['status'];
     const detail = `${counted(group.length, 'more deployment')} ${VERBS[status]}. The report lists each.`;
     return { status, deployments: group.length, what: 'Other causes', detail };
@@ -77,15 +76,6 @@ export function failuresOf(space: SpaceDefinition, samples: readonly Sample[]): 
     failureRegions: failureRegionsOf(space, samples, byStatus),
     failureCauses: causes.length > 0 ? [...causes, ...rare] : undefined,
   };
-}
-
-export function groupedBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
 }
 
 /** How often a step was tried is no part of why it failed. */

@@ -1,6 +1,7 @@
 import type { PhaseEffect } from '../contracts/phases';
 import type { Model } from '../models/model';
 import { mean } from '../numerics/statistics';
+import { groupBy } from '../numerics/vectors';
 import type { LearnedPhases } from '../phases/learn';
 import { findLimits, type LabelledTrace } from '../phases/limits/limits';
 import { secondsInPhases } from '../phases/readings/timing';
@@ -33,7 +34,7 @@ export function explainPhases(
   const names = findings.phases.map(({ name }) => name);
   const traces = origins.map((origin, at) => studyTraceOf(study, origin, labels[at]));
   const secondsOf = (trace: StudyTrace): number[] => secondsInPhases(trace.recorded.t, trace.labels, names.length);
-  const bySample = grouped(traces, ({ sample }) => sample.number);
+  const bySample = groupBy(traces, ({ sample }) => sample.number);
   const stepSecondsOf = (sample: Sample): number[] | undefined => {
     const repeats = bySample
       .get((sample as StoredSample).number)
@@ -43,7 +44,7 @@ export function explainPhases(
   };
   const phased = [...bySample.values()].map((own) => ({ sample: own[0].sample, traceSeconds: own.map(secondsOf) }));
   const { model, effects } = modelPhaseTimes(study, names, phased);
-  const runs = grouped(traces, ({ sample, repeat }) => `${sample.number}/${repeat}`);
+  const runs = groupBy(traces, ({ sample, repeat }) => `${sample.number}/${repeat}`);
   const { ofPhases, overall, warnings } = findLimits([...runs.values()], names.length);
   return {
     findings: {
@@ -68,14 +69,4 @@ function studyTraceOf({ components, hosts }: Study, origin: TraceOrigin, labels:
     isMeasured: steps.some(({ measure }) => measure),
     sharesMachine: HOST_CAPABILITIES[hosts[host].kind].sharesWorkerProcessors,
   };
-}
-
-function grouped<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    groups.set(keyOf(item), group);
-    group.push(item);
-  }
-  return groups;
 }

@@ -1,5 +1,6 @@
 import { InputError } from '../errors';
 import { clamp, mean, median } from '../numerics/statistics';
+import { groupBy } from '../numerics/vectors';
 import { type Configuration, configurationKey } from '../space/dimension';
 import type { Row } from '../space/encoding';
 import type { Estimate } from '../study/findings';
@@ -17,9 +18,8 @@ export function predictorOf(model: Model): Predictor {
   const encoding = encodingWithPriors(model, model.samples, model.inputScale);
   const rowsOf = (configurations: readonly Configuration[]): Row[] =>
     configurations.map((configuration) => encoding.encode(configuration));
-  const samplesByKey = new Map(model.samples.map((sample) => [configurationKey(sample.configuration), [] as Sample[]]));
+  const samplesByKey = groupBy(model.samples, ({ configuration }) => configurationKey(configuration));
   const samplesAt = (configuration: Configuration): Sample[] => samplesByKey.get(configurationKey(configuration)) ?? [];
-  for (const sample of model.samples) samplesAt(sample.configuration).push(sample);
   const loaded = new Map<string, FittedRegressor>();
   let learnedFeasibility: Feasibility | undefined;
 

@@ -42,3 +42,13 @@ export function countWhile(count: number, holds: (index: number) => boolean): nu
   }
   return low;
 }
+
+/** As `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item, at: number) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const [at, item] of items.entries()) {
+    const key = keyOf(item, at);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}

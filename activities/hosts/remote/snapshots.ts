@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { groupBy } from '../../../shared/numerics/vectors';
 import { isWithin, outermost } from '../../files/disk';
 import { type Host, HostLost, HostRefused } from '../host';
 import { GRACE_SECONDS } from '../job-rules';
@@ -148,13 +149,7 @@ function under(top: string, paths: readonly string[]): Word[] {
 
 /** In batches that each have one key. */
 function grouped<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return [...groups.values()].flatMap(inBatches);
+  return [...groupBy(items, keyOf).values()].flatMap(inBatches);
 }
 
 function inBatches<Item>(items: readonly Item[]): Item[][] {

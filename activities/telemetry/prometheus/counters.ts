@@ -1,6 +1,6 @@
-import { positionsByKey } from '../../../shared/formats/cells/grouping';
 import type { Labels, RangeSeries } from '../../../shared/formats/traces/prometheus';
 import { isCounter } from '../../../shared/formats/traces/readings';
+import { groupBy } from '../../../shared/numerics/vectors';
 
 /** How far back Prometheus looks for a series' latest sample, by default. */
 export const LOOKBACK_SECONDS = 300;
@@ -27,7 +27,7 @@ interface CounterQuery {
 export async function withRates(found: readonly RangeSeries[], source: CounterQuery): Promise<RangeSeries[]> {
   const named = found.filter(({ metric }) => COUNTER_NAME.test(metric.__name__ ?? ''));
   if (named.length === 0) return [...found];
-  const earlier = new Map(groupBy(await source.fetchEarlier(source.query), ({ metric }) => keyOf(metric)));
+  const earlier = groupBy(await source.fetchEarlier(source.query), ({ metric }) => keyOf(metric));
   const counters = new Map<string, Labels>();
   for (const [key, pieces] of groupBy(named, ({ metric }) => keyOf(metric))) {
     const [{ metric }] = pieces;
@@ -73,8 +73,4 @@ function rateQuery(members: readonly Labels[], { query, stepMs }: CounterQuery):
 
 function keyOf(labels: Labels): string {
   return JSON.stringify(Object.entries(labels).sort());
-}
-
-function groupBy<Item>(items: readonly Item[], keyFor: (item: Item) => string): [string, Item[]][] {
-  return [...positionsByKey(items.map(keyFor))].map(([key, positions]) => [key, positions.map((at) => items[at])]);
 }

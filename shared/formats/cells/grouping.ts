@@ -1,3 +1,5 @@
+import { groupBy, indexesBelow } from '../../numerics/vectors';
+
 /** How often each value occurs, in order of first appearance. */
 export function countEach<T>(values: Iterable<T>): Map<T, number> {
   const counts = new Map<T, number>();
@@ -14,11 +16,5 @@ export function commonest<T>(values: Iterable<T>): T | undefined {
 
 /** The positions that hold each key, in order of first appearance. */
 export function positionsByKey<T>(keys: readonly T[]): Map<T, number[]> {
-  const groups = new Map<T, number[]>();
-  for (const [position, key] of keys.entries()) {
-    const group = groups.get(key);
-    if (group) group.push(position);
-    else groups.set(key, [position]);
-  }
-  return groups;
+  return groupBy(indexesBelow(keys.length), (position) => keys[position]);
 }

@@ -1,4 +1,5 @@
 import { extent, sum } from '../../numerics/statistics';
+import { groupBy } from '../../numerics/vectors';
 import type { Limit, LimitKind } from '../../study/phases';
 import { formatNumber, formatPercent } from '../../text/quantities';
 import type { Observation } from './deployment';
@@ -86,13 +87,7 @@ function shareOf(findings: readonly Finding[]): number {
 
 /** The largest first. */
 function groupsOf(findings: readonly Finding[], keyOf: (finding: Finding) => unknown): Group[] {
-  const groups = new Map<unknown, Finding[]>();
-  for (const finding of findings) {
-    const group = groups.get(keyOf(finding)) ?? [];
-    groups.set(keyOf(finding), group);
-    group.push(finding);
-  }
-  return [...groups.values()]
+  return [...groupBy(findings, keyOf).values()]
     .map((members) => ({ share: shareOf(members), findings: members }))
     .sort((left, right) => right.share - left.share);
 }

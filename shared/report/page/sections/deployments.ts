@@ -1,7 +1,7 @@
 import * as Plot from '@observablehq/plot';
-import { groupedBy, shapeOf } from '../../../findings/failure-causes';
+import { shapeOf } from '../../../findings/failure-causes';
 import { sum } from '../../../numerics/statistics';
-import { indexOfLargest } from '../../../numerics/vectors';
+import { groupBy, indexOfLargest } from '../../../numerics/vectors';
 import { describeConfiguration } from '../../../space/dimension';
 import { counted, formatSeconds } from '../../../text/quantities';
 import type { AttemptRow, SampleRow } from '../../page-data';
@@ -60,7 +60,7 @@ function retriedAmong(attempts: readonly AttemptRow[]): AttemptRow[] {
 /** Why steps were retried, the commonest reason first. A store of 0.1.0 has no reasons. */
 function retryReasons(rows: readonly SampleRow[]): Content {
   const reasons = rows.flatMap(({ attempts }) => retriedAmong(attempts).flatMap(([, , , , , reason]) => reason ?? []));
-  const groups = groupedBy(reasons, shapeOf).sort((left, right) => right.length - left.length);
+  const groups = [...groupBy(reasons, shapeOf).values()].sort((left, right) => right.length - left.length);
   const items = groups
     .slice(0, MOST_REASONS)
     .map((group) => [`${counted(group.length, 'retry', 'retries')} after `, element('code', {}, group[0])]);
