@@ -35,7 +35,7 @@ describe('"no effect"', () => {
     const { f0, f1: _f1, f2: _f2, ...inert } = effectsOf(findings);
     expect(f0).toBe('seen');
     expect(new Set(Object.values(inert))).toEqual(new Set(['unknown']));
-    expect(summarise(findings)).toMatch(/Unknown .*f19 \(too few samples to tell\)/);
+    expect(summarise(findings)).toMatch(/Unknown .*f19 \(too few samples to tell, so left out of the shares\)/);
     expect(summarise(findings)).not.toContain('No effect');
   });
 

@@ -71,9 +71,11 @@ export function effectRemarks(importance: readonly Importance[]): [label: string
   const namesOf = (wanted: Importance['effect']): string =>
     importance.flatMap(({ dimension, effect }) => (effect === wanted ? dimension : [])).join(', ');
   const [none, unknown] = [namesOf('none'), namesOf('unknown')];
+  // Otherwise "quality 100%" would read as though nothing else could matter.
+  const leftOut = namesOf('seen') && ', so left out of the shares';
   const remarks: [string, string][] = [
     ['No effect', none && `${none} (too small to matter, if any)`],
-    ['Unknown', unknown && `${unknown} (too few samples to tell)`],
+    ['Unknown', unknown && `${unknown} (too few samples to tell${leftOut})`],
   ];
   return remarks.filter(([, text]) => text);
 }
