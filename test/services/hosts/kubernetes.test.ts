@@ -267,7 +267,7 @@ describe('Studies on Kubernetes', () => {
     expect(result).toMatchObject({ status: 0, samples: [{ status: 'ok' }, { status: 'ok' }] });
     expect(new Set(result.traces.map(({ replica }) => replica)).size).toBeGreaterThan(1);
     expect(result.traces[0].trace.columns.map(({ name }) => name)).toEqual(
-      expect.arrayContaining(['cpu_cores', 'memory_mb', 'net_in_mb_s']),
+      expect.arrayContaining(['cpu_cores', 'kernel_cores', 'memory_mb', 'net_in_mb_s']),
     );
   });
 

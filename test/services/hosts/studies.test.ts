@@ -84,7 +84,7 @@ test.each([
     expect(samples.map((sample) => sample.status)).toEqual(['ok', 'ok']);
     expect(new Set(traces.map(({ replica }) => replica)).size).toBeGreaterThan(1);
     expect(traces[0].trace.columns.map(({ name }) => name)).toEqual(
-      expect.arrayContaining(['cpu_cores', 'memory_mb', 'net_in_mb_s']),
+      expect.arrayContaining(['cpu_cores', 'kernel_cores', 'memory_mb', 'net_in_mb_s']),
     );
   },
   STUDY_TIMEOUT_MS,
