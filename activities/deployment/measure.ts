@@ -149,11 +149,13 @@ async function recorded(
       onProblem: (text) => transcript.remark(`telemetry of ${replica.name}: ${context.secrets.mask(text)}`),
     }),
   );
+  let result: JobResult | undefined;
   try {
     await Promise.all(starts);
-    return await run();
+    result = await run();
+    return result;
   } finally {
-    const stops = await Promise.allSettled(starts.map(async (recording) => (await recording).stop()));
+    const stops = await Promise.allSettled(starts.map(async (recording) => (await recording).stop(result?.endedAtMs)));
     for (const stop of stops) {
       if (stop.status === 'rejected' || !stop.value) continue;
       traces.push({ deploymentId: launch.deploymentId, replica: stop.value.name, repeat, trace: stop.value });

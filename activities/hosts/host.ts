@@ -97,6 +97,8 @@ export interface JobResult {
   readonly exitStatus: number;
   /** Timed on the host, around the job's own process. */
   readonly wallSeconds: number;
+  /** By the worker's `performance.now()`, from a host that learns of the end only some time later. */
+  readonly endedAtMs?: number;
   /** What it wrote to SONDE_OUTPUT and to SONDE_METRICS. */
   readonly outputs: string;
   readonly metrics: string;

@@ -33,8 +33,11 @@ export interface RecordingOptions {
 }
 
 export interface Recording {
-  /** Undefined when the run was over within one interval, or nothing could be read. */
-  stop(): Promise<Trace | undefined>;
+  /**
+   * Undefined when the run was over within one interval, or nothing could be read. Rows that begin after `endedAtMs`,
+   * by `performance.now()`, are left out: they would show an idle phase that the workload does not have.
+   */
+  stop(endedAtMs?: number): Promise<Trace | undefined>;
 }
 
 /** Records a host's telemetry until stopped. A reading that fails is a missing value, and never an error. */
@@ -69,10 +72,12 @@ class Recorder implements Recording {
     await Promise.race([first, once(AbortSignal.timeout(FIRST_READING_TIMEOUT_MS), 'abort')]);
   }
 
-  async stop(): Promise<Trace | undefined> {
+  async stop(endedAtMs = Number.POSITIVE_INFINITY): Promise<Trace | undefined> {
     this.stopping.abort();
     await this.command?.end();
-    const trace = traceOf(this.options.name, this.timeline.readings);
+    const { readings } = this.timeline;
+    const during = readings.filter(({ seconds }) => this.startMs + 1000 * seconds < endedAtMs);
+    const trace = traceOf(this.options.name, readings.slice(0, during.length + 1));
     if (trace.t.length === 0) return undefined;
     const columns = this.usable([...trace.columns, ...(await this.queriedColumns(trace))]);
     return columns.length > 0 ? { ...trace, columns } : undefined;

@@ -134,8 +134,9 @@ export function describeHostContract(title: string, setUp: () => HostFixture | P
       const running = runOn(host, 'echo early; until test -e go; do sleep 0.05; done; sleep 0.2', { onOutput });
       await eventually(() => seen === 'early\n');
       await sh('touch go');
-      const { wallSeconds } = await running;
+      const { wallSeconds, endedAtMs = performance.now() } = await running;
       expect(wallSeconds).toBeGreaterThanOrEqual(0.19);
+      expect(endedAtMs).toBeGreaterThanOrEqual(startMs + 1000 * wallSeconds);
       expect(wallSeconds).toBeLessThanOrEqual((performance.now() - startMs) / 1000);
     });
 

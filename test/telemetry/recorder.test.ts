@@ -13,7 +13,12 @@ import { isAlive } from '../support/processes';
 
 const { create } = localHosts();
 
-async function record(host: Host, settings: TelemetrySettings, work: () => Promise<unknown>) {
+async function record(
+  host: Host,
+  settings: TelemetrySettings,
+  work: () => Promise<unknown>,
+  endOf = (): number | undefined => undefined,
+) {
   const problems: string[] = [];
   const onProblem = (problem: string) => problems.push(problem);
   const options = {
@@ -27,7 +32,7 @@ async function record(host: Host, settings: TelemetrySettings, work: () => Promi
   };
   const recording = await startRecording(options);
   await work();
-  return { trace: await recording.stop(), problems };
+  return { trace: await recording.stop(endOf()), problems };
 }
 
 const valuesOf = (trace: Trace | undefined, name: string) => [
@@ -51,6 +56,18 @@ test("a trace's processor rates add up to the time that the job used", async () 
 test('a run that is over within one interval has no trace', async () => {
   const { host } = await create();
   expect((await record(host, { intervalMs: 60_000 }, () => outputOf(host, 'true'))).trace).toBeUndefined();
+});
+
+test('what was read after a job ended, while the worker did not know yet, is left out', async () => {
+  const { host } = await create();
+  let [readings, endedAtMs] = [0, 0];
+  const readCounters = async () => {
+    if (++readings === 3) setImmediate(() => (endedAtMs = performance.now()));
+    return [counter('memory_mb', readings)];
+  };
+  const work = () => eventually(() => readings > 8);
+  const { trace } = await record({ ...host, readCounters }, { intervalMs: 20 }, work, () => endedAtMs);
+  expect(valuesOf(trace, 'memory_mb')).toEqual([2, 3, 4]);
 });
 
 test("the user's command adds columns, and what is no number or has a taken name is reported", async () => {

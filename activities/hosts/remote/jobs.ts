@@ -134,7 +134,7 @@ async function awaitResult(shell: Shell, job: Job, runId: string, options: RunOp
   }
   const [outputs, metrics] = (await read(shell, endOf(job.id, 'outputs'), endOf(job.id, 'metrics'))).map(namedLinesOf);
   const ending = isLate ? 'timeout' : isOutOfMemory ? 'out-of-memory' : 'exited';
-  return { ending, exitStatus, wallSeconds, outputs, metrics };
+  return { ending, exitStatus, wallSeconds, endedAtMs: follower.startedAtMs + 1000 * wallSeconds, outputs, metrics };
 }
 
 interface Stream {
@@ -146,7 +146,7 @@ interface Stream {
 /** Follows a running job by its files on the host, so a dropped connection loses and repeats nothing. */
 class Follower {
   stderrEnd = '';
-  private readonly startedAtMs = performance.now();
+  readonly startedAtMs = performance.now();
   private readonly streams: readonly Stream[];
   private isBehind = false;
 
