@@ -9,7 +9,7 @@ import { COMPUTING, type Finding } from './judge';
 const WORTH_MENTIONING = 0.2;
 /** Time in the kernel is told beside the wait for the disk from this part of the time on. */
 const LEAST_TOLD = 0.1;
-/** Without a limit that holds for this part of the time, it would be half as fast again. */
+/** Lifting a limit that holds for this part of the time can make it 1.5 times as fast. */
 export const WORTH_ADVICE = 1 / 3;
 /** From this part of the processor time that it asked for, what neighbours took is mentioned. */
 export const NOTABLE_LOSS = 0.2;
