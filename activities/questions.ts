@@ -16,6 +16,7 @@ import { threadFunction } from './compute/pool';
 import type { Dependencies } from './context/dependencies';
 import { FilePieces } from './results/file-pieces';
 import { KEYS } from './store/keys';
+import { conclude } from './study/loop';
 import { loadAllowedStudy, loadJsonFile, loadPriors, loadSamples } from './study/stored';
 
 type Questions = typeof import('../shared/loop/questions');
@@ -23,10 +24,6 @@ type Questions = typeof import('../shared/loop/questions');
 const QUESTIONS = require.resolve('../shared/loop/questions');
 const predictFor = threadFunction<Questions['predictFor']>(QUESTIONS, 'predictFor');
 const recommendFor = threadFunction<Questions['recommendFor']>(QUESTIONS, 'recommendFor');
-const conclude = threadFunction<typeof import('../shared/loop/conclude').concludeDeployed>(
-  require.resolve('../shared/loop/conclude'),
-  'concludeDeployed',
-);
 
 const studyId = z.string().min(1);
 const extrapolate = z.boolean().optional();

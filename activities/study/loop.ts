@@ -20,7 +20,7 @@ const planRound = threadFunction<typeof import('../../shared/loop/plan-round').p
   require.resolve('../../shared/loop/plan-round'),
   'planRound',
 );
-const conclude = threadFunction<typeof import('../../shared/loop/conclude').concludeDeployed>(
+export const conclude = threadFunction<typeof import('../../shared/loop/conclude').concludeDeployed>(
   require.resolve('../../shared/loop/conclude'),
   'concludeDeployed',
 );

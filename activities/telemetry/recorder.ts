@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import type { Secrets } from '../../shared/deployment/secrets';
 import { messageOf } from '../../shared/errors';
+import { countWhile } from '../../shared/numerics/vectors';
 import type { TelemetrySettings } from '../../shared/study/study';
 import type { Column, Trace } from '../../shared/study/trace';
 import type { Counter, Host } from '../hosts/host';
@@ -76,8 +77,8 @@ class Recorder implements Recording {
     this.stopping.abort();
     await this.command?.end();
     const { readings } = this.timeline;
-    const during = readings.filter(({ seconds }) => this.startMs + 1000 * seconds < endedAtMs);
-    const trace = traceOf(this.options.name, readings.slice(0, during.length + 1));
+    const during = countWhile(readings.length, (at) => this.startMs + 1000 * readings[at].seconds < endedAtMs);
+    const trace = traceOf(this.options.name, readings.slice(0, during + 1));
     if (trace.t.length === 0) return undefined;
     const columns = this.usable([...trace.columns, ...(await this.queriedColumns(trace))]);
     return columns.length > 0 ? { ...trace, columns } : undefined;

@@ -1,7 +1,7 @@
 import { MultiBar, Presets, type SingleBar } from 'cli-progress';
 import type { SampleSummary, StudyStatus } from '../../shared/contracts/study';
 import { failureSummaryOf } from '../../shared/errors';
-import { type Configuration, configurationKey, describeConfiguration, valueIn } from '../../shared/space/dimension';
+import { type Configuration, changesFrom, configurationKey, describeConfiguration } from '../../shared/space/dimension';
 import { formatNumber, formatPercent } from '../../shared/text/quantities';
 import { plainText, styled } from './print';
 
@@ -71,11 +71,12 @@ export class StudyDisplay {
 }
 
 function describeSettings(configuration: Configuration, reference: Reference | undefined): string {
-  const settings = Object.entries(configuration);
-  if (!reference || settings.length <= MOST_SETTINGS_IN_FULL) return describeConfiguration(configuration);
-  const changed = settings.filter(([name, value]) => valueIn(reference.configuration, name) !== value);
-  if (changed.length === settings.length) return describeConfiguration(configuration);
-  return `as ${reference.name}${changed.length > 0 ? `, but ${describeConfiguration(Object.fromEntries(changed))}` : ''}`;
+  const settings = Object.keys(configuration).length;
+  if (!reference || settings <= MOST_SETTINGS_IN_FULL) return describeConfiguration(configuration);
+  const changes = changesFrom(reference.configuration, configuration);
+  const changed = Object.keys(changes).length;
+  if (changed === settings) return describeConfiguration(configuration);
+  return `as ${reference.name}${changed > 0 ? `, but ${describeConfiguration(changes)}` : ''}`;
 }
 
 const PURPOSE_NOTES: Partial<Record<SampleSummary['purpose'], string>> = {

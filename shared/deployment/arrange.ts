@@ -1,4 +1,5 @@
 import { mean, sum } from '../numerics/statistics';
+import { groupBy } from '../numerics/vectors';
 import { type Configuration, configurationKey } from '../space/dimension';
 import { layOut, type StepNode, stepGraphOf } from '../study/layout';
 import { type Choice, keepsItsPlace, type StoredSample, type TimelineEntry } from '../study/sample';
@@ -146,13 +147,10 @@ function durationsIn(study: Arranged, samples: readonly StoredSample[]): Duratio
 
 /** The mean length of each step's successful attempts, by a name such as `worker.install`. */
 export function stepSeconds(samples: readonly StoredSample[]): Map<string, number> {
-  const lengths = new Map<string, number[]>();
-  for (const { step, outcome, startedAtMs, endedAtMs } of samples.flatMap(({ timeline }) => timeline)) {
-    const name = step.replace(/\[\d+\]/, '');
-    if (!lengths.has(name) && outcome === 'ok') lengths.set(name, []);
-    if (outcome === 'ok') lengths.get(name)?.push((endedAtMs - startedAtMs) / 1000);
-  }
-  return new Map([...lengths].map(([name, seconds]) => [name, mean(seconds)]));
+  const ended = samples.flatMap(({ timeline }) => timeline).filter(({ outcome }) => outcome === 'ok');
+  const secondsOf = ({ startedAtMs, endedAtMs }: TimelineEntry): number => (endedAtMs - startedAtMs) / 1000;
+  const byStep = groupBy(ended, ({ step }) => step.replace(/\[\d+\]/, ''));
+  return new Map([...byStep].map(([name, entries]) => [name, mean(entries.map(secondsOf))]));
 }
 
 /** What creating hosts takes. The first deployment had fresh ones, and spent its time outside its steps on that. */

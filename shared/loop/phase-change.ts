@@ -1,6 +1,6 @@
 import { seriesOf, wholePairs } from '../advice/sample-groups';
 import { mean, sum } from '../numerics/statistics';
-import { describeConfiguration } from '../space/dimension';
+import { changesFrom, describeConfiguration } from '../space/dimension';
 import { LEAST_PAIRS } from '../study/baseline';
 import type { PhaseChange } from '../study/phases';
 import type { Sample } from '../study/sample';
@@ -71,10 +71,9 @@ function contrastOf(problem: Problem, samples: readonly Sample[]): Contrast | un
   const { baseline } = problem;
   const series = seriesOf(samples).at(-1);
   if (!baseline || !series) return undefined;
-  const changes = Object.entries(series.configuration).filter(([name, value]) => baseline[name] !== value);
   return {
     before: 'at the baseline',
-    after: describeConfiguration(Object.fromEntries(changes)),
+    after: describeConfiguration(changesFrom(baseline, series.configuration)),
     pairs: wholePairs(series).map(({ control, challenger }) => [control, challenger]),
   };
 }

@@ -68,7 +68,7 @@ test.each([
   ['a pool that is given one job at a time', HANDING_OVER, 'thread', false, 'one busy thread'],
   [
     'that pool beside neighbours',
-    { ...HANDING_OVER, ...threads(4, 0.15, 0.3), runnable_share: 1, ...BUSY_MACHINE },
+    { ...threads(4, 0.15, 0.3), runnable_share: 1, ...BUSY_MACHINE },
     'cpu',
     undefined,
     'try a quieter machine',
